@@ -1,0 +1,1 @@
+add_library(randd_core STATIC error.c)

@@ -1,0 +1,69 @@
+/* A checked request, ready for any back end.
+ *
+ * A plan numbers its values by position: row p / count, value offset + p % count. */
+#ifndef RD_CORE_PLAN_H
+#define RD_CORE_PLAN_H
+
+#include "core/catalogue.h"
+
+enum {
+    RD_STREAM_VERSION = 1,
+    RD_CONSTANTS_BYTES = 1024
+};
+
+/* A parameter's value after defaults and conversions. */
+typedef struct rd_argument {
+    double real;         /* a real, or an integer rounded */
+    uint64_t integer;    /* an integer modulo 2^64, or a word's index in its list */
+    bool negative;       /* whether that integer is below 0 */
+    const double *array; /* borrowed from the request, so valid only as long as that is */
+    size_t length;
+} rd_argument;
+
+typedef struct rd_plan {
+    const rd_engine *engine;
+    const rd_distribution *distribution;
+    size_t catalogue_index;
+    rd_dtype dtype;
+    uint64_t seed, stream, streams, origin, offset;
+    uint64_t count; /* per row; if endless, all that the stream has left */
+    uint64_t total; /* streams * count */
+    bool endless;   /* reaching total is then a failure: see rd_plan_exhausted */
+    rd_argument arguments[RD_MAX_PARAMETERS]; /* in the order of distribution->parameters */
+
+    /* Set by the distribution's prepare. */
+    uint32_t dims; /* elements in one value */
+    uint32_t words_per_draw;
+    uint32_t values_per_draw;
+    uint32_t sampler;    /* among the distribution's samplers */
+    uint64_t last_value; /* lower it where a stream ends before its words do */
+    size_t table_bytes;  /* not 0: call rd_plan_build_table before generating */
+
+    size_t value_bytes;
+    void *table;
+    union {
+        const void *table; /* constants that use a table begin with this pointer */
+        double alignment;
+        unsigned char bytes[RD_CONSTANTS_BYTES];
+    } constants;
+} rd_plan;
+
+/* Checks a request whose stream name, if any, is already added to its stream. It is quick and
+ * allocates nothing. Errors: INVALID, UNKNOWN_NAME, UNSUPPORTED. */
+randd_status rd_plan_init(rd_plan *plan, const randd_request *request, rd_error *error);
+
+/* Checks array elements and builds the table; does nothing if table_bytes is 0. It can be slow, and
+ * it reads the request's arrays for the last time. Errors: INVALID, NO_MEMORY. */
+randd_status rd_plan_build_table(rd_plan *plan, rd_error *error);
+
+/* Frees the table. Safe after either call above, failed or not. */
+void rd_plan_release(rd_plan *plan);
+
+/* The error of an endless request that has reached total. */
+randd_status rd_plan_exhausted(const rd_plan *plan, rd_error *error);
+
+/* For prepare and build_table: refuses the parameter with this index, giving its value and range.
+ */
+randd_status rd_refuse_parameter(const rd_plan *plan, size_t index, rd_error *error);
+
+#endif

@@ -1,0 +1,2 @@
+add_subdirectory(backend/cuda)
+add_subdirectory(backend/curand)

@@ -1,0 +1,43 @@
+/* A back end turns one block of a plan into bytes. It is plain blocking code: the daemon gives it
+ * worker threads, a queue and a deadline. */
+#ifndef RD_DAEMON_BACKEND_H
+#define RD_DAEMON_BACKEND_H
+
+#include "core/plan.h"
+
+#include <stdatomic.h>
+
+typedef enum rd_memory {
+    RD_MEMORY_PAGEABLE,
+    RD_MEMORY_PINNED, /* by rd_cuda_pin */
+    RD_MEMORY_DEVICE  /* from rd_cuda_share */
+} rd_memory;
+
+typedef struct rd_task {
+    const rd_plan *plan;
+    uint64_t plan_serial;  /* not 0, and never that of another plan: the key of cached tables */
+    uint64_t first, count; /* positions; count is not 0 */
+    void *out;             /* written, never read: a client may be changing it */
+    rd_memory memory;
+    int device;                   /* the CUDA ordinal of RD_MEMORY_DEVICE */
+    const atomic_bool *cancelled; /* long work looks at it, and may then give RANDD_ERR_CANCELLED */
+    atomic_uint *progress;        /* long work counts up here, to restart its deadline */
+} rd_task;
+
+typedef struct rd_backend rd_backend;
+
+struct rd_backend {
+    const char *name;        /* "cpu" or "gpu" */
+    const char *description; /* for the start-up line */
+    unsigned workers;        /* threads that may be in fill at once */
+    bool sequential;         /* a request's blocks must be filled one at a time, in order */
+
+    /* worker is below workers and always the same thread. On return, failed or not, nothing more is
+     * written to out. RANDD_ERR_DEVICE means that the GPU is lost to this process. If fill never
+     * returns, all that the task points to must be left alone for ever. */
+    randd_status (*fill)(rd_backend *backend, unsigned worker, const rd_task *task,
+                         rd_error *error);
+    void (*close)(rd_backend *backend);
+};
+
+#endif

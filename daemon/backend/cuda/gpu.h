@@ -1,0 +1,42 @@
+/* The GPU back end and GPU-visible memory. A build with no CUDA has these calls too, and they fail
+ * with the reason. All of them can block: keep them off the loops. */
+#ifndef RD_DAEMON_BACKEND_CUDA_GPU_H
+#define RD_DAEMON_BACKEND_CUDA_GPU_H
+
+#include "daemon/backend/backend.h"
+
+enum {
+    RD_UUID_BYTES = 16
+};
+
+typedef struct rd_cuda_device {
+    int ordinal;
+    unsigned char uuid[RD_UUID_BYTES];
+} rd_cuda_device;
+
+/* Finds the device with this index or UUID; NULL means the first. Errors: UNSUPPORTED (this host or
+ * build has no usable GPU), INVALID (it has, but not that one). */
+randd_status rd_cuda_find(const char *name, rd_cuda_device *device, rd_error *error);
+
+/* A back end for portable plans and any kind of memory. A device may be opened more than once. */
+randd_status rd_cuda_open(const rd_cuda_device *device, rd_backend **backend, rd_error *error);
+
+/* Lets kernels on every device write into page-aligned host memory. Errors: NO_MEMORY, DEVICE. */
+randd_status rd_cuda_pin(const rd_cuda_device *device, void *memory, size_t bytes, rd_error *error);
+randd_status rd_cuda_unpin(const rd_cuda_device *device, void *memory, rd_error *error);
+
+/* Zeroed device memory that another process can map through descriptor. */
+typedef struct rd_cuda_shared {
+    void *pointer;
+    size_t bytes;   /* rounded up to what the driver can map */
+    int descriptor; /* the caller's to close */
+    int ordinal;
+} rd_cuda_shared;
+
+/* Errors: NO_MEMORY, UNSUPPORTED, DEVICE. */
+randd_status rd_cuda_share(const rd_cuda_device *device, size_t bytes, rd_cuda_shared *shared,
+                           rd_error *error);
+/* The memory lives on for as long as a client has it mapped. */
+randd_status rd_cuda_unshare(const rd_cuda_shared *shared, rd_error *error);
+
+#endif

@@ -1,0 +1,373 @@
+/* librandd: random streams whose values depend only on their address.
+ *
+ * The numbers are for simulation. They are predictable from the seed: not for keys or tokens.
+ *
+ * Threads: a client, with its transfers and cursors, is used by one thread at a time. Different
+ * clients share nothing. After fork, a child may use an inherited client (it connects afresh), but
+ * inherited transfers and cursors give RANDD_ERR_FORKED.
+ *
+ * Structs that the caller fills start with their size, and a zero field means its default. Structs
+ * that the library returns by pointer may gain fields at their end. Destructors accept NULL. */
+#ifndef RANDD_H
+#define RANDD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define RANDD_VERSION "0.1.0"
+
+/* ---- Statuses ---- */
+
+typedef enum randd_status {
+    RANDD_OK = 0,
+    RANDD_AGAIN = 1, /* not ready within the time given; call again */
+    RANDD_END = 2,   /* a read has no more blocks */
+
+    /* Refusals, 100 to 199: the request cannot be served as it stands. */
+    RANDD_ERR_INVALID = 100,      /* a value is malformed, missing or out of range */
+    RANDD_ERR_UNKNOWN_NAME = 101, /* no such distribution, engine, dtype, parameter or field */
+    RANDD_ERR_UNSUPPORTED = 102,  /* valid, but not on this server or connection */
+    RANDD_ERR_LIMIT = 103,        /* past one of the server's limits */
+
+    /* Failures, from 200. */
+    RANDD_ERR_CONNECTION = 200, /* no server could be reached, or it was lost */
+    RANDD_ERR_TIMEOUT = 201,
+    RANDD_ERR_PROTOCOL = 202, /* the peer broke the protocol */
+    RANDD_ERR_TLS = 203,
+    RANDD_ERR_NO_MEMORY = 204,
+    RANDD_ERR_SERVER = 205,   /* the server could not make the values */
+    RANDD_ERR_STOPPING = 206, /* the server is stopping */
+    RANDD_ERR_CANCELLED = 207,
+    RANDD_ERR_FORKED = 208,  /* the handle belongs to the parent process */
+    RANDD_ERR_DEVICE = 209,  /* a CUDA call failed */
+    RANDD_ERR_SYSTEM = 210,  /* a system call failed */
+    RANDD_ERR_MISMATCH = 211 /* the server would not give the same non-portable values */
+} randd_status;
+
+/* The version of the library that is loaded. */
+const char *randd_version(void);
+/* A stable lower-case name, such as "invalid". */
+const char *randd_status_name(randd_status status);
+int randd_is_refusal(randd_status status);
+
+/* ---- Requests ---- */
+
+typedef enum randd_param_type {
+    RANDD_PARAM_REAL = 1,
+    RANDD_PARAM_INT = 2,
+    RANDD_PARAM_UINT = 3,
+    RANDD_PARAM_WORD = 4,
+    RANDD_PARAM_ARRAY = 5
+} randd_param_type;
+
+typedef struct randd_param {
+    const char *name;
+    randd_param_type type;
+    union {
+        double real;
+        int64_t integer;
+        uint64_t unsigned_integer;
+        const char *word;
+        const double *array;
+    } value;
+    size_t length; /* of an array */
+} randd_param;
+
+/* These borrow their arguments. */
+randd_param randd_param_real(const char *name, double value);
+randd_param randd_param_int(const char *name, int64_t value);
+randd_param randd_param_uint(const char *name, uint64_t value);
+randd_param randd_param_word(const char *name, const char *word);
+randd_param randd_param_array(const char *name, const double *values, size_t length);
+
+enum randd_request_flags {
+    RANDD_ENDLESS = 1,   /* read until closed; count must be 0 */
+    RANDD_SEED_GIVEN = 2 /* seed 0 is meant as a seed, so an engine that has none refuses it */
+};
+
+/* The address of some values. Calls copy what they need of it before they return. */
+typedef struct randd_request {
+    size_t size; /* sizeof(randd_request) */
+    const char *distribution;
+    const char *dtype;  /* f32, f64, u32, u64, i32 or i64; NULL: the distribution's default */
+    const char *engine; /* NULL: philox */
+    const randd_param *params;
+    size_t param_count;
+    uint64_t seed;
+    uint64_t stream;
+    const char *stream_name; /* its hash is added to stream */
+    uint64_t streams;        /* rows, one per consecutive stream; 0: one */
+    uint64_t origin;         /* in words */
+    uint64_t offset;         /* in values */
+    uint64_t count;          /* values per row; a vector is one value */
+    uint32_t version;        /* of the stream definitions; 0: 1 */
+    uint32_t flags;
+} randd_request;
+
+typedef enum randd_transport {
+    RANDD_TRANSPORT_AUTO = 0,
+    RANDD_TRANSPORT_SOCKET = 1,
+    RANDD_TRANSPORT_SHM = 2,
+    RANDD_TRANSPORT_DEVICE = 3, /* in replies only */
+    RANDD_TRANSPORT_LOCAL = 4   /* in replies only */
+} randd_transport;
+
+/* How a request was served. */
+typedef struct randd_reply {
+    const char *dtype;
+    size_t dims;        /* elements in one value */
+    size_t value_bytes; /* bytes in one value */
+    uint32_t words_per_draw;
+    uint32_t values_per_draw;
+    const char *server;  /* the address that gave the latest values */
+    const char *backend; /* "cpu" or "gpu" */
+    randd_transport transport;
+    int portable;            /* 0: the values depend on backend and curand_version */
+    uint32_t curand_version; /* 0 when portable */
+    uint32_t failovers;      /* times that the request moved or reconnected */
+    int fell_back;           /* local served it because no listed daemon could be reached */
+} randd_reply;
+
+/* ---- Clients ---- */
+
+typedef struct randd_client randd_client;
+
+enum randd_client_flags {
+    RANDD_STRIPE = 1 /* spread a large fill over all the listed daemons */
+};
+
+typedef struct randd_options {
+    size_t size; /* sizeof(randd_options) */
+    randd_transport transport;
+    uint32_t flags;
+    uint32_t connect_timeout_ms;  /* for one connection and handshake; 0: 5 s */
+    uint32_t silence_timeout_ms;  /* a server that owes values is lost after this; 0: 60 s */
+    uint32_t failover_timeout_ms; /* to find a server after losing one; 0: 10 s */
+    const char *tls_ca;           /* PEM files; NULL: $RANDD_TLS_CA, else the system's store */
+    const char *tls_cert;         /* NULL: $RANDD_TLS_CERT */
+    const char *tls_key;          /* NULL: $RANDD_TLS_KEY */
+} randd_options;
+
+/* Makes a client for a comma list of unix:PATH, HOST:PORT, tls:HOST:PORT and local. NULL servers
+ * means $RANDD_SERVER, else the default sockets and then local. It connects on first use, which is
+ * also when a bad address is reported. Returns NULL only when out of memory; every call takes a
+ * NULL client and then gives RANDD_ERR_NO_MEMORY. */
+randd_client *randd_open(const char *servers, const randd_options *options);
+/* Connects now. Errors: INVALID, LIMIT, CONNECTION, TIMEOUT, TLS, PROTOCOL. */
+randd_status randd_connect(randd_client *client);
+/* Close the client's transfers and cursors first. */
+void randd_close(randd_client *client);
+/* The cause of the latest error of the client or one of its transfers. Never NULL. */
+const char *randd_message(const randd_client *client);
+
+/* Writes streams * count values to out, which holds capacity bytes. Errors: any refusal (INVALID
+ * too if out is too small), or any failure, after which out's contents are unspecified. */
+randd_status randd_fill(randd_client *client, const randd_request *request, void *out,
+                        size_t capacity);
+/* How the latest randd_fill, randd_shape or cursor call was served; NULL before the first. Valid
+ * until the client's next call. */
+const randd_reply *randd_last_reply(const randd_client *client);
+/* Checks a request and learns the shape of its values without drawing any. Errors: as randd_fill.
+ */
+randd_status randd_shape(randd_client *client, const randd_request *request,
+                         const randd_reply **reply);
+
+/* ---- Transfers: several requests in flight, block by block, without blocking ---- */
+
+typedef struct randd_transfer randd_transfer;
+
+typedef struct randd_block {
+    const void *data;
+    size_t bytes;
+    size_t count;      /* values */
+    uint64_t position; /* of the first value among the request's streams * count */
+} randd_block;
+
+/* Starts a fill and returns at once; out must live until the transfer is closed. */
+randd_status randd_start_fill(randd_client *client, const randd_request *request, void *out,
+                              size_t capacity, randd_transfer **transfer);
+/* Starts a read, of any length, in constant memory, and returns at once. */
+randd_status randd_start_read(randd_client *client, const randd_request *request,
+                              randd_transfer **transfer);
+/* Waits for a fill's end. A timeout of 0 polls and -1 waits for as long as it takes. Gives OK,
+ * AGAIN or an error of randd_fill. */
+randd_status randd_wait(randd_transfer *transfer, int timeout_ms);
+/* Lends a read's next block, with no copy, and takes the last one back. Gives OK, AGAIN, END or an
+ * error of randd_fill. */
+randd_status randd_next_block(randd_transfer *transfer, int timeout_ms, const randd_block **block);
+/* Takes the lent block back early, so that the daemon can refill it. */
+void randd_release_block(randd_transfer *transfer);
+/* NULL until a server has accepted the request. */
+const randd_reply *randd_transfer_reply(const randd_transfer *transfer);
+/* Cancels the transfer if it has not ended, and frees it. */
+void randd_transfer_close(randd_transfer *transfer);
+
+/* A descriptor that is readable when randd_process has work. It stays the same across failover.
+ * Returns -1 on failure. */
+int randd_poll_fd(randd_client *client);
+/* Does the work that needs no waiting. Then ask each transfer, with a timeout of 0. */
+randd_status randd_process(randd_client *client);
+
+/* ---- Values in GPU memory ---- */
+
+typedef struct randd_device_array randd_device_array;
+
+/* Puts the values into memory on the CUDA device with this ordinal in the caller's process. They
+ * are complete on return, so any CUDA stream may read them. Errors: those of randd_fill;
+ * UNSUPPORTED unless a daemon on a Unix socket has that GPU; DEVICE. */
+randd_status randd_device_fill(randd_client *client, const randd_request *request, int device,
+                               randd_device_array **array);
+void *randd_device_pointer(const randd_device_array *array);
+size_t randd_device_bytes(const randd_device_array *array);
+/* Gives the memory back for reuse. All GPU work on it must have finished: randd_device_wait sees
+ * to that. Any thread may call these two, and an array outlives its client and its daemon. */
+void randd_device_release(randd_device_array *array);
+/* Waits for all work in the device's primary context. Errors: DEVICE. */
+randd_status randd_device_wait(const randd_device_array *array);
+
+/* ---- What a server offers ---- */
+
+typedef struct randd_parameter_info {
+    const char *name;
+    const char *type;          /* real, integer, word or array */
+    const char *default_value; /* NULL: required */
+    const char *range;
+} randd_parameter_info;
+
+typedef struct randd_distribution_info {
+    const char *name;
+    const char *summary;
+    const char *reach;                             /* how far the tails go */
+    const char *const *dtypes;                     /* NULL-terminated; the first is the default */
+    const char *const *engines;                    /* NULL-terminated */
+    const randd_parameter_info *const *parameters; /* NULL-terminated */
+    int is_vector;
+} randd_distribution_info;
+
+typedef struct randd_engine_info {
+    const char *name;
+    const char *summary;
+    const char *unavailable; /* the reason, or NULL when it is served */
+    int portable;
+    int seeded;
+} randd_engine_info;
+
+typedef struct randd_server_info {
+    const char *address;
+    const char *software;
+    const char *backend;         /* what it runs on, in words */
+    const char *const *features; /* NULL-terminated, as are the next two */
+    const randd_engine_info *const *engines;
+    const randd_distribution_info *const *distributions;
+    uint32_t protocol_version;
+    uint32_t stream_version; /* the highest that it serves */
+    uint32_t curand_version; /* 0: it has no libcurand */
+    uint32_t max_requests;   /* in flight on one connection */
+    uint64_t max_frame_bytes;
+} randd_server_info;
+
+/* Asks the server in use. Valid until the next randd_describe. Errors: as randd_connect. */
+randd_status randd_describe(randd_client *client, const randd_server_info **info);
+
+/* ---- Cursors: a place in a stream that moves as values are drawn ---- */
+
+typedef struct randd_cursor randd_cursor;
+
+typedef struct randd_cursor_options {
+    size_t size; /* sizeof(randd_cursor_options) */
+    uint64_t seed;
+    uint64_t stream;
+    const char *stream_name;
+    const char *engine;
+    uint64_t origin;
+    uint32_t version;
+    uint32_t flags; /* RANDD_SEED_GIVEN */
+} randd_cursor_options;
+
+/* Bulk calls go through client, or stay in-process if it is NULL. Returns NULL only when out of
+ * memory; bad options are reported by the first use. */
+randd_cursor *randd_cursor_open(randd_client *client, const randd_cursor_options *options);
+void randd_cursor_close(randd_cursor *cursor);
+const char *randd_cursor_message(const randd_cursor *cursor);
+/* Moves to the start of another stream of the same seed and name, with no allocation. This also
+ * gives a forked child a stream of its own. Errors: INVALID. */
+randd_status randd_cursor_set_stream(randd_cursor *cursor, uint64_t stream);
+
+/* Draws what->count values (in each of what->streams rows) of what->distribution, dtype and params;
+ * what's other fields must be zero. The cursor moves only on success. Errors: those of randd_fill,
+ * FORKED, MISMATCH. */
+randd_status randd_draw(randd_cursor *cursor, const randd_request *what, void *out,
+                        size_t capacity);
+/* The two halves of randd_draw, for reads, non-blocking fills and GPU memory: the first gives the
+ * full address of the next draw, and the second moves past count values of it once they are
+ * delivered. */
+randd_status randd_cursor_locate(randd_cursor *cursor, const randd_request *what,
+                                 randd_request *located);
+randd_status randd_cursor_advance(randd_cursor *cursor, const randd_request *located,
+                                  const randd_reply *reply, uint64_t count);
+
+/* randd_draw for the common distributions. */
+randd_status randd_bits_u32(randd_cursor *cursor, uint32_t *out, size_t count);
+randd_status randd_bits_u64(randd_cursor *cursor, uint64_t *out, size_t count);
+randd_status randd_uniform_f32(randd_cursor *cursor, double low, double high, float *out,
+                               size_t count);
+randd_status randd_uniform_f64(randd_cursor *cursor, double low, double high, double *out,
+                               size_t count);
+randd_status randd_normal_f32(randd_cursor *cursor, double mean, double stddev, float *out,
+                              size_t count);
+randd_status randd_normal_f64(randd_cursor *cursor, double mean, double stddev, double *out,
+                              size_t count);
+randd_status randd_exponential_f32(randd_cursor *cursor, double scale, float *out, size_t count);
+randd_status randd_exponential_f64(randd_cursor *cursor, double scale, double *out, size_t count);
+randd_status randd_gamma_f32(randd_cursor *cursor, double shape, double scale, float *out,
+                             size_t count);
+randd_status randd_gamma_f64(randd_cursor *cursor, double shape, double scale, double *out,
+                             size_t count);
+randd_status randd_integers_i64(randd_cursor *cursor, int64_t low, int64_t high, int64_t *out,
+                                size_t count);
+randd_status randd_poisson_i64(randd_cursor *cursor, double lambda, int64_t *out, size_t count);
+
+/* One value, made in-process with no allocation: the same that the bulk call would give. Errors:
+ * INVALID, UNSUPPORTED (the curand-* engines), FORKED. */
+randd_status randd_next_u32(randd_cursor *cursor, uint32_t *out);
+randd_status randd_next_u64(randd_cursor *cursor, uint64_t *out);
+randd_status randd_next_uniform(randd_cursor *cursor, double low, double high, double *out);
+randd_status randd_next_normal(randd_cursor *cursor, double mean, double stddev, double *out);
+randd_status randd_next_exponential(randd_cursor *cursor, double scale, double *out);
+randd_status randd_next_gamma(randd_cursor *cursor, double shape, double scale, double *out);
+randd_status randd_next_integer(randd_cursor *cursor, int64_t low, int64_t high, int64_t *out);
+randd_status randd_next_poisson(randd_cursor *cursor, double lambda, int64_t *out);
+
+/* ---- Checkpoints and receipts ---- */
+
+/* A printable string that restores the cursor in any process; valid until the cursor's next call.
+ * Errors: INVALID (bad options), FORKED. */
+randd_status randd_checkpoint(randd_cursor *cursor, const char **checkpoint);
+/* Replaces the cursor's whole place. Errors, which leave it unchanged: INVALID (damaged),
+ * UNSUPPORTED (a later format). */
+randd_status randd_restore(randd_cursor *cursor, const char *checkpoint);
+
+/* A whole request, with its defaults spelt out, and what its values depend on if not portable. */
+typedef struct randd_receipt randd_receipt;
+
+/* Both give a receipt that must be freed even on error, when it holds only the message. reply may
+ * be NULL for a portable request. Errors: any refusal, NO_MEMORY. */
+randd_status randd_receipt_make(const randd_request *request, const randd_reply *reply,
+                                randd_receipt **receipt);
+randd_status randd_receipt_parse(const char *text, randd_receipt **receipt);
+const char *randd_receipt_text(const randd_receipt *receipt);
+const randd_request *randd_receipt_request(const randd_receipt *receipt);
+/* Whether values served as reply says are the receipt's. Errors: MISMATCH. */
+randd_status randd_receipt_check(randd_receipt *receipt, const randd_reply *reply);
+const char *randd_receipt_message(const randd_receipt *receipt);
+void randd_receipt_free(randd_receipt *receipt);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
