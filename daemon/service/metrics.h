@@ -1,0 +1,84 @@
+/* Counters for Prometheus. Any thread may record, at the cost of a few uncontended additions.
+ * Labels come from these enums alone, so no client can add a series. */
+#ifndef RD_DAEMON_SERVICE_METRICS_H
+#define RD_DAEMON_SERVICE_METRICS_H
+
+#include <randd.h>
+#include <stdio.h>
+
+typedef enum rd_metric_backend {
+    RD_METRIC_CPU,
+    RD_METRIC_GPU,
+    RD_METRIC_BACKENDS
+} rd_metric_backend;
+
+typedef enum rd_metric_delivery {
+    RD_METRIC_SOCKET,
+    RD_METRIC_SHM,
+    RD_METRIC_DEVICE_MEMORY,
+    RD_METRIC_DELIVERIES
+} rd_metric_delivery;
+
+typedef enum rd_counter {
+    RD_COUNT_CONNECTIONS, /* accepted */
+    RD_COUNT_PROTOCOL_ERRORS,
+    RD_COUNT_TLS_FAILURES,
+    RD_COUNT_GPU_FAULTS,
+    RD_COUNT_RELOADS,
+    RD_COUNT_FAILED_RELOADS,
+    /* A limit turned something away or closed a connection. */
+    RD_LIMIT_CONNECTIONS,
+    RD_LIMIT_FRAME_SIZE,
+    RD_LIMIT_REQUESTS,
+    RD_LIMIT_HOST_MEMORY,
+    RD_LIMIT_GPU_MEMORY,
+    RD_LIMIT_TENANT_SHARE,
+    RD_LIMIT_HANDSHAKE_TIME,
+    RD_LIMIT_STALL_TIME,
+    RD_COUNTERS
+} rd_counter;
+
+typedef enum rd_gauge {
+    RD_GAUGE_CONNECTIONS,
+    RD_GAUGE_CONNECTION_LIMIT,
+    RD_GAUGE_TENANTS,
+    RD_GAUGE_REQUESTS,
+    RD_GAUGE_MAPPINGS,
+    RD_GAUGE_HOST_BYTES,
+    RD_GAUGE_HOST_LIMIT,
+    RD_GAUGE_GPU_BYTES,
+    RD_GAUGE_GPU_LIMIT,
+    RD_GAUGE_GPUS,     /* devices in working order */
+    RD_GAUGE_DEGRADED, /* set by rd_service_degraded */
+    RD_GAUGES
+} rd_gauge;
+
+typedef enum rd_latency {
+    RD_LATENCY_FIRST_BLOCK, /* from a request's arrival until its first block is ready */
+    RD_LATENCY_REQUEST,     /* from its arrival until its end */
+    RD_LATENCY_FILL,        /* one block in a back end */
+    RD_LATENCIES
+} rd_latency;
+
+typedef struct rd_metrics rd_metrics;
+
+/* NULL when out of memory. The calls that record accept NULL, and then do nothing. */
+rd_metrics *rd_metrics_new(void);
+void rd_metrics_free(rd_metrics *metrics);
+
+void rd_metrics_count(rd_metrics *metrics, rd_counter counter);
+void rd_metrics_delivered(rd_metrics *metrics, rd_metric_backend backend,
+                          rd_metric_delivery delivery, uint64_t values, uint64_t bytes);
+/* A request ended: RANDD_OK, RANDD_ERR_CANCELLED, a refusal or a failure. */
+void rd_metrics_ended(rd_metrics *metrics, randd_status status);
+void rd_metrics_time(rd_metrics *metrics, rd_latency latency, rd_metric_backend backend,
+                     uint64_t nanoseconds);
+
+/* Use only one of these on a gauge. */
+void rd_metrics_add(rd_metrics *metrics, rd_gauge gauge, int64_t change);
+void rd_metrics_set(rd_metrics *metrics, rd_gauge gauge, uint64_t value);
+
+/* In Prometheus's text format. */
+void rd_metrics_print(const rd_metrics *metrics, FILE *out);
+
+#endif
