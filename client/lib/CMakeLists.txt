@@ -1,0 +1,47 @@
+find_package(OpenSSL 3 REQUIRED)
+
+# The library with its internal names showing, for the two below and for unit tests.
+add_library(randd_client_internals STATIC
+  fork.c
+  sized.c
+  stream_name.c
+  values.c)
+set(system_libraries PkgConfig::PROTOBUF_C OpenSSL::SSL OpenSSL::Crypto Threads::Threads
+                     ${CMAKE_DL_LIBS} m)
+target_link_libraries(randd_client_internals PUBLIC randd_proto ${system_libraries})
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cursor/CMakeLists.txt)
+  add_subdirectory(cursor)
+endif()
+
+set(symbol_list ${CMAKE_CURRENT_SOURCE_DIR}/exported-symbols.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${symbol_list})
+file(STRINGS ${symbol_list} symbols)
+set(version_script ${CMAKE_CURRENT_BINARY_DIR}/librandd.map)
+file(CONFIGURE OUTPUT ${version_script} CONTENT "RANDD_1 { global: ${symbols}; local: *; };\n")
+
+# One object in which only the listed symbols are global, so that not even the static library can
+# clash with a program's names.
+set(object ${CMAKE_CURRENT_BINARY_DIR}/randd.o)
+add_custom_command(
+  OUTPUT ${object}
+  COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${object}
+          --whole-archive $<TARGET_FILE:randd_client_internals> --no-whole-archive
+          $<TARGET_FILE:randd_proto> $<TARGET_FILE:randd_core>
+  COMMAND ${CMAKE_OBJCOPY} --keep-global-symbols=${symbol_list} ${object}
+  DEPENDS randd_client_internals randd_proto randd_core ${symbol_list}
+  VERBATIM)
+add_custom_target(randd_client_object DEPENDS ${object})
+
+add_library(randd_client SHARED ${object})
+add_library(randd_client_static STATIC ${object})
+foreach(library randd_client randd_client_static)
+  add_dependencies(${library} randd_client_object)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME randd LINKER_LANGUAGE C)
+  target_link_libraries(${library} PRIVATE ${system_libraries})
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+endforeach()
+set_target_properties(randd_client PROPERTIES VERSION 1.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH}
+                      SOVERSION 1 LINK_DEPENDS ${version_script})
+target_link_options(randd_client PRIVATE LINKER:--version-script=${version_script})
+add_library(randd::client ALIAS randd_client)
+add_library(randd::client_static ALIAS randd_client_static)
