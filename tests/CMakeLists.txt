@@ -1,2 +1,3 @@
+add_subdirectory(support)
 add_subdirectory(unit)
 add_subdirectory(bench)
