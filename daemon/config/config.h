@@ -4,13 +4,15 @@
 #define RD_DAEMON_CONFIG_H
 
 #include "core/error.h"
+#include "daemon/config/limits.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 
 enum {
     RD_CONFIG_TEXT_BYTES = 1024,
-    RD_CONFIG_LIST_ITEMS = 16
+    RD_CONFIG_LIST_ITEMS = 16,
+    RD_CONFIG_MOST_KEYS = 64
 };
 
 /* Empty when not set. */
@@ -26,18 +28,6 @@ typedef enum rd_backend_choice {
     RD_BACKEND_GPU,
     RD_BACKEND_CPU
 } rd_backend_choice;
-
-/* A reload changes these. */
-typedef struct rd_limits {
-    uint64_t connections;
-    uint64_t frame_bytes;
-    uint64_t requests; /* in flight on one connection */
-    uint64_t host_bytes, gpu_bytes;
-    uint64_t tenant_connections; /* 0: only connections applies */
-    uint64_t tenant_requests;    /* in flight on all of a tenant's connections */
-    uint64_t tenant_memory_percent;
-    uint64_t handshake_ms, stall_ms, drain_ms, gpu_ms;
-} rd_limits;
 
 /* All three or none. A reload changes these too. */
 typedef struct rd_tls_files {
@@ -59,11 +49,16 @@ typedef struct rd_config {
     bool require_gpu;
     rd_config_list devices;
     uint64_t threads, loops; /* 0: chosen from the number of cores */
+    uint64_t gpu_timeout_ms;
 
     rd_limits limits;
 
-    uint64_t block_bytes, socket_buffer_bytes, gpu_threshold_bytes; /* 0: the daemon chooses */
+    uint64_t pool_bytes, block_bytes, gpu_threshold_bytes;
+    uint64_t socket_buffer_bytes, ring_slots, ring_slot_bytes; /* 0: the daemon chooses */
     uint64_t curand_generators, curand_seek_values;
+
+    /* For messages: the line of the file that set each value of each key, or 0. */
+    unsigned lines[RD_CONFIG_MOST_KEYS][RD_CONFIG_LIST_ITEMS];
 } rd_config;
 
 typedef enum rd_command {
@@ -85,9 +80,11 @@ randd_status rd_config_reload(int argc, char *const argv[], const rd_config *run
 
 void rd_config_defaults(rd_config *config);
 
-/* Applies the text of a file on top of config. Errors begin "name:LINE: ". */
-randd_status rd_config_parse(const char *name, const char *text, size_t bytes, rd_config *config,
-                             rd_error *error);
+/* Applies the text of config->file on top of the defaults. Errors begin "FILE:LINE: ". */
+randd_status rd_config_parse(rd_config *config, const char *text, size_t bytes, rd_error *error);
+
+/* Whether the settings agree with one another. */
+randd_status rd_config_check(const rd_config *config, rd_error *error);
 
 /* Looks up socket_group; gives (uint32_t)-1, which chown ignores, when it is not set. */
 randd_status rd_config_group(const rd_config *config, uint32_t *group, rd_error *error);

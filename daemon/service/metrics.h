@@ -24,6 +24,9 @@ typedef enum rd_counter {
     RD_COUNT_PROTOCOL_ERRORS,
     RD_COUNT_TLS_FAILURES,
     RD_COUNT_GPU_FAULTS,
+    RD_COUNT_GENERATING_NS, /* time in which a block was being generated */
+    RD_COUNT_WRITING_NS,
+    RD_COUNT_OVERLAP_NS, /* both at once */
     RD_COUNT_RELOADS,
     RD_COUNT_FAILED_RELOADS,
     /* A limit turned something away or closed a connection. */
@@ -44,12 +47,15 @@ typedef enum rd_gauge {
     RD_GAUGE_TENANTS,
     RD_GAUGE_REQUESTS,
     RD_GAUGE_MAPPINGS,
+    RD_GAUGE_POOL_BYTES,
+    RD_GAUGE_POOL_LIMIT,
     RD_GAUGE_HOST_BYTES,
     RD_GAUGE_HOST_LIMIT,
     RD_GAUGE_GPU_BYTES,
     RD_GAUGE_GPU_LIMIT,
     RD_GAUGE_GPUS,     /* devices in working order */
     RD_GAUGE_DEGRADED, /* set by rd_service_degraded */
+    RD_GAUGE_READY,    /* set by rd_service_ready and rd_service_stopping */
     RD_GAUGES
 } rd_gauge;
 
@@ -57,6 +63,7 @@ typedef enum rd_latency {
     RD_LATENCY_FIRST_BLOCK, /* from a request's arrival until its first block is ready */
     RD_LATENCY_REQUEST,     /* from its arrival until its end */
     RD_LATENCY_FILL,        /* one block in a back end */
+    RD_LATENCY_WRITE,       /* one block on its way into a socket */
     RD_LATENCIES
 } rd_latency;
 
@@ -67,6 +74,7 @@ rd_metrics *rd_metrics_new(void);
 void rd_metrics_free(rd_metrics *metrics);
 
 void rd_metrics_count(rd_metrics *metrics, rd_counter counter);
+void rd_metrics_count_by(rd_metrics *metrics, rd_counter counter, uint64_t amount);
 void rd_metrics_delivered(rd_metrics *metrics, rd_metric_backend backend,
                           rd_metric_delivery delivery, uint64_t values, uint64_t bytes);
 /* A request ended: RANDD_OK, RANDD_ERR_CANCELLED, a refusal or a failure. */

@@ -13,7 +13,7 @@ typedef struct rd_service_options {
     const char *http_address; /* HOST:PORT, or empty for none */
     unsigned loops;
     /* Must make every loop call rd_service_answer soon. It is called from any thread, between
-     * rd_service_ready and rd_service_close, and only for the watchdog and /healthz. */
+     * rd_service_ready and rd_service_quiet, for the watchdog and the HTTP probes. */
     void (*wake_loops)(void *context);
     void *context;
 } rd_service_options;
@@ -21,7 +21,9 @@ typedef struct rd_service_options {
 /* Logs "metrics on HOST:PORT". */
 randd_status rd_service_open(const rd_service_options *options, rd_service **service,
                              rd_error *error);
-/* Call it while the loops still run. */
+/* Ends the threads, and so the calls of wake_loops. Call it before the loops end. */
+void rd_service_quiet(rd_service *service);
+/* Call it after the last rd_service_answer. */
 void rd_service_close(rd_service *service);
 
 /* One load when nobody has asked, so a loop may call it on every wake-up. */

@@ -1,0 +1,92 @@
+/* Rules that span keys, or that depend on the host. */
+#include "daemon/config/keys.h"
+#include "daemon/config/quantity.h"
+#include "proto/address.h"
+
+#include <arpa/inet.h>
+#include <grp.h>
+#include <string.h>
+#include <strings.h>
+
+static unsigned line_of(const rd_config *config, const char *key, size_t index)
+{
+    return config->lines[rd_key_find(key) - rd_keys][index];
+}
+
+/* Fails with the place where this value of the key was set. */
+static randd_status blame(const rd_config *config, const char *key, size_t index,
+                          const char *problem, rd_error *error)
+{
+    rd_config_text value;
+    rd_key_format(rd_key_find(key), config, index, value);
+    unsigned line = line_of(config, key, index);
+    if (line == 0)
+        return rd_fail(error, RANDD_ERR_INVALID, "--%s: '%s' %s", key, value, problem);
+    return rd_fail(error, RANDD_ERR_INVALID, "%s:%u: %s: '%s' %s", config->file, line, key, value,
+                   problem);
+}
+
+static bool is_loopback(const char *host)
+{
+    struct in_addr v4;
+    struct in6_addr v6;
+    if (inet_pton(AF_INET, host, &v4) == 1)
+        return ntohl(v4.s_addr) >> 24 == IN_LOOPBACKNET;
+    if (inet_pton(AF_INET6, host, &v6) == 1)
+        return IN6_IS_ADDR_LOOPBACK(&v6);
+    return strcasecmp(host, "localhost") == 0;
+}
+
+static randd_status check_listener(const rd_config *config, size_t index, rd_error *error)
+{
+    rd_address address;
+    if (rd_address_parse(&address, config->listen.items[index], error) != RANDD_OK)
+        return error->status;
+    if (address.kind == RD_ADDRESS_TCP && !config->allow_plaintext && !is_loopback(address.host))
+        return blame(config, "listen", index,
+                     "is plain TCP beyond loopback: use tls:HOST:PORT, or --allow-plaintext",
+                     error);
+    if (address.kind == RD_ADDRESS_TLS && !*config->tls.certificate)
+        return blame(config, "listen", index, "needs tls-certificate, tls-key and tls-client-ca",
+                     error);
+    return RANDD_OK;
+}
+
+static randd_status check_tls(const rd_config *config, rd_error *error)
+{
+    const rd_tls_files *tls = &config->tls;
+    if (*tls->certificate && !*tls->key)
+        return blame(config, "tls-certificate", 0, "needs tls-key", error);
+    if (*tls->key && !*tls->client_ca)
+        return blame(config, "tls-key", 0, "needs tls-client-ca", error);
+    if (*tls->client_ca && !*tls->certificate)
+        return blame(config, "tls-client-ca", 0, "needs tls-certificate", error);
+    return RANDD_OK;
+}
+
+randd_status rd_config_check(const rd_config *config, rd_error *error)
+{
+    for (size_t i = 0; i < config->listen.count; i++)
+        if (check_listener(config, i, error) != RANDD_OK)
+            return error->status;
+    if (config->backend == RD_BACKEND_CPU && config->require_gpu)
+        return blame(config, "backend", 0, "contradicts require-gpu", error);
+    if (config->pool_bytes < 2 * config->block_bytes)
+        return blame(config, "pool-size", 0, "is less than twice block-size", error);
+    return check_tls(config, error);
+}
+
+randd_status rd_config_group(const rd_config *config, uint32_t *group, rd_error *error)
+{
+    uint64_t number = UINT32_MAX;
+    if (*config->socket_group) {
+        const struct group *entry = getgrnam(config->socket_group);
+        if (entry)
+            number = entry->gr_gid;
+        else if (!rd_quantity_parse(RD_KEY_COUNT, config->socket_group, &number) ||
+                 number >= UINT32_MAX)
+            return blame(config, "socket-group", 0, "is not a group on this host", error);
+    }
+    *group = (uint32_t)number;
+    return RANDD_OK;
+}

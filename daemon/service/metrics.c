@@ -1,0 +1,292 @@
+#include "daemon/service/metrics.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
+typedef struct series {
+    const char *name;
+    const char *help; /* NULL: the family of the series before */
+    const char *labels;
+    bool nanoseconds;
+} series;
+
+static const series counters[RD_COUNTERS] = {
+    [RD_COUNT_CONNECTIONS] = {"connections_accepted_total", .help = "Connections accepted."},
+    [RD_COUNT_PROTOCOL_ERRORS] = {"protocol_errors_total",
+                                  .help = "Connections closed for breaking the protocol."},
+    [RD_COUNT_TLS_FAILURES] = {"tls_failures_total", .help = "Connections on which TLS failed."},
+    [RD_COUNT_GPU_FAULTS] = {"gpu_faults_total", .help = "CUDA errors and overdue blocks."},
+    [RD_COUNT_GENERATING_NS] = {"generating_seconds_total", "Time spent generating blocks.",
+                                .nanoseconds = true},
+    [RD_COUNT_WRITING_NS] = {"writing_seconds_total", "Time spent writing blocks.",
+                             .nanoseconds = true},
+    [RD_COUNT_OVERLAP_NS] = {"overlap_seconds_total", "Time spent generating and writing at once.",
+                             .nanoseconds = true},
+    [RD_COUNT_RELOADS] = {"reloads_total", "Reloads of the settings.", .labels = "{result=\"ok\"}"},
+    [RD_COUNT_FAILED_RELOADS] = {"reloads_total", .labels = "{result=\"failed\"}"},
+    [RD_LIMIT_CONNECTIONS] = {"limit_hits_total", "Times that a limit turned something away.",
+                              .labels = "{limit=\"connections\"}"},
+    [RD_LIMIT_FRAME_SIZE] = {"limit_hits_total", .labels = "{limit=\"frame-size\"}"},
+    [RD_LIMIT_REQUESTS] = {"limit_hits_total", .labels = "{limit=\"requests\"}"},
+    [RD_LIMIT_HOST_MEMORY] = {"limit_hits_total", .labels = "{limit=\"host-memory\"}"},
+    [RD_LIMIT_GPU_MEMORY] = {"limit_hits_total", .labels = "{limit=\"gpu-memory\"}"},
+    [RD_LIMIT_TENANT_SHARE] = {"limit_hits_total", .labels = "{limit=\"tenant-share\"}"},
+    [RD_LIMIT_HANDSHAKE_TIME] = {"limit_hits_total", .labels = "{limit=\"handshake-time\"}"},
+    [RD_LIMIT_STALL_TIME] = {"limit_hits_total", .labels = "{limit=\"stall-time\"}"},
+};
+
+static const series gauges[RD_GAUGES] = {
+    [RD_GAUGE_CONNECTIONS] = {"connections", .help = "Open connections."},
+    [RD_GAUGE_CONNECTION_LIMIT] = {"connections_limit", .help = "The limit on connections."},
+    [RD_GAUGE_TENANTS] = {"tenants", .help = "Tenants with a connection."},
+    [RD_GAUGE_REQUESTS] = {"requests_in_flight", .help = "Requests that have not ended."},
+    [RD_GAUGE_MAPPINGS] = {"mappings", .help = "Mappings of shared or GPU memory."},
+    [RD_GAUGE_POOL_BYTES] = {"pool_used_bytes", .help = "Block buffers in use."},
+    [RD_GAUGE_POOL_LIMIT] = {"pool_limit_bytes", .help = "The size of the pool of block buffers."},
+    [RD_GAUGE_HOST_BYTES] = {"host_memory_used_bytes", .help = "Host memory held for clients."},
+    [RD_GAUGE_HOST_LIMIT] = {"host_memory_limit_bytes", .help = "The limit on host memory."},
+    [RD_GAUGE_GPU_BYTES] = {"gpu_memory_used_bytes", .help = "GPU memory held for clients."},
+    [RD_GAUGE_GPU_LIMIT] = {"gpu_memory_limit_bytes", .help = "The limit on GPU memory."},
+    [RD_GAUGE_GPUS] = {"gpus", .help = "GPUs in working order."},
+    [RD_GAUGE_DEGRADED] = {"degraded", .help = "1 after a GPU fault."},
+    [RD_GAUGE_READY] = {"ready", .help = "1 while new connections are wanted."},
+};
+
+static const series latencies[RD_LATENCIES] = {
+    [RD_LATENCY_FIRST_BLOCK] = {"first_block_seconds",
+                                .help = "From a request's arrival until its first block is ready."},
+    [RD_LATENCY_REQUEST] = {"request_seconds", .help = "From a request's arrival until its end."},
+    [RD_LATENCY_FILL] = {"fill_seconds", .help = "Generating one block."},
+    [RD_LATENCY_WRITE] = {"write_seconds", .help = "Writing one block to a socket."},
+};
+
+static const char *const backends[RD_METRIC_BACKENDS] = {"cpu", "gpu"};
+static const char *const deliveries[RD_METRIC_DELIVERIES] = {"socket", "shm", "device-memory"};
+
+/* Any other status counts as the last. */
+static const struct {
+    randd_status status;
+    const char *outcome, *refusal;
+} endings[] = {
+    {RANDD_OK, "done", NULL},
+    {RANDD_ERR_CANCELLED, "cancelled", NULL},
+    {RANDD_ERR_STOPPING, "stopping", NULL},
+    {RANDD_ERR_INVALID, NULL, "invalid"},
+    {RANDD_ERR_UNKNOWN_NAME, NULL, "unknown-name"},
+    {RANDD_ERR_UNSUPPORTED, NULL, "unsupported"},
+    {RANDD_ERR_LIMIT, NULL, "limit"},
+    {RANDD_ERR_SERVER, "failed", NULL},
+};
+
+static const uint64_t bucket_ns[] = {10000,      30000,      100000,      300000,      1000000,
+                                     3000000,    10000000,   30000000,    100000000,   300000000,
+                                     1000000000, 3000000000, 10000000000, 100000000000};
+
+typedef _Atomic uint64_t cell;
+
+typedef struct histogram {
+    cell buckets[LENGTH(bucket_ns) + 1], nanoseconds;
+} histogram;
+
+/* Threads add to different shards, so that they do not fight over cache lines. */
+typedef struct shard {
+    _Alignas(128) cell counters[RD_COUNTERS];
+    cell gauges[RD_GAUGES]; /* may wrap in one shard; the sum is right */
+    cell values[RD_METRIC_BACKENDS][RD_METRIC_DELIVERIES];
+    cell bytes[RD_METRIC_BACKENDS][RD_METRIC_DELIVERIES];
+    cell endings[LENGTH(endings)];
+    histogram latencies[RD_LATENCIES][RD_METRIC_BACKENDS];
+} shard;
+
+struct rd_metrics {
+    shard shards[32];
+    atomic_uint threads;
+    time_t started;
+};
+
+rd_metrics *rd_metrics_new(void)
+{
+    rd_metrics *metrics = aligned_alloc(_Alignof(rd_metrics), sizeof *metrics);
+    if (metrics) {
+        memset(metrics, 0, sizeof *metrics);
+        metrics->started = time(NULL);
+    }
+    return metrics;
+}
+
+void rd_metrics_free(rd_metrics *metrics)
+{
+    free(metrics);
+}
+
+static shard *own_shard(rd_metrics *metrics)
+{
+    static _Thread_local unsigned thread_number;
+    if (thread_number == 0)
+        thread_number = atomic_fetch_add(&metrics->threads, 1) + 1;
+    return &metrics->shards[thread_number % LENGTH(metrics->shards)];
+}
+
+static void add(cell *to, uint64_t amount)
+{
+    atomic_fetch_add_explicit(to, amount, memory_order_relaxed);
+}
+
+void rd_metrics_count(rd_metrics *metrics, rd_counter counter)
+{
+    rd_metrics_count_by(metrics, counter, 1);
+}
+
+void rd_metrics_count_by(rd_metrics *metrics, rd_counter counter, uint64_t amount)
+{
+    if (metrics)
+        add(&own_shard(metrics)->counters[counter], amount);
+}
+
+void rd_metrics_delivered(rd_metrics *metrics, rd_metric_backend backend,
+                          rd_metric_delivery delivery, uint64_t values, uint64_t bytes)
+{
+    if (!metrics)
+        return;
+    shard *own = own_shard(metrics);
+    add(&own->values[backend][delivery], values);
+    add(&own->bytes[backend][delivery], bytes);
+}
+
+void rd_metrics_ended(rd_metrics *metrics, randd_status status)
+{
+    if (!metrics)
+        return;
+    size_t i = 0;
+    while (i + 1 < LENGTH(endings) && endings[i].status != status)
+        i++;
+    add(&own_shard(metrics)->endings[i], 1);
+}
+
+void rd_metrics_time(rd_metrics *metrics, rd_latency latency, rd_metric_backend backend,
+                     uint64_t nanoseconds)
+{
+    if (!metrics)
+        return;
+    size_t i = 0;
+    while (i < LENGTH(bucket_ns) && nanoseconds > bucket_ns[i])
+        i++;
+    histogram *own = &own_shard(metrics)->latencies[latency][backend];
+    add(&own->buckets[i], 1);
+    add(&own->nanoseconds, nanoseconds);
+}
+
+void rd_metrics_add(rd_metrics *metrics, rd_gauge gauge, int64_t change)
+{
+    if (metrics)
+        add(&own_shard(metrics)->gauges[gauge], (uint64_t)change);
+}
+
+void rd_metrics_set(rd_metrics *metrics, rd_gauge gauge, uint64_t value)
+{
+    if (metrics)
+        atomic_store_explicit(&metrics->shards[0].gauges[gauge], value, memory_order_relaxed);
+}
+
+/* The sum, over all shards, of a cell of the first. */
+static uint64_t total(const rd_metrics *metrics, const cell *first)
+{
+    ptrdiff_t offset = (const char *)first - (const char *)metrics->shards;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < LENGTH(metrics->shards); i++) {
+        const void *same = (const char *)&metrics->shards[i] + offset;
+        sum += atomic_load_explicit((const cell *)same, memory_order_relaxed);
+    }
+    return sum;
+}
+
+static void print_family(const char *name, const char *type, const char *help, FILE *out)
+{
+    fprintf(out, "# HELP randd_%s %s\n# TYPE randd_%s %s\n", name, help, name, type);
+}
+
+static void print_series(const series *about, const char *type, uint64_t value, FILE *out)
+{
+    if (about->help)
+        print_family(about->name, type, about->help, out);
+    fprintf(out, "randd_%s%s ", about->name, about->labels ? about->labels : "");
+    if (about->nanoseconds)
+        fprintf(out, "%.9f\n", (double)value / 1e9);
+    else
+        fprintf(out, "%" PRIu64 "\n", value);
+}
+
+static void print_delivered(const rd_metrics *metrics, const char *name, const char *help,
+                            const cell cells[][RD_METRIC_DELIVERIES], FILE *out)
+{
+    print_family(name, "counter", help, out);
+    for (size_t b = 0; b < RD_METRIC_BACKENDS; b++)
+        for (size_t d = 0; d < RD_METRIC_DELIVERIES; d++)
+            fprintf(out, "randd_%s{backend=\"%s\",delivery=\"%s\"} %" PRIu64 "\n", name,
+                    backends[b], deliveries[d], total(metrics, &cells[b][d]));
+}
+
+static void print_endings(const rd_metrics *metrics, FILE *out)
+{
+    const cell *cells = metrics->shards[0].endings;
+    print_family("requests_total", "counter", "Requests that have ended, refusals apart.", out);
+    for (size_t i = 0; i < LENGTH(endings); i++)
+        if (endings[i].outcome)
+            fprintf(out, "randd_requests_total{outcome=\"%s\"} %" PRIu64 "\n", endings[i].outcome,
+                    total(metrics, &cells[i]));
+    print_family("refusals_total", "counter", "Requests refused.", out);
+    for (size_t i = 0; i < LENGTH(endings); i++)
+        if (endings[i].refusal)
+            fprintf(out, "randd_refusals_total{code=\"%s\"} %" PRIu64 "\n", endings[i].refusal,
+                    total(metrics, &cells[i]));
+}
+
+static void print_histogram(const rd_metrics *metrics, rd_latency latency, size_t backend,
+                            FILE *out)
+{
+    const histogram *first = &metrics->shards[0].latencies[latency][backend];
+    const char *name = latencies[latency].name, *label = backends[backend];
+    uint64_t count = 0;
+    for (size_t i = 0; i < LENGTH(first->buckets); i++) {
+        char bound[16] = "+Inf";
+        if (i < LENGTH(bucket_ns))
+            snprintf(bound, sizeof bound, "%g", (double)bucket_ns[i] / 1e9);
+        count += total(metrics, &first->buckets[i]);
+        fprintf(out, "randd_%s_bucket{backend=\"%s\",le=\"%s\"} %" PRIu64 "\n", name, label, bound,
+                count);
+    }
+    fprintf(out, "randd_%s_sum{backend=\"%s\"} %.9f\n", name, label,
+            (double)total(metrics, &first->nanoseconds) / 1e9);
+    fprintf(out, "randd_%s_count{backend=\"%s\"} %" PRIu64 "\n", name, label, count);
+}
+
+void rd_metrics_print(const rd_metrics *metrics, FILE *out)
+{
+    static const series version = {"build_info", "The daemon's version.",
+                                   .labels = "{version=\"" RANDD_VERSION "\"}"};
+    static const series started = {"start_time_seconds", .help = "When it started, in Unix time."};
+    const shard *first = &metrics->shards[0];
+    print_series(&version, "gauge", 1, out);
+    print_series(&started, "gauge", (uint64_t)metrics->started, out);
+    for (size_t i = 0; i < RD_GAUGES; i++) {
+        /* A scrape can see a subtraction in one shard and miss its addition in another. */
+        uint64_t value = total(metrics, &first->gauges[i]);
+        print_series(&gauges[i], "gauge", value > INT64_MAX ? 0 : value, out);
+    }
+    for (size_t i = 0; i < RD_COUNTERS; i++)
+        print_series(&counters[i], "counter", total(metrics, &first->counters[i]), out);
+    print_delivered(metrics, "values_total", "Values delivered.", first->values, out);
+    print_delivered(metrics, "bytes_total", "Bytes of values delivered.", first->bytes, out);
+    print_endings(metrics, out);
+    for (rd_latency latency = 0; latency < RD_LATENCIES; latency++) {
+        print_family(latencies[latency].name, "histogram", latencies[latency].help, out);
+        for (size_t backend = 0; backend < RD_METRIC_BACKENDS; backend++)
+            print_histogram(metrics, latency, backend, out);
+    }
+}
