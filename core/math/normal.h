@@ -1,0 +1,46 @@
+/* Normal variates from words. */
+#ifndef RD_CORE_MATH_NORMAL_H
+#define RD_CORE_MATH_NORMAL_H
+
+#include "core/math/log.h"
+#include "core/math/trig.h"
+#include "core/math/uniform.h"
+
+/* No standard normal from Box-Muller is larger. */
+#define RD_NORMAL_REACH 8.66
+#define RD_NORMAL_REACHF 6.77
+
+/* Two independent normals from two words, as curand_normal gives them. */
+RD_INLINE void rd_box_mullerf(const uint32_t *w, float mean, float stddev, float *out)
+{
+    float radius = rd_sqrtf(rd_minus_two_logf(rd_uniform_closedf(w[0])));
+    rd_on_circlef(w[1], mean, radius * stddev, out);
+}
+
+/* Two independent standard normals from two uniforms above 0. */
+RD_INLINE void rd_normal_pair(double for_radius, double for_angle, double *out)
+{
+    double radius = rd_sqrt(-2 * rd_log(for_radius));
+    rd_direction direction = rd_sincospi(2 * for_angle);
+    out[0] = radius * direction.sine;
+    out[1] = radius * direction.cosine;
+}
+
+/* The same from four words, as curand_normal_double gives them. */
+RD_INLINE void rd_box_muller(const uint32_t *w, double *out)
+{
+    rd_normal_pair(rd_uniform_closed(w[0], w[1]), rd_uniform_open(w[2], w[3]), out);
+}
+
+/* The inverse of the normal CDF, within 8 ulp for multiples of 2^-53 between 0 and 1. */
+RD_INLINE double rd_normal_quantile(double u)
+{
+    double centred = rd_fma(u, 2, -1);
+    rd_split split = rd_split_of(4 * u * (1 - u));
+    split.fraction = rd_select(split.exponent == 0, -centred * centred, split.fraction);
+    double x = -rd_log_of_split(split);
+    double size = rd_sqrt(x) * (rd_quantile_numerator(x) / rd_quantile_denominator(x));
+    return rd_flip_sign(size, rd_bits(centred));
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* Sine, cosine and arctangent. */
+#ifndef RD_CORE_MATH_TRIG_H
+#define RD_CORE_MATH_TRIG_H
+
+#include "core/math/polynomials.h"
+
+typedef struct rd_direction {
+    double sine, cosine;
+} rd_direction;
+
+/* Of the angle pi x, each within 2 ulp for x below 2^50 in size. */
+RD_INLINE rd_direction rd_sincospi(double x)
+{
+    double shifted = rd_fma(x, 2, RD_ROUNDER);
+    uint64_t quadrant = rd_bits(shifted);
+    double t = rd_fma(shifted - RD_ROUNDER, -0.5, x);
+    double square = t * t;
+    uint64_t sine = rd_bits(t * rd_sin_polynomial(square));
+    uint64_t cosine = rd_bits(rd_cos_polynomial(square));
+    uint64_t swap = (sine ^ cosine) & (0 - (quadrant & 1));
+    rd_direction direction;
+    direction.sine = rd_flip_sign(rd_from_bits(sine ^ swap), quadrant << 62);
+    direction.cosine = rd_flip_sign(rd_from_bits(cosine ^ swap), (quadrant + 1) << 62);
+    return direction;
+}
+
+/* Writes centre + radius * sine and centre + radius * cosine of 2 pi (word + 1/2) / 2^32. The sine
+ * and cosine are within 4e-7. Reducing to a half turn takes longer polynomials than a quadrant
+ * would, but no swap and only one change of sign. */
+RD_INLINE void rd_on_circlef(uint32_t word, float centre, float radius, float *out)
+{
+    uint32_t doubled = word << 1;
+    float t = rd_fmaf((float)(int32_t)doubled, 0x1p-32F, 0x1p-32F);
+    float gap = rd_fmaf(-t, t, 0.25F);
+    float turned = rd_from_bitsf(rd_bitsf(radius) ^ ((word ^ doubled) & 0x80000000U));
+    out[0] = rd_fmaf(turned, t * rd_sinf_polynomial(gap), centre);
+    out[1] = rd_fmaf(turned, gap * rd_cosf_polynomial(gap), centre);
+}
+
+/* atan(y / x), within 3 ulp for x >= 0, where the larger size is from 1e-300 to 1e300. */
+RD_INLINE double rd_atan_ratio(double y, double x)
+{
+    const double tan_eighth_pi = 0.41421356237309503;
+    double size = rd_abs(y);
+    bool flat = size <= tan_eighth_pi * x;
+    bool steep = x <= tan_eighth_pi * size;
+    double base = rd_select(flat, 0, rd_select(steep, RD_PI / 2, RD_PI / 4));
+    double above = rd_select(steep, 0, size) - rd_select(flat, 0, x);
+    double below = rd_select(steep, 0, x) + rd_select(flat, 0, size);
+    double t = above / below;
+    double square = t * t;
+    return rd_flip_sign(base + rd_fma(t * square, rd_atan_polynomial(square), t), rd_bits(y));
+}
+
+#endif

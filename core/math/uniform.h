@@ -1,0 +1,41 @@
+/* Words to uniform numbers. */
+#ifndef RD_CORE_MATH_UNIFORM_H
+#define RD_CORE_MATH_UNIFORM_H
+
+#include "core/math/basic.h"
+
+/* curand_uniform: from 2^-33 to 1. */
+RD_INLINE float rd_uniform_closedf(uint32_t word)
+{
+    return rd_fmaf((float)word, 0x1p-32F, 0x1p-33F);
+}
+
+/* The 53 bits that cuRAND takes from two words. */
+RD_INLINE uint64_t rd_join_53(uint32_t first, uint32_t second)
+{
+    return first ^ (uint64_t)second << 21;
+}
+
+/* curand_uniform2_double: (n + 1/2) / 2^53 rounded once, from 2^-54 to 1. */
+RD_INLINE double rd_uniform_closed(uint32_t first, uint32_t second)
+{
+    uint64_t n = rd_join_53(first, second);
+    double upper = rd_from_bits(rd_bits(1.0) | n >> 1) - 1.25;
+    double lower = rd_from_bits(rd_bits(0.25 + 0x1p-54) | (n & 1) << 1);
+    return upper + lower;
+}
+
+/* An odd multiple of 2^-53, within 2^-53 of rd_uniform_closed. It is never 0, 1/2 or 1, and both
+ * 1 - u and u - 1/2 are exact. */
+RD_INLINE double rd_uniform_open(uint32_t first, uint32_t second)
+{
+    return rd_from_bits(rd_bits(1.0) | rd_join_53(first, second) >> 1) - (1 - 0x1p-53);
+}
+
+/* The same from one word: an odd multiple of 2^-33. */
+RD_INLINE double rd_uniform_coarse(uint32_t word)
+{
+    return rd_from_bits(rd_bits(1.0) | (uint64_t)word << 20) - (1 - 0x1p-33);
+}
+
+#endif

@@ -1,0 +1,4 @@
+pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
+
+randd_unit_test(math PkgConfig::MPFR m)
+target_compile_options(test-math PRIVATE -ffp-contract=off)
