@@ -1,0 +1,11 @@
+add_library(randd_backend_curand STATIC
+            api.c cache.c generator.c library.c platform_host.c reading.c)
+target_link_libraries(randd_backend_curand PUBLIC randd_core Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(api.c PROPERTIES COMPILE_DEFINITIONS
+                            RD_TOOLKIT_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
+
+if(RANDD_HAVE_CUDA)
+  target_sources(randd_backend_curand PRIVATE platform_gpu.cu)
+  target_compile_definitions(randd_backend_curand PRIVATE RD_HAVE_CUDA)
+  target_link_libraries(randd_backend_curand PUBLIC CUDA::cudart_static)
+endif()

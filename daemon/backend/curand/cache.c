@@ -1,0 +1,64 @@
+#include "daemon/backend/curand/cache.h"
+
+static rd_curand_generator *unlink_at(rd_curand_generator **link)
+{
+    if (!link)
+        return NULL;
+    rd_curand_generator *generator = *link;
+    *link = generator->older;
+    return generator;
+}
+
+static uint64_t distance_for(const rd_curand_generator *generator, const rd_curand_query *query)
+{
+    if (query->device != RD_CURAND_ANY_DEVICE && query->device != generator->device)
+        return RD_CURAND_UNREACHABLE;
+    uint64_t distance = rd_curand_distance(generator, &query->sequence, query->value);
+    /* To run another request's generator forward would send that request back to the start. One
+     * that stands exactly here is most likely left by this reader's last connection. */
+    bool is_awaited = generator->reader != 0 && generator->reader != query->reader;
+    return is_awaited && distance != 0 ? RD_CURAND_UNREACHABLE : distance;
+}
+
+rd_curand_generator *rd_curand_cache_take(rd_curand_cache *cache, const rd_curand_query *query)
+{
+    pthread_mutex_lock(&cache->lock);
+    rd_curand_generator **best = NULL;
+    uint64_t nearest = query->max_distance + 1;
+    for (rd_curand_generator **link = &cache->newest; *link; link = &(*link)->older) {
+        uint64_t distance = distance_for(*link, query);
+        if (distance < nearest || (distance == 0 && (*link)->reader == query->reader)) {
+            best = link;
+            nearest = distance;
+        }
+    }
+    rd_curand_generator *generator = unlink_at(best);
+    pthread_mutex_unlock(&cache->lock);
+    return generator;
+}
+
+/* The least recently used of the commoner kind, so that generators which can skip, and are cheap to
+ * replace, cannot crowd out those which cannot. NULL while there is room. */
+static rd_curand_generator **choose_victim(rd_curand_cache *cache)
+{
+    rd_curand_generator **oldest[2] = {NULL, NULL};
+    unsigned counts[2] = {0, 0};
+    for (rd_curand_generator **link = &cache->newest; *link; link = &(*link)->older) {
+        bool can_skip = rd_curand_can_skip((*link)->sequence.engine);
+        oldest[can_skip] = link;
+        counts[can_skip]++;
+    }
+    if (counts[false] + counts[true] <= cache->capacity)
+        return NULL;
+    return oldest[counts[true] >= counts[false]];
+}
+
+rd_curand_generator *rd_curand_cache_put(rd_curand_cache *cache, rd_curand_generator *generator)
+{
+    pthread_mutex_lock(&cache->lock);
+    generator->older = cache->newest;
+    cache->newest = generator;
+    rd_curand_generator *victim = unlink_at(choose_victim(cache));
+    pthread_mutex_unlock(&cache->lock);
+    return victim;
+}

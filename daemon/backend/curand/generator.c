@@ -1,0 +1,148 @@
+#include "daemon/backend/curand/generator.h"
+
+#include <math.h>
+
+enum {
+    ORDERING_PSEUDO_LEGACY = 103,
+    /* cuRAND deals values to its threads in turn: to 4,096 of them (XORWOW) or 81,920 (MRG32k3a),
+     * normals in pairs, or to 65,536 in fours (Philox). Its offset is a count of words only where
+     * every thread has had as many turns, as at multiples of this. */
+    FULL_ROUND = 5 << 18
+};
+
+typedef struct generator_type {
+    int number;             /* curandRngType_t */
+    uint32_t skip_multiple; /* in values; 0: it cannot skip */
+    uint32_t f64_offset;    /* what one f64 value adds to cuRAND's offset */
+} generator_type;
+
+static const generator_type types[RD_ENGINE_COUNT] = {
+    [RD_CURAND_DEFAULT] = {100, FULL_ROUND, 2},  [RD_CURAND_XORWOW] = {101, FULL_ROUND, 2},
+    [RD_CURAND_MRG32K3A] = {121, FULL_ROUND, 1}, [RD_CURAND_MTGP32] = {141, 0, 0},
+    [RD_CURAND_MT19937] = {142, 0, 0},           [RD_CURAND_PHILOX] = {161, FULL_ROUND, 2},
+    [RD_CURAND_SOBOL32] = {201, 1, 1},           [RD_CURAND_SCRAMBLED_SOBOL32] = {202, 1, 1},
+    [RD_CURAND_SOBOL64] = {203, 1, 1},           [RD_CURAND_SCRAMBLED_SOBOL64] = {204, 1, 1},
+};
+
+static bool is_sobol(rd_engine_id engine)
+{
+    return !rd_engines[engine].seeded;
+}
+
+rd_curand_sequence rd_curand_sequence_of(const rd_plan *plan)
+{
+    return (rd_curand_sequence){
+        .engine = plan->engine->id,
+        .dtype = plan->dtype,
+        .dims = plan->dims,
+        .seed = plan->seed,
+        .call = rd_library_call_of(plan),
+    };
+}
+
+bool rd_curand_can_skip(rd_engine_id engine)
+{
+    return types[engine].skip_multiple != 0;
+}
+
+unsigned rd_curand_grain(rd_engine_id engine)
+{
+    return is_sobol(engine) ? 1 : 2;
+}
+
+uint64_t rd_curand_start_for(rd_engine_id engine, uint64_t value)
+{
+    return rd_curand_can_skip(engine) ? value - value % types[engine].skip_multiple : 0;
+}
+
+/* mean and stddev only scale what the generator gives, so a cursor may change them as it goes. */
+static bool same_states(const rd_curand_sequence *a, const rd_curand_sequence *b)
+{
+    return a->engine == b->engine && a->dtype == b->dtype && a->dims == b->dims &&
+           a->seed == b->seed && a->call.function == b->call.function &&
+           a->call.legacy_ordering == b->call.legacy_ordering && a->call.lambda == b->call.lambda;
+}
+
+/* The sign of a zero can show in the values. */
+static bool same_real(double a, double b)
+{
+    return a == b && !signbit(a) == !signbit(b);
+}
+
+uint64_t rd_curand_distance(const rd_curand_generator *generator,
+                            const rd_curand_sequence *sequence, uint64_t value)
+{
+    if (!same_states(&generator->sequence, sequence))
+        return RD_CURAND_UNREACHABLE;
+    if (value >= generator->position)
+        return value - generator->position;
+    const rd_library_call *last = &generator->sequence.call;
+    bool is_spare = generator->has_spare && value == generator->position - 1 &&
+                    same_real(last->mean, sequence->call.mean) &&
+                    same_real(last->stddev, sequence->call.stddev);
+    return is_spare ? 0 : RD_CURAND_UNREACHABLE;
+}
+
+static int configure(const rd_curand_api *api, const rd_curand_generator *generator)
+{
+    const rd_curand_sequence *sequence = &generator->sequence;
+    rd_curand_handle *handle = generator->handle;
+    int result = is_sobol(sequence->engine) ? api->set_dimensions(handle, sequence->dims)
+                                            : api->set_seed(handle, sequence->seed);
+    if (result == 0 && sequence->call.legacy_ordering)
+        result = api->set_ordering(handle, ORDERING_PSEUDO_LEGACY);
+    if (result == 0 && generator->position != 0) {
+        uint64_t scale = sequence->dtype == RD_F64 ? types[sequence->engine].f64_offset : 1;
+        result = api->set_offset(handle, generator->position * scale);
+    }
+    return result;
+}
+
+randd_status rd_curand_create(const rd_curand_api *api, bool on_gpu,
+                              const rd_curand_sequence *sequence, uint64_t position,
+                              rd_curand_generator *generator, rd_error *error)
+{
+    rd_curand_handle *handle = NULL;
+    int result = (on_gpu ? api->create : api->create_host)(&handle, types[sequence->engine].number);
+    if (result != 0)
+        return rd_curand_check(result, "create a generator", error);
+    generator->handle = handle;
+    generator->sequence = *sequence;
+    generator->position = position;
+    return rd_curand_check(configure(api, generator), "configure a generator", error);
+}
+
+static int call_library(const rd_curand_api *api, const rd_curand_generator *generator, void *out,
+                        size_t elements)
+{
+    rd_curand_handle *handle = generator->handle;
+    const rd_library_call *call = &generator->sequence.call;
+    bool wide = rd_dtype_bytes(generator->sequence.dtype) == 8;
+    float mean = wide ? 0 : (float)call->mean;
+    float stddev = wide ? 0 : (float)call->stddev;
+    switch (call->function) {
+    case RD_LIBRARY_BITS:
+        return wide ? api->bits_u64(handle, out, elements) : api->bits_u32(handle, out, elements);
+    case RD_LIBRARY_UNIFORM:
+        return wide ? api->uniform_f64(handle, out, elements)
+                    : api->uniform_f32(handle, out, elements);
+    case RD_LIBRARY_NORMAL:
+        return wide ? api->normal_f64(handle, out, elements, call->mean, call->stddev)
+                    : api->normal_f32(handle, out, elements, mean, stddev);
+    case RD_LIBRARY_LOGNORMAL:
+        return wide ? api->lognormal_f64(handle, out, elements, call->mean, call->stddev)
+                    : api->lognormal_f32(handle, out, elements, mean, stddev);
+    case RD_LIBRARY_POISSON:
+        break;
+    }
+    return api->poisson(handle, out, elements, call->lambda);
+}
+
+randd_status rd_curand_generate(const rd_curand_api *api, rd_curand_generator *generator, void *out,
+                                size_t count, rd_error *error)
+{
+    int result = call_library(api, generator, out, count * generator->sequence.dims);
+    generator->position += count;
+    generator->has_spare = false;
+    return rd_curand_check(result, "generate values", error);
+}

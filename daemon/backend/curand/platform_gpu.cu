@@ -1,0 +1,93 @@
+/* All work goes on the legacy default stream. That is where cuRAND launches unless told otherwise,
+ * so a generator can pass from one worker to another with nothing to rebind or order. */
+extern "C" {
+#include "daemon/backend/curand/platform.h"
+}
+#include "daemon/backend/curand/arrange.h"
+
+#include <cuda_runtime.h>
+
+namespace
+{
+
+constexpr uint32_t threads_per_block = 256;
+
+__global__ void arrange_elements(rd_curand_layout layout, const void *raw, void *arranged)
+{
+    uint32_t element = blockIdx.x * blockDim.x + threadIdx.x;
+    if (element < layout.count * layout.dims)
+        rd_curand_arrange(layout, element / layout.dims, element % layout.dims, raw, arranged);
+}
+
+randd_status check(cudaError_t result, const char *doing, rd_error *error)
+{
+    if (result == cudaSuccess)
+        return RANDD_OK;
+    randd_status status =
+        result == cudaErrorMemoryAllocation ? RANDD_ERR_NO_MEMORY : RANDD_ERR_SERVER;
+    /* This drains the queue, and fails again only if the error is one that sticks. */
+    if (cudaStreamSynchronize(cudaStreamLegacy) != cudaSuccess)
+        status = RANDD_ERR_DEVICE;
+    cudaGetLastError();
+    return rd_fail(error, status, "CUDA failed to %s: %s", doing, cudaGetErrorString(result));
+}
+
+randd_status enter(rd_curand_workspace *workspace, size_t bytes, rd_error *error)
+{
+    cudaError_t result = cudaSetDevice(workspace->ordinal);
+    if (result == cudaSuccess && !workspace->event) {
+        cudaEvent_t event = nullptr;
+        result = cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming);
+        workspace->event = result == cudaSuccess ? event : nullptr;
+    }
+    if (result == cudaSuccess && !workspace->raw) {
+        char *memory = nullptr;
+        result = cudaMalloc(&memory, 2 * bytes);
+        if (result == cudaSuccess) {
+            workspace->raw = memory;
+            workspace->arranged = memory + bytes;
+        }
+    }
+    return check(result, "prepare a buffer for cuRAND", error);
+}
+
+/* The process is ending, so there is nobody to tell of a failure. */
+void release(rd_curand_workspace *workspace)
+{
+    if (workspace->event && cudaSetDevice(workspace->ordinal) == cudaSuccess) {
+        cudaEventDestroy(static_cast<cudaEvent_t>(workspace->event));
+        cudaFree(workspace->raw);
+    }
+}
+
+randd_status arrange(rd_curand_workspace *workspace, rd_curand_layout layout, rd_error *error)
+{
+    uint32_t blocks = (layout.count * layout.dims + threads_per_block - 1) / threads_per_block;
+    arrange_elements<<<blocks, threads_per_block, 0, cudaStreamLegacy>>>(layout, workspace->raw,
+                                                                         workspace->arranged);
+    return check(cudaGetLastError(), "arrange cuRAND's values", error);
+}
+
+randd_status wait_for_work(rd_curand_workspace *workspace, rd_error *error)
+{
+    auto *event = static_cast<cudaEvent_t>(workspace->event);
+    cudaError_t result = cudaEventRecord(event, cudaStreamLegacy);
+    if (result == cudaSuccess)
+        result = cudaEventSynchronize(event);
+    return check(result, "finish cuRAND's values", error);
+}
+
+randd_status copy(rd_curand_workspace *workspace, void *to, const void *from, size_t bytes,
+                  bool is_pageable, rd_error *error)
+{
+    /* A copy to pageable memory spins until the work before it is done. */
+    randd_status status = is_pageable ? wait_for_work(workspace, error) : RANDD_OK;
+    if (status == RANDD_OK)
+        status = check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamLegacy),
+                       "copy cuRAND's values", error);
+    return status == RANDD_OK ? wait_for_work(workspace, error) : status;
+}
+
+} // namespace
+
+const rd_curand_platform rd_curand_gpu = {enter, release, arrange, copy, wait_for_work};
