@@ -9,13 +9,9 @@
 
 enum {
     WORKERS = 4,
-    DEFAULT_CACHED_GENERATORS = 64,
     /* To discard this many elements costs about as much as to set up a generator. */
     NEAR_ELEMENTS = 1 << 22
 };
-
-#define DEFAULT_HOST_SEEK_LIMIT (UINT64_C(1) << 32)
-#define DEFAULT_GPU_SEEK_LIMIT (UINT64_C(1) << 36)
 
 typedef struct library {
     rd_backend backend;
@@ -175,11 +171,8 @@ static void apply_options(library *self, const rd_curand_options *options)
 #endif
     for (size_t i = 0; i < options->device_count * WORKERS; i++)
         self->workspaces[i].ordinal = options->devices[i / WORKERS].ordinal;
-    self->cache.capacity =
-        options->cached_generators ? options->cached_generators : DEFAULT_CACHED_GENERATORS;
+    self->cache.capacity = options->cached_generators;
     self->seek_limit = options->seek_limit;
-    if (self->seek_limit == 0)
-        self->seek_limit = on_gpu(self) ? DEFAULT_GPU_SEEK_LIMIT : DEFAULT_HOST_SEEK_LIMIT;
     if (self->seek_limit == RD_CURAND_UNREACHABLE)
         self->seek_limit--;
 }

@@ -7,10 +7,8 @@
 typedef struct rd_curand_options {
     const rd_cuda_device *devices; /* none: host generators */
     size_t device_count;
-    unsigned cached_generators; /* 0: 64 */
-    /* Values that one seek may discard; past it, fill gives RANDD_ERR_LIMIT. 0: 2^32 with host
-     * generators and 2^36 on a GPU. */
-    uint64_t seek_limit;
+    unsigned cached_generators;
+    uint64_t seek_limit; /* values that one seek may discard; past it, fill gives RANDD_ERR_LIMIT */
 } rd_curand_options;
 
 /* Gives the back end and libcurand's version. Errors: UNSUPPORTED (no libcurand), NO_MEMORY. */
