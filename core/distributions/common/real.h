@@ -1,0 +1,140 @@
+/* What the scalar real distributions share. Most compute in f64 and round for f32, so that both
+ * dtypes have the same values and the same tails. */
+#ifndef RD_CORE_DISTRIBUTIONS_COMMON_REAL_H
+#define RD_CORE_DISTRIBUTIONS_COMMON_REAL_H
+
+#include "core/math/exp.h"
+#include "core/math/log.h"
+#include "core/math/uniform.h"
+#include "core/sampler.h"
+
+#include <float.h>
+
+typedef struct rd_placement {
+    double location, scale;
+} rd_placement;
+
+/* The least and greatest numbers of a dtype that lie in some interval. */
+typedef struct rd_interval {
+    double lowest, highest;
+} rd_interval;
+
+/* A scale as factor * exp(log), so that scale * exp(x) does not underflow before its time. */
+typedef struct rd_log_scale {
+    double factor, log;
+} rd_log_scale;
+
+RD_INLINE rd_log_scale rd_log_scale_of(double scale)
+{
+    rd_log_scale split;
+    split.factor = rd_min(scale, 1);
+    split.log = rd_log(rd_max(scale, 1));
+    return split;
+}
+
+RD_INLINE double rd_scaled_exp(double x, rd_log_scale scale)
+{
+    return scale.factor * rd_exp(x + scale.log);
+}
+
+RD_INLINE double rd_place(const rd_placement *placement, double standard)
+{
+    return rd_fma(standard, placement->scale, placement->location);
+}
+
+/* From 1.1e-16 to 36.74 for an open uniform. */
+RD_INLINE double rd_exponential_quantile(double u)
+{
+    return -rd_log(1 - u);
+}
+
+RD_INLINE void rd_round_all(const double *wide, int count, float *out)
+{
+    RD_UNROLL
+    for (int i = 0; i < count; i++)
+        out[i] = (float)wide[i];
+}
+
+/* Each defines the sampler name_f32 by rounding the values of name_f64. */
+#define RD_ROUND_DIRECT(name, C, elements)                               \
+    RD_INLINE void name##_f32(const C *c, const uint32_t *w, float *out) \
+    {                                                                    \
+        double wide[elements];                                           \
+        name##_f64(c, w, wide);                                          \
+        rd_round_all(wide, elements, out);                               \
+    }
+#define RD_ROUND_REJECTING(name, C, elements)                            \
+    RD_INLINE bool name##_f32(const C *c, const uint32_t *w, float *out) \
+    {                                                                    \
+        double wide[elements];                                           \
+        bool accepted = name##_f64(c, w, wide);                          \
+        rd_round_all(wide, elements, out);                               \
+        return accepted;                                                 \
+    }                                                                    \
+    RD_INLINE void name##_f32_give_up(const C *c, float *out)            \
+    {                                                                    \
+        double wide[elements];                                           \
+        name##_f64_give_up(c, wide);                                     \
+        rd_round_all(wide, elements, out);                               \
+    }
+
+/* Defines name_f64 and name_f32, which give name_quantile of two words' open uniform. */
+#define RD_INVERT(name, C)                                                \
+    RD_INLINE void name##_f64(const C *c, const uint32_t *w, double *out) \
+    {                                                                     \
+        out[0] = name##_quantile(c, rd_uniform_open(w[0], w[1]));         \
+    }                                                                     \
+    RD_ROUND_DIRECT(name, C, 1)
+
+/* Lists name_f64 and name_f32 in RD_SAMPLERS. */
+#define RD_BOTH_DTYPES(KIND, name, C, words, elements) \
+    KIND(name##_f64, C, double, words, elements) KIND(name##_f32, C, float, words, elements)
+
+#ifdef RD_DESCRIBE
+#define RD_USE_REAL(plan, name) \
+    ((plan)->dtype == RD_F32 ? RD_USE(plan, name##_f32) : RD_USE(plan, name##_f64))
+
+/* A location plus 72 scales stays finite in either dtype. */
+#define RD_MAX_LOCATION 1e307
+#define RD_MAX_LOCATIONF 1e38
+#define RD_MAX_SCALE 1e306
+#define RD_MAX_SCALEF 1e36
+
+/* clang-format off */
+#define RD_LOCATION_BOUNDS \
+    .bounds = {-RD_MAX_LOCATION, RD_MAX_LOCATION}, \
+    .narrow_bounds = {-RD_MAX_LOCATIONF, RD_MAX_LOCATIONF}
+#define RD_SCALE_BOUNDS .bounds = {0, RD_MAX_SCALE}, .narrow_bounds = {0, RD_MAX_SCALEF}
+/* clang-format on */
+
+#define RD_INVERSION_REACH "Each tail to probability 1.1e-16"
+
+static inline rd_placement rd_placement_of(const rd_plan *plan)
+{
+    return (rd_placement){plan->arguments[0].real, plan->arguments[1].real};
+}
+
+static inline double rd_nearest(rd_dtype dtype, double x)
+{
+    return dtype == RD_F32 ? (float)x : x;
+}
+
+static inline double rd_next_toward(rd_dtype dtype, double x, float direction)
+{
+    return dtype == RD_F32 ? nextafterf((float)x, direction) : nextafter(x, direction);
+}
+
+/* Empty, with lowest above highest, if the dtype has no number from low to high. A single point
+ * is rounded instead. */
+static inline rd_interval rd_interval_of(rd_dtype dtype, double low, double high)
+{
+    rd_interval interval = {rd_nearest(dtype, low), rd_nearest(dtype, high)};
+    if (low != high && interval.lowest < low)
+        interval.lowest = rd_next_toward(dtype, low, INFINITY);
+    if (low != high && interval.highest > high)
+        interval.highest = rd_next_toward(dtype, high, -INFINITY);
+    return interval;
+}
+#endif
+
+#endif
