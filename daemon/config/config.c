@@ -73,8 +73,8 @@ static randd_status read_flags(int argc, char *const argv[], command_line *flags
         if (option == ':')
             return rd_fail(error, RANDD_ERR_INVALID, "%s needs a value", argv[at]);
         /* An abbreviation would stop working when a later version adds a flag. */
-        if (option == '?' ||
-            (index >= 0 && strcspn(argv[at] + 2, "=") != strlen(options[index].name)))
+        const char *name = index < 0 ? NULL : options[index].name;
+        if (option == '?' || (name && strcspn(argv[at] + 2, "=") != strlen(name)))
             return rd_fail(error, RANDD_ERR_INVALID, "unknown flag '%s'; see randd --help",
                            argv[at]);
         if (take_flag(flags, option, optarg ? optarg : "true", error) != RANDD_OK)

@@ -97,7 +97,7 @@ const rd_key rd_keys[] = {
      "slots of a mapping, unless the client says", .least = 1, .most = 64},
     {"ring-slot-size", RD_KEY_SIZE, FIELD(ring_slot_bytes), "SIZE", "auto", "the size of each",
      .least = 64 * KIB, .most = GIB},
-    {"curand-generators", RD_KEY_COUNT, FIELD(curand_generators), "N", "16",
+    {"curand-generators", RD_KEY_COUNT, FIELD(curand_generators), "N", "64",
      "cuRAND generators kept for reading on", .least = 1, .most = 4096},
 };
 
