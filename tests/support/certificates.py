@@ -91,6 +91,9 @@ class Certificates:
             "tls_client_ca": self.ca.certificate,
         }
 
+    def daemon_flags(self) -> list[str]:
+        return [f"--{key.replace('_', '-')}={path}" for key, path in self.daemon_config().items()]
+
     def context(self, client: Identity | None) -> ssl.SSLContext:
         """For a Wire that trusts ca and presents this certificate, or none."""
         context = ssl.create_default_context(cafile=self.ca.certificate)

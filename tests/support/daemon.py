@@ -111,6 +111,10 @@ class Daemon:
     def address(self) -> str:
         return self.addresses[0]
 
+    @property
+    def metrics_address(self) -> str:
+        return str(re.findall(r"metrics on (.+)$", self.log, re.MULTILINE)[0])
+
     def wait_for_log(self, pattern: str, times: int = 1) -> list[Any]:
         """Returns re.findall's result once it has that many matches."""
 
@@ -131,8 +135,7 @@ class Daemon:
         return randc(*arguments, "--server", self.address, **options)
 
     def http(self, path: str, method: str = "GET") -> tuple[int, str]:
-        (address,) = re.findall(r"metrics on (.+)$", self.log, re.MULTILINE)
-        connection = http.client.HTTPConnection(address, timeout=PATIENCE)
+        connection = http.client.HTTPConnection(self.metrics_address, timeout=PATIENCE)
         try:
             connection.request(method, path)
             response = connection.getresponse()
