@@ -1,1 +1,46 @@
-add_library(randd_core STATIC error.c)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS catalogue.def)
+
+# Sets RESULT to one generated source per distribution: its file, and then WRAPPER. Separate objects
+# build in parallel, and a change to one distribution rebuilds no other.
+function(randd_wrap_distributions result wrapper extension)
+  file(STRINGS ${PROJECT_SOURCE_DIR}/core/catalogue.def lines REGEX "^RD_DISTRIBUTION")
+  set(sources)
+  foreach(line ${lines})
+    string(REGEX REPLACE "^RD_DISTRIBUTION\\(([a-z0-9_]+)\\).*" "\\1" name "${line}")
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/distributions/${name}.${extension})
+    file(CONFIGURE OUTPUT ${source} @ONLY CONTENT
+         "#include \"core/distributions/@name@.h\"\n#define RD_NAME @name@\n#include \"@wrapper@\"\n")
+    list(APPEND sources ${source})
+  endforeach()
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Contraction would change bits. The other two let branch-free code vectorise, and change none.
+add_library(randd_exact_math INTERFACE)
+target_compile_options(randd_exact_math INTERFACE
+                       -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math)
+target_link_libraries(randd_exact_math INTERFACE m)
+
+file(GLOB library_sources CONFIGURE_DEPENDS library/*.c)
+add_library(randd_core STATIC
+  arguments.c catalogue.c dtype.c engine.c error.c plan.c text.c
+  engines/mrg32k3a.c engines/xorwow.c
+  cpu/generate.c cpu/isa.c cpu/tile.c cpu/words.c
+  ${library_sources})
+target_link_libraries(randd_core PRIVATE randd_exact_math Threads::Threads)
+
+randd_wrap_distributions(distribution_sources core/cpu/loops.h c)
+
+function(randd_add_isa isa)
+  add_library(randd_core_${isa} OBJECT cpu/philox_${isa}.c ${distribution_sources})
+  target_compile_definitions(randd_core_${isa} PRIVATE RD_ISA=${isa})
+  target_compile_options(randd_core_${isa} PRIVATE ${ARGN})
+  target_link_libraries(randd_core_${isa} PRIVATE randd_exact_math)
+  target_sources(randd_core PRIVATE $<TARGET_OBJECTS:randd_core_${isa}>)
+endfunction()
+
+randd_add_isa(portable -DRD_DESCRIBE)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  randd_add_isa(avx2 -mavx2 -mfma)
+  randd_add_isa(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma -mprefer-vector-width=512)
+endif()

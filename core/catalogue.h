@@ -24,10 +24,15 @@ typedef enum rd_parameter_type {
     RD_ARRAY
 } rd_parameter_type;
 
-/* Closed bounds. A pair of zeros means that none were given. */
+/* Closed bounds. A pair of zeros means that none were given, and any finite number will do. */
 typedef struct rd_bounds {
     double min, max;
 } rd_bounds;
+
+static inline bool rd_bounds_given(rd_bounds bounds)
+{
+    return bounds.min != 0 || bounds.max != 0;
+}
 
 typedef struct rd_parameter {
     const char *name;

@@ -27,4 +27,9 @@ void rd_generate_warm_up(void);
 randd_status rd_generate(const rd_plan *plan, rd_isa isa, uint64_t first, uint64_t count, void *out,
                          rd_error *error);
 
+/* Writes the values of consecutive draws whose words are given, whatever the plan's address and
+ * engine. Otherwise like rd_generate. */
+randd_status rd_generate_from_words(const rd_plan *plan, rd_isa isa, const uint32_t *words,
+                                    size_t draws, void *out, rd_error *error);
+
 #endif

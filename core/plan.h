@@ -16,7 +16,7 @@ typedef struct rd_argument {
     double real;         /* a real, or an integer rounded */
     uint64_t integer;    /* an integer modulo 2^64, or a word's index in its list */
     bool negative;       /* whether that integer is below 0 */
-    const double *array; /* borrowed from the request, so valid only as long as that is */
+    const double *array; /* borrowed from the request; until build_table, NULL for a lone number */
     size_t length;
 } rd_argument;
 
@@ -48,6 +48,13 @@ typedef struct rd_plan {
     } constants;
 } rd_plan;
 
+/* The CPU and the GPU both work in quads: runs of four words from the origin, which hold whole
+ * draws. */
+static inline uint32_t rd_plan_values_per_quad(const rd_plan *plan)
+{
+    return 4 / plan->words_per_draw * plan->values_per_draw;
+}
+
 /* Checks a request whose stream name, if any, is already added to its stream. It is quick and
  * allocates nothing. Errors: INVALID, UNKNOWN_NAME, UNSUPPORTED. */
 randd_status rd_plan_init(rd_plan *plan, const randd_request *request, rd_error *error);
@@ -61,6 +68,10 @@ void rd_plan_release(rd_plan *plan);
 
 /* The error of an endless request that has reached total. */
 randd_status rd_plan_exhausted(const rd_plan *plan, rd_error *error);
+
+/* Behind RD_USE in core/sampler.h. */
+void *rd_plan_use_sampler(rd_plan *plan, uint32_t sampler, uint32_t words, uint32_t elements,
+                          size_t constants_bytes);
 
 /* For prepare and build_table: refuses the parameter with this index, giving its value and range.
  */

@@ -40,6 +40,23 @@
 
 #define RD_SPILL_TAG 0x72640000U
 
+/* The most words and output bytes that a sampler has for one quad. */
+#define RD_MAX_SAMPLER_WORDS 16
+#define RD_MAX_QUAD_BYTES 32
+
+typedef enum rd_sampler_kind {
+    RD_DIRECT,
+    RD_REJECTING,
+    RD_VECTOR
+} rd_sampler_kind;
+
+/* How many draws a sampler with this many words makes from one quad. */
+#define RD_DRAWS_PER_QUAD(words) ((words) < 4 ? 4 / (words) : 1)
+#define RD_QUAD_BYTES(T, words, elements) (sizeof(T) * (elements)*RD_DRAWS_PER_QUAD(words))
+
+#define RD_JOIN_EXPANDED(a, b) a##_##b
+#define RD_JOIN(a, b) RD_JOIN_EXPANDED(a, b)
+
 typedef struct rd_fold {
     double sum, peak;
 } rd_fold;
@@ -56,9 +73,6 @@ RD_INLINE rd_quad rd_spill(rd_quad draw, uint32_t component, uint32_t block)
 /* For prepare: picks a sampler and gives its constants, zeroed, to fill in. Set plan->dims first if
  * values are vectors. RD_DECLARE_SAMPLERS must stand between RD_SAMPLERS and the first use. */
 #define RD_USE(plan, name) rd_use_##name(plan)
-
-void *rd_plan_use_sampler(rd_plan *plan, uint32_t sampler, uint32_t words, uint32_t elements,
-                          size_t constants_bytes);
 
 #define RD_SAMPLER_INDEX(name, C, T, words, elements) rd_index_of_##name,
 #define RD_SAMPLER_USE(name, C, T, words, elements)                                         \

@@ -1,0 +1,203 @@
+#include "core/arguments.h"
+
+#include "core/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    VALUE_TEXT_BYTES = 96
+};
+
+/* problem follows the parameter's name directly. */
+static randd_status refuse(const rd_plan *plan, size_t index, const char *problem, rd_error *error)
+{
+    const rd_parameter *parameter = &plan->distribution->parameters[index];
+    char range[RD_RANGE_TEXT_BYTES];
+    rd_parameter_range(plan->distribution, parameter, range);
+    return rd_fail(error, RANDD_ERR_INVALID, "%s: %s%s; its range is: %s", plan->distribution->name,
+                   parameter->name, problem, range);
+}
+
+randd_status rd_refuse_parameter(const rd_plan *plan, size_t index, rd_error *error)
+{
+    const rd_parameter *parameter = &plan->distribution->parameters[index];
+    const rd_argument *argument = &plan->arguments[index];
+    char problem[VALUE_TEXT_BYTES] = "";
+    if (parameter->type == RD_ARRAY)
+        rd_text_append(problem, sizeof problem, " (length %zu)", argument->length);
+    else if (parameter->type == RD_WORD)
+        rd_text_append(problem, sizeof problem, "=%s", parameter->words[argument->integer]);
+    else if (parameter->type == RD_INTEGER)
+        rd_text_append(problem, sizeof problem, "=%s%" PRIu64, argument->negative ? "-" : "",
+                       argument->negative ? 0 - argument->integer : argument->integer);
+    else {
+        rd_text_append(problem, sizeof problem, "=");
+        rd_text_append_real(problem, sizeof problem, argument->real);
+    }
+    rd_text_append(problem, sizeof problem, " is out of range for %s", rd_dtype_name(plan->dtype));
+    return refuse(plan, index, problem, error);
+}
+
+static bool in_bounds(const rd_plan *plan, const rd_parameter *parameter, double value)
+{
+    bool narrow = rd_dtype_bytes(plan->dtype) == 4 && rd_bounds_given(parameter->narrow_bounds);
+    rd_bounds bounds = narrow ? parameter->narrow_bounds : parameter->bounds;
+    return rd_bounds_given(bounds) ? value >= bounds.min && value <= bounds.max : isfinite(value);
+}
+
+/* Returns whether the number is a 64-bit integer. */
+static bool set_real(rd_argument *argument, double value)
+{
+    argument->real = value + 0.0; /* -0 and 0 are one address */
+    if (!(value >= -0x1p63 && value < 0x1p64) || value != trunc(value))
+        return false;
+    argument->negative = value < 0;
+    argument->integer = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
+    return true;
+}
+
+/* Returns whether given is a number, and an integer if one is needed. */
+static bool set_number(rd_argument *argument, const randd_param *given, bool needs_integer)
+{
+    switch (given->type) {
+    case RANDD_PARAM_REAL:
+        return set_real(argument, given->value.real) || !needs_integer;
+    case RANDD_PARAM_INT:
+        argument->real = (double)given->value.integer;
+        argument->integer = (uint64_t)given->value.integer;
+        argument->negative = given->value.integer < 0;
+        return true;
+    case RANDD_PARAM_UINT:
+        argument->real = (double)given->value.unsigned_integer;
+        argument->integer = given->value.unsigned_integer;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool set_word(rd_argument *argument, const rd_parameter *parameter, const randd_param *given)
+{
+    if (given->type != RANDD_PARAM_WORD || !given->value.word)
+        return false;
+    for (argument->integer = 0; parameter->words[argument->integer]; argument->integer++)
+        if (strcmp(parameter->words[argument->integer], given->value.word) == 0)
+            return true;
+    return false;
+}
+
+static bool set_array(rd_argument *argument, const randd_param *given)
+{
+    if (given->type == RANDD_PARAM_ARRAY) {
+        argument->array = given->value.array;
+        argument->length = given->length;
+        return argument->array || argument->length == 0;
+    }
+    /* A lone number has no array to borrow; rd_plan_build_table points at real instead. */
+    argument->length = 1;
+    return set_number(argument, given, false);
+}
+
+static randd_status refuse_type(const rd_plan *plan, size_t index, const randd_param *given,
+                                rd_error *error)
+{
+    static const char *const expected[] = {[RD_REAL] = "a number",
+                                           [RD_INTEGER] = "a 64-bit integer",
+                                           [RD_WORD] = "one of its words",
+                                           [RD_ARRAY] = "an array of numbers"};
+    char problem[VALUE_TEXT_BYTES] = "";
+    rd_text_append(problem, sizeof problem, " must be %s",
+                   expected[plan->distribution->parameters[index].type]);
+    if (given->type == RANDD_PARAM_WORD && given->value.word) {
+        rd_text_append(problem, sizeof problem, ", not '%.40s'", given->value.word);
+    } else if (given->type == RANDD_PARAM_REAL) {
+        rd_text_append(problem, sizeof problem, ", not ");
+        rd_text_append_real(problem, sizeof problem, given->value.real);
+    } else if (given->type == RANDD_PARAM_ARRAY && given->value.array) {
+        rd_text_append(problem, sizeof problem, ", not an array");
+    }
+    return refuse(plan, index, problem, error);
+}
+
+static randd_status take(rd_plan *plan, size_t index, const randd_param *given, rd_error *error)
+{
+    const rd_parameter *parameter = &plan->distribution->parameters[index];
+    rd_argument *argument = &plan->arguments[index];
+    bool typed, within;
+    if (parameter->type == RD_WORD) {
+        typed = set_word(argument, parameter, given);
+        within = true;
+    } else if (parameter->type == RD_ARRAY) {
+        typed = set_array(argument, given);
+        within = argument->length >= 1 && argument->length <= parameter->max_length;
+    } else {
+        typed = set_number(argument, given, parameter->type == RD_INTEGER);
+        within = in_bounds(plan, parameter, argument->real);
+    }
+    if (!typed)
+        return refuse_type(plan, index, given, error);
+    return within ? RANDD_OK : rd_refuse_parameter(plan, index, error);
+}
+
+static randd_status refuse_name(const rd_plan *plan, const char *name, rd_error *error)
+{
+    char known[RD_RANGE_TEXT_BYTES] = "";
+    for (const rd_parameter *parameter = plan->distribution->parameters; parameter->name;
+         parameter++)
+        rd_text_append_item(known, sizeof known, parameter->name);
+    return rd_fail(error, RANDD_ERR_UNKNOWN_NAME,
+                   "%s: unknown parameter '%.64s'; with engine %s it takes: %s",
+                   plan->distribution->name, name, plan->engine->name, *known ? known : "none");
+}
+
+randd_status rd_arguments_resolve(rd_plan *plan, const randd_request *request, rd_error *error)
+{
+    const rd_parameter *parameters = plan->distribution->parameters;
+    bool seen[RD_MAX_PARAMETERS] = {false};
+    if (request->param_count && !request->params)
+        return rd_fail(error, RANDD_ERR_INVALID, "params is NULL, but param_count is not 0");
+    for (size_t i = 0; i < request->param_count; i++) {
+        const char *name = request->params[i].name ? request->params[i].name : "";
+        size_t index = 0;
+        while (parameters[index].name && strcmp(parameters[index].name, name) != 0)
+            index++;
+        if (!parameters[index].name)
+            return refuse_name(plan, name, error);
+        if (seen[index])
+            return rd_fail(error, RANDD_ERR_INVALID, "%s: %s is given twice",
+                           plan->distribution->name, name);
+        seen[index] = true;
+        randd_status status = take(plan, index, &request->params[i], error);
+        if (status != RANDD_OK)
+            return status;
+    }
+    for (size_t index = 0; parameters[index].name; index++) {
+        if (seen[index])
+            continue;
+        if (parameters[index].required)
+            return refuse(plan, index, " is required", error);
+        set_real(&plan->arguments[index], parameters[index].preset);
+    }
+    return RANDD_OK;
+}
+
+randd_status rd_arguments_check_arrays(const rd_plan *plan, rd_error *error)
+{
+    const rd_parameter *parameters = plan->distribution->parameters;
+    for (size_t index = 0; parameters[index].name; index++) {
+        const rd_argument *argument = &plan->arguments[index];
+        for (size_t i = 0; i < argument->length; i++) {
+            if (in_bounds(plan, &parameters[index], argument->array[i]))
+                continue;
+            char problem[VALUE_TEXT_BYTES] = "";
+            rd_text_append(problem, sizeof problem, "[%zu]=", i);
+            rd_text_append_real(problem, sizeof problem, argument->array[i]);
+            rd_text_append(problem, sizeof problem, " is out of range for %s",
+                           rd_dtype_name(plan->dtype));
+            return refuse(plan, index, problem, error);
+        }
+    }
+    return RANDD_OK;
+}

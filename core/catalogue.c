@@ -1,0 +1,107 @@
+#include "core/catalogue.h"
+
+#include "core/library/entries.h"
+#include "core/text.h"
+
+#include <inttypes.h>
+
+#define RD_DISTRIBUTION(name) extern const rd_distribution rd_distribution_##name;
+#include "core/catalogue.def"
+#undef RD_DISTRIBUTION
+
+static const rd_distribution *const portable[] = {
+#define RD_DISTRIBUTION(name) &rd_distribution_##name,
+#include "core/catalogue.def"
+#undef RD_DISTRIBUTION
+};
+
+enum {
+    PORTABLE_COUNT = sizeof portable / sizeof(const rd_distribution *)
+};
+
+size_t rd_catalogue_size(void)
+{
+    return PORTABLE_COUNT + rd_library_distribution_count;
+}
+
+const rd_distribution *rd_catalogue_entry(size_t index)
+{
+    return index < PORTABLE_COUNT ? portable[index]
+                                  : rd_library_distributions[index - PORTABLE_COUNT];
+}
+
+bool rd_distribution_serves(const rd_distribution *distribution, const rd_engine *engine)
+{
+    unsigned engines = distribution->engines ? distribution->engines : RD_PORTABLE_ENGINES;
+    return (engines & RD_ENGINE_BIT(engine->id)) != 0;
+}
+
+const char *rd_parameter_type_name(rd_parameter_type type)
+{
+    static const char *const names[] = {
+        [RD_REAL] = "real", [RD_INTEGER] = "integer", [RD_WORD] = "word", [RD_ARRAY] = "array"};
+    return names[type];
+}
+
+static void append_bound(char *text, const rd_parameter *parameter, double bound)
+{
+    if (parameter->type != RD_INTEGER)
+        rd_text_append_real(text, RD_RANGE_TEXT_BYTES, bound);
+    else if (bound >= 0x1p64)
+        rd_text_append(text, RD_RANGE_TEXT_BYTES, "%" PRIu64, UINT64_MAX);
+    else
+        rd_text_append(text, RD_RANGE_TEXT_BYTES, "%.0f", bound);
+}
+
+static void append_bounds(char *text, const rd_parameter *parameter, rd_bounds bounds)
+{
+    if (!rd_bounds_given(bounds)) {
+        rd_text_append(text, RD_RANGE_TEXT_BYTES, "%s",
+                       parameter->type == RD_INTEGER ? "any 64-bit integer" : "finite");
+        return;
+    }
+    append_bound(text, parameter, bounds.min);
+    rd_text_append(text, RD_RANGE_TEXT_BYTES, " to ");
+    append_bound(text, parameter, bounds.max);
+}
+
+static const char *narrow_dtype_name(const rd_distribution *distribution)
+{
+    const rd_dtype *dtype = distribution->dtypes;
+    while (dtype[1] && rd_dtype_bytes(*dtype) != 4)
+        dtype++;
+    return rd_dtype_name(*dtype);
+}
+
+void rd_parameter_range(const rd_distribution *distribution, const rd_parameter *parameter,
+                        char text[RD_RANGE_TEXT_BYTES])
+{
+    text[0] = '\0';
+    if (parameter->type == RD_WORD) {
+        for (const char *const *word = parameter->words; *word; word++)
+            rd_text_append_item(text, RD_RANGE_TEXT_BYTES, *word);
+    } else {
+        if (parameter->type == RD_ARRAY)
+            rd_text_append(text, RD_RANGE_TEXT_BYTES, "1 to %zu numbers, each ",
+                           parameter->max_length);
+        append_bounds(text, parameter, parameter->bounds);
+    }
+    if (rd_bounds_given(parameter->narrow_bounds)) {
+        rd_text_append(text, RD_RANGE_TEXT_BYTES, " (%s: ", narrow_dtype_name(distribution));
+        append_bounds(text, parameter, parameter->narrow_bounds);
+        rd_text_append(text, RD_RANGE_TEXT_BYTES, ")");
+    }
+    if (parameter->condition)
+        rd_text_append(text, RD_RANGE_TEXT_BYTES, "; %s", parameter->condition);
+}
+
+void rd_parameter_default(const rd_parameter *parameter, char text[RD_RANGE_TEXT_BYTES])
+{
+    text[0] = '\0';
+    if (parameter->required)
+        return;
+    if (parameter->type == RD_WORD)
+        rd_text_append(text, RD_RANGE_TEXT_BYTES, "%s", parameter->words[0]);
+    else
+        append_bound(text, parameter, parameter->preset);
+}

@@ -1,0 +1,49 @@
+#include "core/inline.h"
+
+#include <immintrin.h>
+
+typedef __m256i vector;
+
+RD_INLINE vector broadcast(uint32_t word)
+{
+    return _mm256_set1_epi32((int)word);
+}
+
+RD_INLINE vector count_by_twos(uint32_t first)
+{
+    return _mm256_add_epi32(broadcast(first), _mm256_setr_epi64x(0, 2, 4, 6));
+}
+
+RD_INLINE vector multiply(vector a, vector b)
+{
+    return _mm256_mul_epu32(a, b);
+}
+
+RD_INLINE vector upper_halves(vector a)
+{
+    return _mm256_srli_epi64(a, 32);
+}
+
+RD_INLINE vector xor3(vector late, vector a, vector b)
+{
+    return _mm256_xor_si256(late, _mm256_xor_si256(a, b));
+}
+
+RD_INLINE vector interleave(vector even, vector odd)
+{
+    return _mm256_blend_epi32(even, _mm256_slli_epi64(odd, 32), 0xAA);
+}
+
+RD_INLINE vector load(const uint32_t *words)
+{
+    return _mm256_load_si256((const vector *)words);
+}
+
+RD_INLINE void store(uint32_t *words, vector a)
+{
+    _mm256_store_si256((vector *)words, a);
+}
+
+#include "core/cpu/philox_simd.h"
+
+const rd_cpu_philox rd_philox_avx2 = {sequence, encrypt_lanes};

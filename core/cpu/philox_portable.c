@@ -1,0 +1,25 @@
+#include "core/cpu/tile.h"
+
+static void store(rd_quad quad, size_t lane, rd_plane *out)
+{
+    for (int word = 0; word < 4; word++)
+        out[word][lane] = quad.w[word];
+}
+
+static void sequence(uint64_t seed, uint64_t stream, uint64_t block, size_t lanes, rd_plane *out)
+{
+    for (size_t lane = 0; lane < lanes; lane++)
+        store(rd_philox_block(seed, stream, block + lane), lane, out);
+}
+
+static void encrypt_lanes(rd_plane *counters, uint32_t key0, uint32_t key1, size_t lanes,
+                          rd_plane *out)
+{
+    for (size_t lane = 0; lane < lanes; lane++) {
+        rd_quad counter = {
+            {counters[0][lane], counters[1][lane], counters[2][lane], counters[3][lane]}};
+        store(rd_philox(counter, key0, key1), lane, out);
+    }
+}
+
+const rd_cpu_philox rd_philox_portable = {sequence, encrypt_lanes};

@@ -1,0 +1,78 @@
+/* The CPU works on tiles that fit L1: one quad to a lane, and each word of the quads in an array of
+ * its own, so that vector code needs no shuffles to load them. */
+#ifndef RD_CORE_CPU_TILE_H
+#define RD_CORE_CPU_TILE_H
+
+#include "core/generate.h"
+#include "core/sampler.h"
+
+enum {
+    RD_TILE_LANES = 512,
+    RD_TILE_PLANES = 4 + RD_MAX_SAMPLER_WORDS, /* the draws, then an attempt's words */
+    RD_FOLD_LANES = 16                         /* vectors that are finished side by side */
+};
+
+typedef uint32_t rd_plane[RD_TILE_LANES];
+
+/* A sampler's loops for one instruction set. To spare them a scalar tail they round lanes up to the
+ * set's step; spare lanes hold any words. */
+typedef struct rd_cpu_sampler {
+    rd_sampler_kind kind;
+    uint32_t words;
+    uint32_t lane_bytes; /* written by run */
+    /* Plane i holds the sampler's w[i]. rejected is not written by a direct sampler. */
+    void (*run)(const void *constants, uint32_t group, const uint32_t *planes, size_t lanes,
+                void *out, uint32_t *rejected);
+    void (*give_up)(const void *constants, uint32_t group, void *out);
+    /* Finishes up to RD_FOLD_LANES vectors, whose raw component i is raw[i * stride + vector]. */
+    void (*finish)(const void *constants, uint32_t dims, const double *raw, size_t stride,
+                   size_t vectors, unsigned char *out);
+} rd_cpu_sampler;
+
+/* Philox on four planes. These too round lanes up. */
+typedef struct rd_cpu_philox {
+    /* Consecutive blocks of a stream, which must not cross a multiple of 2^32. */
+    void (*sequence)(uint64_t seed, uint64_t stream, uint64_t block, size_t lanes, rd_plane *out);
+    /* Any counters; out may be the same planes. */
+    void (*encrypt)(rd_plane *counters, uint32_t key0, uint32_t key1, size_t lanes, rd_plane *out);
+} rd_cpu_philox;
+
+typedef struct rd_cpu_kernels {
+    const rd_cpu_sampler *sampler;
+    const rd_cpu_philox *philox;
+    const void *constants;
+    size_t step; /* a power of two */
+} rd_cpu_kernels;
+
+#define RD_STEP_portable 1
+#define RD_STEP_avx2 8
+#define RD_STEP_avx512 16
+
+extern const rd_cpu_philox rd_philox_portable, rd_philox_avx2, rd_philox_avx512;
+
+rd_cpu_kernels rd_cpu_kernels_for(const rd_plan *plan, rd_isa isa);
+
+static inline size_t rd_round_up(size_t lanes, size_t step)
+{
+    return (lanes + step - 1) & ~(step - 1);
+}
+
+/* Gives the spare lanes of four planes a value. */
+static inline void rd_tile_pad(rd_plane *planes, size_t lanes, size_t step)
+{
+    for (size_t lane = lanes; lane < rd_round_up(lanes, step); lane++)
+        for (int word = 0; word < 4; word++)
+            planes[word][lane] = 0;
+}
+
+/* Runs the sampler, retries included, on the quads in the first four of RD_TILE_PLANES planes. out
+ * must be aligned for its elements and have room for the spare lanes. */
+void rd_tile_sample(const rd_cpu_kernels *kernels, uint32_t group, rd_plane *planes, size_t lanes,
+                    void *out);
+
+/* The same for a vector sampler, but out is written exactly and needs no alignment. */
+randd_status rd_tile_sample_vectors(const rd_cpu_kernels *kernels, const rd_plan *plan,
+                                    rd_plane *planes, size_t lanes, unsigned char *out,
+                                    rd_error *error);
+
+#endif

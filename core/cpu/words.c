@@ -1,0 +1,102 @@
+#include "core/cpu/words.h"
+
+#include <string.h>
+
+static void philox_blocks(uint64_t seed, const rd_cpu_kernels *kernels, const rd_patch *patch,
+                          uint64_t block, rd_plane *planes)
+{
+    if (patch->rows == 1 && block >> 32 == (block + patch->quads - 1) >> 32) {
+        kernels->philox->sequence(seed, patch->stream, block, patch->quads, planes);
+        return;
+    }
+    size_t lane = 0;
+    for (uint64_t row = 0; row < patch->rows; row++)
+        for (uint64_t quad = 0; quad < patch->quads; quad++, lane++) {
+            planes[0][lane] = (uint32_t)(block + quad);
+            planes[1][lane] = (uint32_t)((block + quad) >> 32);
+            planes[2][lane] = (uint32_t)(patch->stream + row);
+            planes[3][lane] = (uint32_t)((patch->stream + row) >> 32);
+        }
+    rd_tile_pad(planes, lane, kernels->step);
+    kernels->philox->encrypt(planes, (uint32_t)seed, (uint32_t)(seed >> 32), lane, planes);
+}
+
+static void philox_words(uint64_t seed, const rd_cpu_kernels *kernels, const rd_patch *patch,
+                         rd_plane *planes)
+{
+    size_t shift = patch->word % 4;
+    if (shift == 0) {
+        philox_blocks(seed, kernels, patch, patch->word / 4, planes);
+        return;
+    }
+    /* Each quad straddles two blocks. */
+    philox_blocks(seed, kernels, patch, patch->word / 4, planes + 4);
+    philox_blocks(seed, kernels, patch, patch->word / 4 + 1, planes + 8);
+    size_t lanes = rd_round_up(patch->rows * patch->quads, kernels->step);
+    for (size_t word = 0; word < 4; word++)
+        memcpy(planes[word], planes[4 + shift + word], lanes * sizeof(uint32_t));
+}
+
+static bool is_at(const rd_engine_place *place, uint64_t stream, uint64_t word)
+{
+    return place->known && place->stream == stream && place->word == word;
+}
+
+/* Brings cache->end to this word. */
+static void seek(const rd_plan *plan, rd_word_cache *cache, uint64_t stream, uint64_t word)
+{
+    if (is_at(&cache->end, stream, word))
+        return;
+    rd_engine_place *start = &cache->row_start;
+    bool is_next_row = stream > 0 && is_at(start, stream - 1, word);
+    if (plan->engine->id == RD_XORWOW) {
+        if (is_next_row)
+            rd_xorwow_next_stream(&start->state.xorwow);
+        else
+            start->state.xorwow = rd_xorwow_at(plan->seed, stream, word);
+    } else if (is_next_row) {
+        rd_mrg_next_stream(&start->state.mrg);
+    } else {
+        start->state.mrg = rd_mrg_at(plan->seed, stream, word);
+    }
+    start->known = true;
+    start->stream = stream;
+    start->word = word;
+    cache->end = *start;
+}
+
+static rd_xorwow xorwow_quads(rd_xorwow state, size_t lane, size_t end, rd_plane *planes)
+{
+    for (; lane < end; lane++)
+        for (int word = 0; word < 4; word++)
+            planes[word][lane] = rd_xorwow_next(&state);
+    return state;
+}
+
+static rd_mrg mrg_quads(rd_mrg state, size_t lane, size_t end, rd_plane *planes)
+{
+    for (; lane < end; lane++)
+        for (int word = 0; word < 4; word++)
+            planes[word][lane] = rd_mrg_next(&state);
+    return state;
+}
+
+void rd_words_fill(const rd_plan *plan, const rd_cpu_kernels *kernels, const rd_patch *patch,
+                   rd_word_cache *cache, rd_plane *planes)
+{
+    if (plan->engine->id == RD_PHILOX) {
+        philox_words(plan->seed, kernels, patch, planes);
+        return;
+    }
+    rd_engine_place *place = &cache->end;
+    for (uint64_t row = 0; row < patch->rows; row++) {
+        seek(plan, cache, patch->stream + row, patch->word);
+        size_t lane = row * patch->quads, end = lane + patch->quads;
+        if (plan->engine->id == RD_XORWOW)
+            place->state.xorwow = xorwow_quads(place->state.xorwow, lane, end, planes);
+        else
+            place->state.mrg = mrg_quads(place->state.mrg, lane, end, planes);
+        place->word += 4 * patch->quads;
+    }
+    rd_tile_pad(planes, patch->rows * patch->quads, kernels->step);
+}

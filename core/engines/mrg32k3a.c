@@ -1,0 +1,60 @@
+#include "core/engines/mrg32k3a.h"
+
+#include <pthread.h>
+
+static rd_mrg_jump jumps[RD_MRG_JUMP_COUNT];
+static pthread_once_t jumps_built = PTHREAD_ONCE_INIT;
+
+static void square(const uint32_t matrix[3][3], uint32_t squared[3][3], uint64_t modulus)
+{
+    for (int column = 0; column < 3; column++) {
+        uint32_t terms[3] = {matrix[0][column], matrix[1][column], matrix[2][column]};
+        rd_mrg_multiply(matrix, terms, modulus);
+        for (int row = 0; row < 3; row++)
+            squared[row][column] = terms[row];
+    }
+}
+
+static void build_jumps(void)
+{
+    jumps[0] = (rd_mrg_jump){{{0, 1, 0}, {0, 0, 1}, {RD_MRG_M1 - RD_MRG_A13, RD_MRG_A12, 0}},
+                             {{0, 1, 0}, {0, 0, 1}, {RD_MRG_M2 - RD_MRG_A23, 0, RD_MRG_A21}}};
+    for (int n = 1; n < RD_MRG_JUMP_COUNT; n++) {
+        const rd_mrg_jump *half = &jumps[n - 1];
+        square(half->first, jumps[n].first, RD_MRG_M1);
+        square(half->second, jumps[n].second, RD_MRG_M2);
+    }
+}
+
+const rd_mrg_jump *rd_mrg_jumps(void)
+{
+    pthread_once(&jumps_built, build_jumps);
+    return jumps;
+}
+
+static rd_mrg seeded(uint64_t seed)
+{
+    uint64_t low = UINT64_C(12345) * (seed ? (uint32_t)seed ^ 0x55555555U : 1);
+    uint64_t high = UINT64_C(12345) * (seed ? (uint32_t)(seed >> 32) ^ 0xAAAAAAAAU : 1);
+    return (rd_mrg){{low % RD_MRG_M1, high % RD_MRG_M1, low % RD_MRG_M1},
+                    {high % RD_MRG_M2, low % RD_MRG_M2, high % RD_MRG_M2}};
+}
+
+bool rd_mrg_seed_is_dead(uint64_t seed)
+{
+    rd_mrg state = seeded(seed);
+    return (state.first[0] | state.first[1]) == 0 || (state.second[0] | state.second[1]) == 0;
+}
+
+rd_mrg rd_mrg_at(uint64_t seed, uint64_t stream, uint64_t word)
+{
+    rd_mrg state = seeded(seed);
+    rd_mrg_skip(&state, rd_mrg_jumps() + RD_MRG_STREAM_LOG2, stream);
+    rd_mrg_skip(&state, jumps, word);
+    return state;
+}
+
+void rd_mrg_next_stream(rd_mrg *state)
+{
+    rd_mrg_skip(state, jumps + RD_MRG_STREAM_LOG2, 1);
+}

@@ -1,0 +1,70 @@
+/* The shift register is linear over GF(2), so a jump is a product with a 160 x 160 bit matrix. */
+#include "core/engines/xorwow.h"
+
+#include <pthread.h>
+#include <string.h>
+
+enum {
+    STATE_BITS = 32 * RD_XORWOW_WORDS,
+    STREAM_LOG2 = 67,
+    JUMP_COUNT = STREAM_LOG2 + 64
+};
+
+/* Row b is where the state with only bit b set goes. */
+typedef struct {
+    uint32_t rows[STATE_BITS][RD_XORWOW_WORDS];
+} matrix;
+
+static matrix jumps[JUMP_COUNT]; /* jumps[n] moves 2^n words */
+static pthread_once_t jumps_built = PTHREAD_ONCE_INIT;
+
+static void apply(const matrix *jump, uint32_t shift[RD_XORWOW_WORDS])
+{
+    uint32_t sum[RD_XORWOW_WORDS] = {0};
+    for (int word = 0; word < RD_XORWOW_WORDS; word++)
+        for (uint32_t bits = shift[word]; bits; bits &= bits - 1) {
+            const uint32_t *row = jump->rows[32 * word + __builtin_ctz(bits)];
+            for (int i = 0; i < RD_XORWOW_WORDS; i++)
+                sum[i] ^= row[i];
+        }
+    memcpy(shift, sum, sizeof sum);
+}
+
+static void build_jumps(void)
+{
+    for (int bit = 0; bit < STATE_BITS; bit++) {
+        rd_xorwow state = {{0}, 0};
+        state.shift[bit / 32] = 1U << bit % 32;
+        rd_xorwow_next(&state);
+        memcpy(jumps[0].rows[bit], state.shift, sizeof state.shift);
+    }
+    for (int n = 1; n < JUMP_COUNT; n++) {
+        jumps[n] = jumps[n - 1];
+        for (int bit = 0; bit < STATE_BITS; bit++)
+            apply(&jumps[n - 1], jumps[n].rows[bit]);
+    }
+}
+
+static void jump(rd_xorwow *state, const matrix *powers, uint64_t times)
+{
+    for (; times; times &= times - 1)
+        apply(&powers[__builtin_ctzll(times)], state->shift);
+}
+
+rd_xorwow rd_xorwow_at(uint64_t seed, uint64_t stream, uint64_t word)
+{
+    pthread_once(&jumps_built, build_jumps);
+    uint32_t low = 1099087573U * ((uint32_t)seed ^ 0xAAD26B49U);
+    uint32_t high = 2591861531U * ((uint32_t)(seed >> 32) ^ 0xF7DCEFDDU);
+    rd_xorwow state = {
+        {123456789U + low, 362436069U ^ low, 521288629U + high, 88675123U ^ high, 5783321U + low},
+        6615241U + low + high + RD_XORWOW_INCREMENT * (uint32_t)word};
+    jump(&state, jumps + STREAM_LOG2, stream);
+    jump(&state, jumps, word);
+    return state;
+}
+
+void rd_xorwow_next_stream(rd_xorwow *state)
+{
+    apply(&jumps[STREAM_LOG2], state->shift);
+}
