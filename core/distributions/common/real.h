@@ -116,7 +116,9 @@ static inline rd_placement rd_placement_of(const rd_plan *plan)
 
 static inline double rd_nearest(rd_dtype dtype, double x)
 {
-    return dtype == RD_F32 ? (float)x : x;
+    /* gcc 12 drops this rounding when it vectorises two of them. */
+    volatile float narrow = (float)x;
+    return dtype == RD_F32 ? narrow : x;
 }
 
 static inline double rd_next_toward(rd_dtype dtype, double x, float direction)
