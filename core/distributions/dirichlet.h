@@ -40,6 +40,20 @@ RD_INLINE double plain_f64_finish(const dirichlet_constants *c, uint32_t j, rd_f
     return raw / fold.sum;
 }
 
+/* With every alpha 1, the gamma variates are exponentials. */
+RD_INLINE bool flat_f64(const dirichlet_constants *c, uint32_t g, const uint32_t *w, double *raw)
+{
+    (void)c, (void)g;
+    raw[0] = -rd_log(rd_uniform_open(w[0], w[1]));
+    raw[1] = -rd_log(rd_uniform_open(w[2], w[3]));
+    return true;
+}
+
+#define flat_f64_give_up plain_f64_give_up
+#define flat_f64_terms plain_f64_terms
+#define flat_f64_fold plain_f64_fold
+#define flat_f64_finish plain_f64_finish
+
 /* Stands for the logarithm of 0, but leaves differences finite. */
 #define LOG_OF_ZERO (-1e307)
 
@@ -75,10 +89,12 @@ RD_INLINE double logged_f64_finish(const dirichlet_constants *c, uint32_t j, rd_
 }
 
 RD_ROUND_VECTOR(plain, dirichlet_constants)
+RD_ROUND_VECTOR(flat, dirichlet_constants)
 RD_ROUND_VECTOR(logged, dirichlet_constants)
 
 #define RD_SAMPLERS(DIRECT, REJECTING, VECTOR)               \
     RD_BOTH_DTYPES(VECTOR, plain, dirichlet_constants, 4, 2) \
+    RD_BOTH_DTYPES(VECTOR, flat, dirichlet_constants, 4, 2)  \
     RD_BOTH_DTYPES(VECTOR, logged, dirichlet_constants, 8, 2)
 
 #ifdef RD_DESCRIBE
@@ -115,6 +131,8 @@ static randd_status build_table(rd_plan *plan, rd_error *error)
         shapes[plan->dims] = rd_gamma_shape_of(LARGEST_ALPHA);
     if (least < 1)
         *RD_USE_REAL(plan, logged) = (dirichlet_constants){shapes, plan->dims};
+    else if (greatest == 1)
+        *RD_USE_REAL(plan, flat) = (dirichlet_constants){shapes, plan->dims};
     return RANDD_OK;
 }
 
