@@ -1,0 +1,132 @@
+"""Values in GPU memory, through DLPack; and the DataLoader example."""
+
+import ctypes
+import hashlib
+import importlib.util
+import sys
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import randd
+from randd import _device
+from support import ROOT, run
+from support.curand import Curand
+
+
+class Tensor(ctypes.Structure):
+    _fields_ = (
+        ("data", ctypes.c_void_p),
+        ("device", ctypes.c_int32 * 2),
+        ("ndim", ctypes.c_int32),
+        ("dtype", ctypes.c_uint8 * 4),
+        ("shape", ctypes.POINTER(ctypes.c_int64)),
+    )
+
+
+class RecordingLibrary:
+    """Stands for the three calls on a randd_device_array, at an address that cannot be read."""
+
+    def __init__(self):
+        self.calls = []
+
+    def randd_device_pointer(self, handle):
+        return 4096
+
+    def randd_device_wait(self, handle):
+        self.calls.append("wait")
+
+    def randd_device_release(self, handle):
+        self.calls.append("release")
+
+
+@pytest.mark.parametrize("max_version", [None, (1, 0)])
+def test_capsule_describes_the_memory_and_holds_it(monkeypatch, max_version):
+    library = RecordingLibrary()
+    monkeypatch.setattr(_device, "lib", library)
+    array = randd.DeviceArray(ctypes.c_void_p(1), (5, 3), np.dtype(np.float32), 2)
+    capsule = array.__dlpack__(stream=1, max_version=max_version, dl_device=(2, 2))
+    with pytest.raises(BufferError):
+        array.__dlpack__(dl_device=(1, 0))
+    del array
+
+    name = _device._capsule_name(capsule)
+    header = 32 if name == b"dltensor_versioned" else 0
+    tensor = Tensor.from_address(_device._capsule_pointer(capsule, name) + header)
+    assert (tensor.data, tensor.device[:], tensor.dtype[:]) == (4096, [2, 2], [2, 32, 1, 0])
+    assert tensor.shape[: tensor.ndim] == [5, 3]
+    assert library.calls == []
+    del capsule
+    assert library.calls == ["wait", "release"]
+
+
+@pytest.mark.gpu
+def test_pytorch_and_cupy_share_the_values(gpu_daemon):
+    torch, cupy = pytest.importorskip("torch"), pytest.importorskip("cupy")
+    remote, local = randd.Generator(1, server=gpu_daemon.address), randd.Generator(1)
+    for name, options in [
+        ("normal", {"size": (1001, 999), "dtype": np.float32}),
+        ("sphere", {"size": 5, "streams": 3}),
+        ("poisson", {"size": 7}),
+    ]:
+        array = getattr(remote, name)(device="cuda", **options)
+        tensor, other = torch.from_dlpack(array), cupy.from_dlpack(array)
+        assert tensor.is_cuda and tensor.data_ptr() == other.data.ptr
+        del array
+        expected = getattr(local, name)(**options)
+        assert_array_equal(tensor.cpu().numpy(), expected, strict=True)
+        assert_array_equal(other.get(), expected, strict=True)
+    assert remote.last_reply.transport == "device"
+    assert torch.from_dlpack(remote.normal(size=(0, 3), device="cuda")).shape == (0, 3)
+
+
+@pytest.mark.gpu
+def test_memory_is_reused_only_after_queued_work(gpu_daemon):
+    torch = pytest.importorskip("torch")
+    remote, local = randd.Generator(2, server=gpu_daemon.address), randd.Generator(2)
+    pointers, copies = [], []
+    for _ in range(8):
+        tensor = torch.from_dlpack(remote.random(1 << 20, device="cuda"))
+        pointers.append(tensor.data_ptr())
+        with torch.cuda.stream(torch.cuda.Stream()):
+            torch.cuda._sleep(20_000_000)
+            copies.append(tensor.clone())
+        del tensor
+    torch.cuda.synchronize()
+    assert len(set(pointers)) < len(pointers)
+    for copy in copies:
+        assert_array_equal(copy.cpu().numpy(), local.random(1 << 20))
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    ("engine", "distribution", "dtype", "params"),
+    [
+        ("curand-xorwow", "normal", "f32", {"mean": 3.0, "stddev": 2.0}),
+        ("curand-mtgp32", "poisson", "i64", {"lambda": 20.0}),
+        ("curand-sobol32", "uniform", "f64", {"dims": 3}),
+    ],
+)
+def test_curand_engines_in_gpu_memory(gpu_daemon, engine, distribution, dtype, params):
+    cupy = pytest.importorskip("cupy")
+    generator = randd.Generator(engine=engine, server=gpu_daemon.address)
+    arrays = [
+        cupy.from_dlpack(generator.draw(distribution, n, dtype=dtype, device="cuda", **params))
+        for n in (3, 2_000_001)
+    ]
+    expected = Curand(gpu_daemon, on_gpu=True).generate(
+        distribution, params, engine=engine, dtype=dtype, seed=generator.seed or 0, count=2_000_004
+    )
+    assert_array_equal(np.concatenate([a.get().ravel() for a in arrays]), expected.ravel())
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="PyTorch is not installed")
+@pytest.mark.parametrize("server", ["daemon", pytest.param("gpu_daemon", marks=pytest.mark.gpu)])
+def test_dataloader_example_is_the_same_for_0_and_8_workers(request, server):
+    example = ROOT / "client/python/examples/dataloader.py"
+    address = request.getfixturevalue(server).address
+    printed = run(sys.executable, example, 0, 8, env={"RANDD_SERVER": address}).stdout
+    noise = randd.Generator(42, name="noise/epoch-0").normal(size=3072, dtype="f32", streams=64)
+    digest = hashlib.sha256(noise).hexdigest()
+    assert printed == f"0 workers: {digest}\n8 workers: {digest}\n"
