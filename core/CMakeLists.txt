@@ -41,6 +41,11 @@ endfunction()
 
 randd_add_isa(portable -DRD_DESCRIBE)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  randd_add_isa(avx2 -mavx2 -mfma)
-  randd_add_isa(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma -mprefer-vector-width=512)
+  # Otherwise gcc leaves each long chain of dependent operations in one piece, up to 40% slower.
+  if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT RANDD_SANITIZE)
+    set(interleave -fschedule-insns -fsched-pressure)
+  endif()
+  randd_add_isa(avx2 -mavx2 -mfma ${interleave})
+  randd_add_isa(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma -mprefer-vector-width=512
+                ${interleave})
 endif()

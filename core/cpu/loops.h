@@ -8,6 +8,9 @@
 
 #ifdef __clang__
 #define RD_INDEPENDENT_LANES
+#elif RD_STEP > 1 && !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
+/* Two vectors at a time hide each other's latency. */
+#define RD_INDEPENDENT_LANES _Pragma("GCC ivdep") _Pragma("GCC unroll 2")
 #else
 #define RD_INDEPENDENT_LANES _Pragma("GCC ivdep")
 #endif

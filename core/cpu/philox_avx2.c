@@ -9,9 +9,9 @@ RD_INLINE vector broadcast(uint32_t word)
     return _mm256_set1_epi32((int)word);
 }
 
-RD_INLINE vector count_by_twos(uint32_t first)
+RD_INLINE vector count_from(uint32_t first)
 {
-    return _mm256_add_epi32(broadcast(first), _mm256_setr_epi64x(0, 2, 4, 6));
+    return _mm256_add_epi32(broadcast(first), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
 }
 
 RD_INLINE vector multiply(vector a, vector b)
@@ -19,7 +19,7 @@ RD_INLINE vector multiply(vector a, vector b)
     return _mm256_mul_epu32(a, b);
 }
 
-RD_INLINE vector upper_halves(vector a)
+RD_INLINE vector odd_words(vector a)
 {
     return _mm256_srli_epi64(a, 32);
 }
@@ -29,10 +29,9 @@ RD_INLINE vector xor3(vector late, vector a, vector b)
     return _mm256_xor_si256(late, _mm256_xor_si256(a, b));
 }
 
-RD_INLINE vector interleave(vector even, vector odd)
-{
-    return _mm256_blend_epi32(even, _mm256_slli_epi64(odd, 32), 0xAA);
-}
+/* In every four words, two of a and then two of b. */
+#define PICK(a, b, order) \
+    _mm256_castps_si256(_mm256_shuffle_ps(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b), order))
 
 RD_INLINE vector load(const uint32_t *words)
 {

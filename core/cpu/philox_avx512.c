@@ -9,9 +9,10 @@ RD_INLINE vector broadcast(uint32_t word)
     return _mm512_set1_epi32((int)word);
 }
 
-RD_INLINE vector count_by_twos(uint32_t first)
+RD_INLINE vector count_from(uint32_t first)
 {
-    return _mm512_add_epi32(broadcast(first), _mm512_setr_epi64(0, 2, 4, 6, 8, 10, 12, 14));
+    return _mm512_add_epi32(
+        broadcast(first), _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
 }
 
 RD_INLINE vector multiply(vector a, vector b)
@@ -19,9 +20,9 @@ RD_INLINE vector multiply(vector a, vector b)
     return _mm512_mul_epu32(a, b);
 }
 
-RD_INLINE vector upper_halves(vector a)
+RD_INLINE vector odd_words(vector a)
 {
-    return _mm512_shuffle_epi32(a, _MM_PERM_DDBB);
+    return _mm512_srli_epi64(a, 32);
 }
 
 RD_INLINE vector xor3(vector late, vector a, vector b)
@@ -29,10 +30,9 @@ RD_INLINE vector xor3(vector late, vector a, vector b)
     return _mm512_ternarylogic_epi32(late, a, b, 0x96);
 }
 
-RD_INLINE vector interleave(vector even, vector odd)
-{
-    return _mm512_mask_shuffle_epi32(even, 0xAAAA, odd, _MM_PERM_CCAA);
-}
+/* In every four words, two of a and then two of b. */
+#define PICK(a, b, order) \
+    _mm512_castps_si512(_mm512_shuffle_ps(_mm512_castsi512_ps(a), _mm512_castsi512_ps(b), order))
 
 RD_INLINE vector load(const uint32_t *words)
 {

@@ -19,9 +19,16 @@ RD_INLINE void uniform_f32(const uniform_constantsf *c, const uint32_t *w, float
     out[0] = rd_minf(rd_fmaf(rd_uniform_closedf(w[0]), c->width, c->lowest), c->highest);
 }
 
+/* The same bytes from 0 to 1, where one operation more would show beside Philox's cost. */
+RD_INLINE void unit_uniform_f32(const float *highest, const uint32_t *w, float *out)
+{
+    out[0] = rd_minf(rd_uniform_closedf(w[0]), *highest);
+}
+
 #define RD_SAMPLERS(DIRECT, REJECTING, VECTOR)           \
     DIRECT(uniform_f64, uniform_constants, double, 2, 1) \
-    DIRECT(uniform_f32, uniform_constantsf, float, 1, 1)
+    DIRECT(uniform_f32, uniform_constantsf, float, 1, 1) \
+    DIRECT(unit_uniform_f32, float, float, 1, 1)
 
 #ifdef RD_DESCRIBE
 RD_DECLARE_SAMPLERS
@@ -42,7 +49,9 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
         interval.highest = rd_next_toward(plan->dtype, high, -INFINITY);
     if (interval.lowest > interval.highest)
         return rd_refuse_parameter(plan, HIGH, error);
-    if (plan->dtype == RD_F32)
+    if (plan->dtype == RD_F32 && interval.lowest == 0 && width == 1)
+        *RD_USE(plan, unit_uniform_f32) = (float)interval.highest;
+    else if (plan->dtype == RD_F32)
         *RD_USE(plan, uniform_f32) =
             (uniform_constantsf){(float)interval.lowest, (float)width, (float)interval.highest};
     else
