@@ -20,6 +20,12 @@ typedef struct rd_argument {
     size_t length;
 } rd_argument;
 
+typedef union rd_constants {
+    const void *table; /* constants that use a table begin with this pointer */
+    double alignment;
+    unsigned char bytes[RD_CONSTANTS_BYTES];
+} rd_constants;
+
 typedef struct rd_plan {
     const rd_engine *engine;
     const rd_distribution *distribution;
@@ -41,11 +47,7 @@ typedef struct rd_plan {
 
     size_t value_bytes;
     void *table;
-    union {
-        const void *table; /* constants that use a table begin with this pointer */
-        double alignment;
-        unsigned char bytes[RD_CONSTANTS_BYTES];
-    } constants;
+    rd_constants constants;
 } rd_plan;
 
 /* The CPU and the GPU both work in quads: runs of four words from the origin, which hold whole

@@ -9,7 +9,9 @@ static void store(rd_quad quad, size_t lane, rd_plane *out)
 static void sequence(uint64_t seed, uint64_t stream, uint64_t block, size_t lanes, rd_plane *out)
 {
     for (size_t lane = 0; lane < lanes; lane++)
-        store(rd_philox_block(seed, stream, block + lane), lane, out);
+        store(rd_philox(rd_philox_counter(stream, block + lane), (uint32_t)seed,
+                        (uint32_t)(seed >> 32)),
+              lane, out);
 }
 
 static void encrypt_lanes(rd_plane *counters, uint32_t key0, uint32_t key1, size_t lanes,

@@ -30,12 +30,12 @@ RD_INLINE rd_quad rd_philox(rd_quad x, uint32_t key0, uint32_t key1)
     return x;
 }
 
-/* Words 4 * block to 4 * block + 3 of a stream. */
-RD_INLINE rd_quad rd_philox_block(uint64_t seed, uint64_t stream, uint64_t block)
+/* With the seed as the key, this gives words 4 * block to 4 * block + 3 of a stream. */
+RD_INLINE rd_quad rd_philox_counter(uint64_t stream, uint64_t block)
 {
     rd_quad counter = {
         {(uint32_t)block, (uint32_t)(block >> 32), (uint32_t)stream, (uint32_t)(stream >> 32)}};
-    return rd_philox(counter, (uint32_t)seed, (uint32_t)(seed >> 32));
+    return counter;
 }
 
 #endif

@@ -1,0 +1,18 @@
+if(NOT RANDD_HAVE_CUDA)
+  add_library(randd_backend_cuda STATIC absent.c)
+  target_link_libraries(randd_backend_cuda PUBLIC randd_core)
+  return()
+endif()
+
+randd_wrap_distributions(kernel_sources daemon/backend/cuda/instantiate.cuh cu)
+add_library(randd_cuda_kernels STATIC ${kernel_sources} helpers.cu devices.c launch.c share.c)
+target_link_libraries(randd_cuda_kernels PUBLIC randd_core CUDA::cudart_static ${CMAKE_DL_LIBS})
+
+add_library(randd_backend_cuda STATIC backend.c)
+target_link_libraries(randd_backend_cuda PUBLIC randd_cuda_kernels)
+
+if(RANDD_TESTS)
+  add_library(randd_backend_cuda_faulty STATIC backend.c fault.cu)
+  target_compile_definitions(randd_backend_cuda_faulty PRIVATE RD_INJECT_FAULTS)
+  target_link_libraries(randd_backend_cuda_faulty PUBLIC randd_cuda_kernels)
+endif()

@@ -1,0 +1,21 @@
+/* Where a test build injects GPU faults. */
+#ifndef RD_DAEMON_BACKEND_CUDA_FAULT_H
+#define RD_DAEMON_BACKEND_CUDA_FAULT_H
+
+#include <cuda_runtime_api.h>
+
+#if defined RD_INJECT_FAULTS || defined __CUDACC__
+#ifdef __cplusplus
+extern "C"
+#endif
+    cudaError_t
+    rd_cuda_before_block(cudaStream_t stream);
+#else
+static inline cudaError_t rd_cuda_before_block(cudaStream_t stream)
+{
+    (void)stream;
+    return cudaSuccess;
+}
+#endif
+
+#endif

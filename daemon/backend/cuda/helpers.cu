@@ -1,0 +1,94 @@
+/* The kernels that do not depend on the distribution: words from cuRAND's device API, for what a
+ * sampler's own kernel cannot make in place, and trimming. */
+#include "daemon/backend/cuda/kernels.h"
+
+#include <curand_kernel.h>
+
+namespace
+{
+
+__device__ uint32_t thread_index()
+{
+    return blockIdx.x * RD_BLOCK_THREADS + threadIdx.x;
+}
+
+__global__ void philox_words(rd_quad_rows to, uint64_t seed, uint64_t stream, uint64_t word)
+{
+    uint32_t lane = thread_index(), row = lane / to.quads;
+    if (row >= to.rows)
+        return;
+    curandStatePhilox4_32_10_t state;
+    curand_init(seed, stream + row, word + 4ULL * (lane - row * to.quads), &state);
+    reinterpret_cast<uint4 *>(to.out)[lane] = curand4(&state);
+}
+
+/* A thread's share of a serial engine's rows. */
+struct run {
+    uint32_t row, first;
+
+    __device__ explicit run(const rd_quad_rows &to)
+    {
+        uint32_t per_row = (to.quads - 1) / RD_SERIAL_QUADS_PER_THREAD + 1;
+        row = thread_index() / per_row;
+        first = (thread_index() - row * per_row) * RD_SERIAL_QUADS_PER_THREAD;
+    }
+
+    template <typename State> __device__ void store(const rd_quad_rows &to, State *state) const
+    {
+        uint4 *out = reinterpret_cast<uint4 *>(to.out) + row * to.quads;
+        uint32_t end = min(first + RD_SERIAL_QUADS_PER_THREAD, to.quads);
+        for (uint32_t quad = first; quad < end; quad++) {
+            uint4 words;
+            words.x = curand(state);
+            words.y = curand(state);
+            words.z = curand(state);
+            words.w = curand(state);
+            out[quad] = words;
+        }
+    }
+};
+
+/* The CPU has made the long jump once, so each thread makes only a short one. */
+__global__ void xorwow_words(rd_quad_rows to, rd_xorwow start)
+{
+    run mine(to);
+    if (mine.row >= to.rows)
+        return;
+    curandStateXORWOW_t state = {};
+    state.d = start.weyl;
+    for (int i = 0; i < RD_XORWOW_WORDS; i++)
+        state.v[i] = start.shift[i];
+    skipahead_sequence(mine.row, &state);
+    skipahead(4ULL * mine.first, &state);
+    mine.store(to, &state);
+}
+
+/* cuRAND's own jump multiplies whole matrices in doubles, which costs far more than the words. */
+__global__ void mrg_words(rd_quad_rows to, rd_mrg start, const rd_mrg_jump *jumps)
+{
+    run mine(to);
+    if (mine.row >= to.rows)
+        return;
+    rd_mrg_skip(&start, jumps + RD_MRG_STREAM_LOG2, mine.row);
+    rd_mrg_skip(&start, jumps, 4ULL * mine.first);
+    curandStateMRG32k3a_t state = {};
+    for (int i = 0; i < 3; i++) {
+        state.s1[i] = start.first[i];
+        state.s2[i] = start.second[i];
+    }
+    mine.store(to, &state);
+}
+
+__global__ void copy_rows(uint32_t *to, const uint32_t *from, uint32_t units, uint32_t row_units,
+                          uint32_t pitch_units)
+{
+    uint32_t unit = thread_index(), row = unit / row_units;
+    if (unit < units)
+        to[unit] = from[row * pitch_units + (unit - row * row_units)];
+}
+
+} // namespace
+
+const rd_cuda_helpers rd_cuda_helper_kernels = {
+    reinterpret_cast<const void *>(philox_words), reinterpret_cast<const void *>(xorwow_words),
+    reinterpret_cast<const void *>(mrg_words), reinterpret_cast<const void *>(copy_rows)};

@@ -1,0 +1,67 @@
+/* What the C code that launches kernels knows of them. */
+#ifndef RD_DAEMON_BACKEND_CUDA_KERNELS_H
+#define RD_DAEMON_BACKEND_CUDA_KERNELS_H
+
+#include "core/engines/mrg32k3a.h"
+#include "core/engines/xorwow.h"
+#include "core/sampler.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    RD_BLOCK_THREADS = 128,
+    RD_DIRECT_QUADS_PER_THREAD = 8,
+    RD_REJECTING_QUADS_PER_THREAD = 8,
+    RD_SERIAL_QUADS_PER_THREAD = 64 /* of xorwow and mrg32k3a, to pay for the jump to them */
+};
+
+/* The quads that one launch samples, one to a lane. */
+typedef struct rd_quad_source {
+    const rd_quad *stored; /* NULL: consecutive Philox blocks from counter, which does not carry */
+    rd_quad counter;
+    uint32_t key0, key1;
+    uint32_t lanes;
+} rd_quad_source;
+
+/* A vector sampler's working memory. */
+typedef struct rd_vector_work {
+    double *raw; /* component i of a lane is raw[i * lanes + lane] */
+    rd_fold *first_folds;
+    uint32_t lanes, dims;
+} rd_vector_work;
+
+typedef struct rd_cuda_sampler {
+    rd_sampler_kind kind;
+    uint32_t lane_bytes;
+    /* (constants, rd_quad_source, void *out), out being aligned to 16 bytes. For a vector sampler
+     * it is (constants, rd_quad_source, rd_vector_work), with a thread for each group and lane. */
+    const void *sample;
+    const void *fold;   /* (constants, rd_vector_work), a thread for each lane */
+    const void *finish; /* (constants, rd_vector_work, void *out), a thread for each element */
+} rd_cuda_sampler;
+
+/* Rows of quads, stored one after another. */
+typedef struct rd_quad_rows {
+    rd_quad *out;
+    uint32_t rows, quads;
+} rd_quad_rows;
+
+typedef struct rd_cuda_helpers {
+    /* (rd_quad_rows, seed, stream, word), a thread for each quad */
+    const void *philox_words;
+    /* (rd_quad_rows, the first row's state), a thread for each run of RD_SERIAL_QUADS_PER_THREAD */
+    const void *xorwow_words;
+    const void *mrg_words; /* the same, and then rd_mrg_jumps() in device memory */
+    /* (to, from, units, row_units, pitch_units), a thread for each 4-byte unit */
+    const void *copy_rows;
+} rd_cuda_helpers;
+
+extern const rd_cuda_helpers rd_cuda_helper_kernels;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
