@@ -25,7 +25,7 @@ static mpfr_t argument, exact, spare;
 static rd_quad random_words(void)
 {
     static uint64_t block;
-    return rd_philox_block(1, 0, block++);
+    return rd_philox(rd_philox_counter(0, block++), 1, 0);
 }
 
 /* Even in value and even in bit pattern by turns, after the two ends. The ends share a sign. */
