@@ -80,8 +80,12 @@ static bool share_out(const rd_plan *plan, uint64_t *masses)
         double exact = weights->array[i] / largest * scale;
         if (rd_too_rare(plan, rd_max(exact, 1) / (double)WHOLE_MASS))
             return false;
-        masses[i] = (uint64_t)(exact + carried);
+        masses[i] = (uint64_t)exact;
         carried += exact - (double)masses[i];
+        if (carried >= 1) {
+            masses[i]++;
+            carried--;
+        }
         given += masses[i];
     }
     masses[heaviest] += WHOLE_MASS - given;

@@ -7,7 +7,8 @@
 typedef struct {
     rd_hat hat;
     double p, inverse_p, inverse_q;
-    double earlier, earlier_q; /* n - 1, the successes before the last; and that times 1 - p */
+    double earlier;                   /* n - 1, the successes before the last */
+    double earlier_q, earlier_q_rest; /* that times 1 - p, and what rounding took from it */
 } concave_constants;
 
 /* The binomial probability of k failures among the trials before the last. */
@@ -16,7 +17,7 @@ RD_INLINE double concave_log_weight(const void *constants, double k)
     const concave_constants *c = (const concave_constants *)constants;
     double total = c->earlier + (k + 1);
     double inverse_total = 1 / total;
-    double excess = rd_fma(k + 1, c->p, -c->earlier_q);
+    double excess = rd_fma(k + 1, c->p, -c->earlier_q) - c->earlier_q_rest;
     double successes = rd_deviance_of(c->earlier, -excess, inverse_total * c->inverse_p).value;
     return rd_poisson_term(k + 1, excess, inverse_total * c->inverse_q) +
            (rd_stirling_error(total) - successes);
@@ -69,7 +70,10 @@ static void prepare_concave(rd_plan *plan, double n, double p)
     c->inverse_p = 1 / p;
     c->inverse_q = 1 / q;
     c->earlier = n - 1;
-    c->earlier_q = (n - 1) * q;
+    c->earlier_q = rd_fma(c->earlier, -p, c->earlier);
+    /* Either q or this difference is exact. */
+    c->earlier_q_rest = p >= 0.5 ? rd_fma(c->earlier, q, -c->earlier_q)
+                                 : rd_fma(c->earlier, -p, c->earlier - c->earlier_q);
     c->hat = rd_hat_of(&(rd_concave_law){c->earlier_q, p, n * q / (p * p), concave_log_weight, c});
 }
 
@@ -108,7 +112,7 @@ const rd_distribution rd_distribution_negative_binomial = {
                "probability p. n need not be whole.",
     .reach = "Both tails to a probability of 2^-52. With mrg32k3a, to 2^-32.",
     .dtypes = {RD_I64, RD_I32},
-    .parameters = {{.name = "n", .required = true, .bounds = {1e-100, 1e12}},
+    .parameters = {{.name = "n", .required = true, .bounds = {1e-100, RD_LARGEST_COUNT}},
                    {.name = "p",
                     .required = true,
                     .bounds = {1e-12, 1},

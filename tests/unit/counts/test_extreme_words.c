@@ -1,0 +1,211 @@
+/* Feeds every sampler in the catalogue every mix of all-zero and all-one words, spills included,
+ * over a grid of parameters. What it accepts, and its fallback, must lie in the support. */
+#include "core/cpu/tile.h"
+#include "tests/unit/counts/plans.h"
+#include "tests/unit/unit.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+
+#define RD_DISTRIBUTION(name) extern const size_t sampler_count_##name;
+#include "core/catalogue.def"
+#undef RD_DISTRIBUTION
+
+static const size_t *const sampler_counts[] = {
+#define RD_DISTRIBUTION(name) &sampler_count_##name,
+#include "core/catalogue.def"
+#undef RD_DISTRIBUTION
+};
+
+enum {
+    MOST_DIMS = 6,
+    CHOICES = 10
+};
+
+/* Bounds that hold whatever the parameters. */
+static const struct {
+    const char *names;
+    rd_bounds bounds;
+} supports[] = {
+    {" bits integers uniform normal log-gamma truncated-normal student-t cauchy laplace logistic "
+     "gumbel triangular multivariate-normal ",
+     {-INFINITY, INFINITY}},
+    {" lognormal exponential gamma chi-square f weibull pareto rayleigh wald ", {0, INFINITY}},
+    {" beta dirichlet bernoulli ", {0, 1}},
+    {" poisson binomial negative-binomial categorical ", {0, 1.001e15}},
+    {" geometric ", {1, 1e15}},
+    {" sphere ", {-1, 1}},
+    {" von-mises ", {-RD_PI, RD_PI}},
+};
+
+/* Empty for a distribution that is not listed above. */
+static rd_bounds support_of(const rd_plan *plan)
+{
+    const rd_distribution *entry = plan->distribution;
+    char word[64];
+    snprintf(word, sizeof word, " %s ", entry->name);
+    rd_bounds support = {1, 0};
+    for (size_t i = 0; i < sizeof supports / sizeof *supports; i++)
+        if (strstr(supports[i].names, word))
+            support = supports[i].bounds;
+    for (size_t i = 0; entry->parameters[i].name; i++) {
+        const char *name = entry->parameters[i].name;
+        double value = plan->arguments[i].real;
+        value = plan->dtype == RD_F32 ? (float)value : value;
+        if (strcmp(name, "low") == 0)
+            support.min = fmax(support.min, value);
+        if (strcmp(name, "high") == 0)
+            support.max =
+                fmin(support.max, entry->parameters[i].type == RD_INTEGER ? value - 1 : value);
+        if (strcmp(name, "n") == 0 && strcmp(entry->name, "binomial") == 0)
+            support.max = value;
+        if (strcmp(name, "weights") == 0)
+            support.max = (double)plan->arguments[i].length - 1;
+    }
+    return support;
+}
+
+static double element(rd_dtype dtype, const unsigned char *values, size_t index)
+{
+    union {
+        float f32;
+        double f64;
+        uint32_t u32;
+        uint64_t u64;
+        int32_t i32;
+        int64_t i64;
+    } x = {0};
+    memcpy(&x, values + index * rd_dtype_bytes(dtype), rd_dtype_bytes(dtype));
+    const double as[] = {[RD_F32] = x.f32,         [RD_F64] = x.f64, [RD_U32] = x.u32,
+                         [RD_U64] = (double)x.u64, [RD_I32] = x.i32, [RD_I64] = (double)x.i64};
+    return as[dtype];
+}
+
+static bool are_valid(const rd_plan *plan, const unsigned char *values, size_t elements)
+{
+    rd_bounds support = support_of(plan);
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < elements; i++) {
+        double x = element(plan->dtype, values, i);
+        if (!isfinite(x) || x < support.min || x > support.max)
+            return false;
+        sum += x;
+        squares += x * x;
+        if ((i + 1) % plan->dims != 0)
+            continue;
+        if ((strcmp(plan->distribution->name, "sphere") == 0 && fabs(sqrt(squares) - 1) > 1e-6) ||
+            (strcmp(plan->distribution->name, "dirichlet") == 0 && fabs(sum - 1) > 1e-6))
+            return false;
+        sum = squares = 0;
+    }
+    return true;
+}
+
+/* One attempt at a group on words that follow the bits of pattern; the fallback if it fails. */
+static void attempt(const rd_cpu_kernels *kernels, uint32_t group, uint32_t pattern, void *out)
+{
+    static rd_plane planes[RD_MAX_SAMPLER_WORDS];
+    for (size_t i = 0; i < RD_MAX_SAMPLER_WORDS; i++)
+        planes[i][0] = pattern >> i & 1 ? UINT32_MAX : 0;
+    uint32_t rejected = 0;
+    kernels->sampler->run(kernels->constants, group, (const uint32_t *)planes, 1, out, &rejected);
+    if (rejected)
+        kernels->sampler->give_up(kernels->constants, group, out);
+}
+
+static bool survives(const rd_plan *plan, uint32_t pattern)
+{
+    rd_cpu_kernels kernels = rd_cpu_kernels_for(plan, RD_ISA_PORTABLE);
+    alignas(8) unsigned char values[MOST_DIMS * sizeof(double)];
+    if (kernels.sampler->kind != RD_VECTOR) {
+        attempt(&kernels, 0, pattern, values);
+        return are_valid(plan, values, kernels.sampler->lane_bytes / rd_dtype_bytes(plan->dtype));
+    }
+    double group[RD_MAX_QUAD_BYTES / sizeof(double)], raw[MOST_DIMS * RD_FOLD_LANES];
+    uint32_t size = kernels.sampler->lane_bytes / sizeof(double);
+    for (uint32_t i = 0; i < plan->dims; i++) {
+        attempt(&kernels, i / size, pattern, group);
+        for (size_t lane = 0; lane < RD_FOLD_LANES; lane++)
+            raw[(size_t)i * RD_FOLD_LANES + lane] = group[i % size];
+    }
+    kernels.sampler->finish(kernels.constants, plan->dims, raw, RD_FOLD_LANES, 1, values);
+    return are_valid(plan, values, plan->dims);
+}
+
+static randd_param choose(const rd_parameter *parameter, rd_dtype dtype, size_t choice)
+{
+    static const struct {
+        size_t length;
+        double values[4];
+    } arrays[CHOICES] = {{1, {2}},
+                         {1, {0}},
+                         {2, {1, 1}},
+                         {2, {0, 1e-300}},
+                         {2, {1e15, 3}},
+                         {2, {1e307, -1e307}},
+                         {3, {0.5, 0, 2}},
+                         {4, {2, 0.5, 0.5, 1}},
+                         {4, {1e70, 1e70, 1e70, 1e70}},
+                         {4, {1e308, 0, 0, 1e-308}}};
+    bool narrow = rd_dtype_bytes(dtype) == 4 && parameter->narrow_bounds.max != 0;
+    rd_bounds ends = narrow ? parameter->narrow_bounds : parameter->bounds;
+    const double reals[CHOICES] = {ends.min, ends.max, -3, 0, 0.01, 0.5, 0.8, 1, 7, 100};
+    const double integers[CHOICES] = {ends.min, ends.max, -3, 1, 2, 3, 5, 25, 1000, 0x1p40};
+    if (parameter->type == RD_ARRAY)
+        return array_param(parameter->name, arrays[choice].values, arrays[choice].length);
+    if (parameter->type != RD_WORD)
+        return real_param(parameter->name, (parameter->type == RD_REAL ? reals : integers)[choice]);
+    size_t words = 1;
+    while (parameter->words[words])
+        words++;
+    return (randd_param){
+        parameter->name, RANDD_PARAM_WORD, {.word = parameter->words[choice % words]}, 0};
+}
+
+/* Returns a bit for each sampler that was fed. */
+static uint64_t feed(const rd_distribution *entry, rd_dtype dtype)
+{
+    uint64_t fed = 0;
+    size_t count = 0, combinations = 1;
+    for (; entry->parameters[count].name; count++)
+        combinations *= CHOICES;
+    for (size_t combination = 0; combination < combinations; combination++) {
+        randd_param params[RD_MAX_PARAMETERS];
+        for (size_t i = 0, rest = combination; i < count; i++, rest /= CHOICES)
+            params[i] = choose(&entry->parameters[i], dtype, rest % CHOICES);
+        rd_plan plan;
+        if (!make_plan(&plan, entry->name, rd_dtype_name(dtype), params, count))
+            continue;
+        uint32_t words = rd_cpu_kernels_for(&plan, RD_ISA_PORTABLE).sampler->words;
+        for (uint32_t pattern = 0; plan.dims <= MOST_DIMS && pattern >> words == 0; pattern++) {
+            fed |= 1ULL << plan.sampler;
+            if (survives(&plan, pattern))
+                continue;
+            printf("\n%s %s: choices %zu (read from the right), words %#x", entry->name,
+                   rd_dtype_name(dtype), combination, pattern);
+            CU_FAIL("a value lies outside the support");
+            break;
+        }
+        rd_plan_release(&plan);
+    }
+    return fed;
+}
+
+static void every_sampler_survives(void)
+{
+    for (size_t i = 0; i < sizeof sampler_counts / sizeof(const size_t *); i++) {
+        const rd_distribution *entry = rd_catalogue_entry(i);
+        uint64_t unfed = (1ULL << *sampler_counts[i]) - 1;
+        for (const rd_dtype *dtype = entry->dtypes; *dtype; dtype++)
+            unfed &= ~feed(entry, *dtype);
+        if (unfed)
+            printf("\n%s: the grid misses samplers %#x", entry->name, (unsigned)unfed);
+        CU_ASSERT(unfed == 0);
+    }
+}
+
+int main(void)
+{
+    const CU_TestInfo tests[] = {UNIT_TEST(every_sampler_survives), CU_TEST_INFO_NULL};
+    return unit_run("extreme_words", tests);
+}
