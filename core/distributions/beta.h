@@ -63,7 +63,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_beta = {
     .name = "beta",
     .summary = "Beta with mean a / (a + b).",
-    .reach = "Each tail to probability 1e-15. With small shapes, values round to 0 and 1.",
+    .reach = RD_TAIL_REACH " With small shapes, values round to 0 and 1.",
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "a", .required = true, .bounds = {1e-300, 1e300}},
                    {.name = "b", .required = true, .bounds = {1e-300, 1e300}}},

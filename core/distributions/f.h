@@ -60,8 +60,8 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_f = {
     .name = "f",
     .summary = "Fisher's F with dfnum and dfden degrees of freedom.",
-    .reach = "Each tail to probability 1e-15. A value too small for the dtype rounds to 0; fewer "
-             "than 1e-16 are too large, and give its largest number.",
+    .reach = RD_TAIL_REACH " A value too small for the dtype rounds to 0; fewer than 1e-16 are too "
+                           "large, and give its largest number.",
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "dfnum", .required = true, .bounds = {1e-100, 1e300}},
                    {.name = "dfden",

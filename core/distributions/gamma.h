@@ -20,8 +20,8 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_gamma = {
     .name = "gamma",
     .summary = "Gamma with mean shape * scale, by Marsaglia and Tsang's method.",
-    .reach = "Each tail to probability 1e-15. A value too small for the dtype rounds to 0: over 1% "
-             "of them below shape 0.0062 (f32: 0.045). Use log-gamma there.",
+    .reach = RD_TAIL_REACH " A value too small for the dtype rounds to 0: over 1% of them below "
+                           "shape 0.0062 (f32: 0.045). Use log-gamma there.",
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "shape",
                     .required = true,

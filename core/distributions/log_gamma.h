@@ -47,7 +47,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_log_gamma = {
     .name = "log-gamma",
     .summary = "The logarithm of a gamma variate of scale 1.",
-    .reach = "Each tail to probability 1e-15. Always finite.",
+    .reach = RD_TAIL_REACH " Always finite.",
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "shape",
                     .required = true,

@@ -23,7 +23,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_pareto = {
     .name = "pareto",
     .summary = "Pareto in NumPy's form, which starts at 0: add 1 for the classical one.",
-    .reach = RD_INVERSION_REACH ". No shape in range can overflow.",
+    .reach = RD_TAIL_REACH " No shape in range can overflow.",
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "shape",
                     .required = true,

@@ -23,7 +23,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_rayleigh = {
     .name = "rayleigh",
     .summary = "Rayleigh with mode scale.",
-    .reach = RD_INVERSION_REACH ": from 1.5e-8 to 8.5 scales.",
+    .reach = RD_TAIL_REACH " Values run from 1.5e-8 to 8.5 scales.",
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "scale", .preset = 1, RD_SCALE_BOUNDS}},
     .prepare = prepare,

@@ -34,7 +34,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_student_t = {
     .name = "student-t",
     .summary = "Student's t with df degrees of freedom.",
-    .reach = "Each tail to probability 1e-15. No df in range can overflow.",
+    .reach = RD_TAIL_REACH " No df in range can overflow.",
     .dtypes = {RD_F64, RD_F32},
     .parameters =
         {{.name = "df", .required = true, .bounds = {0.06, 1e280}, .narrow_bounds = {0.42, 1e280}}},

@@ -55,7 +55,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_triangular = {
     .name = "triangular",
     .summary = "Triangular from low to high, with its peak at mode.",
-    .reach = RD_INVERSION_REACH ".",
+    .reach = RD_TAIL_REACH,
     .dtypes = {RD_F64, RD_F32},
     .parameters =
         {{.name = "low", .required = true, RD_LOCATION_BOUNDS},

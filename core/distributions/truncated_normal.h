@@ -110,7 +110,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_truncated_normal = {
     .name = "truncated-normal",
     .summary = "A normal with this mean and stddev, given that it lies from low to high.",
-    .reach = "Each tail of the truncated law to probability 1e-15, however far out the bounds are.",
+    .reach = RD_TAIL_REACH " That is of the truncated law, however far out the bounds are.",
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "mean", RD_LOCATION_BOUNDS},
                    {.name = "stddev",

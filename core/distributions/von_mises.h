@@ -66,7 +66,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_von_mises = {
     .name = "von-mises",
     .summary = "Von Mises: an angle from -pi to pi, gathered around mu as kappa grows.",
-    .reach = "Each tail to probability 1e-15.",
+    .reach = RD_TAIL_REACH,
     .dtypes = {RD_F64, RD_F32},
     .parameters =
         {{.name = "mu", .bounds = {-1e15, 1e15}},

@@ -41,7 +41,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_wald = {
     .name = "wald",
     .summary = "Wald (inverse Gaussian) with this mean and variance mean^3 / scale.",
-    .reach = "Each tail to probability 1e-15. Never 0 or infinite.",
+    .reach = RD_TAIL_REACH " Never 0 or infinite.",
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "mean",
                     .required = true,

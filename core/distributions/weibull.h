@@ -37,7 +37,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_weibull = {
     .name = "weibull",
     .summary = "Weibull: scale times an exponential to the power 1 / shape.",
-    .reach = RD_INVERSION_REACH ". A value too small for the dtype rounds to 0.",
+    .reach = RD_TAIL_REACH " A value too small for the dtype rounds to 0.",
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "shape",
                     .required = true,

@@ -106,10 +106,4 @@ RD_INLINE double rd_flip_sign(double x, uint64_t sign)
     return rd_from_bits(rd_bits(x) ^ (sign & 0x8000000000000000U));
 }
 
-/* For n below 2^52. AVX2 has no conversion from 64-bit integers. */
-RD_INLINE double rd_from_integer(uint64_t n)
-{
-    return rd_from_bits(n | rd_bits(0x1p52)) - 0x1p52;
-}
-
 #endif

@@ -107,7 +107,7 @@ RD_INLINE void rd_round_all(const double *wide, int count, float *out)
 #define RD_SCALE_BOUNDS .bounds = {0, RD_MAX_SCALE}, .narrow_bounds = {0, RD_MAX_SCALEF}
 /* clang-format on */
 
-#define RD_INVERSION_REACH "Each tail to probability 1.1e-16"
+#define RD_TAIL_REACH "In both dtypes, each tail to probability 1e-15 (mrg32k3a: 2^-32)."
 
 static inline rd_placement rd_placement_of(const rd_plan *plan)
 {
