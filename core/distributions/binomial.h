@@ -23,8 +23,8 @@ RD_INLINE bool binomial_large(const binomial_constants *c, const uint32_t *w, do
 {
     rd_proposal proposal = rd_hat_propose(&c->hat, w);
     *value = rd_fma(c->sign, proposal.count, c->base);
-    return (rd_min(proposal.count, c->trials - proposal.count) >= 0) &
-           (binomial_log_weight(c, proposal.count) > proposal.threshold);
+    bool possible = rd_min(proposal.count, c->trials - proposal.count) >= 0;
+    return possible & (binomial_log_weight(c, proposal.count) > proposal.threshold);
 }
 
 RD_REJECTING_WIDTHS(binomial_large, binomial_constants, mode)

@@ -37,7 +37,7 @@ static inline bool make_plan(rd_plan *plan, const char *name, const char *dtype,
 static inline double random_fraction(void)
 {
     static uint64_t block;
-    rd_quad q = rd_philox_block(1, 0, block++);
+    rd_quad q = rd_philox(rd_philox_counter(0, block++), 1, 0);
     return rd_uniform_open(q.w[0], q.w[1]);
 }
 
