@@ -2,10 +2,11 @@ find_package(OpenSSL 3 REQUIRED)
 
 # The library with its internal names showing, for the two below and for unit tests.
 add_library(randd_client_internals STATIC
-  fork.c
-  sized.c
-  stream_name.c
-  values.c)
+  client.c describe.c device.c fork.c leg.c link.c local.c pieces.c pump.c route.c servers.c sized.c
+  stream_name.c transfer.c values.c
+  gpu/array.c gpu/driver.c
+  wire/channel.c wire/connection.c wire/mapping.c wire/query.c wire/replies.c wire/socket.c
+  wire/tls.c)
 set(system_libraries PkgConfig::PROTOBUF_C OpenSSL::SSL OpenSSL::Crypto Threads::Threads
                      ${CMAKE_DL_LIBS} m)
 target_link_libraries(randd_client_internals PUBLIC randd_proto ${system_libraries})

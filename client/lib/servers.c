@@ -1,0 +1,71 @@
+#include "client/lib/servers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static randd_status add(rd_servers *servers, const rd_address *address, rd_error *error)
+{
+    if (address->kind == RD_ADDRESS_LOCAL) {
+        if (!servers->has_local)
+            servers->before_local = servers->count;
+        servers->has_local = true;
+        return RANDD_OK;
+    }
+    if (servers->count == RD_MAX_DAEMONS)
+        return rd_fail(error, RANDD_ERR_INVALID, "more than %d daemons are listed", RD_MAX_DAEMONS);
+    rd_server *daemons = realloc(servers->daemons, (servers->count + 1) * sizeof *daemons);
+    if (!daemons)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    servers->daemons = daemons;
+    rd_server *added = &daemons[servers->count++];
+    *added = (rd_server){.address = *address};
+    rd_address_format(address, added->text);
+    if (address->kind != RD_ADDRESS_UNIX && address->port == 0)
+        return rd_fail(error, RANDD_ERR_INVALID, "address '%s' has port 0", added->text);
+    return RANDD_OK;
+}
+
+static randd_status add_text(rd_servers *servers, const char *text, rd_error *error)
+{
+    rd_address address;
+    randd_status status = rd_address_parse(&address, text, error);
+    return status == RANDD_OK ? add(servers, &address, error) : status;
+}
+
+static randd_status add_defaults(rd_servers *servers, rd_error *error)
+{
+    rd_address own;
+    rd_error ignored;
+    if (add_text(servers, "unix:" RD_SYSTEM_SOCKET, error) != RANDD_OK ||
+        (rd_user_socket(&own, false, &ignored) == RANDD_OK &&
+         add(servers, &own, error) != RANDD_OK))
+        return error->status;
+    return add_text(servers, "local", error);
+}
+
+static char *trim(char *text)
+{
+    static const char blanks[] = " \t\r\n";
+    text += strspn(text, blanks);
+    size_t length = strlen(text);
+    while (length > 0 && strchr(blanks, text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+randd_status rd_servers_parse(rd_servers *servers, const char *list, rd_error *error)
+{
+    if (!list) {
+        list = secure_getenv("RANDD_SERVER");
+        if (!list || !*list)
+            return add_defaults(servers, error);
+    }
+    char *copy = strdup(list);
+    if (!copy)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    randd_status status = RANDD_OK;
+    for (char *rest = copy; rest && status == RANDD_OK;)
+        status = add_text(servers, trim(strsep(&rest, ",")), error);
+    free(copy);
+    return status;
+}

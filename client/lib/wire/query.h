@@ -1,0 +1,25 @@
+/* A caller's request, copied so that it can be sent again, with its stream name resolved. */
+#ifndef RD_CLIENT_WIRE_QUERY_H
+#define RD_CLIENT_WIRE_QUERY_H
+
+#include "core/error.h"
+#include "proto/arena.h"
+
+#include <randd.pb-c.h>
+#include <stdalign.h>
+
+typedef struct rd_query {
+    randd_request request;
+    Randd__Request message; /* the same, less what depends on the connection */
+    uint64_t total;         /* values; UINT64_MAX if endless or past that */
+    rd_arena arena;
+    alignas(max_align_t) unsigned char storage[512];
+} rd_query;
+
+/* Checks only what cannot be put on the wire; the rest is for a server to judge. The query must not
+ * move. Errors: INVALID, UNKNOWN_NAME, UNSUPPORTED, NO_MEMORY. */
+randd_status rd_query_init(rd_query *query, const randd_request *given, rd_error *error);
+/* Safe on a zeroed query, and after a failure. */
+void rd_query_release(rd_query *query);
+
+#endif
