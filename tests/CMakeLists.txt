@@ -1,3 +1,4 @@
 add_subdirectory(support)
 add_subdirectory(unit)
 add_subdirectory(bench)
+add_subdirectory(conformance)

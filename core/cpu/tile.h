@@ -14,8 +14,8 @@ enum {
 
 typedef uint32_t rd_plane[RD_TILE_LANES];
 
-/* A sampler's loops for one instruction set. To spare them a scalar tail they round lanes up to the
- * set's step; spare lanes hold any words. */
+/* A sampler's loops for one instruction set; a list of them ends with a zeroed one. To spare them a
+ * scalar tail they round lanes up to the set's step; spare lanes hold any words. */
 typedef struct rd_cpu_sampler {
     rd_sampler_kind kind;
     uint32_t words;

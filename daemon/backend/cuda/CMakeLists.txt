@@ -12,6 +12,11 @@ add_library(randd_backend_cuda STATIC backend.c)
 target_link_libraries(randd_backend_cuda PUBLIC randd_cuda_kernels)
 
 if(RANDD_TESTS)
+  # A test reads the PTX for instructions that are not correctly rounded.
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/ptx)
+  target_compile_options(randd_cuda_kernels PRIVATE
+                         $<$<COMPILE_LANGUAGE:CUDA>:--keep --keep-dir=${CMAKE_CURRENT_BINARY_DIR}/ptx>)
+
   add_library(randd_backend_cuda_faulty STATIC backend.c fault.cu)
   target_compile_definitions(randd_backend_cuda_faulty PRIVATE RD_INJECT_FAULTS)
   target_link_libraries(randd_backend_cuda_faulty PUBLIC randd_cuda_kernels)

@@ -1,0 +1,172 @@
+#include "tests/conformance/cases.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    SEARCH_TRIES = 20000
+};
+
+/* SplitMix64 from a fixed seed: nothing of the code under test. */
+static uint64_t random_word(void)
+{
+    static uint64_t state = 1;
+    uint64_t z = state += 0x9E3779B97F4A7C15U;
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9U;
+    z = (z ^ z >> 27) * 0x94D049BB133111EBU;
+    return z ^ z >> 31;
+}
+
+uint64_t random_below(uint64_t limit)
+{
+    return random_word() % limit;
+}
+
+static double random_between(double low, double high)
+{
+    return low + (high - low) * (double)(random_word() >> 11) * 0x1p-53;
+}
+
+/* Ordinary more often than not, but also tiny, huge, and on the bounds. */
+static double random_number(const rd_parameter *parameter)
+{
+    static const double spans[] = {2, 2, 5, 5, 12, 40, 64};
+    rd_bounds bounds = parameter->bounds;
+    uint64_t kind = random_below(12);
+    if (kind == 0)
+        return random_below(2) ? bounds.min : bounds.max;
+    if (kind == 1)
+        return (double)random_below(4);
+    double span = spans[random_below(sizeof spans / sizeof *spans)];
+    double size = exp2(random_between(parameter->type == RD_INTEGER ? 0 : -span, span));
+    size = parameter->type == RD_INTEGER ? floor(size) : size;
+    return (bounds.min < 0 || !rd_bounds_given(bounds)) && random_below(3) == 0 ? -size : size;
+}
+
+/* Either side numbers, or a covariance matrix of that side. */
+static size_t random_array(double *values, size_t side)
+{
+    if (random_below(2)) {
+        double scale = exp2(random_between(-10, 5));
+        for (size_t i = 0; i < side; i++)
+            values[i] = scale * random_between(0.1, 4);
+        return side;
+    }
+    for (size_t i = 0; i < side; i++)
+        for (size_t j = 0; j <= i; j++)
+            values[i * side + j] = values[j * side + i] =
+                random_between(0, 1) + (i == j ? (double)side : 0);
+    return side * side;
+}
+
+static void random_parameters(test_case *made, const rd_distribution *distribution)
+{
+    size_t count = 0, side = 1 + random_below(random_below(2) ? 6 : 40);
+    for (const rd_parameter *parameter = distribution->parameters; parameter->name; parameter++) {
+        if (!parameter->required && random_below(4) == 0)
+            continue;
+        randd_param *param = &made->params[count];
+        *param = (randd_param){.name = parameter->name, .type = RANDD_PARAM_REAL};
+        if (parameter->type == RD_WORD) {
+            size_t words = 1;
+            while (parameter->words[words])
+                words++;
+            param->type = RANDD_PARAM_WORD;
+            param->value.word = parameter->words[random_below(words)];
+        } else if (parameter->type == RD_ARRAY) {
+            param->type = RANDD_PARAM_ARRAY;
+            param->value.array = made->arrays[count];
+            param->length = random_array(made->arrays[count], side);
+        } else {
+            param->value.real = random_number(parameter);
+        }
+        count++;
+    }
+    made->request.params = made->params;
+    made->request.param_count = count;
+}
+
+bool case_plan(test_case *planned)
+{
+    static uint64_t serial;
+    rd_error error;
+    planned->serial = ++serial;
+    rd_plan_release(&planned->plan);
+    return rd_plan_init(&planned->plan, &planned->request, &error) == RANDD_OK &&
+           rd_plan_build_table(&planned->plan, &error) == RANDD_OK;
+}
+
+bool case_find_parameters(test_case *found, size_t catalogue_index, uint32_t sampler,
+                          rd_engine_id engine)
+{
+    const rd_distribution *distribution = rd_catalogue_entry(catalogue_index);
+    size_t dtypes = 1;
+    while (distribution->dtypes[dtypes])
+        dtypes++;
+    for (int attempt = 0; attempt < SEARCH_TRIES; attempt++) {
+        found->request =
+            (randd_request){.size = sizeof found->request,
+                            .distribution = distribution->name,
+                            .dtype = rd_dtype_name(distribution->dtypes[random_below(dtypes)]),
+                            .engine = rd_engines[engine].name};
+        random_parameters(found, distribution);
+        if (case_plan(found) && found->plan.sampler == sampler)
+            return true;
+    }
+    return false;
+}
+
+/* Zero, small, huge, or just below a carry into a counter's upper half. */
+static uint64_t random_place(uint64_t near)
+{
+    switch (random_below(5)) {
+    case 0:
+        return 0;
+    case 1:
+        return random_below(16);
+    case 2:
+        return (UINT64_C(1) << (32 + random_below(4))) - random_below(near + 1);
+    case 3:
+        return (random_word() >> random_below(64)) & ~UINT64_C(3);
+    default:
+        return random_word() >> random_below(64);
+    }
+}
+
+void case_move(test_case *moved, size_t bytes)
+{
+    randd_request *request = &moved->request;
+    uint64_t values = 1 + (bytes / 2 + random_below(bytes)) / moved->plan.value_bytes;
+    do {
+        uint64_t shape = random_below(4);
+        request->count = shape == 0 ? 1 + random_below(9) : shape == 1 ? 1 + values / 3 : values;
+        /* A serial engine pays for every row, so few rows show as much as many. */
+        uint64_t rows = 1 + (values - 1) / request->count;
+        request->streams = moved->plan.engine->id == RD_PHILOX || rows < 700 ? rows : 700;
+        request->seed = random_below(4) ? random_word() : random_below(3);
+        request->stream = random_place(request->streams) & moved->plan.engine->last_stream;
+        request->origin = random_below(2) ? 0 : random_place(request->count);
+        request->offset = random_place(request->count);
+    } while (!case_plan(moved));
+}
+
+void case_print(const test_case *printed)
+{
+    const randd_request *request = &printed->request;
+    printf("%s", request->distribution);
+    for (const randd_param *param = request->params; param < request->params + request->param_count;
+         param++) {
+        printf(" %s=", param->name);
+        if (param->type == RANDD_PARAM_WORD)
+            printf("%s", param->value.word);
+        else if (param->type == RANDD_PARAM_REAL)
+            printf("%.17g", param->value.real);
+        else
+            printf("(%zu numbers from %.17g)", param->length, param->value.array[0]);
+    }
+    printf(" --dtype %s --engine %s --seed %" PRIu64 " --stream %" PRIu64 " --streams %" PRIu64
+           " --origin %" PRIu64 " --offset %" PRIu64 " --count %" PRIu64 "\n",
+           request->dtype, request->engine, request->seed, request->stream, request->streams,
+           request->origin, request->offset, request->count);
+}

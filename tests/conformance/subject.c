@@ -1,0 +1,141 @@
+#include "tests/conformance/subject.h"
+
+#include <string.h>
+
+#ifdef RD_HAVE_CUDA
+#include "daemon/backend/cuda/check.h"
+
+static randd_status download(void *to, const void *from, size_t bytes, rd_error *error)
+{
+    return rd_cuda_check(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), "downloading", error);
+}
+#else
+static randd_status download(void *to, const void *from, size_t bytes, rd_error *error)
+{
+    (void)to, (void)from, (void)bytes;
+    return rd_fail(error, RANDD_ERR_UNSUPPORTED, "built without CUDA");
+}
+#endif
+
+enum {
+    PINNED_BYTES = 64 << 20
+};
+
+static randd_status fill_on_cpu(subject *self, const test_case *wanted, uint64_t first,
+                                uint64_t count, unsigned char *out, rd_error *error)
+{
+    return rd_generate(&wanted->plan, self->isa, first, count, out, error);
+}
+
+static randd_status ask(subject *self, const randd_request *request, unsigned char *out,
+                        size_t bytes, rd_error *error)
+{
+    randd_device_array *array = NULL;
+    randd_status status = self->transport == RANDD_TRANSPORT_DEVICE
+                              ? randd_device_fill(self->client, request, 0, &array)
+                              : randd_fill(self->client, request, out, bytes);
+    if (status != RANDD_OK)
+        return rd_fail(error, status, "%s", randd_message(self->client));
+    if (array)
+        status = download(out, randd_device_pointer(array), bytes, error);
+    else if (randd_last_reply(self->client)->transport != self->transport)
+        status = rd_fail(error, RANDD_ERR_MISMATCH, "the values came by another transport");
+    randd_device_release(array);
+    return status;
+}
+
+/* A run of positions is at most three requests: a row's end, whole rows, and a row's start. */
+static randd_status fill_from_server(subject *self, const test_case *wanted, uint64_t first,
+                                     uint64_t count, unsigned char *out, rd_error *error)
+{
+    uint64_t row_values = wanted->request.count;
+    while (count) {
+        randd_request part = wanted->request;
+        uint64_t column = first % row_values;
+        part.stream += first / row_values;
+        part.offset += column;
+        part.count = count < row_values - column ? count : row_values - column;
+        part.streams = part.count == row_values ? count / row_values : 1;
+        uint64_t values = part.streams * part.count;
+        if (ask(self, &part, out, values * wanted->plan.value_bytes, error) != RANDD_OK)
+            return error->status;
+        first += values;
+        count -= values;
+        out += values * wanted->plan.value_bytes;
+    }
+    return RANDD_OK;
+}
+
+/* Takes turns among the kinds of memory and the workers. */
+static randd_status fill_on_gpu(subject *self, const test_case *wanted, uint64_t first,
+                                uint64_t count, unsigned char *out, rd_error *error)
+{
+    static _Alignas(4096) unsigned char pinned[PINNED_BYTES];
+    static rd_cuda_shared shared;
+    if (!shared.pointer && (rd_cuda_pin(&self->device, pinned, sizeof pinned, error) != RANDD_OK ||
+                            rd_cuda_share(&self->device, PINNED_BYTES, &shared, error) != RANDD_OK))
+        return error->status;
+
+    size_t bytes = count * wanted->plan.value_bytes;
+    size_t shift = random_below(4) ? 0 : 8;
+    rd_task task = {.plan = &wanted->plan,
+                    .plan_serial = wanted->serial,
+                    .first = first,
+                    .count = count,
+                    .memory = bytes + shift <= PINNED_BYTES ? (rd_memory)random_below(3)
+                                                            : RD_MEMORY_PAGEABLE,
+                    .device = self->device.ordinal};
+    unsigned char *places[] = {out, pinned + shift, (unsigned char *)shared.pointer + shift};
+    task.out = places[task.memory];
+    unsigned worker = (unsigned)random_below(self->backend->workers);
+    if (self->backend->fill(self->backend, worker, &task, error) != RANDD_OK)
+        return error->status;
+    if (task.memory == RD_MEMORY_PINNED)
+        memcpy(out, task.out, bytes);
+    return task.memory == RD_MEMORY_DEVICE ? download(out, task.out, bytes, error) : RANDD_OK;
+}
+
+static randd_status open_client(subject *opened, const char *address, randd_transport transport,
+                                rd_error *error)
+{
+    randd_options options = {.size = sizeof options};
+    if (transport == RANDD_TRANSPORT_SOCKET || transport == RANDD_TRANSPORT_SHM)
+        options.transport = transport;
+    opened->fill = fill_from_server;
+    opened->transport = transport;
+    opened->client = randd_open(address, &options);
+    if (randd_connect(opened->client) != RANDD_OK)
+        return rd_fail(error, RANDD_ERR_CONNECTION, "%s", randd_message(opened->client));
+    return RANDD_OK;
+}
+
+randd_status subject_open(subject *opened, const char *name, rd_error *error)
+{
+    static const char *const prefixes[] = {[RANDD_TRANSPORT_SOCKET] = "socket=",
+                                           [RANDD_TRANSPORT_SHM] = "shm=",
+                                           [RANDD_TRANSPORT_DEVICE] = "device="};
+    *opened = (subject){.name = name, .fill = fill_on_cpu};
+    for (opened->isa = 0; opened->isa < RD_ISA_COUNT; opened->isa++)
+        if (strcmp(name, rd_isa_name(opened->isa)) == 0)
+            return rd_isa_available(opened->isa)
+                       ? RANDD_OK
+                       : rd_fail(error, RANDD_ERR_UNSUPPORTED, "this CPU has no %s", name);
+    for (randd_transport way = RANDD_TRANSPORT_SOCKET; way <= RANDD_TRANSPORT_DEVICE; way++)
+        if (strncmp(name, prefixes[way], strlen(prefixes[way])) == 0)
+            return open_client(opened, name + strlen(prefixes[way]), way, error);
+    if (strcmp(name, "local") == 0)
+        return open_client(opened, name, RANDD_TRANSPORT_LOCAL, error);
+    if (strcmp(name, "gpu") != 0)
+        return rd_fail(error, RANDD_ERR_INVALID, "unknown subject '%s'", name);
+    opened->fill = fill_on_gpu;
+    if (rd_cuda_find(NULL, &opened->device, error) != RANDD_OK)
+        return error->status;
+    return rd_cuda_open(&opened->device, &opened->backend, error);
+}
+
+void subject_close(subject *closed)
+{
+    randd_close(closed->client);
+    if (closed->backend)
+        closed->backend->close(closed->backend);
+}

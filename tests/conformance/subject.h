@@ -1,0 +1,28 @@
+/* Something that makes values and must give the reference's bytes. */
+#ifndef RD_TESTS_CONFORMANCE_SUBJECT_H
+#define RD_TESTS_CONFORMANCE_SUBJECT_H
+
+#include "core/generate.h"
+#include "daemon/backend/cuda/gpu.h"
+#include "tests/conformance/cases.h"
+
+typedef struct subject subject;
+
+struct subject {
+    const char *name;
+    /* Writes these positions to out, which is ordinary memory. */
+    randd_status (*fill)(subject *self, const test_case *wanted, uint64_t first, uint64_t count,
+                         unsigned char *out, rd_error *error);
+    rd_isa isa;
+    randd_client *client;
+    randd_transport transport;
+    rd_backend *backend;
+    rd_cuda_device device;
+};
+
+/* name is an instruction set; "local"; "socket=", "shm=" or "device=" and a daemon's address; or
+ * "gpu", the CUDA back end in this process. Gives UNSUPPORTED for what this machine lacks. */
+randd_status subject_open(subject *opened, const char *name, rd_error *error);
+void subject_close(subject *closed);
+
+#endif
