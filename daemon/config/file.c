@@ -14,6 +14,12 @@ typedef struct parser {
     rd_error problem; /* the first; reading stops at it */
 } parser;
 
+/* Text pasted from a web page has them. */
+static bool no_break_space(const char *at, const char *end)
+{
+    return end - at >= 2 && memcmp(at, "\xC2\xA0", 2) == 0;
+}
+
 static char *next_line(char *buffer, int capacity, void *context)
 {
     parser *p = context;
@@ -30,8 +36,8 @@ static char *next_line(char *buffer, int capacity, void *context)
         rd_error_set(&p->problem, RANDD_ERR_INVALID, "a NUL byte: save the file as UTF-8");
         return NULL;
     }
-    while (start < stop && isspace((unsigned char)*start))
-        start++;
+    while (start < stop && (isspace((unsigned char)*start) || no_break_space(start, stop)))
+        start += 1 + no_break_space(start, stop);
     size_t length = start < stop && strchr("#;", *start) ? 0 : (size_t)(stop - start);
     if (length + 2 >= (size_t)capacity) {
         rd_error_set(&p->problem, RANDD_ERR_INVALID, "the line is longer than %d bytes",
@@ -40,6 +46,9 @@ static char *next_line(char *buffer, int capacity, void *context)
     }
     memcpy(buffer, start, length);
     memcpy(buffer + length, "\n", 2);
+    for (size_t i = 0; i < length; i++)
+        if (no_break_space(buffer + i, buffer + length))
+            memset(buffer + i, ' ', 2);
     return buffer;
 }
 

@@ -79,7 +79,7 @@ static void files_may_be_untidy(void)
 {
     CU_ASSERT(parses("\xEF\xBB\xBF# comment\r\n[RandD]\r\n\r\nThreads=3 # three\r\n"
                      "  MAX_HOST_MEMORY = \"512m\" ; indented, so not more of threads\r\n"
-                     "\tbackend: 'GPU'\rrequire-gpu = Yes\n"
+                     "\tbackend: 'GPU'\r\xC2\xA0require-gpu =\xC2\xA0Yes\n"
                      "listen = unix:/a#b , [::1]:1\nlisten = 'unix:/c # d' # e"));
     CU_ASSERT_EQUAL(config.threads, 3);
     CU_ASSERT_EQUAL(config.limits.host_bytes, 536870912);
