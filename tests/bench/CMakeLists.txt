@@ -1,0 +1,36 @@
+set(RANDD_MKL_ROOT "" CACHE PATH "Where Intel MKL's headers and static libraries are, as a peer")
+
+pkg_check_modules(JANSSON IMPORTED_TARGET jansson)
+if(NOT JANSSON_FOUND OR NOT RANDD_DAEMON)
+  message(STATUS "Leaving out randd-bench, which needs Jansson and the daemon")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS harness/*.c peers/*.c rows/*.c)
+add_executable(randd-bench main.c ${sources})
+target_link_libraries(randd-bench PRIVATE randd::client randd_proto PkgConfig::JANSSON
+                                          Threads::Threads m)
+
+if(RANDD_HAVE_CUDA)
+  target_sources(randd-bench PRIVATE gpu/curand.c gpu/device.c gpu/hand_off.c gpu/kernels.c
+                                     gpu/sum_words.cu)
+  target_compile_definitions(randd-bench PRIVATE
+    RD_BENCH_CURAND_PATH="${CUDAToolkit_LIBRARY_DIR}/libcurand.so.10")
+  target_link_libraries(randd-bench PRIVATE randd_backend_cuda CUDA::cudart_static)
+else()
+  target_sources(randd-bench PRIVATE gpu/absent.c)
+endif()
+
+if(RANDD_MKL_ROOT)
+  set_source_files_properties(peers/mkl.c PROPERTIES COMPILE_DEFINITIONS RD_BENCH_MKL
+                              COMPILE_OPTIONS "-isystem;${RANDD_MKL_ROOT}/include")
+  set(mkl ${RANDD_MKL_ROOT}/lib/libmkl)
+  target_link_libraries(randd-bench PRIVATE -Wl,--start-group ${mkl}_intel_lp64.a
+                        ${mkl}_sequential.a ${mkl}_core.a -Wl,--end-group ${CMAKE_DL_LIBS})
+endif()
+
+file(GLOB scripts CONFIGURE_DEPENDS python/*.py)
+foreach(script ${scripts})
+  get_filename_component(name ${script} NAME)
+  configure_file(${script} ${PROJECT_BINARY_DIR}/share/randd-bench/${name} COPYONLY)
+endforeach()

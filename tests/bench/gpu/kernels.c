@@ -1,0 +1,68 @@
+/* The daemon's kernels with no daemon around them, and their ceiling. */
+#include "daemon/backend/cuda/launch.h"
+#include "tests/bench/gpu/device.h"
+#include "tests/bench/harness/failure.h"
+
+typedef struct kernel {
+    rd_launcher *launcher;
+    rd_work work;
+    rd_extent extent;
+    rd_plan plan;
+    uint64_t plan_serial;
+} kernel;
+
+static void enqueue_kernel(void *self, void *out)
+{
+    kernel *job = self;
+    rd_error error;
+    if (rd_launch(job->launcher, &job->plan, job->plan_serial, 0, job->plan.total, out, &error))
+        rd_abandon("%s", error.message);
+}
+
+static rd_trial run_kernel(void *self, uint64_t count, unsigned variant)
+{
+    (void)variant;
+    kernel *job = self;
+    uint64_t bytes = rd_work_bytes(&job->work, job->extent);
+    rd_trial trial = rd_time_on_gpu(enqueue_kernel, job, bytes, count);
+    trial.work = &job->work;
+    trial.extent = job->extent;
+    trial.checksum = rd_gpu_checksum(rd_gpu_scratch(bytes), bytes);
+    return trial;
+}
+
+rd_side rd_kernel_side(const rd_row *row)
+{
+    static kernel job;
+    const char *missing = rd_gpu_missing();
+    if (missing)
+        return (rd_side){.missing = missing};
+    rd_error error;
+    if (job.launcher)
+        rd_plan_release(&job.plan);
+    else if (rd_launcher_open(rd_gpu_stream(), &job.launcher, &error))
+        rd_abandon("%s", error.message);
+    rd_work_parse(&job.work, row->work);
+    job.extent = rd_work_extent(&job.work, row->bytes);
+    rd_work_plan(&job.work, job.extent, &job.plan);
+    job.plan_serial++;
+    return (rd_side){.run = run_kernel, .self = &job};
+}
+
+static void enqueue_memset(void *self, void *out)
+{
+    RD_CUDA(cudaMemsetAsync(out, 0x5A, *(const uint64_t *)self, rd_gpu_stream()));
+}
+
+static rd_trial run_memset(void *self, uint64_t count, unsigned variant)
+{
+    (void)variant;
+    return rd_time_on_gpu(enqueue_memset, self, *(const uint64_t *)self, count);
+}
+
+rd_side rd_memset_side(const rd_row *row)
+{
+    static uint64_t bytes;
+    bytes = row->bytes;
+    return (rd_side){.run = run_memset, .self = &bytes, .missing = rd_gpu_missing()};
+}

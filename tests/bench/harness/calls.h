@@ -1,0 +1,24 @@
+/* A side that makes one call after another, each of which fills the same buffer. */
+#ifndef RD_BENCH_CALLS_H
+#define RD_BENCH_CALLS_H
+
+#include "tests/bench/harness/compare.h"
+
+typedef struct rd_calls rd_calls;
+
+struct rd_calls {
+    /* Writes the bytes that follow those of the calls before it, which were index many. */
+    void (*call)(rd_calls *calls, uint64_t index, unsigned variant);
+    void *self;
+    rd_work *work; /* NULL for a peer */
+    size_t bytes;  /* whole values */
+    rd_statistic statistic;
+    const char *note;
+    void *buffer; /* made by rd_calls_side */
+};
+
+/* Only the calls are timed. */
+rd_side rd_calls_side(rd_calls *calls);
+void rd_calls_close(rd_calls *calls);
+
+#endif

@@ -1,0 +1,56 @@
+#include "tests/bench/harness/client.h"
+
+#include "tests/bench/harness/failure.h"
+#include "tests/bench/harness/threads.h"
+
+#include <string.h>
+
+randd_client *rd_connect(const char *address, randd_transport transport)
+{
+    /* A lost daemon is to fail the row, not to be waited for. */
+    randd_options options = {
+        .size = sizeof options, .transport = transport, .failover_timeout_ms = 1};
+    randd_client *client = randd_open(address, &options);
+    rd_require_ok(client, randd_connect(client));
+    return client;
+}
+
+void rd_require_ok(const randd_client *client, randd_status status)
+{
+    if (status != RANDD_OK)
+        rd_abandon("%s: %s", randd_status_name(status), randd_message(client));
+}
+
+rd_reading rd_read(randd_client *client, const randd_request *request, uint64_t at)
+{
+    rd_reading reading = {0};
+    randd_transfer *transfer = NULL;
+    rd_require_ok(client, randd_start_read(client, request, &transfer));
+    const randd_block *block = NULL;
+    randd_status status;
+    while ((status = randd_next_block(transfer, -1, &block)) == RANDD_OK) {
+        rd_checksum_add(&reading.checksum, block->data, block->bytes, at + reading.checksum.bytes);
+        if (!reading.first_block_bytes) {
+            reading.first_block_bytes = block->bytes;
+            reading.first_block_time = rd_now();
+            reading.route = rd_route(randd_transfer_reply(transfer));
+        }
+    }
+    if (status != RANDD_END)
+        rd_require_ok(client, status);
+    randd_transfer_close(transfer);
+    return reading;
+}
+
+const char *rd_route(const randd_reply *reply)
+{
+    bool gpu = strcmp(reply->backend, "gpu") == 0;
+    switch (reply->transport) {
+    case RANDD_TRANSPORT_SHM:
+        return gpu ? "gpu, shm" : "cpu, shm";
+    case RANDD_TRANSPORT_LOCAL:
+        return "in-process";
+    default:
+        return gpu ? "gpu, socket" : "cpu, socket";
+    }
+}

@@ -1,0 +1,25 @@
+/* librandd's calls, for code that abandons its row on an error. */
+#ifndef RD_BENCH_CLIENT_H
+#define RD_BENCH_CLIENT_H
+
+#include "tests/bench/harness/checksum.h"
+
+#include <randd.h>
+
+typedef struct rd_reading {
+    rd_checksum checksum;
+    const char *route;
+    double first_block_time; /* by rd_now, once it had been read */
+    size_t first_block_bytes;
+} rd_reading;
+
+randd_client *rd_connect(const char *address, randd_transport transport);
+void rd_require_ok(const randd_client *client, randd_status status);
+
+/* Reads every byte of a request that stands at byte `at` of what will be checked. */
+rd_reading rd_read(randd_client *client, const randd_request *request, uint64_t at);
+
+/* The back end and transport, as a constant string. */
+const char *rd_route(const randd_reply *reply);
+
+#endif

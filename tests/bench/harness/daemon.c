@@ -1,0 +1,121 @@
+#include "tests/bench/harness/daemon.h"
+
+#include "tests/bench/harness/client.h"
+#include "tests/bench/harness/failure.h"
+#include "tests/bench/harness/options.h"
+#include "tests/bench/harness/process.h"
+#include "tests/bench/harness/sockets.h"
+#include "tests/bench/harness/threads.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *socket_folder;
+static rd_daemon shared;
+
+void rd_daemons_use_folder(const char *folder)
+{
+    socket_folder = folder;
+}
+
+static pid_t launch(const rd_daemon *daemon, const char *backend)
+{
+    char *arguments[RD_MAX_WORDS + 6] = {rd_bench.daemon ? rd_format("%s", rd_bench.daemon)
+                                                         : rd_format("%s/randd", rd_bench.programs),
+                                         rd_format("--listen=%s", daemon->unix_address),
+                                         rd_format("--listen=%s", daemon->tcp_address),
+                                         rd_format("--metrics=127.0.0.1:%u", daemon->metrics_port)};
+    size_t count = 4;
+    for (size_t i = 0; i < rd_bench.settings.count; i++)
+        arguments[count++] = rd_format("--%s", rd_bench.settings.items[i]);
+    if (backend)
+        arguments[count++] = rd_format("--backend=%s", backend);
+    pid_t pid = rd_spawn((const char *const *)arguments, NULL);
+    for (size_t i = 0; i < count; i++)
+        free(arguments[i]);
+    return pid;
+}
+
+static void await_service(rd_daemon *daemon)
+{
+    const randd_server_info *info = NULL;
+    randd_options options = {.size = sizeof options, .failover_timeout_ms = 1};
+    randd_client *client = randd_open(daemon->unix_address, &options);
+    randd_status status;
+    while ((status = randd_describe(client, &info)) != RANDD_OK) {
+        if (status != RANDD_ERR_CONNECTION && status != RANDD_ERR_TIMEOUT)
+            rd_require_ok(client, status);
+        if (rd_has_ended(daemon->pid, "randd"))
+            rd_abandon("randd ended at once");
+        rd_pause(0.005);
+    }
+    for (const char *const *feature = info->features; *feature; feature++)
+        daemon->has_gpu |= strcmp(*feature, "gpu") == 0;
+    randd_close(client);
+}
+
+rd_daemon rd_daemon_start(const char *backend)
+{
+    static unsigned started;
+    rd_daemon daemon = {0};
+    int held = rd_listen_tcp(&daemon.port);
+    close(rd_listen_tcp(&daemon.metrics_port));
+    close(held);
+    daemon.unix_path = rd_format("%s/%d-%u", socket_folder, getpid(), started++);
+    daemon.unix_address = rd_format("unix:%s", daemon.unix_path);
+    daemon.tcp_address = rd_format("127.0.0.1:%u", daemon.port);
+    daemon.pid = launch(&daemon, backend);
+    await_service(&daemon);
+    return daemon;
+}
+
+void rd_daemon_stop(rd_daemon *daemon)
+{
+    kill(daemon->pid, SIGTERM);
+    rd_await(daemon->pid, "randd");
+    free(daemon->unix_path);
+    free(daemon->unix_address);
+    free(daemon->tcp_address);
+    *daemon = (rd_daemon){0};
+}
+
+const rd_daemon *rd_shared_daemon(void)
+{
+    if (!shared.pid)
+        shared = rd_daemon_start(NULL);
+    return &shared;
+}
+
+void rd_shared_daemon_stop(void)
+{
+    if (shared.pid)
+        rd_daemon_stop(&shared);
+}
+
+double rd_daemon_metric(const rd_daemon *daemon, const char *name)
+{
+    static const char request[] = "GET /metrics HTTP/1.0\r\n\r\n";
+    int connection = rd_dial_tcp(daemon->metrics_port, 1);
+    rd_send_all(connection, request, strlen(request));
+    FILE *reply = fdopen(connection, "r");
+    rd_require(reply != NULL, "fdopen");
+
+    char line[512];
+    size_t length = strlen(name);
+    bool found = false;
+    double sum = 0;
+    while (fgets(line, sizeof line, reply)) {
+        const char *value = strrchr(line, ' ');
+        if (value && strncmp(line, name, length) == 0 && strchr("{ ", line[length])) {
+            sum += strtod(value, NULL);
+            found = true;
+        }
+    }
+    fclose(reply);
+    if (!found)
+        rd_abandon("the daemon has no metric %s", name);
+    return sum;
+}

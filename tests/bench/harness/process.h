@@ -1,0 +1,23 @@
+/* Other programs, and what they use. */
+#ifndef RD_BENCH_PROCESS_H
+#define RD_BENCH_PROCESS_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Never forks, for CUDA may be up. channel becomes a socket to the program's input and output; with
+ * NULL both are /dev/null. Gives -1 and sets errno if the program cannot start. */
+pid_t rd_try_spawn(const char *const *arguments, int *channel);
+pid_t rd_spawn(const char *const *arguments, int *channel);
+
+/* Both abandon the row if the program ended with anything but success. */
+void rd_await(pid_t pid, const char *name);
+bool rd_has_ended(pid_t pid, const char *name);
+
+/* The text after "key:" on the first such line of a file; for free. NULL if there is none. */
+char *rd_read_field(const char *path, const char *key);
+/* VmRSS or VmHWM; 0 once the process has ended. */
+double rd_memory_mib(pid_t pid, const char *key);
+double rd_cpu_seconds(pid_t pid);
+
+#endif

@@ -1,0 +1,22 @@
+/* Blocking sockets, on loopback only. */
+#ifndef RD_BENCH_SOCKETS_H
+#define RD_BENCH_SOCKETS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* On a free port of 127.0.0.1. */
+int rd_listen_tcp(uint16_t *port);
+/* From 127.0.0.source to 127.0.0.1. */
+int rd_dial_tcp(uint16_t port, unsigned source);
+int rd_dial_unix(const char *path);
+/* Two ends of one connection. */
+void rd_socket_pair(bool tcp, int ends[2]);
+
+void rd_send_all(int socket, const void *data, size_t bytes);
+/* False if the peer closed first. */
+bool rd_try_receive_all(int socket, void *data, size_t bytes);
+void rd_receive_all(int socket, void *data, size_t bytes);
+
+#endif

@@ -1,0 +1,187 @@
+#include "tests/bench/harness/supervisor.h"
+
+#include "tests/bench/harness/daemon.h"
+#include "tests/bench/harness/failure.h"
+#include "tests/bench/harness/report.h"
+#include "tests/bench/harness/sockets.h"
+#include "tests/bench/harness/threads.h"
+
+#include <dirent.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    LOG_TAIL_BYTES = 2048
+};
+
+typedef struct worker {
+    pid_t pid; /* and the process group of all that it starts; 0: there is none */
+    int channel;
+    FILE *log; /* their standard error */
+} worker;
+
+static volatile sig_atomic_t interrupted;
+static int supervisor_channel;
+
+static void send_failure(const char *message)
+{
+    rd_result result = {0};
+    snprintf(result.error, sizeof result.error, "%s", message);
+    if (write(supervisor_channel, &result, sizeof result) < 0)
+        fputs(message, stderr);
+}
+
+static void end_group(int number)
+{
+    (void)number;
+    kill(0, SIGKILL);
+}
+
+/* Measures each row that it is sent. NULL, the last, stops the shared daemon. */
+static _Noreturn void work(int channel, FILE *log)
+{
+    setpgid(0, 0);
+    signal(SIGHUP, end_group);
+    prctl(PR_SET_PDEATHSIG, SIGHUP);
+    dup2(fileno(log), STDERR_FILENO);
+    supervisor_channel = channel;
+    rd_on_failure(send_failure);
+
+    struct rlimit files;
+    rd_require(getrlimit(RLIMIT_NOFILE, &files) == 0, "getrlimit");
+    files.rlim_cur = files.rlim_max;
+    rd_require(setrlimit(RLIMIT_NOFILE, &files) == 0, "setrlimit");
+
+    for (;;) {
+        const rd_row *row = NULL;
+        rd_receive_all(channel, &row, sizeof(const rd_row *));
+        rd_result result = {0};
+        if (row) {
+            result.target = row->target;
+            row->measure(row, &result);
+        } else {
+            rd_shared_daemon_stop();
+        }
+        rd_send_all(channel, &result, sizeof result);
+    }
+}
+
+static worker hire(void)
+{
+    int ends[2];
+    rd_socket_pair(false, ends);
+    worker hired = {.channel = ends[0], .log = tmpfile()};
+    rd_require(hired.log != NULL, "tmpfile");
+    hired.pid = fork();
+    rd_require(hired.pid >= 0, "fork");
+    if (hired.pid == 0) {
+        close(ends[0]);
+        work(ends[1], hired.log);
+    }
+    setpgid(hired.pid, hired.pid);
+    close(ends[1]);
+    return hired;
+}
+
+static void show_log_tail(FILE *log)
+{
+    char text[LOG_TAIL_BYTES];
+    if (fseek(log, -LOG_TAIL_BYTES, SEEK_END) != 0)
+        rewind(log);
+    fwrite(text, 1, fread(text, 1, sizeof text, log), stderr);
+}
+
+static void dismiss(worker *hired, bool failed)
+{
+    kill(-hired->pid, SIGKILL);
+    while (waitpid(-hired->pid, NULL, 0) > 0)
+        continue;
+    if (failed)
+        show_log_tail(hired->log);
+    fclose(hired->log);
+    close(hired->channel);
+    hired->pid = 0;
+}
+
+static rd_result ask(const worker *hired, const rd_row *row)
+{
+    double deadline = rd_bench.deadline * (1 + (row ? row->patience : 0));
+    rd_send_all(hired->channel, &row, sizeof(const rd_row *));
+    rd_result result = {0};
+    struct pollfd answer = {.fd = hired->channel, .events = POLLIN};
+    int ready = poll(&answer, 1, (int)(1000 * deadline));
+    if (interrupted)
+        snprintf(result.error, sizeof result.error, "interrupted");
+    else if (ready <= 0)
+        snprintf(result.error, sizeof result.error, "not done after %g s", deadline);
+    else if (!rd_try_receive_all(hired->channel, &result, sizeof result))
+        snprintf(result.error, sizeof result.error, "the benchmark's worker crashed");
+    return result;
+}
+
+static void interrupt(int number)
+{
+    (void)number;
+    interrupted = 1;
+}
+
+static void remove_folder(const char *path)
+{
+    DIR *folder = opendir(path);
+    rd_require(folder != NULL, path);
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
+    rmdir(path);
+}
+
+static bool run_rows(void)
+{
+    size_t count = 0;
+    const rd_row *rows = rd_rows(&count);
+    worker hired = {0};
+    bool passed = true;
+    for (const rd_row *row = rows; row < rows + count && !interrupted; row++) {
+        if (!rd_is_chosen(row->name))
+            continue;
+        if (!hired.pid)
+            hired = hire();
+        double start = rd_now();
+        rd_result result = ask(&hired, row);
+        rd_report_row(row, &result, rd_now() - start);
+        if (result.error[0]) {
+            passed = false;
+            dismiss(&hired, true);
+        }
+    }
+    if (hired.pid) {
+        rd_result farewell = ask(&hired, NULL);
+        if (farewell.error[0]) {
+            passed = false;
+            fprintf(stderr, "randd-bench: while stopping: %s\n", farewell.error);
+        }
+        dismiss(&hired, farewell.error[0]);
+    }
+    return passed;
+}
+
+bool rd_run_chosen_rows(void)
+{
+    /* Not under $TMPDIR, which may be too long for a socket's path. */
+    static char folder[] = "/tmp/randd-bench-XXXXXX";
+    rd_require(mkdtemp(folder) != NULL, "mkdtemp");
+    rd_daemons_use_folder(folder);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    signal(SIGINT, interrupt);
+    signal(SIGTERM, interrupt);
+    bool passed = run_rows();
+    remove_folder(folder);
+    return passed && !interrupted;
+}

@@ -1,0 +1,47 @@
+/* The values that a row asks for, and the check that they were the right ones. */
+#ifndef RD_BENCH_WORK_H
+#define RD_BENCH_WORK_H
+
+#include "core/plan.h"
+#include "tests/bench/harness/checksum.h"
+
+enum {
+    RD_BENCH_SEED = 42,
+    RD_WORK_TEXT_BYTES = 256
+};
+
+/* The first count values of streams 0 to streams - 1. */
+typedef struct rd_extent {
+    uint64_t streams, count;
+} rd_extent;
+
+/* It points into itself, so it must not be copied. */
+typedef struct rd_work {
+    randd_request request; /* with no extent */
+    uint64_t row_length;   /* not 0: more work means more rows of this many values */
+    size_t value_bytes;
+    const rd_engine *engine;
+
+    char text[RD_WORK_TEXT_BYTES];
+    randd_param params[RD_MAX_PARAMETERS];
+    double numbers[RD_WORK_TEXT_BYTES / 2];
+
+    rd_extent known_extent; /* repeats share one reference */
+    rd_checksum known;
+} rd_work;
+
+/* Reads a distribution and its NAME=VALUE words, among which dtype, engine and row-length. */
+void rd_work_parse(rd_work *work, const char *text);
+
+/* The extent that comes to about this many bytes, and at least one value. */
+rd_extent rd_work_extent(const rd_work *work, uint64_t bytes);
+uint64_t rd_work_bytes(const rd_work *work, rd_extent extent);
+randd_request rd_work_request(const rd_work *work, rd_extent extent);
+/* With its table built; for rd_plan_release. */
+void rd_work_plan(const rd_work *work, rd_extent extent, rd_plan *plan);
+
+/* Abandons the row unless got is the checksum of what `local` gives, or libcurand for its own
+ * engines. */
+void rd_work_check(rd_work *work, rd_extent extent, rd_checksum got);
+
+#endif

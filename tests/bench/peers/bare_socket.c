@@ -1,0 +1,162 @@
+#include "tests/bench/peers/bare_socket.h"
+
+#include "tests/bench/harness/failure.h"
+#include "tests/bench/harness/readers.h"
+#include "tests/bench/harness/sockets.h"
+#include "tests/bench/harness/threads.h"
+
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* A server cannot send the same few bytes for ever, so these do not fit one core's own cache. */
+#define READY_BYTES (4 * RD_MIB)
+#define LARGEST_WRITE RD_MIB
+/* The system cuts this down to the most that it allows. */
+#define LARGE_BUFFER ((int)(4 * RD_MIB))
+
+static const struct {
+    uint64_t write_bytes;
+    bool large_buffers;
+} tunings[] = {{256 * RD_KIB, false}, {64 * RD_KIB, false}, {LARGEST_WRITE, false},
+               {256 * RD_KIB, true},  {64 * RD_KIB, true},  {LARGEST_WRITE, true}};
+
+static const char *const tuning_names[RD_LENGTH(tunings) + 1] = {"256 KiB writes",
+                                                                 "64 KiB writes",
+                                                                 "1 MiB writes",
+                                                                 "256 KiB writes, large buffers",
+                                                                 "64 KiB writes, large buffers",
+                                                                 "1 MiB writes, large buffers"};
+
+typedef struct order {
+    uint64_t bytes, write_bytes;
+} order;
+
+typedef struct connection {
+    int ends[2]; /* the client's and the server's */
+    pthread_t server;
+    const char *ready;
+    char *inbox;
+    rd_checksum checksum;
+} connection;
+
+struct rd_bare_socket {
+    bool tcp, large_buffers;
+    unsigned clients;
+    connection *connections;
+    char *ready;
+    order order;
+};
+
+static uint64_t next_piece(order wanted, uint64_t done)
+{
+    return wanted.bytes - done < wanted.write_bytes ? wanted.bytes - done : wanted.write_bytes;
+}
+
+static void *serve(void *argument)
+{
+    const connection *link = argument;
+    for (order wanted; rd_try_receive_all(link->ends[1], &wanted, sizeof wanted);)
+        for (uint64_t done = 0; done < wanted.bytes; done += wanted.write_bytes)
+            rd_send_all(link->ends[1], link->ready + done % READY_BYTES, next_piece(wanted, done));
+    return NULL;
+}
+
+static void connect_all(rd_bare_socket *bare)
+{
+    const int size = LARGE_BUFFER;
+    for (connection *link = bare->connections; link < bare->connections + bare->clients; link++) {
+        rd_socket_pair(bare->tcp, link->ends);
+        if (bare->large_buffers)
+            rd_require(setsockopt(link->ends[0], SOL_SOCKET, SO_RCVBUF, &size, sizeof size) == 0 &&
+                           setsockopt(link->ends[1], SOL_SOCKET, SO_SNDBUF, &size, sizeof size) ==
+                               0,
+                       "setsockopt");
+        link->ready = bare->ready;
+        link->server = rd_start_thread(serve, link);
+    }
+}
+
+static void disconnect_all(rd_bare_socket *bare)
+{
+    for (connection *link = bare->connections; link < bare->connections + bare->clients; link++) {
+        close(link->ends[0]);
+        pthread_join(link->server, NULL);
+        close(link->ends[1]);
+    }
+}
+
+static void prepare(rd_bare_socket *bare, uint64_t bytes, unsigned variant)
+{
+    bare->order = (order){bytes, tunings[variant].write_bytes};
+    /* A buffer size that has been set cannot be given back to the system's own tuning. */
+    if (bare->large_buffers != tunings[variant].large_buffers) {
+        disconnect_all(bare);
+        bare->large_buffers = tunings[variant].large_buffers;
+        connect_all(bare);
+    }
+}
+
+rd_bare_socket *rd_bare_socket_open(bool tcp, unsigned clients)
+{
+    rd_bare_socket *bare = rd_allocate(sizeof *bare);
+    *bare = (rd_bare_socket){.tcp = tcp,
+                             .clients = clients,
+                             .connections = rd_allocate(clients * sizeof(connection)),
+                             .ready = rd_allocate(READY_BYTES)};
+    for (unsigned i = 0; i < clients; i++)
+        bare->connections[i].inbox = rd_allocate(LARGEST_WRITE);
+    connect_all(bare);
+    return bare;
+}
+
+void rd_bare_socket_close(rd_bare_socket *bare)
+{
+    disconnect_all(bare);
+    for (unsigned i = 0; i < bare->clients; i++)
+        free(bare->connections[i].inbox);
+    free(bare->connections);
+    free(bare->ready);
+    free(bare);
+}
+
+static void read_every_byte(void *self, unsigned index)
+{
+    const rd_bare_socket *bare = self;
+    connection *link = &bare->connections[index];
+    rd_send_all(link->ends[0], &bare->order, sizeof bare->order);
+    for (uint64_t done = 0; done < bare->order.bytes; done += bare->order.write_bytes) {
+        uint64_t bytes = next_piece(bare->order, done);
+        rd_receive_all(link->ends[0], link->inbox, bytes);
+        rd_checksum_add(&link->checksum, link->inbox, bytes, done);
+    }
+}
+
+static rd_trial run_readers(void *self, uint64_t units, unsigned variant)
+{
+    rd_bare_socket *bare = self;
+    prepare(bare, units * RD_READ_UNIT, variant);
+    return rd_throughput(bare->clients * bare->order.bytes,
+                         rd_run_together(bare->clients, read_every_byte, bare));
+}
+
+rd_side rd_bare_readers(rd_bare_socket *bare)
+{
+    return (rd_side){.run = run_readers, .self = bare, .variants = tuning_names};
+}
+
+static void request(rd_calls *calls, uint64_t index, unsigned variant)
+{
+    (void)index;
+    rd_bare_socket *bare = calls->self;
+    prepare(bare, calls->bytes, variant);
+    rd_send_all(bare->connections->ends[0], &bare->order, sizeof bare->order);
+    rd_receive_all(bare->connections->ends[0], calls->buffer, calls->bytes);
+}
+
+rd_side rd_bare_requests(rd_bare_socket *bare, rd_calls *calls)
+{
+    calls->call = request;
+    calls->self = bare;
+    return rd_calls_side(calls);
+}

@@ -1,0 +1,86 @@
+/* Every portable distribution, in its default dtype: on one core against NumPy, and on the GPU. */
+#include "core/generate.h"
+#include "tests/bench/harness/failure.h"
+#include "tests/bench/rows/rows.h"
+
+#include <string.h>
+
+typedef struct example {
+    const char *distribution, *suffix, *parameters;
+    double times_numpy; /* 0: once; below 0: no target */
+} example;
+
+/* A distribution that is not here is measured with its defaults. */
+static const example examples[] = {
+    {"normal", "", "", 0},
+    {"normal", "-polar", " method=polar", 0},
+    {"normal", "-inverse", " method=inverse", 0},
+    {"gamma", "", " shape=2.5", 2},
+    {"gamma", "-small", " shape=0.5", 0},
+    {"log-gamma", "", " shape=2.5", 0},
+    {"chi-square", "", " df=5", 0},
+    {"beta", "", " a=2 b=5", 0},
+    {"dirichlet", "", " alpha=1,2,3,4", 0},
+    {"truncated-normal", "", " low=-1 high=2", 0},
+    {"multivariate-normal", "", " mean=0,1,2 cov=2,1,0,1,2,1,0,1,2", 0},
+    {"student-t", "", " df=5", 0},
+    {"f", "", " dfnum=5 dfden=10", 0},
+    {"weibull", "", " shape=1.5", 0},
+    {"pareto", "", " shape=3", 0},
+    {"triangular", "", " low=0 mode=1 high=3", 0},
+    {"wald", "", " mean=1 scale=2", 0},
+    {"von-mises", "", " kappa=4", 0},
+    {"integers", "", " high=1000", -1},
+    {"bernoulli", "", " p=0.3", 0},
+    {"poisson", "", " lambda=100", 2},
+    {"poisson", "-small", " lambda=4", 0},
+    {"binomial", "", " n=1000 p=0.3", 0},
+    {"binomial", "-small", " n=10 p=0.3", 0},
+    {"geometric", "", " p=0.1", 0},
+    {"negative-binomial", "", " n=10 p=0.3", 0},
+    {"categorical", "", " weights=1,2,3,4,5,6,7,8,9,10", 0},
+};
+
+static void add_example(const char *group, rd_row row, const example *which)
+{
+    row.name = rd_format("%s/%s%s", group, which->distribution, which->suffix);
+    row.title = row.work = rd_format("%s%s", which->distribution, which->parameters);
+    if (which->times_numpy < 0)
+        row.target.kind = RD_NO_TARGET;
+    row.target.bound = which->times_numpy > 0 ? which->times_numpy : 1;
+    rd_add_row(row);
+}
+
+static void add_group(const char *group, rd_row row)
+{
+    for (size_t i = 0; i < rd_catalogue_size(); i++) {
+        const rd_distribution *distribution = rd_catalogue_entry(i);
+        if (!rd_distribution_serves(distribution, &rd_engines[RD_PHILOX]))
+            continue;
+        bool listed = false;
+        for (const example *which = examples; which < examples + RD_LENGTH(examples); which++) {
+            if (strcmp(which->distribution, distribution->name) == 0) {
+                add_example(group, row, which);
+                listed = true;
+            }
+        }
+        if (!listed)
+            add_example(group, row, &(example){distribution->name, "", "", 0});
+    }
+}
+
+void rd_add_catalogue_rows(void)
+{
+    rd_row core = {.against = "NumPy",
+                   .target.kind = RD_RATIO_AT_LEAST,
+                   .measure = rd_measure_core_against_numpy,
+                   .kind = RD_ISA_AVX2,
+                   .slice = 0.004};
+    add_group("catalogue-avx2", core);
+    core.kind = RD_BEST_ISA;
+    add_group("catalogue-best", core);
+    add_group("catalogue-gpu", (rd_row){.against = "cudaMemset",
+                                        .measure = rd_measure_kernel_against_memset,
+                                        .bytes = 256 * RD_MIB,
+                                        .slice = 0.002});
+}

@@ -1,0 +1,132 @@
+/* The command-line client, as a whole process: its speed, and the memory of a long request. */
+#include "tests/bench/harness/compare.h"
+#include "tests/bench/harness/daemon.h"
+#include "tests/bench/harness/failure.h"
+#include "tests/bench/harness/process.h"
+#include "tests/bench/harness/threads.h"
+#include "tests/bench/rows/rows.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct command {
+    const rd_daemon *daemon;
+    const char *transport;
+} command;
+
+typedef enum holder {
+    DAEMON,
+    RANDC,
+    HOLDERS
+} holder;
+
+static pid_t start_randc(const command *how, uint64_t bytes, int *output)
+{
+    char *program = rd_format("%s/randc", rd_bench.programs);
+    char *count = rd_format("%" PRIu64, bytes / sizeof(float));
+    char *seed = rd_format("%d", RD_BENCH_SEED);
+    const char *const arguments[] = {
+        program,       "uniform",      "--dtype",  "f32", "--count",  count,
+        "--seed",      seed,           "--format", "raw", "--server", how->daemon->unix_address,
+        "--transport", how->transport, NULL};
+    pid_t pid = rd_spawn(arguments, output);
+    free(program);
+    free(count);
+    free(seed);
+    return pid;
+}
+
+/* What goes to /dev/null cannot be checked, so the same command is also run into a socket. */
+static void check_output(const command *how)
+{
+    static char buffer[256 * RD_KIB];
+    uint64_t bytes = rd_scaled(256 * RD_MIB);
+    int channel = -1;
+    pid_t pid = start_randc(how, bytes, &channel);
+    FILE *output = fdopen(channel, "r");
+    rd_require(output != NULL, "fdopen");
+    rd_checksum checksum = {0};
+    for (size_t got; (got = fread(buffer, 1, sizeof buffer, output));)
+        rd_checksum_add(&checksum, buffer, got, checksum.bytes);
+    fclose(output);
+    rd_await(pid, "randc");
+    rd_work work;
+    rd_work_parse(&work, RD_UNIFORM_F32);
+    rd_work_check(&work, rd_work_extent(&work, bytes), checksum);
+}
+
+static rd_trial run_randc(void *self, uint64_t units, unsigned variant)
+{
+    (void)variant;
+    uint64_t bytes = units * rd_scaled(64 * RD_MIB);
+    double start = rd_now();
+    rd_await(start_randc(self, bytes, NULL), "randc");
+    return rd_throughput(bytes, rd_now() - start);
+}
+
+static void shm_against_socket(const rd_row *row, rd_result *result)
+{
+    command shm = {rd_shared_daemon(), "shm"};
+    command socket = {rd_shared_daemon(), "socket"};
+    if (!shm.daemon->has_gpu)
+        result->target.bound = 1.1;
+    check_output(&shm);
+    check_output(&socket);
+    rd_compare(row, (rd_side){.run = run_randc, .self = &shm},
+               (rd_side){.run = run_randc, .self = &socket}, result);
+}
+
+/* randc's peak is watched for, because the one that wait4 gives includes its parent's. */
+static void find_peaks(const command *how, uint64_t bytes, double peaks[HOLDERS])
+{
+    pid_t pid = start_randc(how, bytes, NULL);
+    do {
+        rd_pause(0.001);
+        peaks[RANDC] = fmax(peaks[RANDC], rd_memory_mib(pid, "VmHWM"));
+    } while (!rd_has_ended(pid, "randc"));
+    peaks[DAEMON] = rd_memory_mib(how->daemon->pid, "VmHWM");
+}
+
+/* One pair of requests to a fresh daemon serves the rows of both holders. */
+static void long_against_short(const rd_row *row, rd_result *result)
+{
+    static double short_peaks[HOLDERS];
+    static double long_peaks[HOLDERS];
+    static uint64_t measured_bytes;
+    if (measured_bytes != row->bytes) {
+        rd_daemon daemon = rd_daemon_start(NULL);
+        command how = {&daemon, row->transport == RANDD_TRANSPORT_SOCKET ? "socket" : "auto"};
+        short_peaks[RANDC] = long_peaks[RANDC] = 0;
+        find_peaks(&how, rd_scaled(row->bytes / row->growth), short_peaks);
+        find_peaks(&how, rd_scaled(row->bytes), long_peaks);
+        rd_daemon_stop(&daemon);
+        measured_bytes = row->bytes;
+    }
+    rd_record(&result->subject, long_peaks[row->kind]);
+    rd_record(&result->peer, short_peaks[row->kind]);
+}
+
+static const rd_row rows[] = {
+    {"randc/shm", "randc --transport shm, uniform f32 to /dev/null", "--transport socket",
+     .target = {RD_RATIO_AT_LEAST, 4}, .measure = shm_against_socket, .slice = 0.3, .repeats = 3},
+    {"memory/100-gib-daemon", "Peak of the daemon, one request of 100 GiB", "one of 1 GiB", "MiB",
+     .target = {RD_RATIO_AT_MOST, 1.05}, .measure = long_against_short, .bytes = 100 * RD_GIB,
+     .growth = 100, .kind = DAEMON, .patience = 5},
+    {"memory/100-gib-randc", "Peak of randc, one request of 100 GiB", "one of 1 GiB", "MiB",
+     .target = {RD_RATIO_AT_MOST, 1.05}, .measure = long_against_short, .bytes = 100 * RD_GIB,
+     .growth = 100, .kind = RANDC, .patience = 5},
+    {"scale/memory-daemon", "Peak of the daemon, 2.5 GiB on a socket", "a tenth of it", "MiB",
+     .target = {RD_RATIO_AT_MOST, 10}, .measure = long_against_short, .bytes = 2560 * RD_MIB,
+     .growth = 10, .kind = DAEMON, .transport = RANDD_TRANSPORT_SOCKET},
+    {"scale/memory-randc", "Peak of randc, 2.5 GiB on a socket", "a tenth of it", "MiB",
+     .target = {RD_RATIO_AT_MOST, 10}, .measure = long_against_short, .bytes = 2560 * RD_MIB,
+     .growth = 10, .kind = RANDC, .transport = RANDD_TRANSPORT_SOCKET},
+};
+
+void rd_add_randc_rows(void)
+{
+    rd_add_rows(rows, RD_LENGTH(rows));
+}

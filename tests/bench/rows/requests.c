@@ -1,0 +1,182 @@
+/* One request after another from one client: latency, and throughput against size. */
+#include "tests/bench/harness/client.h"
+#include "tests/bench/harness/daemon.h"
+#include "tests/bench/harness/failure.h"
+#include "tests/bench/harness/threads.h"
+#include "tests/bench/peers/bare_socket.h"
+#include "tests/bench/rows/rows.h"
+
+#include <stdatomic.h>
+
+enum {
+    SMALL_BYTES = 64,
+    BULK_CLIENTS = 4,
+    /* Enough for a 99th percentile. */
+    LATENCY_REQUESTS = 2000
+};
+
+typedef struct filler {
+    rd_calls calls;
+    rd_work work;
+    randd_client *client;
+} filler;
+
+typedef struct bulk {
+    const char *address;
+    pthread_t threads[BULK_CLIENTS];
+    pthread_barrier_t flowing;
+    atomic_bool stop;
+} bulk;
+
+static const char *address_of(const rd_row *row)
+{
+    return row->tcp ? rd_shared_daemon()->tcp_address : rd_shared_daemon()->unix_address;
+}
+
+static void fill(rd_calls *calls, uint64_t index, unsigned variant)
+{
+    (void)variant;
+    filler *job = calls->self;
+    randd_request request = job->work.request;
+    request.count = calls->bytes / sizeof(float);
+    request.offset = index * request.count;
+    rd_require_ok(job->client, randd_fill(job->client, &request, calls->buffer, calls->bytes));
+    if (index == 0)
+        calls->note = rd_route(randd_last_reply(job->client));
+}
+
+static rd_side sized_for(const rd_row *row, rd_side side)
+{
+    side.units = row->statistic == RD_THROUGHPUT ? 0 : rd_scaled(LATENCY_REQUESTS);
+    return side;
+}
+
+static rd_side open_filler(filler *job, const rd_row *row, const char *address)
+{
+    rd_work_parse(&job->work, RD_NORMAL_F32);
+    job->client = rd_connect(address, row->transport);
+    job->calls = (rd_calls){fill, job, &job->work, row->bytes, .statistic = row->statistic};
+    return sized_for(row, rd_calls_side(&job->calls));
+}
+
+static void close_filler(filler *job)
+{
+    randd_close(job->client);
+    rd_calls_close(&job->calls);
+}
+
+static void compare_filler(const rd_row *row, rd_side peer, rd_result *result)
+{
+    filler ours;
+    rd_compare(row, open_filler(&ours, row, address_of(row)), peer, result);
+    close_filler(&ours);
+}
+
+static void against_bare_socket(const rd_row *row, rd_result *result)
+{
+    rd_bare_socket *bare = rd_bare_socket_open(row->tcp, 1);
+    rd_calls calls = {.bytes = row->bytes, .statistic = row->statistic};
+    compare_filler(row, sized_for(row, rd_bare_requests(bare, &calls)), result);
+    rd_calls_close(&calls);
+    rd_bare_socket_close(bare);
+}
+
+static void against_local(const rd_row *row, rd_result *result)
+{
+    filler local;
+    compare_filler(row, open_filler(&local, row, "local"), result);
+    close_filler(&local);
+}
+
+static void *read_in_bulk(void *argument)
+{
+    bulk *load = argument;
+    rd_work work;
+    rd_work_parse(&work, RD_NORMAL_F32);
+    work.request.flags |= RANDD_ENDLESS;
+    randd_client *client = rd_connect(load->address, RANDD_TRANSPORT_SOCKET);
+    randd_transfer *transfer = NULL;
+    const randd_block *block = NULL;
+    rd_require_ok(client, randd_start_read(client, &work.request, &transfer));
+    rd_require_ok(client, randd_next_block(transfer, -1, &block));
+    pthread_barrier_wait(&load->flowing);
+    while (!atomic_load(&load->stop))
+        rd_require_ok(client, randd_next_block(transfer, -1, &block));
+    randd_transfer_close(transfer);
+    randd_close(client);
+    return NULL;
+}
+
+static void beside_bulk_clients(const rd_row *row, rd_result *result)
+{
+    bulk load = {.address = address_of(row)};
+    pthread_barrier_init(&load.flowing, NULL, BULK_CLIENTS + 1);
+    for (int i = 0; i < BULK_CLIENTS; i++)
+        load.threads[i] = rd_start_thread(read_in_bulk, &load);
+    pthread_barrier_wait(&load.flowing);
+    compare_filler(row, (rd_side){0}, result);
+    atomic_store(&load.stop, true);
+    for (int i = 0; i < BULK_CLIENTS; i++)
+        pthread_join(load.threads[i], NULL);
+    pthread_barrier_destroy(&load.flowing);
+}
+
+static void add_latencies(bool tcp)
+{
+    const char *key = tcp ? "tcp" : "unix";
+    const char *socket = tcp ? "TCP loopback" : "Unix socket";
+    rd_row row = {rd_format("latency/%s-median", key),
+                  rd_format("64-byte request, %s, median", socket),
+                  "a bare round trip",
+                  "us",
+                  .target = {RD_RATIO_AT_MOST, 1.3},
+                  .measure = against_bare_socket,
+                  .statistic = RD_MEDIAN_MICROSECONDS,
+                  .bytes = SMALL_BYTES,
+                  .tcp = tcp};
+    rd_add_row(row);
+
+    row.name = rd_format("latency/%s-p99", key);
+    row.title = rd_format("64-byte request, %s, 99th percentile", socket);
+    row.statistic = RD_P99_MICROSECONDS;
+    row.target.bound = 3;
+    rd_add_row(row);
+
+    row.name = rd_format("latency/%s-busy", key);
+    row.title = rd_format("%s, beside 4 bulk clients", row.title);
+    row.against = NULL;
+    row.target = (rd_target){RD_FIGURE_AT_MOST, 1000};
+    row.measure = beside_bulk_clients;
+    rd_add_row(row);
+}
+
+static void add_size(uint64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
+    unsigned power = (unsigned)__builtin_ctzll(bytes) / 10;
+    unsigned number = (unsigned)(bytes >> 10 * power);
+    rd_row row = {rd_format("size-auto/%u%s", number, units[power]),
+                  rd_format("Requests of %u %s, automatic transport", number, units[power]),
+                  "local",
+                  .measure = against_local,
+                  .bytes = bytes,
+                  .slice = 0.02,
+                  .repeats = 3,
+                  .patience = (unsigned)(bytes / RD_GIB)};
+    rd_add_row(row);
+
+    row.name = rd_format("size-socket/%u%s", number, units[power]);
+    row.title = rd_format("Requests of %u %s, Unix socket", number, units[power]);
+    row.against = "a bare request and reply";
+    row.measure = against_bare_socket;
+    row.transport = RANDD_TRANSPORT_SOCKET;
+    rd_add_row(row);
+}
+
+void rd_add_request_rows(void)
+{
+    add_latencies(false);
+    add_latencies(true);
+    for (uint64_t bytes = 8; bytes <= rd_scaled(RD_GIB); bytes *= 8)
+        add_size(bytes);
+}

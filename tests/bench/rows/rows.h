@@ -1,0 +1,29 @@
+/* Each file of this folder adds its rows to the table. */
+#ifndef RD_BENCH_ROWS_H
+#define RD_BENCH_ROWS_H
+
+#include "tests/bench/harness/row.h"
+
+#define RD_UNIFORM_F32 "uniform dtype=f32"
+#define RD_NORMAL_F32 "normal dtype=f32"
+#define RD_NORMAL_F64 "normal dtype=f64"
+#define RD_GAMMA_F64 "gamma shape=2.5 dtype=f64"
+#define RD_SHORT_ROWS "normal dtype=f32 row-length=4"
+
+void rd_add_gpu_rows(void);
+void rd_add_shm_rows(void);
+void rd_add_randc_rows(void);
+void rd_add_socket_rows(void);
+void rd_add_request_rows(void);
+void rd_add_core_rows(void);
+void rd_add_catalogue_rows(void);
+void rd_add_tenant_rows(void);
+void rd_add_resource_rows(void);
+
+/* What the catalogue's rows share with those of gpu.c and core.c. The second takes an rd_isa as its
+ * kind, or RD_BEST_ISA. */
+#define RD_BEST_ISA (~0U)
+void rd_measure_kernel_against_memset(const rd_row *row, rd_result *result);
+void rd_measure_core_against_numpy(const rd_row *row, rd_result *result);
+
+#endif

@@ -1,0 +1,117 @@
+/* One client's throughput while another tenant, from another loopback address, misbehaves. */
+#include "tests/bench/harness/failure.h"
+#include "tests/bench/harness/readers.h"
+#include "tests/bench/harness/sockets.h"
+#include "tests/bench/harness/threads.h"
+#include "tests/bench/harness/wire.h"
+#include "tests/bench/rows/rows.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+typedef enum behaviour {
+    FLOOD,
+    STALL,
+    HALF_SEND
+} behaviour;
+
+enum {
+    CROWD_ADDRESS = 2,
+    FLOOD_THREADS = 4,
+    HALF_FRAME_BYTES = 32768
+};
+
+typedef struct crowd {
+    rd_side victim;
+    behaviour behaviour;
+    unsigned count;
+    int *sockets;
+    int readable; /* an epoll set */
+    pthread_t threads[FLOOD_THREADS];
+    atomic_bool stop;
+} crowd;
+
+/* MSG_TRUNC discards without copying, so the crowd takes all that it can get at little cost. */
+static void *drain(void *argument)
+{
+    crowd *tenant = argument;
+    static char unwritten[RD_MIB];
+    while (!atomic_load(&tenant->stop)) {
+        struct epoll_event event;
+        if (epoll_wait(tenant->readable, &event, 1, 10) == 1)
+            recv(event.data.fd, unwritten, sizeof unwritten, MSG_TRUNC | MSG_DONTWAIT);
+    }
+    return NULL;
+}
+
+static void misbehave(const crowd *tenant, int socket)
+{
+    if (tenant->behaviour == HALF_SEND) {
+        static const uint32_t half_frame[HALF_FRAME_BYTES / sizeof(uint32_t)] = {2 *
+                                                                                 HALF_FRAME_BYTES};
+        rd_send_all(socket, half_frame, sizeof half_frame);
+        return;
+    }
+    rd_send_endless_request(socket);
+    struct epoll_event event = {.events = EPOLLIN, .data.fd = socket};
+    rd_require(epoll_ctl(tenant->readable, EPOLL_CTL_ADD, socket, &event) == 0, "epoll_ctl");
+}
+
+static rd_trial run_beside_crowd(void *self, uint64_t units, unsigned variant)
+{
+    crowd *tenant = self;
+    const rd_daemon *daemon = rd_shared_daemon();
+    for (unsigned i = 0; i < tenant->count; i++)
+        tenant->sockets[i] = rd_greet(rd_dial_tcp(daemon->port, CROWD_ADDRESS));
+    for (unsigned i = 0; i < tenant->count; i++)
+        misbehave(tenant, tenant->sockets[i]);
+    unsigned threads = tenant->behaviour == FLOOD ? FLOOD_THREADS : 0;
+    atomic_store(&tenant->stop, false);
+    for (unsigned i = 0; i < threads; i++)
+        tenant->threads[i] = rd_start_thread(drain, tenant);
+
+    rd_trial trial = tenant->victim.run(tenant->victim.self, units, variant);
+
+    atomic_store(&tenant->stop, true);
+    for (unsigned i = 0; i < threads; i++)
+        pthread_join(tenant->threads[i], NULL);
+    rd_hang_up(daemon, tenant->sockets, tenant->count);
+    return trial;
+}
+
+static void against_being_alone(const rd_row *row, rd_result *result)
+{
+    rd_readers readers;
+    crowd tenant = {.victim = rd_readers_open(&readers, rd_shared_daemon()->tcp_address,
+                                              RANDD_TRANSPORT_SOCKET, 1, RD_NORMAL_F32),
+                    .behaviour = row->kind,
+                    .count = (unsigned)rd_scaled(row->clients),
+                    .sockets = rd_allocate(row->clients * sizeof(int)),
+                    .readable = epoll_create1(EPOLL_CLOEXEC)};
+    rd_require(tenant.readable >= 0, "epoll_create1");
+    tenant.victim.units = rd_scaled(row->bytes / RD_READ_UNIT);
+    rd_side crowded = {.run = run_beside_crowd, .self = &tenant, .units = tenant.victim.units};
+    rd_compare(row, crowded, tenant.victim, result);
+    close(tenant.readable);
+    free(tenant.sockets);
+    rd_readers_close(&readers);
+}
+
+static void add(const char *name, const char *deed, behaviour kind)
+{
+    rd_add_row((rd_row){rd_format("tenant/%s", name),
+                        rd_format("1 TCP client beside a tenant who %s on 1,000 connections", deed),
+                        "the same alone", .target = {RD_RATIO_AT_LEAST, 0.4},
+                        .measure = against_being_alone, .kind = kind, .clients = 1000,
+                        .bytes = 256 * RD_MIB, .repeats = 3, .patience = 1});
+}
+
+void rd_add_tenant_rows(void)
+{
+    add("flood", "floods", FLOOD);
+    add("stall", "stalls", STALL);
+    add("half-send", "half-sends", HALF_SEND);
+}

@@ -1,0 +1,149 @@
+"""The benchmark runs, reports, and notices wrong bytes. No time is asserted."""
+
+import json
+import re
+import shlex
+import shutil
+import statistics
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from support import ROOT, program, run
+
+HERE = Path(__file__).parent
+DOCUMENT = ROOT / "docs" / "performance.md"
+
+# One row of each kind that needs no GPU.
+SAMPLE = [
+    "shm/one-client",
+    "shm/short-rows",
+    "randc/shm",
+    "socket/unix-1",
+    "socket/tcp-8",
+    "socket/overlap",
+    "clients/2",
+    "latency/unix-median",
+    "latency/tcp-busy",
+    "size-auto/8B",
+    "size-socket/32KiB",
+    "core/two-core-daemon",
+    "core/cursor",
+    "catalogue-best/sphere",
+    "tenant/flood",
+    "tenant/half-send",
+    "scale/memory-randc",
+    "scale/time-weights",
+    "memory/idle-connections",
+    "idle/cpu",
+]
+
+
+def bench(folder, *arguments, status=0):
+    """Gives the table and the JSON of a quick run."""
+    results = folder / "results.json"
+    flags = ["--quick", "--deadline", 120, "--python", sys.executable, "--json", results]
+    env = {"PYTHONPATH": f"{ROOT}/tests:{ROOT}/client/python"}
+    done = run(program("randd-bench"), *flags, *arguments, status=status, env=env, timeout=500)
+    return done.stdout, json.loads(results.read_text())
+
+
+def by_name(results):
+    return {row["name"]: row for row in results["rows"]}
+
+
+def faulty_daemon(folder, fault):
+    script = folder / "faulty-randd"
+    command = shlex.join([sys.executable, str(HERE / "faulty_daemon.py"), fault])
+    script.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+    script.chmod(0o755)
+    return script
+
+
+def test_rows_of_every_kind_give_a_ratio_of_medians(tmp_path):
+    table, results = bench(tmp_path, *SAMPLE)
+    assert sorted(by_name(results)) == sorted(SAMPLE)
+    assert results["host"]["cpu"] in table
+    for row in results["rows"]:
+        assert row["verdict"] in ("met", "MISSED", "measured", "missing"), row
+        assert re.search(f"^{row['name']} .* {row['verdict']}", table, re.MULTILINE)
+        assert row["subject"]["repeats"], row
+        if row["ratio"] is not None:
+            ours, theirs = (statistics.median(row[side]["repeats"]) for side in ("subject", "peer"))
+            assert row["ratio"] == pytest.approx(ours / theirs, rel=1e-3)
+    unix = by_name(results)["socket/unix-1"]
+    assert unix["verdict"] == ("met" if unix["ratio"] >= 0.95 else "MISSED")
+
+
+@pytest.mark.parametrize("fault", ["flip", "swap"])
+def test_wrong_bytes_fail_their_row_and_no_other(tmp_path, fault):
+    daemon = faulty_daemon(tmp_path, fault)
+    spoilt, sound = ["socket/unix-1", "latency/unix-median"], "latency/tcp-median"
+    table, results = bench(tmp_path, "--daemon", daemon, *spoilt, sound, status=1)
+    rows = by_name(results)
+    for name in spoilt:
+        assert rows[name]["error"].startswith("wrong bytes")
+        assert rows[name]["ratio"] is None
+    assert "wrong bytes" in table
+    assert rows[sound]["ratio"] > 0
+
+
+def test_a_row_that_hangs_ends_at_its_deadline(tmp_path):
+    daemon = faulty_daemon(tmp_path, "hang")
+    _, results = bench(tmp_path, "--daemon", daemon, "--deadline", 1, "socket/unix-1", status=1)
+    assert results["rows"][0]["error"] == "not done after 1 s"
+
+
+def test_a_missing_peer_is_shown_as_missing(tmp_path):
+    _, results = bench(tmp_path, "--python", tmp_path / "absent", "catalogue-best/uniform")
+    (row,) = results["rows"]
+    assert row["verdict"] == "missing"
+    assert "cannot run" in row["peer"]["note"]
+    assert row["subject"]["median"] > 0
+
+
+def test_settings_reach_the_daemon(tmp_path):
+    _, results = bench(tmp_path, "--set", "no-such-key=1", "socket/unix-1", status=1)
+    assert results["rows"][0]["error"] == "randd ended with status 2"
+
+
+def test_a_pattern_that_matches_nothing_is_refused():
+    assert "no row matches 'sokcet'" in run(program("randd-bench"), "sokcet", status=2).stderr
+
+
+@pytest.mark.repository
+def test_numpy_has_a_counterpart_of_every_distribution(tmp_path):
+    _, results = bench(tmp_path, "catalogue-best")
+    assert len(results["rows"]) >= 32
+    assert [row["name"] for row in results["rows"] if row["ratio"] is None] == []
+
+
+@pytest.mark.repository
+def test_publishing_merges_runs_into_the_document(tmp_path):
+    _, first = bench(tmp_path, "latency/unix-median", "clients/[12]", "size-socket/8B")
+    document = shutil.copy(DOCUMENT, tmp_path)
+    publish = [sys.executable, HERE / "publish.py", "--document", document]
+    assert "--quick" in run(*publish, tmp_path / "results.json", status=1).stderr
+
+    first["quick"] = False
+    again = {**by_name(first)["latency/unix-median"], "ratio": 12345.0, "verdict": "MISSED"}
+    (tmp_path / "first.json").write_text(json.dumps(first))
+    (tmp_path / "second.json").write_text(json.dumps({**first, "rows": [again]}))
+    run(*publish, tmp_path / "first.json", tmp_path / "second.json")
+
+    text = Path(document).read_text()
+    (line,) = [line for line in text.splitlines() if again["title"] in line]
+    assert line.endswith("| 12345x | <= 1.3x **missed** |")
+    for chart in ("performance-sizes.svg", "performance-clients.svg"):
+        assert f"({chart})" in text
+        assert "bare Unix socket" in "".join(
+            ElementTree.parse(tmp_path / chart).getroot().itertext()
+        )
+
+
+@pytest.mark.gpu
+def test_gpu_rows_run(tmp_path):
+    _, results = bench(tmp_path, "kernel/normal-f32", "device", "shm/normal", "library/sobol-3d")
+    assert [row["name"] for row in results["rows"] if row["ratio"] is None] == []
