@@ -1,3 +1,4 @@
+add_subdirectory(text)
 add_subdirectory(lib)
 add_subdirectory(cli)
 add_subdirectory(examples)

@@ -1,0 +1,1 @@
+add_library(randd_text OBJECT decimal.c number.c parameter.c)
