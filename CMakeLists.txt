@@ -10,6 +10,7 @@ set(RANDD_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thr
 option(RANDD_DAEMON "Build the daemon" ON)
 option(RANDD_TESTS "Build the tests and the benchmark" ON)
 option(RANDD_WERROR "Treat warnings as errors" OFF)
+option(RANDD_FUZZ "Build the fuzz targets with libFuzzer; tests/fuzz/run sets it" OFF)
 
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
