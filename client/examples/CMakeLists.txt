@@ -1,0 +1,20 @@
+# Builds SOURCE as bin/example-NAME, with these further libraries.
+function(randd_example source)
+  get_filename_component(name ${source} NAME_WE)
+  string(REPLACE "_" "-" program example-${name})
+  add_executable(${program} ${source})
+  target_link_libraries(${program} PRIVATE randd::client ${ARGN})
+endfunction()
+
+randd_example(first.c)
+randd_example(four_arrays.c)
+randd_example(isotropic_paths.c)
+randd_example(read_blocks.c)
+
+pkg_check_modules(EXAMPLE_UV IMPORTED_TARGET libuv)
+if(EXAMPLE_UV_FOUND)
+  randd_example(event_loop.c PkgConfig::EXAMPLE_UV)
+endif()
+if(RANDD_HAVE_CUDA)
+  randd_example(gpu_pi.cu)
+endif()

@@ -38,7 +38,7 @@ add_library(randd_client_static STATIC ${object})
 foreach(library randd_client randd_client_static)
   add_dependencies(${library} randd_client_object)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME randd LINKER_LANGUAGE C)
-  target_link_libraries(${library} PRIVATE ${system_libraries})
+  target_link_libraries(${library} PRIVATE "$<BUILD_INTERFACE:${system_libraries}>")
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endforeach()
 set_target_properties(randd_client PROPERTIES VERSION 1.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH}
@@ -46,3 +46,5 @@ set_target_properties(randd_client PROPERTIES VERSION 1.${PROJECT_VERSION_MINOR}
 target_link_options(randd_client PRIVATE LINKER:--version-script=${version_script})
 add_library(randd::client ALIAS randd_client)
 add_library(randd::client_static ALIAS randd_client_static)
+
+include(install/Install.cmake)
