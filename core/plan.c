@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static randd_status find_engine(rd_plan *plan, const char *name, rd_error *error)
+randd_status rd_engine_require(const char *name, const rd_engine **engine, rd_error *error)
 {
-    plan->engine = rd_engine_find(name);
-    if (plan->engine)
+    *engine = rd_engine_find(name);
+    if (*engine)
         return RANDD_OK;
     char known[RD_MESSAGE_BYTES] = "";
     for (int id = 0; id < RD_ENGINE_COUNT; id++)
@@ -117,8 +117,12 @@ static const char *stream_end(const rd_plan *plan)
     return plan->engine->portable ? "at word 2^64" : "where the generator would wrap";
 }
 
-static randd_status measure(rd_plan *plan, rd_error *error)
+randd_status rd_plan_set_extent(rd_plan *plan, const randd_request *request, rd_error *error)
 {
+    plan->offset = request->offset;
+    plan->origin = request->origin;
+    plan->count = request->count;
+    plan->endless = (request->flags & RANDD_ENDLESS) != 0;
     if (plan->endless && (plan->count != 0 || plan->streams > 1))
         return rd_fail(error, RANDD_ERR_INVALID, "an endless request takes no %s",
                        plan->count ? "count" : "streams above 1");
@@ -156,7 +160,7 @@ static RD_NOINLINE randd_status check_request(rd_plan *plan, const randd_request
     if (request->flags & ~(uint32_t)(RANDD_ENDLESS | RANDD_SEED_GIVEN))
         return rd_fail(error, RANDD_ERR_UNKNOWN_NAME, "unknown bits in flags 0x%" PRIx32,
                        request->flags);
-    if (find_engine(plan, request->engine, error) != RANDD_OK ||
+    if (rd_engine_require(request->engine, &plan->engine, error) != RANDD_OK ||
         find_distribution(plan, request->distribution, error) != RANDD_OK ||
         find_dtype(plan, request->dtype, error) != RANDD_OK ||
         (plan->engine->portable ? check_portable_stream(plan, error)
@@ -165,7 +169,7 @@ static RD_NOINLINE randd_status check_request(rd_plan *plan, const randd_request
         plan->distribution->prepare(plan, error) != RANDD_OK)
         return error->status;
     plan->value_bytes = plan->dims * rd_dtype_bytes(plan->dtype);
-    return measure(plan, error);
+    return rd_plan_set_extent(plan, request, error);
 }
 
 randd_status rd_plan_init(rd_plan *plan, const randd_request *request, rd_error *error)
@@ -175,9 +179,6 @@ randd_status rd_plan_init(rd_plan *plan, const randd_request *request, rd_error 
     plan->stream = request->stream;
     plan->streams = request->streams ? request->streams : 1;
     plan->origin = request->origin;
-    plan->offset = request->offset;
-    plan->count = request->count;
-    plan->endless = (request->flags & RANDD_ENDLESS) != 0;
     plan->dims = 1;
     plan->last_value = UINT64_MAX;
 

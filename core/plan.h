@@ -61,6 +61,13 @@ static inline uint32_t rd_plan_values_per_quad(const rd_plan *plan)
  * allocates nothing. Errors: INVALID, UNKNOWN_NAME, UNSUPPORTED. */
 randd_status rd_plan_init(rd_plan *plan, const randd_request *request, rd_error *error);
 
+/* Gives a plan that was made for count 0 the request's origin, offset, count and endlessness.
+ * Errors: INVALID. */
+randd_status rd_plan_set_extent(rd_plan *plan, const randd_request *request, rd_error *error);
+
+/* rd_engine_find. Errors: UNKNOWN_NAME. */
+randd_status rd_engine_require(const char *name, const rd_engine **engine, rd_error *error);
+
 /* Checks array elements and builds the table; does nothing if table_bytes is 0. It can be slow, and
  * it reads the request's arrays for the last time. Errors: INVALID, NO_MEMORY. */
 randd_status rd_plan_build_table(rd_plan *plan, rd_error *error);

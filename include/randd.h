@@ -293,9 +293,13 @@ typedef struct randd_cursor_options {
 randd_cursor *randd_cursor_open(randd_client *client, const randd_cursor_options *options);
 void randd_cursor_close(randd_cursor *cursor);
 const char *randd_cursor_message(const randd_cursor *cursor);
-/* Moves to the start of another stream of the same seed and name, with no allocation. This also
+/* Moves to word 0 of another stream of the same seed and name, with no allocation. This also
  * gives a forked child a stream of its own. Errors: INVALID. */
 randd_status randd_cursor_set_stream(randd_cursor *cursor, uint64_t stream);
+/* Fills place, whose size must be set, with the cursor's version, engine, seed, stream (with its
+ * name's hash added), origin and offset, and the distribution and dtype of its latest draw, if any.
+ * Errors: those of the options. */
+randd_status randd_cursor_place(randd_cursor *cursor, randd_request *place);
 
 /* Draws what->count values (in each of what->streams rows) of what->distribution, dtype and params;
  * what's other fields must be zero. The cursor moves only on success. Errors: those of randd_fill,
@@ -304,7 +308,7 @@ randd_status randd_draw(randd_cursor *cursor, const randd_request *what, void *o
                         size_t capacity);
 /* The two halves of randd_draw, for reads, non-blocking fills and GPU memory: the first gives the
  * full address of the next draw, and the second moves past count values of it once they are
- * delivered. */
+ * delivered. It may be called after each block, with the count so far. */
 randd_status randd_cursor_locate(randd_cursor *cursor, const randd_request *what,
                                  randd_request *located);
 randd_status randd_cursor_advance(randd_cursor *cursor, const randd_request *located,
@@ -359,6 +363,7 @@ typedef struct randd_receipt randd_receipt;
 randd_status randd_receipt_make(const randd_request *request, const randd_reply *reply,
                                 randd_receipt **receipt);
 randd_status randd_receipt_parse(const char *text, randd_receipt **receipt);
+/* These two give NULL after an error. */
 const char *randd_receipt_text(const randd_receipt *receipt);
 const randd_request *randd_receipt_request(const randd_receipt *receipt);
 /* Whether values served as reply says are the receipt's. Errors: MISMATCH. */

@@ -10,9 +10,7 @@ add_library(randd_client_internals STATIC
 set(system_libraries PkgConfig::PROTOBUF_C OpenSSL::SSL OpenSSL::Crypto Threads::Threads
                      ${CMAKE_DL_LIBS} m)
 target_link_libraries(randd_client_internals PUBLIC randd_proto ${system_libraries})
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cursor/CMakeLists.txt)
-  add_subdirectory(cursor)
-endif()
+add_subdirectory(cursor)
 
 set(symbol_list ${CMAKE_CURRENT_SOURCE_DIR}/exported-symbols.txt)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${symbol_list})

@@ -1,0 +1,146 @@
+#include "client/lib/cursor/sealed.h"
+
+#include "client/text/number.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-_"
+
+static const char white_space[] = " \t\r\n";
+
+static const struct {
+    const char *noun, *tag;
+} kinds[] = {
+    [RD_CHECKPOINT] = {"checkpoint", RD_CHECKPOINT_TAG},
+    [RD_RECEIPT] = {"receipt", RD_RECEIPT_TAG},
+};
+
+static uint32_t crc32(const char *text, size_t length)
+{
+    uint32_t crc = UINT32_MAX;
+    for (size_t i = 0; i < length; i++) {
+        crc ^= (unsigned char)text[i];
+        for (int bit = 0; bit < 8; bit++)
+            crc = crc >> 1 ^ (crc & 1 ? 0xEDB88320U : 0);
+    }
+    return ~crc;
+}
+
+static void write_seal(char seal[RD_SEAL_BYTES], const char *text, size_t length)
+{
+    snprintf(seal, RD_SEAL_BYTES, ":%08" PRIx32, crc32(text, length));
+}
+
+void rd_seal(char *text, size_t length)
+{
+    write_seal(text + length, text, length);
+}
+
+const char *rd_trim(const char *text, size_t *length)
+{
+    text += strspn(text, white_space);
+    *length = strlen(text);
+    while (*length && strchr(white_space, text[*length - 1]))
+        --*length;
+    return text;
+}
+
+static bool has_tag(const char *text, rd_sealed_kind kind)
+{
+    return strncmp(text, kinds[kind].tag, strlen(kinds[kind].tag)) == 0;
+}
+
+/* Takes the seal off *length, if it is right. */
+static bool break_seal(const char *text, size_t *length)
+{
+    char seal[RD_SEAL_BYTES];
+    if (*length < RD_SEAL_BYTES)
+        return false;
+    *length -= RD_SEAL_BYTES - 1;
+    write_seal(seal, text, *length);
+    return memcmp(seal, text + *length, RD_SEAL_BYTES - 1) == 0;
+}
+
+randd_status rd_fields_open(rd_fields *fields, rd_sealed_kind kind, const char *text,
+                            rd_error *error)
+{
+    *fields = (rd_fields){.kind = kind, .error = error};
+    const char *noun = kinds[kind].noun;
+    size_t length;
+    text = rd_trim(text ? text : "", &length);
+    if (length == 0)
+        return rd_fail(error, RANDD_ERR_INVALID, "the %s is empty", noun);
+    rd_sealed_kind other = kind == RD_CHECKPOINT ? RD_RECEIPT : RD_CHECKPOINT;
+    if (has_tag(text, other))
+        return rd_fail(error, RANDD_ERR_INVALID, "this is a %s, not a %s", kinds[other].noun, noun);
+    if (!has_tag(text, kind))
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "'%.24s' does not begin a %s; one begins with %s" RD_SEALED_FORMAT ":", text,
+                       noun, kinds[kind].tag);
+    if (!break_seal(text, &length))
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "the %s is damaged or cut short: its checksum does not match", noun);
+
+    fields->rest = fields->copy = strndup(text, length);
+    if (!fields->copy)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory for the %s", noun);
+    if (fields->copy[strspn(fields->copy, NAME_CHARACTERS ":=,.+")])
+        return rd_fail(error, RANDD_ERR_INVALID, "the %s has a character that none may have", noun);
+    const char *format = strsep(&fields->rest, ":") + strlen(kinds[kind].tag);
+    if (strcmp(format, RD_SEALED_FORMAT) != 0)
+        return rd_fail(error, RANDD_ERR_UNSUPPORTED,
+                       "the %s is in format %.24s; librandd " RANDD_VERSION
+                       " reads format " RD_SEALED_FORMAT,
+                       noun, format);
+    error->status = RANDD_OK;
+    return RANDD_OK;
+}
+
+void rd_fields_refuse(rd_fields *fields, const char *part)
+{
+    if (fields->error->status == RANDD_OK)
+        rd_error_set(fields->error, RANDD_ERR_INVALID, "the %s's %s is missing or malformed",
+                     kinds[fields->kind].noun, part);
+    fields->rest = NULL;
+}
+
+bool rd_fields_has(const rd_fields *fields, const char *key)
+{
+    size_t length = strlen(key);
+    return fields->rest && strncmp(fields->rest, key, length) == 0 && fields->rest[length] == '=';
+}
+
+/* Gives "" if it is missing. */
+static const char *take(rd_fields *fields, const char *key)
+{
+    if (fields->kind == RD_CHECKPOINT)
+        return fields->rest ? strsep(&fields->rest, ":") : "";
+    return rd_fields_has(fields, key) ? strsep(&fields->rest, ":") + strlen(key) + 1 : "";
+}
+
+const char *rd_fields_name(rd_fields *fields, const char *key)
+{
+    const char *name = take(fields, key);
+    if (rd_is_name(name))
+        return name;
+    rd_fields_refuse(fields, key);
+    return "";
+}
+
+uint64_t rd_fields_number(rd_fields *fields, const char *key, uint64_t least, uint64_t most)
+{
+    uint64_t number;
+    if (rd_read_digits(take(fields, key), &number) && number >= least && number <= most)
+        return number;
+    rd_fields_refuse(fields, key);
+    return 0;
+}
+
+bool rd_is_name(const char *text)
+{
+    size_t length = strspn(text, NAME_CHARACTERS);
+    return length > 0 && length < RD_NAME_BYTES && !text[length];
+}

@@ -1,0 +1,33 @@
+/* The requests behind the typed calls, for typed.c's bulk draws and next.c's single ones. */
+#ifndef RD_CLIENT_CURSOR_TYPED_H
+#define RD_CLIENT_CURSOR_TYPED_H
+
+#include "core/dtype.h"
+
+#include <randd.h>
+
+typedef enum rd_typed_distribution {
+    RD_TYPED_BITS,
+    RD_TYPED_UNIFORM,
+    RD_TYPED_NORMAL,
+    RD_TYPED_EXPONENTIAL,
+    RD_TYPED_GAMMA,
+    RD_TYPED_INTEGERS,
+    RD_TYPED_POISSON
+} rd_typed_distribution;
+
+typedef union rd_typed_argument {
+    double real;
+    int64_t integer;
+} rd_typed_argument;
+
+typedef struct rd_typed_call {
+    rd_typed_distribution distribution;
+    rd_dtype dtype;
+    rd_typed_argument arguments[2];
+} rd_typed_call;
+
+/* The request borrows params. */
+randd_request rd_typed_request(const rd_typed_call *call, size_t count, randd_param params[2]);
+
+#endif
