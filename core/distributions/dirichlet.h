@@ -44,8 +44,7 @@ RD_INLINE double plain_f64_finish(const dirichlet_constants *c, uint32_t j, rd_f
 RD_INLINE bool flat_f64(const dirichlet_constants *c, uint32_t g, const uint32_t *w, double *raw)
 {
     (void)c, (void)g;
-    raw[0] = -rd_log(rd_uniform_open(w[0], w[1]));
-    raw[1] = -rd_log(rd_uniform_open(w[2], w[3]));
+    rd_exponential_pair(w, raw);
     return true;
 }
 

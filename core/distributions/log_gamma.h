@@ -25,12 +25,22 @@ RD_INLINE bool boosted_log_gamma_f64(const rd_gamma_shape *shape, const uint32_t
 
 #define boosted_log_gamma_f64_give_up log_gamma_f64_give_up
 
+RD_INLINE void unit_log_gamma_f64(const rd_gamma_shape *shape, const uint32_t *w, double *out)
+{
+    (void)shape;
+    rd_exponential_pair(w, out);
+    out[0] = rd_log(out[0]);
+    out[1] = rd_log(out[1]);
+}
+
+RD_ROUND_DIRECT(unit_log_gamma, rd_gamma_shape, 2)
 RD_ROUND_REJECTING(log_gamma, rd_gamma_shape, 2)
 RD_ROUND_REJECTING(boosted_log_gamma, rd_gamma_shape, 2)
 
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR)                 \
-    RD_BOTH_DTYPES(REJECTING, log_gamma, rd_gamma_shape, 4, 2) \
-    RD_BOTH_DTYPES(REJECTING, boosted_log_gamma, rd_gamma_shape, 8, 2)
+#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR)                         \
+    RD_BOTH_DTYPES(REJECTING, log_gamma, rd_gamma_shape, 4, 2)         \
+    RD_BOTH_DTYPES(REJECTING, boosted_log_gamma, rd_gamma_shape, 8, 2) \
+    RD_BOTH_DTYPES(DIRECT, unit_log_gamma, rd_gamma_shape, 4, 2)
 
 #ifdef RD_DESCRIBE
 RD_DECLARE_SAMPLERS
@@ -39,8 +49,10 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 {
     (void)error;
     double shape = plan->arguments[0].real;
-    *(shape < 1 ? RD_USE_REAL(plan, boosted_log_gamma) : RD_USE_REAL(plan, log_gamma)) =
-        rd_gamma_shape_of(shape);
+    rd_gamma_shape *c = shape < 1    ? RD_USE_REAL(plan, boosted_log_gamma)
+                        : shape == 1 ? RD_USE_REAL(plan, unit_log_gamma)
+                                     : RD_USE_REAL(plan, log_gamma);
+    *c = rd_gamma_shape_of(shape);
     return RANDD_OK;
 }
 

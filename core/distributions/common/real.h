@@ -48,6 +48,13 @@ RD_INLINE double rd_exponential_quantile(double u)
     return -rd_log(1 - u);
 }
 
+/* Two independent standard exponentials from four words. */
+RD_INLINE void rd_exponential_pair(const uint32_t *w, double *out)
+{
+    out[0] = -rd_log(rd_uniform_open(w[0], w[1]));
+    out[1] = -rd_log(rd_uniform_open(w[2], w[3]));
+}
+
 RD_INLINE void rd_round_all(const double *wide, int count, float *out)
 {
     RD_UNROLL

@@ -34,20 +34,32 @@ RD_INLINE bool boosted_gamma_f64(const gamma_constants *c, const uint32_t *w, do
 
 #define boosted_gamma_f64_give_up gamma_f64_give_up
 
+/* Shape 1 is the exponential distribution, which takes half the time by inversion. */
+RD_INLINE void unit_gamma_f64(const gamma_constants *c, const uint32_t *w, double *out)
+{
+    rd_exponential_pair(w, out);
+    out[0] *= c->scale;
+    out[1] *= c->scale;
+}
+
+RD_ROUND_DIRECT(unit_gamma, gamma_constants, 2)
 RD_ROUND_REJECTING(gamma, gamma_constants, 2)
 RD_ROUND_REJECTING(boosted_gamma, gamma_constants, 2)
 
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR)              \
-    RD_BOTH_DTYPES(REJECTING, gamma, gamma_constants, 4, 2) \
-    RD_BOTH_DTYPES(REJECTING, boosted_gamma, gamma_constants, 8, 2)
+#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR)                      \
+    RD_BOTH_DTYPES(REJECTING, gamma, gamma_constants, 4, 2)         \
+    RD_BOTH_DTYPES(REJECTING, boosted_gamma, gamma_constants, 8, 2) \
+    RD_BOTH_DTYPES(DIRECT, unit_gamma, gamma_constants, 4, 2)
 
 #ifdef RD_DESCRIBE
 RD_DECLARE_SAMPLERS
 
 static void use_gamma(rd_plan *plan, double shape, double scale)
 {
-    *(shape < 1 ? RD_USE_REAL(plan, boosted_gamma) : RD_USE_REAL(plan, gamma)) =
-        (gamma_constants){rd_gamma_shape_of(shape), scale, rd_log_scale_of(scale)};
+    gamma_constants *c = shape < 1    ? RD_USE_REAL(plan, boosted_gamma)
+                         : shape == 1 ? RD_USE_REAL(plan, unit_gamma)
+                                      : RD_USE_REAL(plan, gamma);
+    *c = (gamma_constants){rd_gamma_shape_of(shape), scale, rd_log_scale_of(scale)};
 }
 #endif
 

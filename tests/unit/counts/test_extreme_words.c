@@ -149,7 +149,7 @@ static randd_param choose(const rd_parameter *parameter, rd_dtype dtype, size_t 
                          {4, {1e308, 0, 0, 1e-308}}};
     bool narrow = rd_dtype_bytes(dtype) == 4 && parameter->narrow_bounds.max != 0;
     rd_bounds ends = narrow ? parameter->narrow_bounds : parameter->bounds;
-    const double reals[CHOICES] = {ends.min, ends.max, -3, 0, 0.01, 0.5, 0.8, 1, 7, 100};
+    const double reals[CHOICES] = {ends.min, ends.max, -3, 0, 0.01, 0.5, 0.8, 1, 2, 100};
     const double integers[CHOICES] = {ends.min, ends.max, -3, 1, 2, 3, 5, 25, 1000, 0x1p40};
     if (parameter->type == RD_ARRAY)
         return array_param(parameter->name, arrays[choice].values, arrays[choice].length);
