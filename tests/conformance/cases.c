@@ -44,13 +44,14 @@ static double random_number(const rd_parameter *parameter)
     return (bounds.min < 0 || !rd_bounds_given(bounds)) && random_below(3) == 0 ? -size : size;
 }
 
-/* Either side numbers, or a covariance matrix of that side. */
+/* Either side numbers, which may all be 1, or a covariance matrix of that side. */
 static size_t random_array(double *values, size_t side)
 {
     if (random_below(2)) {
         double scale = exp2(random_between(-10, 5));
+        bool flat = random_below(8) == 0;
         for (size_t i = 0; i < side; i++)
-            values[i] = scale * random_between(0.1, 4);
+            values[i] = flat ? 1 : scale * random_between(0.1, 4);
         return side;
     }
     for (size_t i = 0; i < side; i++)
