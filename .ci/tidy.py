@@ -14,8 +14,9 @@ def first_commands(build: Path) -> dict[str, dict[str, str]]:
     for command in json.loads((build / "compile_commands.json").read_text()):
         file = command["file"]
         if file.endswith(".c") and not file.endswith(".pb-c.c"):
-            # The one flag of gcc's that clang refuses rather than ignores.
-            command["command"] = command["command"].replace(" -fsched-pressure", "")
+            # The flags of gcc's that clang refuses rather than ignores.
+            for flag in " -fsched-pressure", " -fno-loop-unroll-and-jam":
+                command["command"] = command["command"].replace(flag, "")
             commands.setdefault(file, command)
     return commands
 

@@ -43,9 +43,11 @@ randd_add_isa(portable -DRD_DESCRIBE)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Otherwise gcc leaves each long chain of dependent operations in one piece, up to 40% slower.
   if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT RANDD_SANITIZE)
-    set(interleave -fschedule-insns -fsched-pressure)
+    set(tuning -fschedule-insns -fsched-pressure)
+    # And it would keep the sums of a vector's fold in memory, at half the speed.
+    list(APPEND tuning -fno-loop-unroll-and-jam)
   endif()
-  randd_add_isa(avx2 -mavx2 -mfma ${interleave})
+  randd_add_isa(avx2 -mavx2 -mfma ${tuning})
   randd_add_isa(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma -mprefer-vector-width=512
-                ${interleave})
+                ${tuning})
 endif()

@@ -65,7 +65,7 @@
         name##_give_up(constants, group, out);                                                     \
     }                                                                                              \
     static void finish_##name(const void *constants, uint32_t dims, const double *restrict raw,    \
-                              size_t stride, size_t vectors, unsigned char *restrict out)          \
+                              size_t vectors, unsigned char *restrict out)                         \
     {                                                                                              \
         const C c = *(const C *)constants;                                                         \
         double first_sums[RD_FOLD_LANES] = {0}, first_peaks[RD_FOLD_LANES] = {0};                  \
@@ -75,7 +75,7 @@
             for (uint32_t i = 0; i < terms; i++)                                                   \
                 RD_EACH_VECTOR(v) {                                                                \
                     rd_fold fold = name##_fold(&c, j, i, (rd_fold){sums[v], peaks[v]},             \
-                                               raw[i * stride + v]);                               \
+                                               raw[(size_t)i * RD_FOLD_LANES + v]);                \
                     sums[v] = fold.sum;                                                            \
                     peaks[v] = fold.peak;                                                          \
                 }                                                                                  \
@@ -89,7 +89,7 @@
             T finished[RD_FOLD_LANES];                                                             \
             RD_EACH_VECTOR(v)                                                                      \
                 finished[v] = name##_finish(&c, j, (rd_fold){sums[v], peaks[v]},                   \
-                                            raw[j * stride + v]);                                  \
+                                            raw[(size_t)j * RD_FOLD_LANES + v]);                   \
             for (size_t v = 0; v < vectors; v++)                                                   \
                 memcpy(out + (v * dims + j) * sizeof(T), &finished[v], sizeof(T));                 \
         }                                                                                          \

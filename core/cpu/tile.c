@@ -95,21 +95,29 @@ void rd_tile_sample(const rd_cpu_kernels *kernels, uint32_t group, rd_plane *pla
         retry(kernels, group, planes, pending, count, out);
 }
 
-/* Fills raw[i * stride + lane] for every component i. */
+static size_t vectors_from(size_t first, size_t lanes)
+{
+    return lanes - first < RD_FOLD_LANES ? lanes - first : RD_FOLD_LANES;
+}
+
+/* Fills raw with one run for each RD_FOLD_LANES vectors, laid out as finish reads it. */
 static void make_components(const rd_cpu_kernels *kernels, uint32_t dims, rd_plane *planes,
-                            size_t lanes, double *raw, size_t stride)
+                            size_t lanes, double *raw)
 {
     alignas(64) double groups[RD_TILE_LANES * (RD_MAX_QUAD_BYTES / sizeof(double))];
     uint32_t group_size = kernels->sampler->lane_bytes / sizeof(double);
     for (uint32_t i = 0; i < dims; i++) {
         if (i % group_size == 0)
             rd_tile_sample(kernels, i / group_size, planes, lanes, groups);
-        double *row = raw + i * stride;
-        const double *member = groups + i % group_size;
-        for (size_t lane = 0; lane < lanes; lane++)
-            row[lane] = member[lane * group_size];
-        for (size_t lane = lanes; lane < stride; lane++)
-            row[lane] = row[0];
+        for (size_t first = 0; first < lanes; first += RD_FOLD_LANES) {
+            double *row = raw + first * dims + (size_t)i * RD_FOLD_LANES;
+            const double *member = groups + first * group_size + i % group_size;
+            size_t vectors = vectors_from(first, lanes);
+            for (size_t v = 0; v < vectors; v++)
+                row[v] = member[v * group_size];
+            for (size_t v = vectors; v < RD_FOLD_LANES; v++)
+                row[v] = row[0];
+        }
     }
 }
 
@@ -118,17 +126,16 @@ randd_status rd_tile_sample_vectors(const rd_cpu_kernels *kernels, const rd_plan
                                     rd_error *error)
 {
     alignas(64) double on_stack[STACK_RAW_DOUBLES];
-    size_t stride = rd_round_up(lanes, RD_FOLD_LANES);
-    size_t doubles = stride * plan->dims;
-    double *raw = doubles <= STACK_RAW_DOUBLES ? on_stack : malloc(doubles * sizeof(double));
+    size_t doubles = rd_round_up(lanes, RD_FOLD_LANES) * plan->dims;
+    double *raw =
+        doubles <= STACK_RAW_DOUBLES ? on_stack : aligned_alloc(64, doubles * sizeof(double));
     if (!raw)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory for vectors of %u elements",
                        plan->dims);
-    make_components(kernels, plan->dims, planes, lanes, raw, stride);
+    make_components(kernels, plan->dims, planes, lanes, raw);
     for (size_t lane = 0; lane < lanes; lane += RD_FOLD_LANES)
-        kernels->sampler->finish(kernels->constants, plan->dims, raw + lane, stride,
-                                 lanes - lane < RD_FOLD_LANES ? lanes - lane : RD_FOLD_LANES,
-                                 out + lane * plan->value_bytes);
+        kernels->sampler->finish(kernels->constants, plan->dims, raw + lane * plan->dims,
+                                 vectors_from(lane, lanes), out + lane * plan->value_bytes);
     if (raw != on_stack)
         free(raw);
     return RANDD_OK;

@@ -24,9 +24,10 @@ typedef struct rd_cpu_sampler {
     void (*run)(const void *constants, uint32_t group, const uint32_t *planes, size_t lanes,
                 void *out, uint32_t *rejected);
     void (*give_up)(const void *constants, uint32_t group, void *out);
-    /* Finishes up to RD_FOLD_LANES vectors, whose raw component i is raw[i * stride + vector]. */
-    void (*finish)(const void *constants, uint32_t dims, const double *raw, size_t stride,
-                   size_t vectors, unsigned char *out);
+    /* Finishes up to RD_FOLD_LANES vectors. Component i of vector v is raw[i * RD_FOLD_LANES + v].
+     */
+    void (*finish)(const void *constants, uint32_t dims, const double *raw, size_t vectors,
+                   unsigned char *out);
 } rd_cpu_sampler;
 
 /* Philox on four planes. These too round lanes up. */

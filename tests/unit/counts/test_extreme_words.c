@@ -128,7 +128,7 @@ static bool survives(const rd_plan *plan, uint32_t pattern)
         for (size_t lane = 0; lane < RD_FOLD_LANES; lane++)
             raw[(size_t)i * RD_FOLD_LANES + lane] = group[i % size];
     }
-    kernels.sampler->finish(kernels.constants, plan->dims, raw, RD_FOLD_LANES, 1, values);
+    kernels.sampler->finish(kernels.constants, plan->dims, raw, 1, values);
     return are_valid(plan, values, plan->dims);
 }
 
