@@ -1,0 +1,169 @@
+/* randc list and randc info. */
+#include "client/cli/catalogue.h"
+
+#include "client/cli/commands.h"
+#include "core/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    LINE_WIDTH = 80,
+    FIELD_BYTES = 1024
+};
+
+const randd_engine_info *rd_find_engine(const randd_server_info *info, const char *name)
+{
+    const randd_engine_info *const *engine = info->engines;
+    while (*engine && strcmp((*engine)->name, name) != 0)
+        engine++;
+    return *engine;
+}
+
+const randd_distribution_info *rd_find_distribution(const randd_server_info *info, const char *name,
+                                                    const char *engine)
+{
+    for (const randd_distribution_info *const *entry = info->distributions; *entry; entry++)
+        for (const char *const *served = (*entry)->engines; *served; served++)
+            if (strcmp((*entry)->name, name) == 0 &&
+                strcmp(*served, engine ? engine : "philox") == 0)
+                return *entry;
+    return NULL;
+}
+
+/* Prints a label, and beside it text that wraps at spaces. */
+static void print_field(const char *label, int indent, const char *text)
+{
+    int column = printf("%s", label);
+    bool line_has_text = false;
+    while (*(text += strspn(text, " "))) {
+        int length = (int)strcspn(text, " ");
+        if (line_has_text && column + 1 + length > LINE_WIDTH) {
+            putchar('\n');
+            column = 0;
+        }
+        int gap = column < indent ? indent - column : column > 0;
+        column += printf("%*s%.*s", gap, "", length, text);
+        line_has_text = true;
+        text += length;
+    }
+    putchar('\n');
+}
+
+static void print_item(const char *name, const char *text)
+{
+    char label[FIELD_BYTES] = "";
+    rd_text_append(label, sizeof label, "  %s", name);
+    print_field(label, 28, text);
+}
+
+static void print_list(const char *label, int indent, const char *const *items)
+{
+    char text[FIELD_BYTES] = "";
+    for (; *items; items++)
+        rd_text_append_item(text, sizeof text, *items);
+    print_field(label, indent, *text ? text : "none");
+}
+
+static void print_overview(const randd_server_info *info)
+{
+    puts("Distributions ('randc list NAME' gives the details):");
+    for (const randd_distribution_info *const *entry = info->distributions; *entry; entry++) {
+        if (rd_find_distribution(info, (*entry)->name, NULL) != *entry)
+            continue;
+        char text[FIELD_BYTES] = "";
+        for (const randd_parameter_info *const *each = (*entry)->parameters; *each; each++) {
+            rd_text_append(text, sizeof text, " %s", (*each)->name);
+            if ((*each)->default_value)
+                rd_text_append(text, sizeof text, "=%s", (*each)->default_value);
+        }
+        print_item((*entry)->name, text);
+    }
+    puts("\nEngines:");
+    for (const randd_engine_info *const *engine = info->engines; *engine; engine++) {
+        char text[FIELD_BYTES] = "";
+        rd_text_append(text, sizeof text, "%s%s", (*engine)->summary,
+                       (*engine)->unavailable ? " Not served here." : "");
+        print_item((*engine)->name, text);
+    }
+}
+
+static void print_entry(const randd_distribution_info *entry)
+{
+    const int indent = 14;
+    print_field(entry->name, indent, entry->summary);
+    for (const randd_parameter_info *const *each = entry->parameters; *each; each++) {
+        const randd_parameter_info *parameter = *each;
+        char label[FIELD_BYTES] = "", text[FIELD_BYTES] = "";
+        rd_text_append(label, sizeof label, "  %s=", parameter->name);
+        rd_text_append(text, sizeof text, "%s, %s%s: %s", parameter->type,
+                       parameter->default_value ? "default " : "required",
+                       parameter->default_value ? parameter->default_value : "", parameter->range);
+        print_field(label, indent, text);
+    }
+    print_list("  --dtype", indent, entry->dtypes);
+    print_list("  --engine", indent, entry->engines);
+    if (*entry->reach)
+        print_field("  reach", indent, entry->reach);
+}
+
+randd_status rd_command_list(randd_client *client, const rd_options *options, rd_error *error)
+{
+    const randd_server_info *info;
+    if (rd_client_outcome(client, randd_describe(client, &info), error) != RANDD_OK)
+        return error->status;
+    if (options->word_count == 1) {
+        print_overview(info);
+        return RANDD_OK;
+    }
+    const char *name = options->words[1];
+    size_t found = 0;
+    for (const randd_distribution_info *const *entry = info->distributions; *entry; entry++) {
+        if (strcmp((*entry)->name, name) != 0)
+            continue;
+        if (found++)
+            putchar('\n');
+        print_entry(*entry);
+    }
+    if (found)
+        return RANDD_OK;
+    return rd_fail(error, RANDD_ERR_UNKNOWN_NAME,
+                   "unknown distribution '%.64s'; 'randc list' shows them all", name);
+}
+
+randd_status rd_command_info(randd_client *client, const rd_options *options, rd_error *error)
+{
+    (void)options;
+    const randd_server_info *info;
+    if (rd_client_outcome(client, randd_describe(client, &info), error) != RANDD_OK)
+        return error->status;
+    const int indent = 18;
+    printf("server:           %s\n"
+           "software:         %s\n"
+           "backend:          %s\n"
+           "protocol version: %" PRIu32 "\n"
+           "stream version:   %" PRIu32 "\n",
+           info->address, info->software, info->backend, info->protocol_version,
+           info->stream_version);
+    if (info->max_requests)
+        printf("max requests:     %" PRIu32 "\n"
+               "max frame bytes:  %" PRIu64 "\n",
+               info->max_requests, info->max_frame_bytes);
+    print_list("features:", indent, info->features);
+
+    char served[FIELD_BYTES] = "";
+    const char *reason = NULL;
+    for (const randd_engine_info *const *engine = info->engines; *engine; engine++) {
+        if ((*engine)->unavailable)
+            reason = (*engine)->unavailable;
+        else
+            rd_text_append_item(served, sizeof served, (*engine)->name);
+    }
+    print_field("engines:", indent, served);
+    if (info->curand_version)
+        printf("cuRAND version:   %" PRIu32 "\n", info->curand_version);
+    if (reason)
+        print_field("other engines:", indent, reason);
+    return RANDD_OK;
+}

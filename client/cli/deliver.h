@@ -1,0 +1,19 @@
+/* Takes one request's values from the server to the output. */
+#ifndef RD_CLIENT_CLI_DELIVER_H
+#define RD_CLIENT_CLI_DELIVER_H
+
+#include "client/cli/commands.h"
+
+/* What stands before a receipt on stderr. */
+#define RD_RECEIPT_LABEL "randc: receipt: "
+
+typedef struct rd_job {
+    const randd_request *request;
+    bool shows_seed;
+    randd_receipt *replayed; /* if not NULL, the server must be one that gives its values */
+} rd_job;
+
+randd_status rd_deliver(randd_client *client, const rd_options *options, const rd_job *job,
+                        rd_error *error);
+
+#endif

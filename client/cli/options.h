@@ -1,0 +1,38 @@
+/* randc's command line. */
+#ifndef RD_CLIENT_CLI_OPTIONS_H
+#define RD_CLIENT_CLI_OPTIONS_H
+
+#include "client/cli/format.h"
+#include "core/error.h"
+
+/* What an option bears on. Each command takes some of these. */
+enum rd_option_group {
+    RD_OPTIONS_SERVER = 1,
+    RD_OPTIONS_OUTPUT = 2,
+    RD_OPTIONS_ADDRESS = 4
+};
+
+typedef struct rd_options {
+    char **words; /* what is not an option, in order */
+    size_t word_count;
+    uint32_t given; /* one bit an option */
+    bool help;
+    bool version;
+    randd_request request; /* all but the distribution and its parameters */
+    rd_format format;
+    const char *output;
+    const char *receipt;
+    const char *servers;
+    randd_options client;
+} rd_options;
+
+/* Borrows argv, and reorders it. Errors: INVALID. */
+randd_status rd_options_read(rd_options *options, int argc, char **argv, rd_error *error);
+
+/* Refuses any option that was given and is outside these groups. */
+randd_status rd_options_allow(const rd_options *options, unsigned groups, const char *command,
+                              rd_error *error);
+
+void rd_options_print_help(void);
+
+#endif

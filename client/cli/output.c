@@ -1,0 +1,184 @@
+/* A draft has no name while it is written, so that not even SIGKILL leaves one behind. Where the
+ * file system cannot do that (NFS), it has a hidden name that the usual signals remove. */
+#include "client/cli/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MAX_LINKS = 40,
+    PIPE_BYTES = 1 << 20
+};
+
+#define OWN_DESCRIPTORS "/proc/self/fd"
+
+static char draft_path[PATH_MAX + 32];
+static volatile sig_atomic_t draft_is_named;
+
+static void remove_draft_and_die(int number)
+{
+    if (draft_is_named)
+        unlink(draft_path);
+    raise(number);
+}
+
+static void catch_fatal_signals(void)
+{
+    static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+                                  SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
+    const struct sigaction action = {.sa_handler = remove_draft_and_die, .sa_flags = SA_RESETHAND};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        struct sigaction old;
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+            sigaction(numbers[i], &action, NULL);
+    }
+}
+
+static randd_status fail(const rd_output *output, rd_error *error)
+{
+    return rd_fail(error, RANDD_ERR_SYSTEM, "cannot write %.300s: %s", output->name,
+                   strerror(errno));
+}
+
+/* With its last slash. */
+static size_t folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash + 1 - path) : 0;
+}
+
+static bool put_path(char path[PATH_MAX], size_t at, const char *rest)
+{
+    errno = ENAMETOOLONG;
+    return (size_t)snprintf(path + at, PATH_MAX - at, "%s", rest) < PATH_MAX - at;
+}
+
+/* Stops at a link such as /dev/fd/3, which stands for an open file and not for a name. The mode is
+ * 0 if nothing is there. */
+static bool follow_links(char path[PATH_MAX], struct stat *found)
+{
+    struct stat proc;
+    bool has_proc = stat(OWN_DESCRIPTORS, &proc) == 0;
+    for (int links = 0; links < MAX_LINKS; links++) {
+        if (lstat(path, found) != 0) {
+            found->st_mode = 0;
+            return errno == ENOENT;
+        }
+        if (!S_ISLNK(found->st_mode) || (has_proc && found->st_dev == proc.st_dev))
+            return true;
+        char target[PATH_MAX] = "";
+        if (readlink(path, target, sizeof target - 1) < 0 ||
+            !put_path(path, *target == '/' ? 0 : folder_length(path), target))
+            return false;
+    }
+    errno = ELOOP;
+    return false;
+}
+
+static bool open_draft(rd_output *output, const struct stat *old)
+{
+    uint64_t tag;
+    if ((old->st_mode && access(output->destination, W_OK) != 0) ||
+        getrandom(&tag, sizeof tag, 0) != sizeof tag)
+        return false;
+    output->is_draft = true;
+    catch_fatal_signals();
+    int folder = (int)folder_length(output->destination);
+    mode_t mode = old->st_mode ? 0600 : 0666;
+    snprintf(draft_path, sizeof draft_path, "%.*s.", folder, output->destination);
+    if (access(OWN_DESCRIPTORS, X_OK) == 0)
+        output->descriptor = open(draft_path, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    snprintf(draft_path + folder, sizeof draft_path - (size_t)folder, ".randc-%016" PRIx64, tag);
+    if (output->descriptor < 0) {
+        draft_is_named = true;
+        output->descriptor = open(draft_path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+    }
+    if (output->descriptor < 0)
+        return false;
+    if (old->st_mode) {
+        /* As far as this user and this file system allow. */
+        if (fchown(output->descriptor, old->st_uid, old->st_gid) != 0)
+            (void)!fchown(output->descriptor, (uid_t)-1, old->st_gid);
+        fchmod(output->descriptor, old->st_mode & ACCESSPERMS);
+    }
+    return true;
+}
+
+static bool open_path(rd_output *output, const char *path)
+{
+    struct stat found;
+    if (!put_path(output->destination, 0, path) || !follow_links(output->destination, &found))
+        return false;
+    if (found.st_mode == 0 || S_ISREG(found.st_mode))
+        return open_draft(output, &found);
+    int append = S_ISLNK(found.st_mode) ? O_APPEND : 0;
+    output->descriptor = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC | append);
+    return output->descriptor >= 0;
+}
+
+randd_status rd_output_open(rd_output *output, const char *path, rd_error *error)
+{
+    *output = (rd_output){.descriptor = -1, .name = path};
+    if (!path || strcmp(path, "-") == 0) {
+        output->descriptor = STDOUT_FILENO;
+        output->name = "standard output";
+    } else if (!open_path(output, path)) {
+        return fail(output, error);
+    }
+    /* Fewer switches to the reader. It is refused, harmlessly, for all but a pipe. */
+    fcntl(output->descriptor, F_SETPIPE_SZ, PIPE_BYTES);
+    return RANDD_OK;
+}
+
+randd_status rd_output_write(rd_output *output, const void *data, size_t bytes, rd_error *error)
+{
+    for (size_t done = 0; done < bytes;) {
+        ssize_t written = write(output->descriptor, (const char *)data + done, bytes - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno == EPIPE)
+            return rd_fail(error, RANDD_END, "the reader has left");
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = output->descriptor, .events = POLLOUT}, 1, -1);
+        else if (errno != EINTR)
+            return fail(output, error);
+    }
+    return RANDD_OK;
+}
+
+randd_status rd_output_finish(rd_output *output, rd_error *error)
+{
+    if (!output->is_draft)
+        return RANDD_OK;
+    /* A full disk may show only now. */
+    if (fsync(output->descriptor) != 0)
+        return fail(output, error);
+    if (!draft_is_named) {
+        char handle[sizeof OWN_DESCRIPTORS + 16];
+        snprintf(handle, sizeof handle, OWN_DESCRIPTORS "/%d", output->descriptor);
+        draft_is_named = true;
+        if (linkat(AT_FDCWD, handle, AT_FDCWD, draft_path, AT_SYMLINK_FOLLOW) != 0)
+            return fail(output, error);
+    }
+    if (rename(draft_path, output->destination) != 0)
+        return fail(output, error);
+    draft_is_named = false;
+    return RANDD_OK;
+}
+
+void rd_output_close(rd_output *output)
+{
+    if (output->descriptor > STDERR_FILENO)
+        close(output->descriptor);
+    if (draft_is_named)
+        unlink(draft_path);
+    draft_is_named = false;
+}

@@ -1,0 +1,27 @@
+/* Where randc writes. A regular file appears whole or not at all; anything else is written in
+ * place. One output is open at a time. */
+#ifndef RD_CLIENT_CLI_OUTPUT_H
+#define RD_CLIENT_CLI_OUTPUT_H
+
+#include "core/error.h"
+
+#include <limits.h>
+#include <stdbool.h>
+
+typedef struct rd_output {
+    int descriptor;
+    const char *name;           /* for messages */
+    bool is_draft;              /* it takes the place of destination when it is finished */
+    char destination[PATH_MAX]; /* with symbolic links followed */
+} rd_output;
+
+/* NULL and "-" are standard output. Close it even after an error. Errors: SYSTEM. */
+randd_status rd_output_open(rd_output *output, const char *path, rd_error *error);
+/* Gives END when the reader has left. Errors: SYSTEM. */
+randd_status rd_output_write(rd_output *output, const void *data, size_t bytes, rd_error *error);
+/* Puts a draft in its place. Errors: SYSTEM. */
+randd_status rd_output_finish(rd_output *output, rd_error *error);
+/* Discards a draft that was not finished. */
+void rd_output_close(rd_output *output);
+
+#endif

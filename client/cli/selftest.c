@@ -1,0 +1,214 @@
+/* randc selftest: known answers, and then the whole catalogue against this process's own values. */
+#include "client/cli/catalogue.h"
+#include "client/cli/commands.h"
+#include "core/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BUFFER_BYTES = 2 << 20, /* enough that a daemon uses its GPU */
+    SMALL_COUNT = 5,
+    ANSWER_COUNT = 3,
+    MAX_PARAMETERS = 16,
+    SEED = 1234,
+    TITLE_BYTES = 160
+};
+
+typedef struct answer {
+    const char *engine, *distribution, *dtype;
+    uint64_t stream, origin;
+    double tolerance;
+    double values[ANSWER_COUNT];
+} answer;
+
+/* Recorded from cuRAND 10.4 on a GPU: its device API, and for curand-* its host API. */
+/* clang-format off */
+static const answer answers[] = {
+    {"philox", "bits", "u32", 0, 0, 0, {546353992, 3665621163, 1140953199}},
+    {"philox", "bits", "u32", 4294967301, 17179869192, 0, {3716380585, 1639465804, 2681569506}},
+    {"philox", "uniform", "f32", 0, 0, 0, {0.12720795F, 0.853468955F, 0.265648872F}},
+    {"philox", "uniform", "f64", 0, 0, 0,
+     {0.85346899543001431, 0.79605514883270523, 0.11227557330034327}},
+    {"philox", "normal", "f32", 0, 0, 1e-5, {-1.61649048, 1.22915471, -1.56054068}},
+    {"philox", "normal", "f64", 0, 0, 1e-12,
+     {-0.53952669590731883, 0.16063334644202298, 1.0081967077372695}},
+    {"xorwow", "bits", "u32", 4294967301, 17179869192, 0, {1024052137, 3224541412, 3204771125}},
+    {"xorwow", "uniform", "f32", 0, 0, 0, {0.145467639F, 0.434898734F, 0.870710075F}},
+    {"mrg32k3a", "bits", "u32", 4294967301, 17179869192, 0, {4081830788, 3109401199, 3247461657}},
+    {"curand-philox", "bits", "u32", 0, 0, 0, {546353992, 3665621163, 1140953199}},
+    {"curand-xorwow", "uniform", "f32", 0, 0, 0, {0.145467639F, 0.820180893F, 0.550399244F}},
+};
+/* clang-format on */
+
+typedef struct selftest {
+    randd_client *subject;
+    randd_client *reference;
+    const randd_server_info *info;
+    unsigned char *served;
+    unsigned char *expected;
+    unsigned passed, failed, skipped;
+} selftest;
+
+/* Counts and shows one check. An error that is not about this one request ends the whole test. */
+static randd_status record(selftest *self, const char *title, randd_status status, bool right,
+                           rd_error *error)
+{
+    if (status != RANDD_OK && !randd_is_refusal(status))
+        return rd_client_outcome(self->subject, status, error);
+    if (right) {
+        self->passed++;
+        printf("ok       %s\n", title);
+    } else {
+        self->failed++;
+        printf("FAILED   %s: %s\n", title,
+               status == RANDD_OK ? "wrong values" : randd_message(self->subject));
+    }
+    return RANDD_OK;
+}
+
+static randd_status skip(selftest *self, const char *title, const char *reason)
+{
+    self->skipped++;
+    printf("skipped  %s: %s\n", title, reason);
+    return RANDD_OK;
+}
+
+static double value_at(const void *values, rd_dtype dtype, size_t index)
+{
+    if (dtype == RD_F64)
+        return ((const double *)values)[index];
+    if (dtype == RD_F32)
+        return ((const float *)values)[index];
+    return ((const uint32_t *)values)[index];
+}
+
+static randd_status check_answer(selftest *self, const answer *known, rd_error *error)
+{
+    char title[TITLE_BYTES] = "";
+    rd_text_append(title, sizeof title, "known answer: %s %s %s%s", known->engine,
+                   known->distribution, known->dtype, known->stream ? ", far stream" : "");
+    const randd_engine_info *engine = rd_find_engine(self->info, known->engine);
+    if (engine && engine->unavailable)
+        return skip(self, title, engine->unavailable);
+    randd_request request = {.size = sizeof request,
+                             .distribution = known->distribution,
+                             .dtype = known->dtype,
+                             .engine = known->engine,
+                             .seed = SEED,
+                             .stream = known->stream,
+                             .origin = known->origin};
+    const uint64_t counts[] = {SMALL_COUNT, BUFFER_BYTES / sizeof(double)};
+    randd_status status = RANDD_OK;
+    bool right = true;
+    for (size_t size = 0; size < sizeof counts / sizeof *counts && right; size++) {
+        request.count = counts[size];
+        status = randd_fill(self->subject, &request, self->served, BUFFER_BYTES);
+        right = status == RANDD_OK;
+        for (size_t i = 0; i < ANSWER_COUNT && right; i++)
+            right = fabs(value_at(self->served, rd_dtype_find(known->dtype), i) -
+                         known->values[i]) <= known->tolerance;
+    }
+    return record(self, title, status, right, error);
+}
+
+/* An ordinary value for a parameter that has no default. */
+static randd_param sample_argument(const randd_parameter_info *parameter)
+{
+    static const double vector[] = {1, 2, 3}, matrix[] = {4, 1, 0, 1, 3, 1, 0, 1, 2};
+    static const struct {
+        const char *name;
+        double value;
+    } numbers[] = {{"p", 0.25}, {"n", 400}, {"lambda", 100}, {"low", 1}, {"high", 6}};
+    const char *name = parameter->name;
+    if (strcmp(name, "cov") == 0)
+        return randd_param_array(name, matrix, sizeof matrix / sizeof *matrix);
+    if (strcmp(parameter->type, "array") == 0)
+        return randd_param_array(name, vector, sizeof vector / sizeof *vector);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        if (strcmp(name, numbers[i].name) == 0)
+            return randd_param_real(name, numbers[i].value);
+    return randd_param_real(name, 2.5);
+}
+
+static randd_status check_entry(selftest *self, const randd_distribution_info *entry,
+                                const char *dtype, rd_error *error)
+{
+    char title[TITLE_BYTES] = "";
+    rd_text_append(title, sizeof title, "same as local: %s %s", entry->name, dtype);
+    randd_param params[MAX_PARAMETERS];
+    randd_request request = {.size = sizeof request,
+                             .distribution = entry->name,
+                             .dtype = dtype,
+                             .params = params,
+                             .seed = SEED,
+                             .stream = 7,
+                             .offset = 1};
+    for (const randd_parameter_info *const *each = entry->parameters; *each; each++)
+        if (!(*each)->default_value && request.param_count < MAX_PARAMETERS)
+            params[request.param_count++] = sample_argument(*each);
+
+    /* A newer daemon may have a distribution that this library lacks. */
+    const randd_reply *shape;
+    if (randd_shape(self->reference, &request, &shape) != RANDD_OK)
+        return skip(self, title, randd_message(self->reference));
+    request.count = BUFFER_BYTES / shape->value_bytes;
+    size_t bytes = request.count * shape->value_bytes;
+    randd_status status = randd_fill(self->reference, &request, self->expected, bytes);
+    if (rd_client_outcome(self->reference, status, error) != RANDD_OK)
+        return error->status;
+    status = randd_fill(self->subject, &request, self->served, bytes);
+    bool right = status == RANDD_OK && memcmp(self->served, self->expected, bytes) == 0;
+    return record(self, title, status, right, error);
+}
+
+static randd_status check_catalogue(selftest *self, rd_error *error)
+{
+    if (strcmp(self->info->address, "local") == 0)
+        return skip(self, "same as local", "the server is local itself");
+    for (const randd_distribution_info *const *entry = self->info->distributions; *entry; entry++) {
+        if (rd_find_distribution(self->info, (*entry)->name, NULL) != *entry)
+            continue;
+        for (const char *const *dtype = (*entry)->dtypes; *dtype; dtype++)
+            if (check_entry(self, *entry, *dtype, error) != RANDD_OK)
+                return error->status;
+    }
+    return RANDD_OK;
+}
+
+static randd_status check_all(selftest *self, rd_error *error)
+{
+    if (!self->served || !self->expected || !self->subject || !self->reference)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    printf("Testing %s: %s, %s\n", self->info->address, self->info->software, self->info->backend);
+    for (size_t i = 0; i < sizeof answers / sizeof *answers; i++)
+        if (check_answer(self, &answers[i], error) != RANDD_OK)
+            return error->status;
+    if (check_catalogue(self, error) != RANDD_OK)
+        return error->status;
+    printf("%u passed, %u failed, %u skipped\n", self->passed, self->failed, self->skipped);
+    if (self->failed)
+        return rd_fail(error, RANDD_ERR_MISMATCH, "%s failed %u of the checks", self->info->address,
+                       self->failed);
+    return RANDD_OK;
+}
+
+randd_status rd_command_selftest(randd_client *client, const rd_options *options, rd_error *error)
+{
+    selftest self = {0};
+    if (rd_client_outcome(client, randd_describe(client, &self.info), error) != RANDD_OK)
+        return error->status;
+    /* That one server alone, so that no other can answer in its place. */
+    self.subject = randd_open(self.info->address, &options->client);
+    self.reference = randd_open("local", NULL);
+    self.served = malloc(BUFFER_BYTES);
+    self.expected = malloc(BUFFER_BYTES);
+    randd_status status = check_all(&self, error);
+    free(self.expected);
+    free(self.served);
+    randd_close(self.reference);
+    randd_close(self.subject);
+    return status;
+}
