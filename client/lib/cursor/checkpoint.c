@@ -17,10 +17,10 @@ static void write_place(const rd_place *place, char text[RD_CHECKPOINT_BYTES])
                    RD_CHECKPOINT_TAG RD_SEALED_FORMAT ":%" PRIu32 ":%s:%" PRIu64 ":%" PRIu64
                                                       ":%" PRIu64 ":%" PRIu64,
                    place->version, place->engine->name, place->seed, place->name_hash,
-                   place->stream, place->origin);
+                   place->stream, place->position.origin);
     if (run->distribution)
         rd_text_append(text, capacity, ":%" PRIu64 ":%s:%s:%s:%" PRIu32 ":%" PRIu32 ":%" PRIu32,
-                       place->offset, run->distribution->name,
+                       place->position.offset, run->distribution->name,
                        run->method ? run->method : NO_METHOD, rd_dtype_name(run->dtype), run->dims,
                        run->words_per_draw, run->values_per_draw);
     if (*place->source.backend)
@@ -76,7 +76,7 @@ static bool set_method(rd_run *run, const char *name)
 static randd_status read_run(rd_fields *fields, rd_place *place)
 {
     rd_run *run = &place->run;
-    place->offset = rd_fields_number(fields, "offset", 1, UINT64_MAX);
+    place->position.offset = rd_fields_number(fields, "offset", 1, UINT64_MAX);
     const char *name = rd_fields_name(fields, "distribution");
     run->distribution = find_distribution(place->engine, name);
     if (!run->distribution)
@@ -109,7 +109,7 @@ static randd_status read_place(rd_fields *fields, rd_place *place)
     place->seed = rd_fields_number(fields, "seed", 0, UINT64_MAX);
     place->name_hash = rd_fields_number(fields, "name hash", 0, UINT64_MAX);
     place->stream = rd_fields_number(fields, "stream", 0, UINT64_MAX);
-    place->origin = rd_fields_number(fields, "origin", 0, UINT64_MAX);
+    place->position.origin = rd_fields_number(fields, "origin", 0, UINT64_MAX);
     if (error->status != RANDD_OK || (fields->rest && read_run(fields, place) != RANDD_OK))
         return error->status;
     return rd_place_check(place, 0, error);

@@ -22,7 +22,7 @@ static randd_status apply_options(rd_place *place, const randd_cursor_options *g
     *place = (rd_place){.version = options.version ? options.version : 1,
                         .seed = options.seed,
                         .stream = options.stream,
-                        .origin = options.origin};
+                        .position.origin = options.origin};
     if (rd_engine_require(options.engine, &place->engine, error) != RANDD_OK ||
         rd_add_stream_name(options.engine, options.stream_name, &place->name_hash, error) !=
             RANDD_OK)
@@ -38,7 +38,6 @@ randd_cursor *randd_cursor_open(randd_client *client, const randd_cursor_options
     cursor->client = client;
     cursor->owns_client = !client;
     cursor->fork_stamp = rd_fork_stamp();
-    cursor->isa = RD_ISA_COUNT;
     if (apply_options(&cursor->place, options, &cursor->setup_error) == RANDD_ERR_NO_MEMORY) {
         free(cursor);
         return NULL;
@@ -85,8 +84,7 @@ randd_status rd_cursor_require(randd_cursor *cursor, const void *argument, const
 void rd_cursor_jump(randd_cursor *cursor, const rd_place *place)
 {
     cursor->place = *place;
-    cursor->ahead.call = 0;
-    cursor->serial = (rd_serial){0};
+    rd_ahead_drop(&cursor->ahead);
     cursor->setup_error.status = RANDD_OK;
     cursor->fork_stamp = rd_fork_stamp();
 }
@@ -193,8 +191,9 @@ static randd_status pass(randd_cursor *cursor, const rd_plan *plan, const randd_
                               : rd_source_of(reply, &place->source, &cursor->error);
     if (status != RANDD_OK)
         return status;
-    rd_place_move(place, plan, plan->offset + count);
-    cursor->ahead.call = 0;
+    place->run = rd_run_of(plan);
+    place->position = (rd_position){plan->origin, plan->offset + count};
+    rd_ahead_stop(&cursor->ahead);
     return RANDD_OK;
 }
 

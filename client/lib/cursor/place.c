@@ -12,7 +12,7 @@ const rd_parameter *rd_method_parameter(const rd_distribution *distribution)
     return NULL;
 }
 
-static rd_run run_of(const rd_plan *plan)
+rd_run rd_run_of(const rd_plan *plan)
 {
     rd_run run = {.distribution = plan->distribution,
                   .dtype = plan->dtype,
@@ -26,25 +26,24 @@ static rd_run run_of(const rd_plan *plan)
     return run;
 }
 
-static bool continues(const rd_run *run, const rd_plan *plan)
+static bool same_run(const rd_run *a, const rd_run *b)
 {
-    return run->distribution == plan->distribution && run->dtype == plan->dtype &&
-           run->dims == plan->dims && run->words_per_draw == plan->words_per_draw &&
-           run->values_per_draw == plan->values_per_draw && run->method == run_of(plan).method;
+    return a->distribution == b->distribution && a->method == b->method && a->dtype == b->dtype &&
+           a->dims == b->dims && a->words_per_draw == b->words_per_draw &&
+           a->values_per_draw == b->values_per_draw;
 }
 
-/* The first multiple of 4 past the run's draws. False if there is none below 2^64. */
-static bool next_origin(const rd_place *place, uint64_t *origin)
+bool rd_place_find(const rd_place *place, const rd_run *run, rd_position *position)
 {
-    const rd_run *run = &place->run;
-    *origin = place->origin;
-    if (!run->distribution)
+    const rd_run *last = &place->run;
+    *position = place->position;
+    if (!last->distribution || same_run(last, run))
         return true;
-    uint64_t draws = (place->offset - 1) / run->values_per_draw + 1, words;
-    if (__builtin_mul_overflow(draws, run->words_per_draw, &words) ||
-        __builtin_add_overflow(*origin, words, origin) || *origin > UINT64_MAX - 3)
+    uint64_t draws = (position->offset - 1) / last->values_per_draw + 1, words, end;
+    if (__builtin_mul_overflow(draws, last->words_per_draw, &words) ||
+        __builtin_add_overflow(position->origin, words, &end) || end > UINT64_MAX - 3)
         return false;
-    *origin = (*origin + 3) / 4 * 4;
+    *position = (rd_position){.origin = (end + 3) / 4 * 4};
     return true;
 }
 
@@ -54,8 +53,8 @@ void rd_place_address(const rd_place *place, randd_request *request)
     request->version = place->version;
     request->seed = place->seed;
     request->stream = place->name_hash + place->stream;
-    request->origin = place->origin;
-    request->offset = place->offset;
+    request->origin = place->position.origin;
+    request->offset = place->position.offset;
 }
 
 randd_status rd_place_check(const rd_place *place, uint32_t flags, rd_error *error)
@@ -76,19 +75,19 @@ randd_status rd_place_check(const rd_place *place, uint32_t flags, rd_error *err
 static randd_status find_start(const rd_place *place, const rd_plan *plan, randd_request *request,
                                rd_error *error)
 {
-    const rd_run *run = &place->run;
-    if (continues(run, plan))
-        return RANDD_OK;
-    if (run->distribution && !place->engine->portable)
+    const rd_run *last = &place->run, run = rd_run_of(plan);
+    if (!place->engine->portable && last->distribution && !same_run(last, &run))
         return rd_fail(error, RANDD_ERR_UNSUPPORTED,
                        "this cursor has drawn %s %s from %s, which has no origin to move: it "
                        "cannot change distribution, dtype, dims or ordering. Use another cursor "
                        "with another seed, or the default engine",
-                       run->distribution->name, rd_dtype_name(run->dtype), place->engine->name);
-    request->offset = 0;
-    if (!next_origin(place, &request->origin))
+                       last->distribution->name, rd_dtype_name(last->dtype), place->engine->name);
+    rd_position start;
+    if (!rd_place_find(place, &run, &start))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "the cursor has reached the stream's end at word 2^64");
+    request->origin = start.origin;
+    request->offset = start.offset;
     return RANDD_OK;
 }
 
@@ -112,19 +111,10 @@ randd_status rd_place_locate(const rd_place *place, randd_request *request, rd_p
 
 bool rd_place_leads_to(const rd_place *place, const rd_plan *plan, uint64_t count)
 {
-    if (plan->engine != place->engine || plan->seed != place->seed ||
-        plan->stream != place->name_hash + place->stream)
-        return false;
-    if (continues(&place->run, plan))
-        return plan->origin == place->origin && plan->offset <= place->offset &&
-               count > place->offset - plan->offset;
-    uint64_t origin;
-    return plan->offset == 0 && next_origin(place, &origin) && plan->origin == origin;
-}
-
-void rd_place_move(rd_place *place, const rd_plan *plan, uint64_t offset)
-{
-    place->run = run_of(plan);
-    place->origin = plan->origin;
-    place->offset = offset;
+    const rd_run run = rd_run_of(plan);
+    rd_position next;
+    return plan->engine == place->engine && plan->seed == place->seed &&
+           plan->stream == place->name_hash + place->stream && rd_place_find(place, &run, &next) &&
+           plan->origin == next.origin && plan->offset <= next.offset &&
+           count > next.offset - plan->offset;
 }

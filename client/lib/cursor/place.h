@@ -14,18 +14,26 @@ typedef struct rd_run {
     uint32_t dims, words_per_draw, values_per_draw;
 } rd_run;
 
+typedef struct rd_position {
+    uint64_t origin, offset;
+} rd_position;
+
 typedef struct rd_place {
     const rd_engine *engine;
     uint32_t version;
     uint64_t seed;
     uint64_t name_hash, stream; /* their sum is the engine's stream */
-    uint64_t origin, offset;
+    rd_position position;
     rd_run run;
     rd_source source;
 } rd_place;
 
 /* The parameter that chooses a distribution's method, or NULL. */
 const rd_parameter *rd_method_parameter(const rd_distribution *distribution);
+
+rd_run rd_run_of(const rd_plan *plan);
+/* Where the next value of this run would be. False if the stream has no words left for it. */
+bool rd_place_find(const rd_place *place, const rd_run *run, rd_position *position);
 
 /* Sets the address fields of request to the place's, with no regard to its run. */
 void rd_place_address(const rd_place *place, randd_request *request);
@@ -38,7 +46,5 @@ randd_status rd_place_locate(const rd_place *place, randd_request *request, rd_p
 /* Whether the plan's first value is the next from place, or is behind it in the same run while
  * value count - 1 is not. */
 bool rd_place_leads_to(const rd_place *place, const rd_plan *plan, uint64_t count);
-/* Moves to this offset in the plan's run. */
-void rd_place_move(rd_place *place, const rd_plan *plan, uint64_t offset);
 
 #endif

@@ -5,6 +5,7 @@
 #include "core/dtype.h"
 
 #include <randd.h>
+#include <stdbool.h>
 
 typedef enum rd_typed_distribution {
     RD_TYPED_BITS,
@@ -26,6 +27,14 @@ typedef struct rd_typed_call {
     rd_dtype dtype;
     rd_typed_argument arguments[2];
 } rd_typed_call;
+
+/* By bits, which neither a NaN nor the caller's denormals-are-zero mode can confuse. */
+static inline bool rd_same_call(const rd_typed_call *a, const rd_typed_call *b)
+{
+    return a->distribution == b->distribution && a->dtype == b->dtype &&
+           a->arguments[0].integer == b->arguments[0].integer &&
+           a->arguments[1].integer == b->arguments[1].integer;
+}
 
 /* The request borrows params. */
 randd_request rd_typed_request(const rd_typed_call *call, size_t count, randd_param params[2]);

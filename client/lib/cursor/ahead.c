@@ -1,0 +1,115 @@
+#include "client/lib/cursor/ahead.h"
+
+enum {
+    SECOND_FILL_WORDS = 64
+};
+
+/* The call's tile, or else the one that has gone unused the longest, emptied for it. */
+static rd_ahead_tile *claim_tile(rd_ahead *ahead, const rd_typed_call *call)
+{
+    rd_ahead_tile *oldest = ahead->tiles;
+    for (rd_ahead_tile *tile = ahead->tiles; tile < ahead->tiles + RD_AHEAD_TILES; tile++) {
+        if (rd_same_call(&tile->call, call))
+            return tile;
+        if (tile->last_use < oldest->last_use)
+            oldest = tile;
+    }
+    *oldest = (rd_ahead_tile){.call = *call};
+    return oldest;
+}
+
+/* The first word of the draw that holds this position's value. False if it is past word 2^64. */
+static bool find_word(const rd_run *run, rd_position position, uint64_t *word)
+{
+    return !__builtin_mul_overflow(position.offset / run->values_per_draw, run->words_per_draw,
+                                   word) &&
+           !__builtin_add_overflow(*word, position.origin, word);
+}
+
+/* If the tile holds the next value from place, does the work of rd_ahead_start. */
+static bool start_in(rd_ahead *ahead, const rd_ahead_tile *tile, rd_place *place)
+{
+    const rd_run *run = &tile->run;
+    rd_position position;
+    uint64_t word;
+    if (tile->draws == 0 || !rd_place_find(place, run, &position) ||
+        !find_word(run, position, &word) || word < tile->first_word)
+        return false;
+    uint64_t draw = (word - tile->first_word) / run->words_per_draw;
+    if (draw >= tile->draws || tile->first_word + draw * run->words_per_draw != word)
+        return false;
+    uint64_t index = draw * run->values_per_draw + position.offset % run->values_per_draw;
+    uint64_t count = (uint64_t)tile->draws * run->values_per_draw - index;
+    if (count > UINT64_MAX - position.offset)
+        count = UINT64_MAX - position.offset;
+    if (count == 0)
+        return false;
+
+    size_t value_bytes = rd_dtype_bytes(run->dtype);
+    ahead->call = tile->call;
+    ahead->next = (const unsigned char *)ahead->values[tile - ahead->tiles] + index * value_bytes;
+    ahead->end = ahead->next + count * value_bytes;
+    place->run = *run;
+    place->position = position;
+    return true;
+}
+
+/* Makes whole draws, from the one that holds the plan's first value. */
+static randd_status fill(rd_ahead *ahead, rd_ahead_tile *tile, rd_plan *plan, rd_error *error)
+{
+    tile->run = rd_run_of(plan);
+    find_word(&tile->run, (rd_position){plan->origin, plan->offset}, &tile->first_word);
+    uint64_t draws_after = (plan->last_value - plan->offset) / plan->values_per_draw;
+    tile->draws = tile->next_fill ? tile->next_fill / plan->words_per_draw : 1;
+    if (tile->draws - 1 > draws_after)
+        tile->draws = (uint32_t)draws_after + 1;
+    tile->next_fill = tile->next_fill ? RD_AHEAD_WORDS : SECOND_FILL_WORDS;
+
+    void *values = ahead->values[tile - ahead->tiles];
+    if (plan->engine->id == RD_PHILOX) {
+        plan->offset -= plan->offset % plan->values_per_draw;
+        plan->total = plan->count = (uint64_t)tile->draws * plan->values_per_draw;
+        return rd_generate(plan, ahead->isa, 0, plan->count, values, error);
+    }
+    uint32_t words[RD_AHEAD_WORDS];
+    rd_serial_read(&ahead->serial, plan, tile->first_word,
+                   (size_t)tile->draws * plan->words_per_draw, words);
+    return rd_generate_from_words(plan, ahead->isa, words, tile->draws, values, error);
+}
+
+static randd_status refill(rd_ahead *ahead, rd_ahead_tile *tile, const rd_place *place,
+                           rd_error *error)
+{
+    if (!place->engine->portable)
+        return rd_fail(error, RANDD_ERR_UNSUPPORTED,
+                       "engine %s needs a daemon, so it has only the bulk calls",
+                       place->engine->name);
+    if (!ahead->has_isa && rd_isa_choose(&ahead->isa, error) != RANDD_OK)
+        return error->status;
+    ahead->has_isa = true;
+    randd_param params[2];
+    randd_request request = rd_typed_request(&tile->call, 1, params);
+    rd_plan plan;
+    randd_status status = rd_place_locate(place, &request, &plan, error);
+    return status == RANDD_OK ? fill(ahead, tile, &plan, error) : status;
+}
+
+randd_status rd_ahead_start(rd_ahead *ahead, rd_place *place, const rd_typed_call *call,
+                            rd_error *error)
+{
+    rd_ahead_stop(ahead);
+    rd_ahead_tile *tile = claim_tile(ahead, call);
+    tile->last_use = ++ahead->uses;
+    randd_status status = RANDD_OK;
+    while (status == RANDD_OK && !start_in(ahead, tile, place))
+        status = refill(ahead, tile, place, error);
+    return status;
+}
+
+void rd_ahead_drop(rd_ahead *ahead)
+{
+    rd_ahead_stop(ahead);
+    ahead->serial = (rd_serial){0};
+    for (size_t i = 0; i < RD_AHEAD_TILES; i++)
+        ahead->tiles[i].draws = 0;
+}
