@@ -22,6 +22,8 @@ function(randd_fuzz_target name)
   set_tests_properties(fuzz_${name} PROPERTIES TIMEOUT 600)
 endfunction()
 
+randd_fuzz_target(checkpoint randd_client_internals)
+randd_fuzz_target(receipt randd_client_internals)
 if(RANDD_DAEMON)
   randd_fuzz_target(config randd_config)
 endif()

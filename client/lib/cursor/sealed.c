@@ -9,7 +9,7 @@
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-_"
 
-static const char white_space[] = " \t\r\n";
+static const char white_space[] = " \t\r\n", byte_order_mark[] = "\xEF\xBB\xBF";
 
 static const struct {
     const char *noun, *tag;
@@ -41,6 +41,8 @@ void rd_seal(char *text, size_t length)
 
 const char *rd_trim(const char *text, size_t *length)
 {
+    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+        text += strlen(byte_order_mark);
     text += strspn(text, white_space);
     *length = strlen(text);
     while (*length && strchr(white_space, text[*length - 1]))
@@ -87,14 +89,14 @@ randd_status rd_fields_open(rd_fields *fields, rd_sealed_kind kind, const char *
     fields->rest = fields->copy = strndup(text, length);
     if (!fields->copy)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory for the %s", noun);
-    if (fields->copy[strspn(fields->copy, NAME_CHARACTERS ":=,.+")])
-        return rd_fail(error, RANDD_ERR_INVALID, "the %s has a character that none may have", noun);
     const char *format = strsep(&fields->rest, ":") + strlen(kinds[kind].tag);
     if (strcmp(format, RD_SEALED_FORMAT) != 0)
         return rd_fail(error, RANDD_ERR_UNSUPPORTED,
                        "the %s is in format %.24s; librandd " RANDD_VERSION
                        " reads format " RD_SEALED_FORMAT,
                        noun, format);
+    if (fields->rest && fields->rest[strspn(fields->rest, NAME_CHARACTERS ":=,.+")])
+        return rd_fail(error, RANDD_ERR_INVALID, "the %s has a character that none may have", noun);
     error->status = RANDD_OK;
     return RANDD_OK;
 }

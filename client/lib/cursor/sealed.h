@@ -31,7 +31,7 @@ typedef struct rd_fields {
     rd_error *error;
 } rd_fields;
 
-/* Skips the white space around text, and gives the length of what is left. */
+/* Skips what a text file may put around text, and gives the length of what is left. */
 const char *rd_trim(const char *text, size_t *length);
 
 /* Checks the tag and the checksum. Errors: INVALID, UNSUPPORTED (a later format), NO_MEMORY. */
