@@ -48,9 +48,9 @@ int main(int argc, char **argv)
     rd_add_socket_rows();
     rd_add_request_rows();
     rd_add_core_rows();
-    rd_add_catalogue_rows();
     rd_add_tenant_rows();
     rd_add_resource_rows();
+    rd_add_catalogue_rows();
     if (!all_name_rows(&rd_bench.chosen) || !all_name_rows(&rd_bench.skipped))
         return 2;
     if (rd_bench.list) {

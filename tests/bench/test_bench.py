@@ -45,7 +45,7 @@ def bench(folder, *arguments, status=0):
     """Gives the table and the JSON of a quick run."""
     results = folder / "results.json"
     flags = ["--quick", "--deadline", 120, "--python", sys.executable, "--json", results]
-    env = {"PYTHONPATH": f"{ROOT}/tests:{ROOT}/client/python"}
+    env = {"PYTHONPATH": f"{ROOT}/tests"}
     done = run(program("randd-bench"), *flags, *arguments, status=status, env=env, timeout=500)
     return done.stdout, json.loads(results.read_text())
 

@@ -13,7 +13,7 @@
     require_success(((__typeof__(&(function)))find(#function))(__VA_ARGS__), #function)
 
 static const curandOrdering_t orderings[] = {
-    CURAND_ORDERING_PSEUDO_DYNAMIC, CURAND_ORDERING_PSEUDO_BEST, CURAND_ORDERING_PSEUDO_LEGACY};
+    CURAND_ORDERING_PSEUDO_DYNAMIC, CURAND_ORDERING_PSEUDO_DEFAULT, CURAND_ORDERING_PSEUDO_LEGACY};
 static const char *const ordering_names[RD_LENGTH(orderings) + 1] = {
     "dynamic ordering", "default ordering", "legacy ordering"};
 
@@ -40,10 +40,11 @@ typedef struct philox_call {
 static void *library(void)
 {
     static void *handle;
-    if (!handle)
-        handle = dlopen("libcurand.so.10", RTLD_NOW);
-    if (!handle)
-        handle = dlopen(RD_BENCH_CURAND_PATH, RTLD_NOW);
+    const char *const places[] = {getenv("RANDD_CURAND_LIBRARY"), "libcurand.so.10",
+                                  RD_BENCH_CURAND_PATH, "/usr/local/cuda/lib64/libcurand.so.10"};
+    for (size_t i = 0; i < RD_LENGTH(places) && !handle; i++)
+        if (places[i] && *places[i])
+            handle = dlopen(places[i], RTLD_NOW);
     return handle;
 }
 

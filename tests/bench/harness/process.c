@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,7 +87,7 @@ char *rd_read_field(const char *path, const char *key)
     return value;
 }
 
-double rd_memory_mib(pid_t pid, const char *key)
+static double memory_mib(pid_t pid, const char *key)
 {
     char *path = rd_format("/proc/%d/status", pid);
     char *kib = rd_read_field(path, key);
@@ -94,6 +95,19 @@ double rd_memory_mib(pid_t pid, const char *key)
     free(kib);
     free(path);
     return mib;
+}
+
+double rd_resident_mib(pid_t pid)
+{
+    double mib = memory_mib(pid, "VmRSS");
+    if (mib == 0)
+        rd_abandon("cannot read the resident size of process %d", pid);
+    return mib;
+}
+
+double rd_peak_mib(pid_t pid)
+{
+    return fmax(memory_mib(pid, "VmHWM"), memory_mib(pid, "VmRSS"));
 }
 
 double rd_cpu_seconds(pid_t pid)

@@ -16,8 +16,9 @@ bool rd_has_ended(pid_t pid, const char *name);
 
 /* The text after "key:" on the first such line of a file; for free. NULL if there is none. */
 char *rd_read_field(const char *path, const char *key);
-/* VmRSS or VmHWM; 0 once the process has ended. */
-double rd_memory_mib(pid_t pid, const char *key);
+double rd_resident_mib(pid_t pid);
+/* The present size where the system keeps no peak, and 0 once the process has ended. */
+double rd_peak_mib(pid_t pid);
 double rd_cpu_seconds(pid_t pid);
 
 #endif

@@ -27,4 +27,5 @@ def run(calls: int, call_bytes: int, arguments: list[str]) -> tuple[float, int, 
         local.standard_normal(dtype=np.float32, out=expected)
         if not np.array_equal(out.view(np.uint32), expected.view(np.uint32)):
             raise ValueError("wrong bytes: the array differs from what local gives")
-    return seconds, calls * call_bytes, ""
+    reply = served.last_reply
+    return seconds, calls * call_bytes, f"{reply.backend}, {reply.transport}" if reply else ""

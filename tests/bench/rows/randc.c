@@ -83,11 +83,12 @@ static void shm_against_socket(const rd_row *row, rd_result *result)
 static void find_peaks(const command *how, uint64_t bytes, double peaks[HOLDERS])
 {
     pid_t pid = start_randc(how, bytes, NULL);
+    peaks[DAEMON] = peaks[RANDC] = 0;
     do {
         rd_pause(0.001);
-        peaks[RANDC] = fmax(peaks[RANDC], rd_memory_mib(pid, "VmHWM"));
+        peaks[RANDC] = fmax(peaks[RANDC], rd_peak_mib(pid));
+        peaks[DAEMON] = fmax(peaks[DAEMON], rd_peak_mib(how->daemon->pid));
     } while (!rd_has_ended(pid, "randc"));
-    peaks[DAEMON] = rd_memory_mib(how->daemon->pid, "VmHWM");
 }
 
 /* One pair of requests to a fresh daemon serves the rows of both holders. */
@@ -99,7 +100,6 @@ static void long_against_short(const rd_row *row, rd_result *result)
     if (measured_bytes != row->bytes) {
         rd_daemon daemon = rd_daemon_start(NULL);
         command how = {&daemon, row->transport == RANDD_TRANSPORT_SOCKET ? "socket" : "auto"};
-        short_peaks[RANDC] = long_peaks[RANDC] = 0;
         find_peaks(&how, rd_scaled(row->bytes / row->growth), short_peaks);
         find_peaks(&how, rd_scaled(row->bytes), long_peaks);
         rd_daemon_stop(&daemon);

@@ -22,11 +22,11 @@ static void idle_connections(const rd_row *row, rd_result *result)
     /* The connection that found it ready must not count against its limit. */
     while (rd_daemon_metric(&daemon, "randd_connections") > 0)
         rd_pause(0.005);
-    double before = rd_memory_mib(daemon.pid, "VmRSS");
+    double before = rd_resident_mib(daemon.pid);
     int *sockets = rd_allocate(count * sizeof *sockets);
     for (unsigned i = 0; i < count; i++)
         sockets[i] = rd_greet(rd_dial_unix(daemon.unix_path));
-    rd_record(&result->subject, rd_memory_mib(daemon.pid, "VmRSS") - before);
+    rd_record(&result->subject, rd_resident_mib(daemon.pid) - before);
     rd_hang_up(&daemon, sockets, count);
     free(sockets);
     rd_daemon_stop(&daemon);

@@ -114,4 +114,8 @@ void rd_add_tenant_rows(void)
     add("flood", "floods", FLOOD);
     add("stall", "stalls", STALL);
     add("half-send", "half-sends", HALF_SEND);
+    rd_add_row((rd_row){"tenant/one-stall", "1 TCP client beside one that has stopped reading",
+                        "the same alone", .target = {RD_RATIO_AT_LEAST, 0.9},
+                        .measure = against_being_alone, .kind = STALL, .clients = 1,
+                        .bytes = 256 * RD_MIB});
 }
