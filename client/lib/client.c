@@ -112,6 +112,7 @@ void randd_close(randd_client *client)
     rd_arena_release(&client->description);
     free(client->servers.daemons);
     free(client->polled);
+    free(client->spare_transfer);
     free(client);
 }
 

@@ -108,6 +108,7 @@ struct randd_client {
     unsigned fork_stamp;
 
     LIST_HEAD(, randd_transfer) transfers;
+    randd_transfer *spare_transfer; /* so that one request after another allocates nothing */
     LIST_HEAD(, rd_link) links;
     rd_leg_queue unrouted, local_fills;
     size_t preferred;        /* the daemon that served last */

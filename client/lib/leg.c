@@ -158,6 +158,14 @@ bool rd_leg_must_wait(const rd_leg *leg)
            !rd_connection_idle_mapping(connection, NULL, 0) && a_fill_has_a_ring(connection);
 }
 
+/* What one slot must hold: a GPU array whole, or one value. */
+static size_t slot_bytes_needed(const randd_transfer *transfer)
+{
+    if (transfer->kind == RD_DEVICE_FILL)
+        return transfer->capacity;
+    return transfer->planned ? transfer->plan.value_bytes : 0;
+}
+
 static void ask_for_values(rd_leg *leg)
 {
     const randd_transfer *transfer = leg->transfer;
@@ -167,9 +175,10 @@ static void ask_for_values(rd_leg *leg)
         send_request(leg, NULL);
         return;
     }
-    rd_mapping *idle = rd_connection_idle_mapping(connection, transfer->gpu, transfer->capacity);
+    size_t bytes = slot_bytes_needed(transfer);
+    rd_mapping *idle = rd_connection_idle_mapping(connection, transfer->gpu, bytes);
     if (!idle && (needed || new_ring_pays(leg->link, transfer->expected_bytes)))
-        adopt(leg, rd_connection_map(connection, transfer->gpu, transfer->capacity));
+        adopt(leg, rd_connection_map(connection, transfer->gpu, bytes));
     else
         send_request(leg, idle);
     rd_connection_trim(connection, KEPT_MAPPINGS);

@@ -66,6 +66,7 @@ static void open_mapping(rd_connection *connection, rd_event *event, rd_error *f
         RANDD_OK) {
         event->kind = RD_EVENT_END;
         event->failure = failure;
+        rd_connection_unmap(event->call->mapping);
     }
 }
 
@@ -76,13 +77,13 @@ static void on_answer(rd_connection *connection, rd_event event)
     rd_error failure;
     if (event.kind == RD_EVENT_MAPPING)
         open_mapping(connection, &event, &failure);
-    if (event.kind == RD_EVENT_END && call->kind == RD_CALL_MAP)
-        rd_connection_unmap(call->mapping);
+    else if (call->kind == RD_CALL_MAP)
+        rd_mapping_disown(call->mapping);
     if (leg) {
         leg->call = NULL;
         rd_leg_handle(leg, &event);
     }
-    rd_call_free(call);
+    rd_connection_free_call(connection, call);
 }
 
 static void on_event(randd_client *client, rd_link *link, const rd_event *event)

@@ -30,7 +30,8 @@ static void free_transfer(randd_transfer *transfer)
     rd_plan_release(&transfer->plan);
     rd_query_release(&transfer->query);
     LIST_REMOVE(transfer, entry);
-    free(transfer);
+    free(transfer->client->spare_transfer);
+    transfer->client->spare_transfer = transfer;
 }
 
 static randd_status take_request(randd_transfer *transfer, const randd_request *request,
@@ -58,9 +59,10 @@ randd_status rd_transfer_new(randd_client *client, rd_transfer_kind kind,
     randd_status status = rd_client_enter(client);
     if (status != RANDD_OK)
         return status;
-    randd_transfer *made = malloc(sizeof *made);
+    randd_transfer *made = client->spare_transfer ? client->spare_transfer : malloc(sizeof *made);
     if (!made)
         return rd_fail(&client->error, RANDD_ERR_NO_MEMORY, "out of memory");
+    client->spare_transfer = NULL;
     *made = (randd_transfer){.client = client, .kind = kind, .status = RANDD_AGAIN};
     rd_pool_init(&made->pool);
     LIST_INSERT_HEAD(&client->transfers, made, entry);

@@ -8,7 +8,8 @@ enum {
     REDIAL_MS = 10,
     KEPT_OUTPUT_BYTES = 65536,
     MAX_WELCOME_BYTES = 65536,
-    GPU_SLACK_BYTES = 8 << 20
+    GPU_SLACK_BYTES = 8 << 20,
+    LEAST_CHOSEN_SLOT_BYTES = 65536 /* when the size is left to the daemon */
 };
 
 /* A ClientMessage that holds body. */
@@ -53,12 +54,12 @@ void rd_connection_close(rd_connection *connection, bool inherited)
 {
     for (rd_call *call = TAILQ_FIRST(&connection->replies.calls), *next; call; call = next) {
         next = TAILQ_NEXT(call, entry);
-        rd_call_free(call);
+        rd_connection_free_call(connection, call);
     }
+    free(connection->spare_call);
     for (rd_mapping *mapping = LIST_FIRST(&connection->mappings), *next; mapping; mapping = next) {
         next = LIST_NEXT(mapping, entry);
-        mapping->connection = NULL;
-        rd_mapping_collect(mapping);
+        rd_mapping_disown(mapping);
     }
     rd_channel_close(&connection->channel, inherited);
     rd_replies_release(&connection->replies);
@@ -190,9 +191,10 @@ bool rd_connection_is_full(const rd_connection *connection)
 
 static rd_call *add_call(rd_connection *connection, rd_call_kind kind, rd_mapping *mapping)
 {
-    rd_call *call = malloc(sizeof *call);
+    rd_call *call = connection->spare_call ? connection->spare_call : malloc(sizeof *call);
     if (!call)
         return NULL;
+    connection->spare_call = NULL;
     *call = (rd_call){.id = ++connection->last_id, .kind = kind, .mapping = mapping};
     if (mapping)
         mapping->users++;
@@ -200,11 +202,12 @@ static rd_call *add_call(rd_connection *connection, rd_call_kind kind, rd_mappin
     return call;
 }
 
-void rd_call_free(rd_call *call)
+void rd_connection_free_call(rd_connection *connection, rd_call *call)
 {
     if (call->mapping)
         rd_mapping_drop_user(call->mapping);
-    free(call);
+    free(connection->spare_call);
+    connection->spare_call = call;
 }
 
 randd_status rd_connection_request(rd_connection *connection, const rd_query *query,
@@ -272,6 +275,8 @@ rd_call *rd_connection_map(rd_connection *connection, const rd_gpu *gpu, size_t 
         map.slots = 1;
         map.slot_bytes = bytes > 0 ? bytes : 1;
         map.device_uuid = (ProtobufCBinaryData){RD_GPU_UUID_BYTES, mapping->gpu.uuid};
+    } else if (bytes > LEAST_CHOSEN_SLOT_BYTES) {
+        map.slot_bytes = (bytes / LEAST_CHOSEN_SLOT_BYTES + 1) * LEAST_CHOSEN_SLOT_BYTES;
     }
     queue(connection, MESSAGE(MAP, map, &map));
     return call;
@@ -302,7 +307,7 @@ void rd_connection_cancel(rd_connection *connection, rd_call *call)
 static bool suits(const rd_mapping *mapping, const rd_gpu *gpu, size_t bytes)
 {
     if (!gpu)
-        return !mapping->on_gpu;
+        return !mapping->on_gpu && mapping->slots.bytes >= bytes;
     /* A small array must not pin a large allocation. */
     return mapping->on_gpu && mapping->gpu.ordinal == gpu->ordinal &&
            mapping->slots.bytes >= bytes && mapping->slots.bytes / 2 <= bytes + GPU_SLACK_BYTES;
@@ -333,9 +338,7 @@ void rd_connection_unmap(rd_mapping *mapping)
     Randd__Unmap unmap = RANDD__UNMAP__INIT;
     unmap.mapping = mapping->id;
     queue(mapping->connection, MESSAGE(UNMAP, unmap, &unmap));
-    LIST_REMOVE(mapping, entry);
-    mapping->connection = NULL;
-    rd_mapping_collect(mapping);
+    rd_mapping_disown(mapping);
 }
 
 bool rd_connection_trim(rd_connection *connection, size_t keep)

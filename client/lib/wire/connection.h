@@ -16,6 +16,7 @@ typedef struct rd_connection {
     rd_buffer output;
     rd_error error;
     uint64_t last_id;
+    rd_call *spare_call; /* so that one request after another allocates nothing */
     LIST_HEAD(, rd_mapping) mappings;
 
     const Randd__Welcome *welcome; /* NULL until it has come */
@@ -69,12 +70,12 @@ typedef struct rd_order {
 randd_status rd_connection_request(rd_connection *connection, const rd_query *query,
                                    const rd_order *order, rd_call **call, rd_error *error);
 rd_call *rd_connection_describe(rd_connection *connection);
-/* Asks for a ring, or for bytes on gpu if that is not NULL. */
+/* Asks for a ring whose slots hold at least bytes, or for bytes on gpu if that is not NULL. */
 rd_call *rd_connection_map(rd_connection *connection, const rd_gpu *gpu, size_t bytes);
 void rd_connection_credit(rd_connection *connection, rd_call *call, uint64_t bytes);
 /* Takes the call from its leg. It stays until the server has ended it. */
 void rd_connection_cancel(rd_connection *connection, rd_call *call);
-void rd_call_free(rd_call *call);
+void rd_connection_free_call(rd_connection *connection, rd_call *call);
 
 /* ---- Mappings ---- */
 
@@ -83,7 +84,7 @@ rd_mapping *rd_connection_idle_mapping(rd_connection *connection, const rd_gpu *
 size_t rd_connection_count_rings(const rd_connection *connection);
 /* Unmaps all but keep of the idle mappings. Returns whether any went. */
 bool rd_connection_trim(rd_connection *connection, size_t keep);
-/* Gives back one that could not be opened. */
+/* Gives one back to the daemon. */
 void rd_connection_unmap(rd_mapping *mapping);
 
 /* These two work after the mapping's connection has gone, too. */

@@ -38,6 +38,13 @@ void rd_mapping_collect(rd_mapping *mapping)
     free(mapping);
 }
 
+void rd_mapping_disown(rd_mapping *mapping)
+{
+    LIST_REMOVE(mapping, entry);
+    mapping->connection = NULL;
+    rd_mapping_collect(mapping);
+}
+
 static randd_status open_ring(rd_mapping *mapping, int descriptor, rd_error *error)
 {
     /* Reading past the end of a file is SIGBUS, so it must be long enough and unable to shrink. */

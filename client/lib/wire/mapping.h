@@ -24,6 +24,8 @@ typedef struct rd_mapping {
 rd_mapping *rd_mapping_new(const rd_gpu *gpu);
 /* Frees as much of the mapping as nothing refers to. */
 void rd_mapping_collect(rd_mapping *mapping);
+/* Takes it from its connection, without telling the daemon. */
+void rd_mapping_disown(rd_mapping *mapping);
 
 /* Maps what the server sent, and closes descriptor. Errors: PROTOCOL, SYSTEM, DEVICE, NO_MEMORY. */
 randd_status rd_mapping_open(rd_mapping *mapping, const Randd__Mapping *message, int descriptor,

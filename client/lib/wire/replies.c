@@ -6,6 +6,7 @@
 
 enum {
     MAX_FRAME_BYTES = 1 << 20,
+    MAX_FIRST_FRAME_BYTES = 65536, /* less than the length that a TLS alert seems to begin with */
     MAX_UNPACKED_BYTES = 8 << 20,
     /* A small reply comes in one piece. Payload bytes read this way are copied once more, so only
      * enough for the frames is read after a payload. */
@@ -79,6 +80,14 @@ static randd_status read_error(const Randd__Error *told, rd_error *error)
         status = randd_is_refusal(status) ? RANDD_ERR_INVALID : RANDD_ERR_SERVER;
     return rd_fail(error, status, "%s",
                    told && *told->message ? told->message : "the server gave no reason");
+}
+
+/* To the client, a server with no memory left is one more server that has failed. */
+static randd_status read_fatal(const Randd__Error *told, rd_error *error)
+{
+    if (read_error(told, error) == RANDD_ERR_NO_MEMORY)
+        error->status = RANDD_ERR_SERVER;
+    return error->status;
 }
 
 static rd_call *find_call(const rd_replies *replies, uint64_t id)
@@ -261,11 +270,11 @@ static randd_status read_message(rd_replies *replies, const Randd__ServerMessage
                                  rd_event *event, rd_error *error)
 {
     *event = (rd_event){.message = message};
-    if (message->kind_case == RANDD__SERVER_MESSAGE__KIND_FATAL)
-        return read_error(message->fatal, error);
-    if (message->kind_case == RANDD__SERVER_MESSAGE__KIND_WELCOME)
-        return read_welcome(replies, message->welcome, event, error);
     switch (message->kind_case) {
+    case RANDD__SERVER_MESSAGE__KIND_FATAL:
+        return read_fatal(message->fatal, error);
+    case RANDD__SERVER_MESSAGE__KIND_WELCOME:
+        return read_welcome(replies, message->welcome, event, error);
     case RANDD__SERVER_MESSAGE__KIND_START:
         return read_start(replies, message->start, event, error);
     case RANDD__SERVER_MESSAGE__KIND_BLOCK:
@@ -293,7 +302,7 @@ randd_status rd_replies_next(rd_replies *replies, rd_event *event, rd_error *err
         return RANDD_AGAIN;
     const uint8_t *frame = rd_buffer_data(&replies->input);
     size_t length = rd_frame_length(frame);
-    if (length > MAX_FRAME_BYTES)
+    if (length > (replies->welcomed ? MAX_FRAME_BYTES : MAX_FIRST_FRAME_BYTES))
         return broken(error, replies->welcomed ? "an oversized frame"
                                                : "no Welcome: is it randd, and does it need tls:?");
     if (buffered - RD_FRAME_HEADER_BYTES < length)

@@ -8,6 +8,10 @@
 #include <poll.h>
 #include <string.h>
 
+enum {
+    READ_AHEAD_BYTES = 256 << 10 /* without it, each 16 KiB record costs two system calls */
+};
+
 /* OpenSSL's own socket BIO raises SIGPIPE, so these three replace it. */
 
 static int socket_write(BIO *bio, const char *data, size_t bytes, size_t *sent)
@@ -71,6 +75,8 @@ static randd_status configure(rd_tls *tls, rd_error *error)
     BIO_meth_set_ctrl(tls->socket_method, socket_control);
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
     SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
+    SSL_CTX_set_read_ahead(context, 1);
+    SSL_CTX_set_default_read_buffer_len(context, READ_AHEAD_BYTES);
     SSL_CTX_set_default_passwd_cb(context, no_password);
 
     if (!(tls->ca_file ? SSL_CTX_load_verify_file(context, tls->ca_file)
@@ -153,7 +159,9 @@ static randd_status interpret(rd_tls_session *session, int result, rd_error *err
 randd_status rd_tls_handshake(rd_tls_session *session, rd_error *error)
 {
     ERR_clear_error();
-    return interpret(session, SSL_connect(session->ssl), error);
+    randd_status status = interpret(session, SSL_connect(session->ssl), error);
+    session->starved = status == RANDD_AGAIN;
+    return status;
 }
 
 randd_status rd_tls_send(rd_tls_session *session, const void *data, size_t bytes, size_t *sent,
@@ -166,12 +174,28 @@ randd_status rd_tls_send(rd_tls_session *session, const void *data, size_t bytes
 randd_status rd_tls_receive(rd_tls_session *session, struct iovec space, size_t *received,
                             rd_error *error)
 {
+    *received = 0;
     ERR_clear_error();
-    return interpret(session, SSL_read_ex(session->ssl, space.iov_base, space.iov_len, received),
-                     error);
+    /* One read gives one record at most. */
+    for (bool more = session->failure.status == RANDD_OK; more;) {
+        size_t bytes = 0;
+        int result = SSL_read_ex(session->ssl, (char *)space.iov_base + *received,
+                                 space.iov_len - *received, &bytes);
+        randd_status status = interpret(session, result, &session->failure);
+        session->starved = status == RANDD_AGAIN;
+        *received += bytes;
+        more = status == RANDD_OK && *received < space.iov_len && SSL_has_pending(session->ssl);
+    }
+    if (*received > 0)
+        return RANDD_OK;
+    if (session->starved)
+        return RANDD_AGAIN;
+    *error = session->failure;
+    return error->status;
 }
 
-int rd_tls_buffered(const rd_tls_session *session)
+bool rd_tls_buffered(const rd_tls_session *session)
 {
-    return session->ssl && SSL_pending(session->ssl) > 0;
+    return session->ssl && !session->starved &&
+           (SSL_has_pending(session->ssl) || session->failure.status != RANDD_OK);
 }

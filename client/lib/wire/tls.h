@@ -5,6 +5,7 @@
 #include "core/error.h"
 
 #include <openssl/bio.h>
+#include <stdbool.h>
 #include <sys/uio.h>
 
 /* What a client's sessions share. The files, any of which may be NULL, are read on first use. */
@@ -18,7 +19,9 @@ typedef struct rd_tls_session {
     SSL *ssl;
     int fd;
     short events;
+    bool starved; /* what OpenSSL has read ahead, if anything, is only part of a record */
     rd_error socket_error;
+    rd_error failure; /* of a read: it waits until the bytes before it have been taken */
 } rd_tls_session;
 
 void rd_tls_release(rd_tls *tls);
@@ -37,6 +40,6 @@ randd_status rd_tls_receive(rd_tls_session *session, struct iovec space, size_t 
                             rd_error *error);
 
 /* Whether there are bytes to receive that the socket no longer shows. */
-int rd_tls_buffered(const rd_tls_session *session);
+bool rd_tls_buffered(const rd_tls_session *session);
 
 #endif
