@@ -1,0 +1,127 @@
+#include "tests/client/probe/probe.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_WORDS = 32,
+    MOST_ELEMENTS = 1 << 16
+};
+
+static struct {
+    char *name, *value;
+} words[MOST_WORDS];
+static size_t word_count;
+
+static const void *attached;
+static size_t attached_bytes;
+
+void give_up(const char *why)
+{
+    fprintf(stderr, "probe: %s\n", why);
+    abort();
+}
+
+const char *words_split(char *line)
+{
+    line[strcspn(line, "\n")] = '\0';
+    const char *command = strsep(&line, "\t");
+    for (word_count = 0; line; word_count++) {
+        if (word_count == MOST_WORDS)
+            give_up("too many words");
+        words[word_count].value = strsep(&line, "\t");
+        words[word_count].name = strsep(&words[word_count].value, "=");
+    }
+    return command;
+}
+
+const char *word_text(const char *name)
+{
+    for (size_t i = 0; i < word_count; i++)
+        if (strcmp(words[i].name, name) == 0)
+            return words[i].value;
+    return NULL;
+}
+
+uint64_t word_number(const char *name, uint64_t fallback)
+{
+    const char *text = word_text(name);
+    return text ? strtoull(text, NULL, 10) : fallback;
+}
+
+static randd_param array_param(const char *name, char *text)
+{
+    static double elements[MOST_ELEMENTS];
+    size_t length = 0;
+    while (text && length < MOST_ELEMENTS)
+        elements[length++] = strtod(strsep(&text, ","), NULL);
+    return randd_param_array(name, elements, length);
+}
+
+static randd_param read_param(const char *type, const char *name, char *text)
+{
+    switch (type[0]) {
+    case 'r':
+        return randd_param_real(name, strtod(text, NULL));
+    case 'i':
+        return randd_param_int(name, strtoll(text, NULL, 10));
+    case 'u':
+        return randd_param_uint(name, strtoull(text, NULL, 10));
+    case 'w':
+        return randd_param_word(name, text);
+    default:
+        return array_param(name, text);
+    }
+}
+
+randd_request words_request(void)
+{
+    static randd_param params[MOST_WORDS];
+    randd_request request = {.size = sizeof request,
+                             .distribution = word_text("distribution"),
+                             .dtype = word_text("dtype"),
+                             .engine = word_text("engine"),
+                             .params = params,
+                             .seed = word_number("seed", 0),
+                             .stream = word_number("stream", 0),
+                             .stream_name = word_text("stream_name"),
+                             .streams = word_number("streams", 0),
+                             .origin = word_number("origin", 0),
+                             .offset = word_number("offset", 0),
+                             .count = word_number("count", 0),
+                             .version = (uint32_t)word_number("version", 0),
+                             .flags = word_number("endless", 0) ? RANDD_ENDLESS : 0};
+    for (size_t i = 0; i < word_count; i++) {
+        const char *colon = strchr(words[i].name, ':');
+        if (colon)
+            params[request.param_count++] = read_param(words[i].name, colon + 1, words[i].value);
+    }
+    return request;
+}
+
+void say(const char *name, const char *text)
+{
+    printf("%s=%s\t", name, text);
+}
+
+void say_number(const char *name, uint64_t number)
+{
+    printf("%s=%" PRIu64 "\t", name, number);
+}
+
+void say_bytes(const void *data, size_t bytes)
+{
+    attached = data;
+    attached_bytes = bytes;
+}
+
+void say_end(void)
+{
+    printf("bytes=%zu\n", attached_bytes);
+    if (attached_bytes > 0)
+        fwrite(attached, 1, attached_bytes, stdout);
+    attached_bytes = 0;
+    fflush(stdout);
+}
