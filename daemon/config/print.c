@@ -13,7 +13,9 @@ void rd_config_print(const rd_config *config, FILE *out)
         for (size_t i = 0; i < rd_key_value_count(key, config); i++) {
             rd_config_text value;
             rd_key_format(key, config, i, value);
-            const char *quote = !strpbrk(value, " \t#'\"") ? "" : strchr(value, '"') ? "'" : "\"";
+            const char *quote = !strpbrk(value, " \t\v\f#;'\"") ? ""
+                                : strchr(value, '"')            ? "'"
+                                                                : "\"";
             fprintf(out, "%s = %s%s%s\n", key->name, quote, value, quote);
         }
     }

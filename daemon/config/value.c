@@ -70,6 +70,9 @@ static randd_status set_text(const rd_key *key, const char *text, size_t length,
                        RD_CONFIG_TEXT_BYTES - 1);
     memcpy(field, text, length);
     field[length] = '\0';
+    /* The file has no escapes, so --check-config could not print it. */
+    if (strchr(field, '"') && strchr(field, '\''))
+        return rd_fail(error, RANDD_ERR_INVALID, "a value cannot hold both kinds of quote");
     return key->check && length > 0 ? key->check(field, error) : RANDD_OK;
 }
 
