@@ -92,6 +92,8 @@ static randd_status check_output(const delivery *self, rd_error *error)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "--output keeps only a finished file, so --count cannot be endless; "
                        "redirect standard output instead");
+    if (self->options->receipt && rd_output_will_be(&self->output, self->options->receipt))
+        return rd_fail(error, RANDD_ERR_INVALID, "--output and --receipt name the same file");
     if (rd_format_is_binary(self->layout.format) && isatty(self->output.descriptor))
         return rd_fail(
             error, RANDD_ERR_INVALID,

@@ -138,6 +138,24 @@ randd_status rd_output_open(rd_output *output, const char *path, rd_error *error
     return RANDD_OK;
 }
 
+static bool stat_folder(const char *path, struct stat *found)
+{
+    char folder[PATH_MAX + 1];
+    snprintf(folder, sizeof folder, "%.*s.", (int)folder_length(path), path);
+    return stat(folder, found) == 0;
+}
+
+bool rd_output_will_be(const rd_output *output, const char *path)
+{
+    const char *own = output->destination;
+    char other[PATH_MAX];
+    struct stat found, own_folder, other_folder;
+    return output->is_draft && put_path(other, 0, path) && follow_links(other, &found) &&
+           strcmp(own + folder_length(own), other + folder_length(other)) == 0 &&
+           stat_folder(own, &own_folder) && stat_folder(other, &other_folder) &&
+           own_folder.st_dev == other_folder.st_dev && own_folder.st_ino == other_folder.st_ino;
+}
+
 randd_status rd_output_write(rd_output *output, const void *data, size_t bytes, rd_error *error)
 {
     for (size_t done = 0; done < bytes;) {

@@ -17,6 +17,8 @@ typedef struct rd_output {
 
 /* NULL and "-" are standard output. Close it even after an error. Errors: SYSTEM. */
 randd_status rd_output_open(rd_output *output, const char *path, rd_error *error);
+/* Whether path leads to the place that the output's draft will take. */
+bool rd_output_will_be(const rd_output *output, const char *path);
 /* Gives END when the reader has left. Errors: SYSTEM. */
 randd_status rd_output_write(rd_output *output, const void *data, size_t bytes, rd_error *error);
 /* Puts a draft in its place. Errors: SYSTEM. */

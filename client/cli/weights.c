@@ -87,8 +87,11 @@ static bool stands_for_number(const char *field, size_t length)
 static bool is_heading(const char *line)
 {
     bool has_letter = false;
-    for (const char *at = line; *at; at++)
+    for (const char *at = line; *at; at++) {
+        if (*at == '.' && is_digit(at[1]))
+            return false;
         has_letter |= (*at | 0x20) >= 'a' && (*at | 0x20) <= 'z';
+    }
     /* Such as a number after a currency sign. A heading in another script has no digits. */
     if (!has_letter && (strpbrk(line, DIGITS) || !line[strspn(line, BLANKS ",;\"'")]))
         return false;
@@ -101,7 +104,7 @@ static bool is_heading(const char *line)
     return true;
 }
 
-static randd_status refuse_commas(const place *line, rd_error *error)
+static randd_status refuse_ambiguous(const place *line, rd_error *error)
 {
     return rd_fail(error, RANDD_ERR_INVALID,
                    "line %zu: '%s' is ambiguous: it may have a decimal comma or a thousands "
@@ -131,6 +134,22 @@ static bool has_inner_commas(const char *line)
                      (strpbrk(line, "\"'") && !loose));
 }
 
+/* Whether a row such as "5;1.234;2.000" may come from where points group thousands. */
+static bool has_grouping_points(const char *line)
+{
+    const char *point = strchr(line, '.');
+    if (!point || !strchr(line, ';'))
+        return false;
+    for (; point; point = strchr(point + 1, '.')) {
+        const char *first = point;
+        while (first > line && is_digit(first[-1]))
+            first--;
+        if (first == point || point - first > 3 || *first == '0' || strspn(point + 1, DIGITS) != 3)
+            return false;
+    }
+    return true;
+}
+
 static randd_status append(reader *self, const char *field, bool among_others, rd_error *error)
 {
     rd_weights *weights = &self->weights;
@@ -139,7 +158,7 @@ static randd_status append(reader *self, const char *field, bool among_others, r
                        "line %zu: '%s' has an empty field; write 0 if that is meant",
                        self->line.number, self->line.text);
     if (among_others && field[0] == '0' && is_digit(field[1]))
-        return refuse_commas(&self->line, error);
+        return refuse_ambiguous(&self->line, error);
     if (weights->length == self->capacity) {
         self->capacity = self->capacity * 2 + 64;
         double *grown = realloc(weights->values, self->capacity * sizeof *grown);
@@ -149,8 +168,8 @@ static randd_status append(reader *self, const char *field, bool among_others, r
     }
     if (!rd_read_real(field, &weights->values[weights->length++]))
         return rd_fail(error, RANDD_ERR_INVALID,
-                       "line %zu: '%.40s' is not a number that fits a double", self->line.number,
-                       field);
+                       "line %zu: '%.40s' is not a number that fits a double%s", self->line.number,
+                       field, self->rows ? "" : "; to skip a line, start it with '# '");
     return RANDD_OK;
 }
 
@@ -166,7 +185,12 @@ static const char *separator_of(const char *line)
 static randd_status read_row(reader *self, char *line, rd_error *error)
 {
     if (has_inner_commas(line))
-        return refuse_commas(&self->line, error);
+        return refuse_ambiguous(&self->line, error);
+    if (has_grouping_points(line))
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "line %zu: '%s' is ambiguous: its points may be thousands separators; if "
+                       "they are decimal points, put commas between the numbers",
+                       self->line.number, self->line.text);
     size_t length = strlen(line);
     self->last_row_open = line[length - 1] == ',';
     self->rows_left_open += self->last_row_open;
@@ -201,7 +225,8 @@ static randd_status read_lines(reader *self, char *text, rd_error *error)
         self->line.number++;
         size_t shown = strnlen(line, SHOWN_BYTES - 1);
         *(char *)mempcpy(self->line.text, line, shown) = '\0';
-        if (!line[strspn(line, BLANKS ",;")])
+        /* Excel's sep= line says nothing that the rows do not. */
+        if (!line[strspn(line, BLANKS ",;")] || (self->rows == 0 && strncmp(line, "sep=", 4) == 0))
             self->after_heading = false;
         else if (self->rows == 0 && !self->after_heading && is_heading(line))
             self->after_heading = true;
