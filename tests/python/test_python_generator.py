@@ -17,8 +17,9 @@ from numpy.testing import assert_array_equal
 
 import randd
 from randd import _library
-from support import PATIENCE, ROOT, randc, run, wait_for
+from support import PATIENCE, randc, run, wait_for
 from support.curand import Curand
+from support.programs import compile_c
 
 
 def named(name, bits=63):
@@ -151,11 +152,8 @@ def test_checkpoint_resumes_on_a_new_daemon(start_daemon):
 
 
 def compile_and_run(folder, body):
-    source = folder / "program.c"
-    source.write_text(f"#include <randd.h>\n#include <stdio.h>\nint main(void) {{ {body} }}\n")
-    library = _library.lib._name
-    run("cc", source, "-I", ROOT / "include", library, "-o", folder / "program")
-    return run(folder / "program", env={"LD_LIBRARY_PATH": library.rpartition("/")[0]}).stdout
+    source = f"#include <randd.h>\n#include <stdio.h>\nint main(void) {{ {body} }}\n"
+    return run(compile_c(folder, source)).stdout
 
 
 def test_checkpoint_written_by_c_resumes(tmp_path):
