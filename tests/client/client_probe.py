@@ -67,7 +67,7 @@ class Probe:
         return partial(self.call, command)
 
     def open(self, *servers: str, transport: str = "auto", **options: Any) -> None:
-        """Closes the last client. Deadlines that are not given outlast a loaded machine's pauses."""
+        """Closes the last client. Deadlines that are not given outlast any pause."""
         patient = dict.fromkeys(["connect_ms", "silence_ms", "failover_ms"], int(PATIENCE * 1000))
         words = {**patient, "transport": TRANSPORTS[transport], **options}
         self.call("open", servers=",".join(servers) if servers else None, **words)
