@@ -1,0 +1,165 @@
+/* Writes the values of requests with nothing but core/, so that any compiler's build can be
+ * checked.
+ *
+ *   write-values [nearest|upward|downward|toward-zero] < REQUESTS
+ *
+ * A line is: DISTRIBUTION DTYPE ENGINE SEED STREAM STREAMS ORIGIN OFFSET COUNT [NAME=VALUE]...
+ * Its answer is a line, "BYTES SAMPLER SAMPLERS", and then that many bytes. With a rounding mode,
+ * core/ is called in that mode and with subnormal numbers flushed to zero. */
+#include "core/cpu/tile.h"
+
+#include <ctype.h>
+#include <fenv.h>
+#include <float.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_ARRAY_LENGTH = 4096,
+    CALLERS_MODE_UNCHANGED = -1
+};
+
+static _Noreturn void fail(const char *message)
+{
+    fprintf(stderr, "write-values: %s\n", message);
+    exit(1);
+}
+
+static char *next_field(char **line)
+{
+    if (!*line)
+        fail("a line has too few fields");
+    return strsep(line, " ");
+}
+
+static uint64_t next_number(char **line)
+{
+    return strtoull(next_field(line), NULL, 10);
+}
+
+static randd_param parse_param(char *text, double *array)
+{
+    randd_param param = {.name = strsep(&text, "=")};
+    if (!text)
+        fail("a parameter has no value");
+    if (strchr(text, ',')) {
+        param.type = RANDD_PARAM_ARRAY;
+        param.value.array = array;
+        while (text && param.length < MAX_ARRAY_LENGTH)
+            array[param.length++] = strtod(strsep(&text, ","), NULL);
+    } else if (isalpha((unsigned char)*text) && strcmp(text, "inf") != 0) {
+        param.type = RANDD_PARAM_WORD;
+        param.value.word = text;
+    } else if (strpbrk(text, ".ei")) {
+        param.type = RANDD_PARAM_REAL;
+        param.value.real = strtod(text, NULL);
+    } else {
+        param.type = *text == '-' ? RANDD_PARAM_INT : RANDD_PARAM_UINT;
+        param.value.unsigned_integer = strtoull(text, NULL, 10);
+    }
+    return param;
+}
+
+/* The request is valid until the next call. */
+static randd_request parse_request(char *line)
+{
+    static randd_param params[RD_MAX_PARAMETERS];
+    static double arrays[RD_MAX_PARAMETERS][MAX_ARRAY_LENGTH];
+    randd_request request = {.size = sizeof request, .params = params};
+    request.distribution = next_field(&line);
+    request.dtype = next_field(&line);
+    request.engine = next_field(&line);
+    request.seed = next_number(&line);
+    request.stream = next_number(&line);
+    request.streams = next_number(&line);
+    request.origin = next_number(&line);
+    request.offset = next_number(&line);
+    request.count = next_number(&line);
+    for (size_t i = 0; line && i < RD_MAX_PARAMETERS; i++, request.param_count++)
+        params[i] = parse_param(next_field(&line), arrays[i]);
+    return request;
+}
+
+static int rounding_named(const char *name)
+{
+    static const char *const names[] = {"nearest", "upward", "downward", "toward-zero"};
+    static const int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    for (size_t i = 0; i < sizeof modes / sizeof *modes; i++)
+        if (strcmp(name, names[i]) == 0)
+            return modes[i];
+    fail("no such rounding mode");
+}
+
+static void enter_odd_mode(int rounding)
+{
+#ifdef __x86_64__
+    const unsigned flush_results = 0x8000, flush_operands = 0x40;
+    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | flush_results | flush_operands);
+#elif defined __aarch64__
+    uint64_t control;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(control));
+    __asm__ volatile("msr fpcr, %0" : : "r"(control | 1U << 24));
+#endif
+    fesetround(rounding);
+}
+
+/* Arithmetic shows the mode that is really in force; on x86, fegetround reads only the x87's. */
+static bool is_in_odd_mode(int rounding)
+{
+    volatile double least = DBL_MIN, small = DBL_EPSILON * 0.75;
+    volatile double half = least / 2, above = 1 + small, below = -1 - small;
+    return half == 0 && (above > 1) == (rounding == FE_TONEAREST || rounding == FE_UPWARD) &&
+           (below < -1) == (rounding == FE_TONEAREST || rounding == FE_DOWNWARD);
+}
+
+static uint32_t samplers_beside(const rd_plan *plan, rd_isa isa)
+{
+    const rd_cpu_sampler *samplers = rd_cpu_kernels_for(plan, isa).sampler - plan->sampler;
+    uint32_t count = 0;
+    while (samplers[count].run)
+        count++;
+    return count;
+}
+
+static void answer(const randd_request *request, rd_isa isa)
+{
+    rd_plan plan;
+    rd_error error;
+    if (rd_plan_init(&plan, request, &error) != RANDD_OK ||
+        rd_plan_build_table(&plan, &error) != RANDD_OK)
+        fail(error.message);
+    size_t bytes = plan.total * plan.value_bytes;
+    void *values = malloc(bytes);
+    if (!values)
+        fail("out of memory");
+    if (rd_generate(&plan, isa, 0, plan.total, values, &error) != RANDD_OK)
+        fail(error.message);
+    printf("%zu %u %u\n", bytes, plan.sampler, samplers_beside(&plan, isa));
+    fwrite(values, 1, bytes, stdout);
+    free(values);
+    rd_plan_release(&plan);
+}
+
+int main(int argc, char **argv)
+{
+    int rounding = argc > 1 ? rounding_named(argv[1]) : CALLERS_MODE_UNCHANGED;
+    rd_isa isa;
+    rd_error error;
+    if (rd_isa_choose(&isa, &error) != RANDD_OK)
+        fail(error.message);
+    char *line = NULL;
+    size_t capacity = 0;
+    while (getline(&line, &capacity, stdin) > 0) {
+        line[strcspn(line, "\n")] = '\0';
+        randd_request request = parse_request(line);
+        if (rounding != CALLERS_MODE_UNCHANGED)
+            enter_odd_mode(rounding);
+        answer(&request, isa);
+        if (rounding != CALLERS_MODE_UNCHANGED && !is_in_odd_mode(rounding))
+            fail("the caller's floating-point mode was not restored");
+        fesetenv(FE_DFL_ENV);
+    }
+    free(line);
+    return fflush(stdout) != 0;
+}
