@@ -1,9 +1,9 @@
 #include "tests/bench/harness/host.h"
 
+#include "tests/bench/harness/cores.h"
 #include "tests/bench/harness/failure.h"
 #include "tests/bench/harness/options.h"
 #include "tests/bench/harness/process.h"
-#include "tests/bench/harness/threads.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <sched.h>
 #include <stdlib.h>
 
 typedef struct runner {
@@ -32,13 +31,6 @@ void rd_pause(double seconds)
 {
     struct timespec time = {(time_t)seconds, (long)(1e9 * (seconds - floor(seconds)))};
     nanosleep(&time, NULL);
-}
-
-unsigned rd_core_count(void)
-{
-    cpu_set_t cores;
-    rd_require(sched_getaffinity(0, sizeof cores, &cores) == 0, "sched_getaffinity");
-    return (unsigned)CPU_COUNT(&cores);
 }
 
 pthread_t rd_start_thread(void *(*body)(void *argument), void *argument)

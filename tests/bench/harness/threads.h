@@ -9,9 +9,6 @@ double rd_clock_seconds(clockid_t clock);
 double rd_now(void);
 void rd_pause(double seconds);
 
-/* That this thread may run on. */
-unsigned rd_core_count(void);
-
 pthread_t rd_start_thread(void *(*body)(void *argument), void *argument);
 
 /* Runs task once on each of count threads, and gives the seconds from the first start to the last

@@ -2,6 +2,7 @@
 
 #include "tests/bench/gpu/gpu.h"
 #include "tests/bench/harness/client.h"
+#include "tests/bench/harness/cores.h"
 #include "tests/bench/harness/failure.h"
 #include "tests/bench/harness/threads.h"
 

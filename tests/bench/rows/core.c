@@ -1,15 +1,12 @@
 /* What one or two cores can do. */
 #include "core/generate.h"
+#include "tests/bench/harness/cores.h"
 #include "tests/bench/harness/daemon.h"
 #include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/process.h"
 #include "tests/bench/harness/readers.h"
 #include "tests/bench/peers/mkl.h"
 #include "tests/bench/peers/python.h"
 #include "tests/bench/rows/rows.h"
-
-#include <sched.h>
-#include <stdlib.h>
 
 /* It stays in a core's own cache, and is large enough to hide the cost of a call from Python. */
 #define CALL_BYTES (256 * RD_KIB)
@@ -61,48 +58,19 @@ void rd_measure_core_against_numpy(const rd_row *row, rd_result *result)
     compare_core(row, row->kind, rd_python_side(&numpy), result);
 }
 
-static long core_of(int cpu)
-{
-    char *path = rd_format("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu);
-    char *siblings = rd_read_field(path, "");
-    long first_sibling = siblings ? strtol(siblings, NULL, 10) : cpu;
-    free(siblings);
-    free(path);
-    return first_sibling;
-}
-
-/* Not two threads of one core, where there is a choice. */
-static cpu_set_t two_cores_of(const cpu_set_t *allowed)
-{
-    cpu_set_t two;
-    CPU_ZERO(&two);
-    long first_core = -1;
-    for (int cpu = 0; cpu < CPU_SETSIZE && CPU_COUNT(&two) < 2; cpu++) {
-        if (CPU_ISSET(cpu, allowed) && core_of(cpu) != first_core) {
-            CPU_SET(cpu, &two);
-            first_core = core_of(cpu);
-        }
-    }
-    return CPU_COUNT(&two) == 2 ? two : *allowed;
-}
-
 /* The daemon and the client's thread inherit the two cores; Python has started before that. */
 static void two_cores_against_numpy(const rd_row *row, rd_result *result)
 {
     rd_python_calls numpy = {"peer_numpy", row->work, .bytes = CALL_BYTES};
     rd_side peer = rd_python_side(&numpy);
-    cpu_set_t allowed;
-    rd_require(sched_getaffinity(0, sizeof allowed, &allowed) == 0, "sched_getaffinity");
-    cpu_set_t two = two_cores_of(&allowed);
-    rd_require(sched_setaffinity(0, sizeof two, &two) == 0, "sched_setaffinity");
-
+    cpu_set_t allowed = rd_use_two_cores();
     rd_daemon daemon = rd_daemon_start("cpu");
     rd_readers readers;
     rd_compare(row, rd_readers_open(&readers, daemon.unix_address, row->transport, 1, row->work),
                peer, result);
     rd_readers_close(&readers);
     rd_daemon_stop(&daemon);
-    rd_require(sched_setaffinity(0, sizeof allowed, &allowed) == 0, "sched_setaffinity");
+    rd_use_cores(&allowed);
 }
 
 static void require_drawn(const randd_cursor *cursor, randd_status status)

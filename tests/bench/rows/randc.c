@@ -1,5 +1,6 @@
 /* The command-line client, as a whole process: its speed, and the memory of a long request. */
 #include "tests/bench/harness/compare.h"
+#include "tests/bench/harness/cores.h"
 #include "tests/bench/harness/daemon.h"
 #include "tests/bench/harness/failure.h"
 #include "tests/bench/harness/process.h"
@@ -67,16 +68,30 @@ static rd_trial run_randc(void *self, uint64_t units, unsigned variant)
     return rd_throughput(bytes, rd_now() - start);
 }
 
-static void shm_against_socket(const rd_row *row, rd_result *result)
+static void compare_transports(const rd_row *row, const rd_daemon *daemon, rd_result *result)
 {
-    command shm = {rd_shared_daemon(), "shm"};
-    command socket = {rd_shared_daemon(), "socket"};
-    if (!shm.daemon->has_gpu)
-        result->target.bound = 1.1;
+    command shm = {daemon, "shm"};
+    command socket = {daemon, "socket"};
     check_output(&shm);
     check_output(&socket);
     rd_compare(row, (rd_side){.run = run_randc, .self = &shm},
                (rd_side){.run = run_randc, .self = &socket}, result);
+}
+
+static void on_all_cores(const rd_row *row, rd_result *result)
+{
+    if (!rd_shared_daemon()->has_gpu)
+        result->target.kind = RD_NO_TARGET;
+    compare_transports(row, rd_shared_daemon(), result);
+}
+
+static void on_two_cores(const rd_row *row, rd_result *result)
+{
+    cpu_set_t allowed = rd_use_two_cores();
+    rd_daemon daemon = rd_daemon_start("cpu");
+    compare_transports(row, &daemon, result);
+    rd_daemon_stop(&daemon);
+    rd_use_cores(&allowed);
 }
 
 /* randc's peak is watched for, because the one that wait4 gives includes its parent's. */
@@ -111,7 +126,10 @@ static void long_against_short(const rd_row *row, rd_result *result)
 
 static const rd_row rows[] = {
     {"randc/shm", "randc --transport shm, uniform f32 to /dev/null", "--transport socket",
-     .target = {RD_RATIO_AT_LEAST, 4}, .measure = shm_against_socket, .slice = 0.3, .repeats = 3},
+     .target = {RD_RATIO_AT_LEAST, 4}, .measure = on_all_cores, .slice = 0.3, .repeats = 3},
+    {"randc/shm-two-cores", "randc --transport shm, from --backend cpu, on two cores",
+     "--transport socket", .target = {RD_RATIO_AT_LEAST, 1.1}, .measure = on_two_cores,
+     .slice = 0.2, .repeats = 3},
     {"memory/100-gib-daemon", "Peak of the daemon, one request of 100 GiB", "one of 1 GiB", "MiB",
      .target = {RD_RATIO_AT_MOST, 1.05}, .measure = long_against_short, .bytes = 100 * RD_GIB,
      .growth = 100, .kind = DAEMON, .patience = 5},

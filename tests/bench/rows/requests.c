@@ -6,11 +6,13 @@
 #include "tests/bench/peers/bare_socket.h"
 #include "tests/bench/rows/rows.h"
 
+#include <math.h>
 #include <stdatomic.h>
 
 enum {
     SMALL_BYTES = 64,
     BULK_CLIENTS = 4,
+    BATCH_REQUESTS = 64,
     /* Enough for a 99th percentile. */
     LATENCY_REQUESTS = 2000
 };
@@ -47,7 +49,8 @@ static void fill(rd_calls *calls, uint64_t index, unsigned variant)
 
 static rd_side sized_for(const rd_row *row, rd_side side)
 {
-    side.units = row->statistic == RD_THROUGHPUT ? 0 : rd_scaled(LATENCY_REQUESTS);
+    if (row->statistic != RD_THROUGHPUT)
+        side.units = rd_scaled((uint64_t)ceil(LATENCY_REQUESTS * rd_bench.effort));
     return side;
 }
 
@@ -86,6 +89,52 @@ static void against_local(const rd_row *row, rd_result *result)
     filler local;
     compare_filler(row, open_filler(&local, row, "local"), result);
     close_filler(&local);
+}
+
+static void fill_batch(rd_calls *calls, uint64_t index, unsigned in_flight)
+{
+    filler *job = calls->self;
+    randd_request request = job->work.request;
+    request.count = SMALL_BYTES / sizeof(float);
+    randd_transfer *transfers[BATCH_REQUESTS];
+    for (size_t first = 0; first < BATCH_REQUESTS; first += in_flight) {
+        for (size_t i = first; i < first + in_flight; i++) {
+            request.offset = (index * BATCH_REQUESTS + i) * request.count;
+            char *out = (char *)calls->buffer + i * SMALL_BYTES;
+            rd_require_ok(job->client,
+                          randd_start_fill(job->client, &request, out, SMALL_BYTES, &transfers[i]));
+        }
+        for (size_t i = first; i < first + in_flight; i++) {
+            rd_require_ok(job->client, randd_wait(transfers[i], -1));
+            randd_transfer_close(transfers[i]);
+        }
+    }
+}
+
+static void fill_pipelined(rd_calls *calls, uint64_t index, unsigned variant)
+{
+    (void)variant;
+    fill_batch(calls, index, BATCH_REQUESTS);
+}
+
+static void fill_in_turn(rd_calls *calls, uint64_t index, unsigned variant)
+{
+    (void)variant;
+    fill_batch(calls, index, 1);
+}
+
+static void pipelined_against_in_turn(const rd_row *row, rd_result *result)
+{
+    filler pipelined;
+    filler in_turn;
+    rd_side subject = open_filler(&pipelined, row, address_of(row));
+    rd_side peer = open_filler(&in_turn, row, address_of(row));
+    pipelined.calls.call = fill_pipelined;
+    in_turn.calls.call = fill_in_turn;
+    subject.units = peer.units = 0;
+    rd_compare(row, subject, peer, result);
+    close_filler(&pipelined);
+    close_filler(&in_turn);
 }
 
 static void *read_in_bulk(void *argument)
@@ -177,6 +226,10 @@ void rd_add_request_rows(void)
 {
     add_latencies(false);
     add_latencies(true);
+    rd_add_row((rd_row){"latency/pipelined", "64 pipelined 64-byte requests, Unix socket, median",
+                        "the same, one at a time", "us", .measure = pipelined_against_in_turn,
+                        .statistic = RD_MEDIAN_MICROSECONDS, .slice = 0.02,
+                        .bytes = (uint64_t)BATCH_REQUESTS * SMALL_BYTES});
     for (uint64_t bytes = 8; bytes <= rd_scaled(RD_GIB); bytes *= 8)
         add_size(bytes);
 }
