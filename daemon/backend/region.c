@@ -1,0 +1,74 @@
+#include "daemon/backend/region.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static randd_status open_on_device(rd_region *region, const rd_offer *offer, rd_error *error)
+{
+    if (!rd_offer_has_gpu(offer))
+        return rd_fail(error, RANDD_ERR_SERVER, "no GPU memory: the daemon's GPU has failed");
+    rd_cuda_shared shared;
+    if (rd_cuda_share(region->device, region->bytes, &shared, error) != RANDD_OK)
+        return error->status;
+    region->base = shared.pointer;
+    region->bytes = shared.bytes;
+    region->descriptor = shared.descriptor;
+    region->memory = RD_MEMORY_DEVICE;
+    return RANDD_OK;
+}
+
+/* The seals keep the client from shrinking the file, which would be SIGBUS in a worker. */
+static void *map_sealed(int descriptor, size_t bytes)
+{
+    if (ftruncate(descriptor, (off_t)bytes) != 0 ||
+        fcntl(descriptor, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0)
+        return MAP_FAILED;
+    return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+}
+
+static randd_status open_on_host(rd_region *region, const rd_offer *offer, rd_error *error)
+{
+    int descriptor = memfd_create("randd-ring", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    void *base = descriptor < 0 ? MAP_FAILED : map_sealed(descriptor, region->bytes);
+    if (base == MAP_FAILED) {
+        rd_error_set(error, errno == ENOMEM ? RANDD_ERR_NO_MEMORY : RANDD_ERR_LIMIT,
+                     "cannot make %zu bytes of shared memory: %s", region->bytes, strerror(errno));
+        if (descriptor >= 0)
+            close(descriptor);
+        return error->status;
+    }
+    /* Memory that cannot be pinned still works, by way of a copy. */
+    bool pinned = rd_offer_has_gpu(offer) &&
+                  rd_cuda_pin(offer->devices, base, region->bytes, error) == RANDD_OK;
+    region->base = base;
+    region->descriptor = descriptor;
+    region->memory = pinned ? RD_MEMORY_PINNED : RD_MEMORY_PAGEABLE;
+    return RANDD_OK;
+}
+
+randd_status rd_region_open(rd_region *region, const rd_offer *offer, rd_error *error)
+{
+    return region->device ? open_on_device(region, offer, error)
+                          : open_on_host(region, offer, error);
+}
+
+randd_status rd_region_close(rd_region *region, const rd_offer *offer, rd_error *error)
+{
+    /* A lost GPU's driver may never answer, so what it holds waits for the process to end. */
+    bool has_gpu = rd_offer_has_gpu(offer);
+    if (region->device) {
+        rd_cuda_shared shared = {.pointer = region->base,
+                                 .bytes = region->bytes,
+                                 .descriptor = -1,
+                                 .ordinal = region->device->ordinal};
+        return has_gpu ? rd_cuda_unshare(&shared, error) : RANDD_OK;
+    }
+    if (has_gpu && region->memory == RD_MEMORY_PINNED &&
+        rd_cuda_unpin(offer->devices, region->base, error) != RANDD_OK)
+        return error->status;
+    munmap(region->base, region->bytes);
+    return RANDD_OK;
+}

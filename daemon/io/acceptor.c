@@ -1,0 +1,178 @@
+#include "daemon/io/acceptor.h"
+
+#include "daemon/service/log.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    ACCEPTS_PER_EVENT = 64,
+    PAUSE_MS = 100,
+    UNIX_BUFFER_BYTES = 1 << 20, /* the kernel lowers it to wmem_max */
+    /* A client whose host has died is noticed within about five minutes. */
+    KEEPALIVE_IDLE_S = 120,
+    KEEPALIVE_INTERVAL_S = 20
+};
+
+/* A connection works without any of these. */
+static void set_option(int socket, int level, int name, int value)
+{
+    (void)setsockopt(socket, level, name, &value, sizeof value);
+}
+
+static void tune(const rd_acceptor *acceptor, const rd_channel *channel)
+{
+    /* TCP sizes its own buffer, unless it is told one. */
+    if (acceptor->buffer_bytes || channel->is_unix)
+        set_option(channel->socket, SOL_SOCKET, SO_SNDBUF,
+                   acceptor->buffer_bytes ? acceptor->buffer_bytes : UNIX_BUFFER_BYTES);
+    if (channel->is_unix)
+        return;
+    set_option(channel->socket, IPPROTO_TCP, TCP_NODELAY, 1);
+    set_option(channel->socket, SOL_SOCKET, SO_KEEPALIVE, 1);
+    set_option(channel->socket, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S);
+    set_option(channel->socket, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_INTERVAL_S);
+}
+
+/* A TLS client is its address, in a name of its own, until it has shown its certificate. */
+static void name_tenant(const rd_channel *channel, const struct sockaddr_storage *peer,
+                        socklen_t length, char name[RD_TENANT_NAME_BYTES])
+{
+    if (channel->is_unix) {
+        struct ucred user = {.uid = (uid_t)-1};
+        length = sizeof user;
+        (void)getsockopt(channel->socket, SOL_SOCKET, SO_PEERCRED, &user, &length);
+        snprintf(name, RD_TENANT_NAME_BYTES, "user %u", (unsigned)user.uid);
+        return;
+    }
+    char host[INET6_ADDRSTRLEN + 16] = "unknown";
+    getnameinfo((const struct sockaddr *)peer, length, host, sizeof host, NULL, 0, NI_NUMERICHOST);
+    snprintf(name, RD_TENANT_NAME_BYTES, "%s %s", channel->tls ? "TLS caller" : "address", host);
+}
+
+static rd_loop *lightest_loop(rd_acceptor *acceptor)
+{
+    rd_loop *best = NULL;
+    for (unsigned i = 0; i < acceptor->loop_count; i++) {
+        rd_loop *loop = &acceptor->loops[(acceptor->next_loop + i) % acceptor->loop_count];
+        if (!best || atomic_load(&loop->load) < atomic_load(&best->load))
+            best = loop;
+    }
+    acceptor->next_loop = best->index + 1;
+    return best;
+}
+
+/* False if there is no room even to say why. */
+static bool note_refusal(const rd_acceptor *acceptor, rd_connection *connection,
+                         const rd_error *refusal)
+{
+    unsigned refused = 0;
+    for (unsigned i = 0; i < acceptor->loop_count; i++)
+        refused += atomic_load(&acceptor->loops[i].refused);
+    connection->refusal = refused < RD_MOST_REFUSED ? malloc(sizeof *refusal) : NULL;
+    if (connection->refusal)
+        *connection->refusal = *refusal;
+    return connection->refusal != NULL;
+}
+
+static bool start_tls(const rd_acceptor *acceptor, rd_channel *channel)
+{
+    channel->tls = acceptor->tls ? SSL_new(acceptor->tls) : NULL;
+    return channel->tls && SSL_set_fd(channel->tls, channel->socket) == 1;
+}
+
+static void admit(rd_acceptor *acceptor, const rd_listener *listener, int socket,
+                  const struct sockaddr_storage *peer, socklen_t length)
+{
+    rd_metrics_count(acceptor->metrics, RD_COUNT_CONNECTIONS);
+    rd_connection *connection = calloc(1, sizeof *connection);
+    if (!connection) {
+        close(socket);
+        return;
+    }
+    rd_channel *channel = &connection->channel;
+    channel->socket = socket;
+    channel->is_unix = listener->address.kind == RD_ADDRESS_UNIX;
+    if (listener->address.kind == RD_ADDRESS_TLS && !start_tls(acceptor, channel)) {
+        rd_connection_free(connection);
+        return;
+    }
+    char name[RD_TENANT_NAME_BYTES];
+    rd_error refusal;
+    name_tenant(channel, peer, length, name);
+    if (rd_tenant_join(acceptor->tenants, name, &connection->tenant, &refusal) != RANDD_OK &&
+        !note_refusal(acceptor, connection, &refusal)) {
+        rd_connection_free(connection);
+        return;
+    }
+    tune(acceptor, channel);
+    rd_loop_post_connection(lightest_loop(acceptor), connection);
+}
+
+static void on_connection(uv_poll_t *poll, int status, int events);
+
+static void listen_again(uv_timer_t *timer)
+{
+    rd_acceptor *acceptor = timer->data;
+    for (size_t i = 0; i < acceptor->poll_count; i++)
+        uv_poll_start(&acceptor->polls[i], UV_READABLE, on_connection);
+}
+
+/* Connections wait in the backlog meanwhile. */
+static void pause_listening(rd_acceptor *acceptor, uv_poll_t *poll, const char *cause)
+{
+    rd_log_client(RD_LOG_WARNING, "cannot accept a connection: %s", cause);
+    uv_poll_stop(poll);
+    uv_timer_start(&acceptor->pause, listen_again, PAUSE_MS, 0);
+}
+
+static void on_connection(uv_poll_t *poll, int status, int events)
+{
+    (void)events;
+    rd_acceptor *acceptor = poll->data;
+    const rd_listener *listener = &acceptor->listeners->items[poll - acceptor->polls];
+    if (status < 0) {
+        pause_listening(acceptor, poll, uv_strerror(status));
+        return;
+    }
+    for (int i = 0; i < ACCEPTS_PER_EVENT; i++) {
+        struct sockaddr_storage peer;
+        socklen_t length = sizeof peer;
+        int socket = accept4(listener->socket, (struct sockaddr *)&peer, &length,
+                             SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (socket >= 0) {
+            admit(acceptor, listener, socket, &peer, length);
+        } else if (errno != ECONNABORTED && errno != EINTR) {
+            if (errno != EAGAIN)
+                pause_listening(acceptor, poll, strerror(errno));
+            return;
+        }
+    }
+}
+
+randd_status rd_acceptor_start(rd_acceptor *acceptor, uv_loop_t *uv, rd_error *error)
+{
+    uv_timer_init(uv, &acceptor->pause);
+    acceptor->pause.data = acceptor;
+    for (; acceptor->poll_count < acceptor->listeners->count; acceptor->poll_count++) {
+        uv_poll_t *poll = &acceptor->polls[acceptor->poll_count];
+        int failure =
+            uv_poll_init(uv, poll, acceptor->listeners->items[acceptor->poll_count].socket);
+        if (failure)
+            return rd_fail(error, RANDD_ERR_SYSTEM, "cannot watch a listening socket: %s",
+                           uv_strerror(failure));
+        poll->data = acceptor;
+    }
+    listen_again(&acceptor->pause);
+    return RANDD_OK;
+}
+
+void rd_acceptor_stop(rd_acceptor *acceptor)
+{
+    while (acceptor->poll_count)
+        uv_close((uv_handle_t *)&acceptor->polls[--acceptor->poll_count], NULL);
+}

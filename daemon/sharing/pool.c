@@ -1,0 +1,56 @@
+#include "daemon/sharing/pool.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum {
+    ALIGNMENT = 4096
+};
+
+randd_status rd_pool_open(rd_pool *pool, size_t bytes, size_t buffer_bytes, rd_error *error)
+{
+    buffer_bytes = buffer_bytes / ALIGNMENT * ALIGNMENT;
+    size_t count = bytes / buffer_bytes;
+    *pool = (rd_pool){.buffer_bytes = buffer_bytes, .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (count == 0)
+        return RANDD_OK;
+    pool->spare = calloc(count, sizeof *pool->spare);
+    void *memory = pool->spare ? mmap(NULL, count * buffer_bytes, PROT_READ | PROT_WRITE,
+                                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                               : MAP_FAILED;
+    if (memory == MAP_FAILED)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "no memory for a pool-size of %zu bytes", bytes);
+    pool->memory = memory;
+    pool->bytes = count * buffer_bytes;
+    while (count)
+        pool->spare[pool->spare_count++] = pool->memory + --count * buffer_bytes;
+    return RANDD_OK;
+}
+
+void rd_pool_close(rd_pool *pool)
+{
+    if (pool->memory)
+        munmap(pool->memory, pool->bytes);
+    free(pool->spare);
+}
+
+void *rd_pool_borrow(rd_pool *pool, rd_tenant *tenant)
+{
+    /* The budget is the pool's size, so a charge that succeeds has a spare buffer behind it. */
+    if (rd_tenant_charge(tenant, RD_BUDGET_POOL, pool->buffer_bytes, NULL, NULL) != RANDD_OK) {
+        atomic_fetch_add_explicit(&pool->shortfalls, 1, memory_order_relaxed);
+        return NULL;
+    }
+    pthread_mutex_lock(&pool->lock);
+    void *buffer = pool->spare[--pool->spare_count];
+    pthread_mutex_unlock(&pool->lock);
+    return buffer;
+}
+
+void rd_pool_return(rd_pool *pool, rd_tenant *tenant, void *buffer)
+{
+    pthread_mutex_lock(&pool->lock);
+    pool->spare[pool->spare_count++] = buffer;
+    pthread_mutex_unlock(&pool->lock);
+    rd_tenant_refund(tenant, RD_BUDGET_POOL, pool->buffer_bytes);
+}

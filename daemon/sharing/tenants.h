@@ -1,0 +1,44 @@
+/* Who is connected, and how much memory each of them holds. Any thread may call these. */
+#ifndef RD_DAEMON_SHARING_TENANTS_H
+#define RD_DAEMON_SHARING_TENANTS_H
+
+#include "core/error.h"
+#include "daemon/config/limits.h"
+#include "daemon/service/metrics.h"
+
+#include <stdbool.h>
+
+enum {
+    RD_TENANT_NAME_BYTES = 80
+};
+
+typedef enum rd_budget {
+    RD_BUDGET_HOST,
+    RD_BUDGET_GPU,
+    RD_BUDGET_POOL, /* its whole size counts against the host's, once */
+    RD_BUDGETS
+} rd_budget;
+
+typedef struct rd_tenants rd_tenants;
+typedef struct rd_tenant rd_tenant;
+
+/* NULL when out of memory. */
+rd_tenants *rd_tenants_new(const rd_limits *limits, uint64_t pool_bytes, rd_metrics *metrics);
+void rd_tenants_free(rd_tenants *tenants);
+/* What is already held stays, even past the new limits. */
+void rd_tenants_set_limits(rd_tenants *tenants, const rd_limits *limits);
+
+/* Counts one more connection of the tenant with this name. Errors: LIMIT, NO_MEMORY. */
+randd_status rd_tenant_join(rd_tenants *tenants, const char *name, rd_tenant **tenant,
+                            rd_error *error);
+/* Moves one connection to another tenant. On error it stays where it was. */
+randd_status rd_tenant_move(rd_tenant **tenant, const char *name, rd_error *error);
+void rd_tenant_leave(rd_tenant *tenant);
+
+/* purpose completes "no room for ...". With a NULL error, a refusal is silent and is not counted.
+ * Errors: LIMIT. */
+randd_status rd_tenant_charge(rd_tenant *tenant, rd_budget budget, uint64_t bytes,
+                              const char *purpose, rd_error *error);
+void rd_tenant_refund(rd_tenant *tenant, rd_budget budget, uint64_t bytes);
+
+#endif
