@@ -5,3 +5,11 @@ target_link_libraries(randd_cli_files PUBLIC randd_core Threads::Threads m)
 add_executable(randc catalogue.c deliver.c draw.c format.c main.c options.c parameters.c progress.c
                      selftest.c)
 target_link_libraries(randc PRIVATE randd::client randd_cli_files)
+
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(randc PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries})
+install(TARGETS randc COMPONENT daemon)
+install(FILES man/randc.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT daemon)
+if(RANDD_DAEMON)
+  install(FILES man/randd.8 DESTINATION ${CMAKE_INSTALL_MANDIR}/man8 COMPONENT daemon)
+endif()
