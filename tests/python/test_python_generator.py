@@ -81,6 +81,12 @@ def test_out_is_filled_and_returned():
         (lambda g: g.poisson(float("nan")), ValueError, "lambda"),
         (lambda g: g.poisson(1e10, dtype=np.int32), ValueError, "lambda"),
         (lambda g: g.integers(2**64 + 5), ValueError, "high"),
+        (lambda g: g.integers(2.5), ValueError, "high"),
+        (lambda g: g.integers(-(2**63) - 1, 0), ValueError, "low"),
+        (lambda g: g.draw("poisson", **{"lambda": 1, "lambda_": 2}), ValueError, "twice"),
+        (lambda _: randd.Generator(1, server=["local"]), TypeError, "server must be a string"),
+        (lambda g: g.draw("gamma"), ValueError, "shape"),
+        (lambda g: g.normal(method="zig"), ValueError, "method"),
         (lambda g: g.normal("1"), TypeError, "loc must be a number"),
         (lambda g: g.normal(size=-1), ValueError, "size"),
         (lambda g: g.normal(size=1.5), TypeError, "size"),
@@ -115,9 +121,11 @@ def test_out_is_filled_and_returned():
 )
 def test_bad_input_names_the_cause_and_moves_nothing(call, kind, cause):
     generator = randd.Generator(1)
+    generator.random()
+    before = generator.checkpoint()
     with pytest.raises(kind, match=cause):
         call(generator)
-    assert generator.checkpoint() == randd.Generator(1).checkpoint()
+    assert generator.checkpoint() == before
 
 
 def test_missing_server_fails_or_visibly_falls_back(tmp_path):

@@ -121,6 +121,15 @@ def test_one_value_has_numpys_type(name):
     assert isinstance(ours, np.ndarray) == isinstance(theirs, np.ndarray)
 
 
+@pytest.mark.parametrize("name", CALLS)
+def test_single_values_equal_an_array(name):
+    arguments = (-5, 9) if name == "integers" else CALLS[name][0]
+    single, whole = randd.Generator(1), randd.Generator(1)
+    values = [getattr(single, name)(*arguments) for _ in range(5)]
+    np.testing.assert_array_equal(values, getattr(whole, name)(*arguments, size=5))
+    assert len(set(map(type, values))) == 1 and single.checkpoint() == whole.checkpoint()
+
+
 @pytest.mark.parametrize("name", sorted(set(CALLS) - set(IN_NUMPY)))
 def test_other_methods_have_the_catalogues_arguments(catalogue, name):
     ours = inspect.signature(getattr(randd.Generator, name)).parameters

@@ -43,6 +43,8 @@ def text(name: str, value: str | None) -> bytes | None:
 
 def scalar(name: str, value: Any) -> int | float:
     """Integers stay integers, so that none loses bits."""
+    if type(value) is float or type(value) is int:
+        return value
     if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
         value = value.item()
     if isinstance(value, numbers.Integral):
@@ -105,7 +107,7 @@ def make_request(
     distribution: str, params: Mapping[str, Any], dtype: str | None, **fields: Any
 ) -> c.Request:
     """The request owns its parameters. One whose value is None is left to its default."""
-    given = {name.removesuffix("_"): value for name, value in params.items() if value is not None}
+    given = [(name.removesuffix("_"), value) for name, value in params.items() if value is not None]
     array = (c.Param * len(given))()
     request = c.Request(
         size=ctypes.sizeof(c.Request),
@@ -115,5 +117,5 @@ def make_request(
         param_count=len(given),
         **fields,
     )
-    request.arrays = [_set_param(param, *item) for param, item in zip(array, given.items())]
+    request.arrays = [_set_param(param, *item) for param, item in zip(array, given)]
     return request

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import math
 import os
 import weakref
@@ -39,6 +40,9 @@ class Server:
     tls_ca: str | os.PathLike[str] | None = None
     tls_cert: str | os.PathLike[str] | None = None
     tls_key: str | os.PathLike[str] | None = None
+
+    def __post_init__(self) -> None:
+        text("server", self.address)
 
 
 @dataclass(frozen=True)
@@ -156,11 +160,16 @@ class Transfer:
 _idle: dict[Server, list[Client]] = {}
 
 
+@functools.lru_cache
+def _with_address(server: Server, address: str) -> Server:
+    return replace(server, address=address)
+
+
 @contextmanager
 def borrow(server: Server) -> Iterator[Client]:
     """A client that no other thread has. It needs no lock, so a fork cannot leave one held."""
     if server.address is None and (address := os.environ.get("RANDD_SERVER")):
-        server = replace(server, address=address)
+        server = _with_address(server, address)
     idle = _idle.setdefault(server, [])
     try:
         client = idle.pop()

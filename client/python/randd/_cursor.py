@@ -3,12 +3,24 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Mapping
+from typing import Any
 
 from . import _library as c
 from ._arguments import text
 from ._client import free_with
 from ._errors import error_for
 from ._library import lib
+
+# librandd's single-value calls, with their parameters and the defaults of those.
+_NEXT: dict[tuple[str, str], tuple[Any, dict[str, int | None]]] = {
+    ("uniform", "f64"): (lib.randd_next_uniform, {"low": 0, "high": 1}),
+    ("normal", "f64"): (lib.randd_next_normal, {"mean": 0, "stddev": 1}),
+    ("exponential", "f64"): (lib.randd_next_exponential, {"scale": 1}),
+    ("gamma", "f64"): (lib.randd_next_gamma, {"shape": None, "scale": 1}),
+    ("integers", "i64"): (lib.randd_next_integer, {"low": 0, "high": None}),
+    ("poisson", "i64"): (lib.randd_next_poisson, {"lambda_": None}),
+}
 
 
 class Cursor:
@@ -40,6 +52,21 @@ class Cursor:
     def advance(self, located: c.Request, reply: c.Reply, count: int) -> None:
         self._check(lib.randd_cursor_advance(self._handle, located, reply, count))
         self.moves += 1
+
+    def next(self, distribution: str, dtype: str, params: Mapping[str, Any]) -> int | float | None:
+        """One value, made in-process. None if no single-value call takes these parameters."""
+        function, defaults = _NEXT.get((distribution, dtype), (None, {}))
+        given = defaults | {name: value for name, value in params.items() if value is not None}
+        if function is None or len(given) != len(defaults):
+            return None
+        for value in given.values():
+            is_real = type(value) is float and distribution != "integers"
+            if not (is_real or (type(value) is int and abs(value) <= 2**53)):
+                return None
+        result = ctypes.c_double() if dtype == "f64" else ctypes.c_int64()
+        self._check(function(self._handle, *given.values(), result))
+        self.moves += 1
+        return result.value
 
     def checkpoint(self) -> str:
         checkpoint = ctypes.c_char_p()

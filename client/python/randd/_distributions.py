@@ -340,6 +340,8 @@ class Distributions(ABC):
         """Integers from low up to high, or from 0 up to low. Only endpoint includes the top."""
         first = 0 if high is None else scalar("low", low)
         end = (scalar("low", low) if high is None else scalar("high", high)) + bool(endpoint)
+        if first < -(2**63):
+            raise RefusedError(f"low must be at least -2**63, not {first}")
         if (first, end) == (0, 2**64) and dtype_name(dtype) == "u64":
             return self.bits(size, dtype=dtype, **options)
         return self._counts("integers", size, {"dtype": dtype, **options}, low=first, high=end)

@@ -101,8 +101,7 @@ class Generator(Distributions):
     def __repr__(self) -> str:
         return f"Generator(seed={self.seed}, stream={self.stream}, engine={self.engine!r})"
 
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _turn(self) -> threading.Lock:
         # Before the lock, which a fork can leave held for ever.
         if self._process != os.getpid():
             raise FailedError(
@@ -111,8 +110,7 @@ class Generator(Distributions):
                 "Generator(seed, stream=item_number).",
                 "forked",
             )
-        with self._lock:
-            yield
+        return self._lock
 
     def checkpoint(self) -> str:
         """A short string from which any process, in any language, draws the next values."""
@@ -123,7 +121,7 @@ class Generator(Distributions):
         """Moves to the stream and place of a checkpoint. A damaged one changes nothing."""
         with self._turn():
             self._cursor.restore(checkpoint)
-            self._place = self._cursor.place()
+            self._place, self._reply = self._cursor.place(), None
 
     @classmethod
     def from_checkpoint(cls, checkpoint: str, *, server: str | Server | None = None) -> Generator:
@@ -213,6 +211,9 @@ class Generator(Distributions):
         out, streams = options.get("out"), options.get("streams")
         name = _wanted_dtype(options.get("dtype"), out) or default_dtype
         ordinal = cuda_ordinal(options.get("device"))
+        is_one_value = size is None and out is None and streams is None and ordinal is None
+        if is_one_value and (value := self._next(distribution, name, params)) is not None:
+            return value
         rows = () if streams is None else (unsigned("streams", streams, least=1),)
         row_shape = shape_of(size)
         if out is not None:
@@ -231,6 +232,14 @@ class Generator(Distributions):
             return self._fill(what, out)
         values = self._fill(what, np.empty(shape, DTYPES[name]))
         return values.item() if size is None and not shape else values
+
+    def _next(self, distribution: str, dtype: str, params: Mapping[str, Any]) -> int | float | None:
+        """A short cut, for once librandd has shown that it keeps small draws in-process."""
+        with self._turn():
+            reply = self._reply
+            if reply is None or reply.transport != "local" or reply.fell_back:
+                return None
+            return self._cursor.next(distribution, dtype, params)
 
     def _advance(self, located: c.Request, reply: c.Reply, count: int) -> None:
         self._cursor.advance(located, reply, count)

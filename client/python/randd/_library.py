@@ -133,6 +133,12 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "randd_cursor_place": (c_int, handle, _request),
     "randd_cursor_locate": (c_int, handle, _request, _request),
     "randd_cursor_advance": (c_int, handle, _request, _reply, c_uint64),
+    "randd_next_uniform": (c_int, handle, c_double, c_double, POINTER(c_double)),
+    "randd_next_normal": (c_int, handle, c_double, c_double, POINTER(c_double)),
+    "randd_next_exponential": (c_int, handle, c_double, POINTER(c_double)),
+    "randd_next_gamma": (c_int, handle, c_double, c_double, POINTER(c_double)),
+    "randd_next_integer": (c_int, handle, c_int64, c_int64, POINTER(c_int64)),
+    "randd_next_poisson": (c_int, handle, c_double, POINTER(c_int64)),
     "randd_checkpoint": (c_int, handle, POINTER(c_char_p)),
     "randd_restore": (c_int, handle, c_char_p),
 }
