@@ -20,13 +20,14 @@ DOCUMENT = ROOT / "docs" / "performance.md"
 SAMPLE = [
     "shm/one-client",
     "shm/short-rows",
-    "randc/shm",
+    "randc/shm-two-cores",
     "socket/unix-1",
     "socket/tcp-8",
     "socket/overlap",
     "clients/2",
     "latency/unix-median",
     "latency/tcp-busy",
+    "latency/pipelined",
     "size-auto/8B",
     "size-socket/32KiB",
     "core/two-core-daemon",
@@ -121,26 +122,34 @@ def test_numpy_has_a_counterpart_of_every_distribution(tmp_path):
 
 
 @pytest.mark.repository
-def test_publishing_merges_runs_into_the_document(tmp_path):
-    _, first = bench(tmp_path, "latency/unix-median", "clients/[12]", "size-socket/8B")
-    document = shutil.copy(DOCUMENT, tmp_path)
-    publish = [sys.executable, HERE / "publish.py", "--document", document]
-    assert "--quick" in run(*publish, tmp_path / "results.json", status=1).stderr
+def test_the_documented_commands_merge_runs_into_the_document(tmp_path):
+    (commands,) = re.findall(r"```sh\n(.*?)```", DOCUMENT.read_text(), re.DOTALL)
+    measure, measure_again, publish = (shlex.split(line) for line in commands.splitlines())
+    few_rows = ["--effort", 0.1, "latency/unix-median", "clients/[12]", "size-socket/8B"]
+    for name, *arguments in (measure + few_rows, measure_again):
+        run(program(Path(name).name), *arguments, cwd=tmp_path)
+    again = json.loads((tmp_path / "again.json").read_text())
+    (row,) = again["rows"]
+    row.update(ratio=12345.0, verdict="MISSED")
+    (tmp_path / "again.json").write_text(json.dumps(again))
 
-    first["quick"] = False
-    again = {**by_name(first)["latency/unix-median"], "ratio": 12345.0, "verdict": "MISSED"}
-    (tmp_path / "first.json").write_text(json.dumps(first))
-    (tmp_path / "second.json").write_text(json.dumps({**first, "rows": [again]}))
-    run(*publish, tmp_path / "first.json", tmp_path / "second.json")
-
-    text = Path(document).read_text()
-    (line,) = [line for line in text.splitlines() if again["title"] in line]
+    document = Path(shutil.copy(DOCUMENT, tmp_path))
+    run(sys.executable, ROOT / publish[0], *publish[1:], "--document", document, cwd=tmp_path)
+    text = document.read_text()
+    (line,) = [line for line in text.splitlines() if row["title"] in line]
     assert line.endswith("| 12345x | <= 1.3x **missed** |")
     for chart in ("performance-sizes.svg", "performance-clients.svg"):
         assert f"({chart})" in text
-        assert "bare Unix socket" in "".join(
-            ElementTree.parse(tmp_path / chart).getroot().itertext()
-        )
+        labels = "".join(ElementTree.parse(tmp_path / chart).getroot().itertext())
+        assert "bare Unix socket" in labels
+
+
+@pytest.mark.repository
+def test_a_quick_run_is_not_published(tmp_path):
+    bench(tmp_path, "core/cursor")
+    document = shutil.copy(DOCUMENT, tmp_path)
+    publish = [sys.executable, HERE / "publish.py", "--document", document]
+    assert "--quick" in run(*publish, tmp_path / "results.json", status=1).stderr
 
 
 @pytest.mark.gpu
