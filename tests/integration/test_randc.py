@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pytest
 
-from support import ROOT, randc
+from support import ROOT, program, randc, run
 
 NUMPY_TYPES = {"f32": "<f4", "f64": "<f8", "u32": "<u4", "u64": "<u8", "i32": "<i4", "i64": "<i8"}
 
@@ -75,6 +75,12 @@ def test_npy_shape(asked, shape):
     saved = io.BytesIO()
     np.save(saved, np.frombuffer(raw(*asked.split(), "--seed", 1)).reshape(shape))
     assert data == saved.getvalue()
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(0)
+def test_every_f32_reads_back():
+    run(program("test-decimal"), "all", timeout=None)
 
 
 def test_a_long_vector_stays_on_one_line():

@@ -146,8 +146,10 @@ def test_selftest_finds_one_wrong_bit(daemon):
     ]
 
 
-@pytest.mark.skipif(not CUDA, reason="built without CUDA, so there is no libcurand")
 def test_curand_receipts_need_a_matching_daemon(daemon):
+    with daemon.connect() as wire:
+        if not CUDA and not wire.welcome.curand_version:
+            pytest.skip("libcurand is not installed")
     done = daemon.randc("normal", "dims=2", "--engine=curand-sobol32", "--count=4", "--receipt=-")
     *values, receipt = done.stdout.splitlines()
     assert done.stderr == "" and "seed" not in receipt
