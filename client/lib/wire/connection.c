@@ -100,8 +100,12 @@ bool rd_connection_receive(rd_connection *connection, bool wait)
         rd_error_set(&connection->error, RANDD_ERR_NO_MEMORY, "out of memory");
         return false;
     }
-    if (rd_channel_receive(&connection->channel, parts, part_count, wait, &received,
-                           &connection->error) != RANDD_OK)
+    randd_status status = rd_channel_receive(&connection->channel, parts, part_count, wait,
+                                             &received, &connection->error);
+    if (status == RANDD_ERR_CONNECTION && !connection->welcome &&
+        connection->channel.address->kind == RD_ADDRESS_TCP)
+        rd_error_set(&connection->error, status, "closed with no Welcome: does it need tls:?");
+    if (status != RANDD_OK)
         return false;
     rd_replies_received(&connection->replies, received);
     if (connection->welcome)
