@@ -143,7 +143,7 @@ class MockServer:
             self.address = f"{'tls:' if tls else ''}127.0.0.1:{self.listener.getsockname()[1]}"
         else:
             self.path = Path(self._folder.name, "randd.sock")
-            self.listener = socket.create_server(str(self.path), family=socket.AF_UNIX)  # type: ignore[arg-type]
+            self.listener = socket.create_server(str(self.path), family=socket.AF_UNIX)
             self.address = f"unix:{self.path}"
         self.listener.settimeout(PATIENCE)
 

@@ -127,3 +127,8 @@ def test_with_no_driver(start_probe, mock):
     probe = start_probe()
     probe.open(mock.address)
     assert "GPU memory needs" in probe.device_fill(status="unsupported", **BITS, count=1).message
+
+
+def test_a_daemon_with_no_gpu_says_so(probe, start_daemon):
+    probe.open(start_daemon("--backend", "cpu").address)
+    assert "GPU" in probe.device_fill(status="unsupported", **BITS, count=1).message

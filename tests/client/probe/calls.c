@@ -9,6 +9,7 @@
 
 WRAP(malloc);
 WRAP(calloc);
+WRAP(aligned_alloc);
 WRAP(realloc);
 WRAP(strdup);
 WRAP(free);
@@ -37,6 +38,11 @@ void *__wrap_malloc(size_t bytes)
 void *__wrap_calloc(size_t count, size_t bytes)
 {
     return may_allocate() ? counted(__real_calloc(count, bytes)) : NULL;
+}
+
+void *__wrap_aligned_alloc(size_t alignment, size_t bytes)
+{
+    return may_allocate() ? counted(__real_aligned_alloc(alignment, bytes)) : NULL;
 }
 
 void *__wrap_realloc(void *memory, size_t bytes)

@@ -1,0 +1,75 @@
+"""Fails each of the library's allocations in turn. The probe checks at its end that none leaked."""
+
+import itertools
+from functools import partial
+
+import pytest
+from mock_server import BITS
+
+from support.philox import philox_bits
+
+TABLE = {"distribution": "categorical", "params": {"weights": [0.0] * 299 + [1.0]}, "dtype": "i64"}
+LAST_INDEX = (299).to_bytes(8, "little")
+COUNT = 20_000
+WORDS = philox_bits(COUNT)
+
+
+def fill(probe, count=COUNT):
+    return probe.fill(status=None, **BITS, count=count, capacity=4 * count)
+
+
+def read(probe):
+    data = b""
+    got = probe.start_read(status=None, **BITS, count=COUNT)
+    while got.status == "ok" and (got := probe.next_block(status=None)).status == "ok":
+        data += got.data
+    probe.transfer_close()
+    got.data = data
+    return got
+
+
+# Each with the bytes that it must give unless it says that it ran out of memory.
+STEPS = [
+    (lambda probe: probe.describe(status=None), b""),
+    (lambda probe: probe.fill(status=None, **TABLE, count=2, capacity=16), LAST_INDEX * 2),
+    (fill, WORDS),
+    (read, WORDS),
+]
+
+
+def fail_each(probe, steps, *servers, **options):
+    for number in itertools.count(1):
+        probe.open(*servers, **options, failing_allocation=number)
+        for step, expected in steps:
+            got = step(probe)
+            if got.status == "no-memory":
+                assert "memory" in got.message
+                if probe.process(status=None).status == "no-memory":
+                    break  # There is no client.
+                got = step(probe)
+            assert got.status in ("ok", "end"), f"allocation {number}: {got.message}"
+            assert got.data == expected, f"allocation {number}"
+        if got.allocations < number:
+            assert number > 5
+            return
+
+
+def test_local(probe):
+    fail_each(probe, STEPS, "local")
+
+
+@pytest.mark.parametrize("transport", ["socket", "shm"])
+def test_daemon(probe, start_daemon, transport):
+    daemon = start_daemon("--ring-slots=2", "--ring-slot-size=64K")
+    fail_each(probe, STEPS, f"unix:{daemon.folder}/absent", daemon.address, transport=transport)
+
+
+def test_stripes(probe, daemon):
+    count = 2 << 20
+    fail_each(
+        probe,
+        [(partial(fill, count=count), philox_bits(count))],
+        daemon.address,
+        daemon.address,
+        stripe=1,
+    )

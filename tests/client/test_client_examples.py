@@ -1,0 +1,65 @@
+"""client/examples, and the C samples of docs/c-library.md."""
+
+import re
+
+import numpy as np
+import pytest
+
+from support import ROOT, program, run
+from support.programs import compile_c
+
+PAGE = (ROOT / "docs/c-library.md").read_text()
+SAMPLES = re.findall(r"```c\n(.*?)```\n\n```text\n(.*?)```", PAGE, re.DOTALL)
+
+
+@pytest.fixture(params=["local", "daemon"])
+def served(request):
+    """The environment of a program whose default server is that one."""
+    local = request.param == "local"
+    return {"RANDD_SERVER": "local" if local else request.getfixturevalue("daemon").address}
+
+
+def draw(probe, dtype, **request):
+    probe.open("local")
+    size = np.dtype(dtype).itemsize
+    filled = probe.fill(**request, seed=42, dtype=f"f{8 * size}", capacity=size * request["count"])
+    return np.frombuffer(filled.data, dtype).astype("f8")
+
+
+@pytest.mark.parametrize(("body", "shown"), SAMPLES, ids=range(len(SAMPLES)))
+def test_sample_prints_what_is_shown(tmp_path, served, body, shown):
+    assert len(SAMPLES) == PAGE.count("```c\n")
+    source = f"#include <randd.h>\n#include <stdio.h>\nint main(void)\n{{\n{body}}}\n"
+    assert run(compile_c(tmp_path, source), env=served, cwd=tmp_path).stdout == shown
+
+
+def test_first(served):
+    body, shown = SAMPLES[0]
+    assert body.count("\n") <= 10
+    assert run(program("example-first"), env=served).stdout == shown
+
+
+def test_read_blocks(served):
+    mean = float(run(program("example-read-blocks"), env=served).stdout)
+    shape, scale, count = 2.5, 2, 1e7
+    assert abs(mean - shape * scale) < 5 * scale * np.sqrt(shape / count)
+
+
+def test_event_loop(probe, served):
+    means = np.loadtxt(run(program("example-event-loop"), env=served).stdout.splitlines())[:, 1]
+    streams = [draw(probe, "f8", distribution="uniform", stream=n, count=10**6) for n in range(4)]
+    np.testing.assert_allclose(means, np.mean(streams, axis=1), rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("example", ["first", "read-blocks", "event-loop"])
+def test_an_example_with_no_server_says_so(tmp_path, example):
+    absent = {"RANDD_SERVER": "unix:absent"}
+    failed = run(program(f"example-{example}"), status=1, env=absent, cwd=tmp_path)
+    assert failed.stderr.startswith("cannot connect: unix:absent") and not failed.stdout
+
+
+@pytest.mark.gpu
+def test_a_kernel_of_the_callers_own_reads_the_values(probe, gpu_daemon):
+    printed = run(program("example-gpu-pi"), env={"RANDD_SERVER": gpu_daemon.address}).stdout
+    x, y = draw(probe, "f4", distribution="uniform", count=1 << 25).reshape(-1, 2).T
+    assert printed.startswith(f"{np.sum(x * x + y * y < 1)} of {1 << 24} points")
