@@ -36,7 +36,7 @@ typedef struct {
 
     uv_loop_t uv;
     uv_signal_t signals[SIGNALS];
-    uv_async_t news; /* a loop has emptied, or the GPU is lost */
+    uv_async_t news; /* a loop has emptied, the GPU is lost, or the watchdog is asking */
     uv_timer_t stage_timer;
     rd_stage stage;
 } server;
@@ -136,6 +136,7 @@ static bool must_leave_for_gpu(const server *self)
 static void on_news(uv_async_t *news)
 {
     server *self = news->loop->data;
+    rd_service_answer(self->service, self->acceptor.loop_count);
     if (self->stage == RD_STAGE_SERVING) {
         if (must_leave_for_gpu(self))
             enter_next_stage(self);
@@ -161,6 +162,7 @@ static void wake_loops(void *context)
     server *self = context;
     for (unsigned i = 0; i < self->running_loops; i++)
         rd_loop_wake(&self->acceptor.loops[i]);
+    uv_async_send(&self->news);
 }
 
 static randd_status open_memory(server *self, const rd_limits *limits, rd_error *error)
@@ -247,7 +249,7 @@ static randd_status start(server *self, rd_error *error)
     self->dispatch.context = self;
     rd_service_options service = {.metrics = self->metrics,
                                   .http_address = config->metrics,
-                                  .loops = acceptor->loop_count,
+                                  .loops = acceptor->loop_count + 1, /* and the main one */
                                   .wake_loops = wake_loops,
                                   .context = self};
 
