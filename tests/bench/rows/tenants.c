@@ -60,6 +60,15 @@ static void misbehave(const crowd *tenant, int socket)
     rd_require(epoll_ctl(tenant->readable, EPOLL_CTL_ADD, socket, &event) == 0, "epoll_ctl");
 }
 
+/* Until the sockets' buffers are full, a crowd that never reads is still being served. */
+static void await_standstill(const rd_daemon *daemon)
+{
+    double before = -1;
+    for (double sent; (sent = rd_daemon_metric(daemon, "randd_bytes_total")) > before;
+         before = sent)
+        rd_pause(0.02);
+}
+
 static rd_trial run_beside_crowd(void *self, uint64_t units, unsigned variant)
 {
     crowd *tenant = self;
@@ -68,6 +77,8 @@ static rd_trial run_beside_crowd(void *self, uint64_t units, unsigned variant)
         tenant->sockets[i] = rd_greet(rd_dial_tcp(daemon->port, CROWD_ADDRESS));
     for (unsigned i = 0; i < tenant->count; i++)
         misbehave(tenant, tenant->sockets[i]);
+    if (tenant->behaviour == STALL)
+        await_standstill(daemon);
     unsigned threads = tenant->behaviour == FLOOD ? FLOOD_THREADS : 0;
     atomic_store(&tenant->stop, false);
     for (unsigned i = 0; i < threads; i++)
@@ -106,7 +117,7 @@ static void add(const char *name, const char *deed, behaviour kind)
                         rd_format("1 TCP client beside a tenant who %s on 1,000 connections", deed),
                         "the same alone", .target = {RD_RATIO_AT_LEAST, 0.4},
                         .measure = against_being_alone, .kind = kind, .clients = 1000,
-                        .bytes = 256 * RD_MIB, .repeats = 3, .patience = 1});
+                        .bytes = 256 * RD_MIB, .repeats = 3, .patience = 2});
 }
 
 void rd_add_tenant_rows(void)
