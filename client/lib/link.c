@@ -75,6 +75,8 @@ static void on_answer(rd_connection *connection, rd_event event)
     rd_call *call = event.call;
     rd_leg *leg = call->leg;
     rd_error failure;
+    if (call->kind == RD_CALL_MAP)
+        connection->channel.descriptors.awaited--;
     if (event.kind == RD_EVENT_MAPPING)
         open_mapping(connection, &event, &failure);
     else if (call->kind == RD_CALL_MAP)

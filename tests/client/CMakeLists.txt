@@ -1,7 +1,7 @@
 add_executable(test-client-probe probe/main.c probe/commands.c probe/words.c probe/calls.c
                                  probe/download.c)
 target_link_libraries(test-client-probe PRIVATE randd::client_static ${CMAKE_DL_LIBS})
-foreach(call malloc calloc aligned_alloc realloc strdup free send recvmsg poll)
+foreach(call malloc calloc aligned_alloc realloc strdup free send recv recvmsg poll)
   target_link_options(test-client-probe PRIVATE LINKER:--wrap=${call})
 endforeach()
 

@@ -137,7 +137,15 @@ def test_descriptors_that_nothing_claims_are_closed(probe, mock):
     before = probe.descriptors()
     peer = probe.connect_to(mock)
     probe.begin("fill", **BITS, count=4, capacity=16)
-    socket.send_fds(peer.socket, [start(ID)], [0, 0, 0])
+    peer.expect("request")
+    socket.send_fds(peer.socket, [start(ID) + block(ID, 0, 4) + end(ID)], [0])
+    probe.answer()
+    assert probe.descriptors() == before + 1
+
+    peer = probe.connect_to(mock, options={"transport": "shm"})
+    probe.begin("fill", **BITS, count=4, capacity=16)
+    peer.expect("map")
+    socket.send_fds(peer.socket, [b"\0"], [0, 0, 0])
     assert "too many descriptors" in probe.answer("protocol").message
     assert probe.descriptors() == before
 

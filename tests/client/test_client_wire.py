@@ -22,6 +22,19 @@ def test_a_request_travels_whole(probe, mock):
     )
 
 
+@pytest.mark.parametrize("length", [15, 400, 70_000])
+def test_the_longest_fields_fit_their_frame(probe, mock, length):
+    """For the sanitizers: a request is packed into room that is only estimated."""
+    peer = probe.connect_to(mock)
+    numbers = dict.fromkeys(["seed", "stream", "streams", "origin", "offset", "count"], 2**64 - 1)
+    names = dict.fromkeys(["distribution", "dtype", "engine"], "x" * length)
+    probe.begin("shape", **numbers, **names, version=2**32 - 1)
+    request = peer.expect("request")
+    assert request == pb.Request(id=1, **numbers, **names, version=2**32 - 1, part={})
+    peer.send(failure(request.id, pb.CODE_INVALID))
+    probe.answer("invalid")
+
+
 def test_a_small_fill_is_one_write_one_read_and_no_allocation(probe, mock):
     peer = probe.connect_to(mock)
     costs = []

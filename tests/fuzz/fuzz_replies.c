@@ -80,7 +80,7 @@ randd_status rd_channel_receive(rd_channel *channel, struct iovec *parts, size_t
     if (unread == mark)
         unread += 3;
     if (channel->descriptors.count == 0)
-        channel->descriptors = (rd_descriptors){{dup(ring)}, 1};
+        channel->descriptors.list[channel->descriptors.count++] = dup(ring);
     return *received > 0 ? RANDD_OK : rd_fail(error, RANDD_ERR_CONNECTION, "closed");
 }
 

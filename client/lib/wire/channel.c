@@ -144,9 +144,8 @@ randd_status rd_channel_receive(rd_channel *channel, struct iovec *parts, size_t
 {
     if (channel->session.ssl)
         return rd_tls_receive(&channel->session, parts[0], received, error);
-    bool unix_socket = channel->address->kind == RD_ADDRESS_UNIX;
-    return rd_socket_receive(channel->fd, parts, part_count, wait,
-                             unix_socket ? &channel->descriptors : NULL, received, error);
+    rd_descriptors *descriptors = channel->descriptors.awaited > 0 ? &channel->descriptors : NULL;
+    return rd_socket_receive(channel->fd, parts, part_count, wait, descriptors, received, error);
 }
 
 short rd_channel_events(const rd_channel *channel, bool has_output)

@@ -227,8 +227,16 @@ randd_status rd_connection_request(rd_connection *connection, const rd_query *qu
     request.window = order->window;
     request.mapping = order->mapping ? order->mapping->id : 0;
 
-    const Randd__ClientMessage *message = MESSAGE(REQUEST, request, &request);
-    size_t bytes = randd__client_message__get_packed_size(message);
+    /* A GPU array's slot is held for as long as its values may be in use. */
+    if (order->mapping && order->mapping->slots.held)
+        rd_mapping_release_slot(order->mapping, 0);
+
+    /* Packed beyond the queue's end, which moves only if all goes well. */
+    uint8_t *room = rd_buffer_reserve(&connection->output, rd_query_frame_bound(query));
+    if (!room)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    size_t frame_bytes = rd_frame_pack(&MESSAGE(REQUEST, request, &request)->base, room);
+    size_t bytes = frame_bytes - RD_FRAME_HEADER_BYTES;
     if (bytes > connection->welcome->max_frame_bytes || bytes > INT32_MAX)
         return rd_fail(error, RANDD_ERR_LIMIT,
                        "the request takes %zu bytes, and the server's frame limit is %" PRIu64,
@@ -239,13 +247,8 @@ randd_status rd_connection_request(rd_connection *connection, const rd_query *qu
     added->next = order->first;
     added->end = order->end;
     added->allowed = order->window ? order->window : RD_UNLIMITED;
-    if (order->mapping) {
-        added->slots = &order->mapping->slots;
-        /* A GPU array's slot is held for as long as its values may be in use. */
-        if (added->slots->held)
-            rd_mapping_release_slot(order->mapping, 0);
-    }
-    queue(connection, message);
+    added->slots = order->mapping ? &order->mapping->slots : NULL;
+    connection->output.end += frame_bytes;
     *call = added;
     return RANDD_OK;
 }
@@ -269,6 +272,7 @@ rd_call *rd_connection_map(rd_connection *connection, const rd_gpu *gpu, size_t 
         free(mapping);
         return NULL;
     }
+    connection->channel.descriptors.awaited++;
     mapping->id = call->id;
     mapping->connection = connection;
     LIST_INSERT_HEAD(&connection->mappings, mapping, entry);

@@ -143,6 +143,16 @@ randd_status rd_query_init(rd_query *query, const randd_request *given, rd_error
     return RANDD_OK;
 }
 
+size_t rd_query_frame_bound(const rd_query *query)
+{
+    /* Every string, array and parameter is in the arena. Packing adds at most a tag to each double,
+     * and that only with a protobuf-c that does not pack arrays. */
+    size_t copied = sizeof query->storage + query->arena.heap_bytes;
+    const size_t longest_field = 12;
+    size_t fields = randd__request__descriptor.n_fields + randd__part__descriptor.n_fields + 2;
+    return copied + copied / sizeof(double) + fields * longest_field;
+}
+
 void rd_query_release(rd_query *query)
 {
     rd_arena_release(&query->arena);

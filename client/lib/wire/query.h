@@ -19,6 +19,8 @@ typedef struct rd_query {
 /* Checks only what cannot be put on the wire; the rest is for a server to judge. The query must not
  * move. Errors: INVALID, UNKNOWN_NAME, UNSUPPORTED, NO_MEMORY. */
 randd_status rd_query_init(rd_query *query, const randd_request *given, rd_error *error);
+/* At least the size of any frame that holds the message; far quicker than protobuf-c's count. */
+size_t rd_query_frame_bound(const rd_query *query);
 /* Safe on a zeroed query, and after a failure. */
 void rd_query_release(rd_query *query);
 

@@ -127,7 +127,9 @@ static randd_status read_welcome(rd_replies *replies, const Randd__Welcome *welc
 
 static bool is_name(const char *text)
 {
-    size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-");
+    size_t length = 0;
+    for (char c = *text; (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-';)
+        c = text[++length];
     return length > 0 && length < RD_MAX_NAME_BYTES && text[length] == '\0';
 }
 

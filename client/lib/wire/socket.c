@@ -71,7 +71,11 @@ randd_status rd_socket_receive(int fd, struct iovec *parts, size_t part_count, b
         message.msg_control = control;
         message.msg_controllen = sizeof control;
     }
-    ssize_t result = recvmsg(fd, &message, MSG_CMSG_CLOEXEC | (wait ? 0 : MSG_DONTWAIT));
+    int flags = wait ? 0 : MSG_DONTWAIT;
+    /* recv is the cheaper call. */
+    ssize_t result = descriptors || part_count > 1
+                         ? recvmsg(fd, &message, flags | MSG_CMSG_CLOEXEC)
+                         : recv(fd, parts->iov_base, parts->iov_len, flags);
     if (result < 0)
         return explain_errno(error);
     if (result == 0)

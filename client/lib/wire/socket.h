@@ -17,6 +17,7 @@ enum {
 typedef struct rd_descriptors {
     int list[RD_MAX_DESCRIPTORS];
     size_t count;
+    size_t awaited; /* with none, the kernel closes any that come */
 } rd_descriptors;
 
 /* Call once a socket is connected. */

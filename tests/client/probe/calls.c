@@ -14,6 +14,7 @@ WRAP(realloc);
 WRAP(strdup);
 WRAP(free);
 WRAP(send);
+WRAP(recv);
 WRAP(recvmsg);
 WRAP(poll);
 
@@ -67,6 +68,12 @@ ssize_t __wrap_send(int fd, const void *data, size_t bytes, int flags)
 {
     calls.sends++;
     return __real_send(fd, data, bytes, flags);
+}
+
+ssize_t __wrap_recv(int fd, void *data, size_t bytes, int flags)
+{
+    calls.receives++;
+    return __real_recv(fd, data, bytes, flags);
 }
 
 ssize_t __wrap_recvmsg(int fd, struct msghdr *message, int flags)
