@@ -31,6 +31,7 @@ static size_t body_length(unsigned wire_type, const uint8_t **at, const uint8_t 
 randd_status rd_check_strictly(const ProtobufCMessageDescriptor *type, const uint8_t *bytes,
                                size_t length, rd_error *error)
 {
+    uint64_t seen = 0; /* a bit for each field: no message has more than 64 */
     for (const uint8_t *at = bytes, *end = bytes + length; at < end;) {
         uint64_t tag = read_varint(&at, end);
         unsigned number = (unsigned)(tag >> 3);
@@ -40,6 +41,13 @@ randd_status rd_check_strictly(const ProtobufCMessageDescriptor *type, const uin
             return rd_fail(error, RANDD_ERR_UNKNOWN_NAME,
                            "unknown field %u in a %s: is the client newer than the daemon?", number,
                            type->short_name);
+        /* Protobuf says to merge the two, but protobuf-c drops the first one's numbers. */
+        uint64_t bit = UINT64_C(1) << (field - type->fields);
+        if (seen & bit && field->type == PROTOBUF_C_TYPE_MESSAGE &&
+            field->label != PROTOBUF_C_LABEL_REPEATED)
+            return rd_fail(error, RANDD_ERR_INVALID, "the %s of a %s is given twice", field->name,
+                           type->short_name);
+        seen |= bit;
         size_t body = body_length(tag & 7, &at, end);
         if (field->type == PROTOBUF_C_TYPE_STRING && memchr(at, '\0', body))
             return rd_fail(error, RANDD_ERR_INVALID, "the %s of a %s holds a NUL", field->name,

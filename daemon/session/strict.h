@@ -7,7 +7,7 @@
 #include <protobuf-c/protobuf-c.h>
 
 /* Takes a message that has unpacked. Errors: UNKNOWN_NAME (a field, at any depth), INVALID (a NUL
- * in a string). */
+ * in a string, or a message given twice). */
 randd_status rd_check_strictly(const ProtobufCMessageDescriptor *type, const uint8_t *bytes,
                                size_t length, rd_error *error);
 
