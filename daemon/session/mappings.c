@@ -9,6 +9,7 @@
 enum {
     MOST_SLOTS = 64,
     SLOT_ALIGNMENT = 4096,
+    RESERVED_PART_OF_HOST_MEMORY = 32,
     DEVICE_GRANULE_BYTES = 2 << 20 /* what the driver rounds to */
 };
 
@@ -125,6 +126,21 @@ static uint64_t round_up(uint64_t bytes, uint64_t unit)
     return (bytes + unit - 1) / unit * unit;
 }
 
+/* A client that is refused a ring falls back to the socket, so rings leave room for that. */
+static randd_status charge(const rd_session *session, const rd_mapping *mapping, rd_error *error)
+{
+    rd_budget budget = budget_of(mapping);
+    uint64_t reserve = budget == RD_BUDGET_HOST
+                           ? session->host->limits.host_bytes / RESERVED_PART_OF_HOST_MEMORY
+                           : 0;
+    if (rd_tenant_charge(session->tenant, budget, mapping->charge + reserve,
+                         reserve ? "the mapping and a reserve for sockets" : "the mapping",
+                         error) != RANDD_OK)
+        return error->status;
+    rd_tenant_refund(session->tenant, budget, reserve);
+    return RANDD_OK;
+}
+
 static randd_status lay_out(const rd_session *session, const rd_message *message,
                             rd_mapping *mapping, rd_error *error)
 {
@@ -153,8 +169,7 @@ static randd_status lay_out(const rd_session *session, const rd_message *message
     mapping->free_slots = UINT64_MAX >> (MOST_SLOTS - mapping->slots);
     mapping->region.bytes = mapping->slots * mapping->slot_bytes;
     mapping->charge = round_up(mapping->region.bytes, order->on_device ? DEVICE_GRANULE_BYTES : 1);
-    return rd_tenant_charge(session->tenant, budget_of(mapping), mapping->charge, "the mapping",
-                            error);
+    return charge(session, mapping, error);
 }
 
 static randd_status start_opening(rd_session *session, const rd_message *message, rd_error *error)
