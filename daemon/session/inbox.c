@@ -8,6 +8,8 @@
 
 enum {
     FRAMES_PER_CALL = 128,
+    /* Below what the first bytes of TLS would mean as a length. */
+    MOST_HELLO_BYTES = 64 << 10,
     /* With this many bytes of replies unsent, no further frame is handled. */
     UNSENT_BYTES = 64 << 10
 };
@@ -20,13 +22,20 @@ typedef struct {
     rd_message message;
 } slow_frame;
 
+static uint64_t frame_limit(const rd_session *session)
+{
+    return session->greeted || session->max_frame_bytes < MOST_HELLO_BYTES
+               ? session->max_frame_bytes
+               : MOST_HELLO_BYTES;
+}
+
 /* An oversized frame is known by its header. */
 static bool starts_with_frame(const rd_session *session, const uint8_t *bytes, size_t length)
 {
     if (length < RD_FRAME_HEADER_BYTES)
         return false;
     uint32_t announced = rd_frame_length(bytes);
-    return announced > session->max_frame_bytes || announced <= length - RD_FRAME_HEADER_BYTES;
+    return announced > frame_limit(session) || announced <= length - RD_FRAME_HEADER_BYTES;
 }
 
 bool rd_inbox_has_frame(const rd_session *session)
@@ -79,15 +88,24 @@ static void hold(rd_session *session, const uint8_t *bytes, size_t length)
         fail_for_memory(session);
 }
 
-static void refuse_oversized(rd_session *session, const uint8_t *header)
+static const char *explain_stranger(const uint8_t *header)
 {
     static const char methods[][RD_FRAME_HEADER_BYTES + 1] = {"GET ", "POST", "HEAD", "PUT ",
                                                               "PRI ", "OPTI", "CONN"};
-    for (size_t i = 0; !session->greeted && i < sizeof methods / sizeof *methods; i++)
-        if (memcmp(header, methods[i], RD_FRAME_HEADER_BYTES) == 0) {
-            rd_session_protocol_error(session, "this port speaks randd's protocol, not HTTP");
-            return;
-        }
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
+        if (memcmp(header, methods[i], RD_FRAME_HEADER_BYTES) == 0)
+            return "this port speaks randd's protocol, not HTTP";
+    if (memcmp(header, "\x16\x03", 2) == 0)
+        return "this port speaks randd's protocol without TLS";
+    return "the first frame is too long to be a Hello";
+}
+
+static void refuse_oversized(rd_session *session, const uint8_t *header)
+{
+    if (!session->greeted) {
+        rd_session_protocol_error(session, explain_stranger(header));
+        return;
+    }
     rd_error error;
     rd_error_set(&error, RANDD_ERR_LIMIT,
                  "a frame of %" PRIu32 " bytes is over the limit of %" PRIu64 " (max-frame-size)",
@@ -107,7 +125,7 @@ static size_t handle_quick_frames(rd_session *session, const uint8_t *bytes, siz
                     starts_with_frame(session, bytes + used, length - used);
          i++) {
         size_t body = rd_frame_length(bytes + used);
-        if (body > session->max_frame_bytes) {
+        if (body > frame_limit(session)) {
             refuse_oversized(session, bytes + used);
             break;
         }
