@@ -9,3 +9,12 @@ add_custom_command(
           randd.proto
   DEPENDS ${PROJECT_SOURCE_DIR}/proto/randd.proto)
 add_custom_target(schema ALL DEPENDS ${share}/randd.desc)
+
+if(RANDD_DAEMON)
+  add_library(randd_fake_gpu OBJECT fake_gpu.c)
+  target_link_libraries(randd_fake_gpu PUBLIC randd_core Threads::Threads)
+  randd_add_daemon(randd-fake-gpu randd_fake_gpu)
+
+  add_library(randd_session_rig STATIC session/check.c session/rig.c)
+  target_link_libraries(randd_session_rig PUBLIC randd_session PRIVATE randd_fake_gpu)
+endif()

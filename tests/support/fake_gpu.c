@@ -1,0 +1,186 @@
+/* daemon/backend/cuda/gpu.h on the CPU, so that the daemon's handling of GPUs is tested with none.
+ * Devices 0 and 1 have the UUIDs 16 x 0xA0 and 16 x 0xA1, and device memory is a memfd.
+ * It aborts where a real GPU would silently write to the wrong place.
+ *
+ * RANDD_TEST_FAULT=trap:N spoils the Nth block and loses the GPU.
+ * RANDD_TEST_FAULT=hang:N never returns from the Nth block, and goes on spoiling its memory.
+ * RANDD_TEST_FAULT=pin:N refuses to pin memory from the Nth time on. */
+#include "core/generate.h"
+#include "daemon/backend/cuda/gpu.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    MOST_REGIONS = 4096,
+    GRANULE_BYTES = 2 << 20,
+    ANY_DEVICE = -1
+};
+
+typedef struct region {
+    const char *start; /* NULL: free */
+    size_t bytes;
+    int device;
+} region;
+
+typedef struct fake_backend {
+    rd_backend backend;
+    int ordinal;
+    rd_isa isa;
+    unsigned long blocks;
+} fake_backend;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static region regions[MOST_REGIONS];
+static atomic_ulong blocks, pins;
+static atomic_bool lost;
+
+static void require(bool condition, const char *rule)
+{
+    if (!condition) {
+        fprintf(stderr, "fake GPU: broken rule: %s\n", rule);
+        abort();
+    }
+}
+
+/* The N of RANDD_TEST_FAULT if it is of this kind, else 0. */
+static unsigned long fault_at(const char *kind)
+{
+    const char *fault = getenv("RANDD_TEST_FAULT");
+    size_t length = strlen(kind);
+    return fault && strncmp(fault, kind, length) == 0 ? strtoul(fault + length + 1, NULL, 10) : 0;
+}
+
+static randd_status check_device(rd_error *error)
+{
+    return atomic_load(&lost) ? rd_fail(error, RANDD_ERR_DEVICE, "a fake kernel trapped")
+                              : RANDD_OK;
+}
+
+static void replace_region(const void *start, region with)
+{
+    pthread_mutex_lock(&lock);
+    size_t i = 0;
+    while (i < MOST_REGIONS && regions[i].start != start)
+        i++;
+    require(i < MOST_REGIONS, "only memory that the GPU has is taken from it");
+    regions[i] = with;
+    pthread_mutex_unlock(&lock);
+}
+
+static bool can_write(const char *out, size_t bytes, int device)
+{
+    bool found = false;
+    pthread_mutex_lock(&lock);
+    for (const region *r = regions; !found && r < regions + MOST_REGIONS; r++)
+        found = r->start && r->device == device && (uintptr_t)out >= (uintptr_t)r->start &&
+                (uintptr_t)out + bytes <= (uintptr_t)r->start + r->bytes;
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+static randd_status fill(rd_backend *backend, unsigned worker, const rd_task *task, rd_error *error)
+{
+    fake_backend *fake = (fake_backend *)backend;
+    size_t bytes = task->count * task->plan->value_bytes;
+    int device = task->memory == RD_MEMORY_DEVICE ? fake->ordinal : ANY_DEVICE;
+    require(worker < backend->workers && task->count > 0 && task->plan_serial != 0, "a valid task");
+    require(task->memory == RD_MEMORY_PAGEABLE || can_write(task->out, bytes, device),
+            "a kernel writes only to pinned memory or to that of its own device");
+
+    unsigned long block = atomic_fetch_add(&blocks, 1) + 1;
+    if (block == fault_at("hang"))
+        fputs("fake GPU hangs\n", stderr);
+    while (block == fault_at("hang")) {
+        memset(task->out, 0xEE, bytes);
+        usleep(2000);
+    }
+    if (block == fault_at("trap")) {
+        memset(task->out, 0xEE, bytes);
+        atomic_store(&lost, true);
+    }
+    if (check_device(error) != RANDD_OK)
+        return error->status;
+    pthread_mutex_lock(&lock);
+    fake->blocks++;
+    pthread_mutex_unlock(&lock);
+    return rd_generate(task->plan, fake->isa, task->first, task->count, task->out, error);
+}
+
+static void close_backend(rd_backend *backend)
+{
+    fake_backend *fake = (fake_backend *)backend;
+    fprintf(stderr, "fake GPU %d made %lu blocks\n", fake->ordinal, fake->blocks);
+    free(fake);
+}
+
+randd_status rd_cuda_find(const char *name, rd_cuda_device *device, rd_error *error)
+{
+    if (name && strcmp(name, "0") != 0 && strcmp(name, "1") != 0)
+        return rd_fail(error, RANDD_ERR_INVALID, "there is no fake GPU '%s'", name);
+    device->ordinal = name && *name == '1';
+    memset(device->uuid, 0xA0 + device->ordinal, sizeof device->uuid);
+    return RANDD_OK;
+}
+
+randd_status rd_cuda_open(const rd_cuda_device *device, rd_backend **backend, rd_error *error)
+{
+    rd_isa isa;
+    if (rd_isa_choose(&isa, error) != RANDD_OK)
+        return error->status;
+    fake_backend *fake = malloc(sizeof *fake);
+    if (!fake)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    *fake = (fake_backend){
+        .backend = {"gpu", "a fake GPU", .workers = 2, .fill = fill, .close = close_backend},
+        .ordinal = device->ordinal,
+        .isa = isa};
+    *backend = &fake->backend;
+    return RANDD_OK;
+}
+
+randd_status rd_cuda_pin(const rd_cuda_device *device, void *memory, size_t bytes, rd_error *error)
+{
+    (void)device;
+    require((uintptr_t)memory % (uintptr_t)getpagesize() == 0, "pinned memory is page-aligned");
+    if (fault_at("pin") && atomic_fetch_add(&pins, 1) + 1 >= fault_at("pin"))
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "the fake GPU pins no more");
+    if (check_device(error) != RANDD_OK)
+        return error->status;
+    require(!can_write(memory, 1, ANY_DEVICE), "memory is unpinned before its address is reused");
+    replace_region(NULL, (region){memory, bytes, ANY_DEVICE});
+    return RANDD_OK;
+}
+
+randd_status rd_cuda_unpin(const rd_cuda_device *device, void *memory, rd_error *error)
+{
+    (void)device;
+    replace_region(memory, (region){0});
+    return check_device(error);
+}
+
+randd_status rd_cuda_share(const rd_cuda_device *device, size_t bytes, rd_cuda_shared *shared,
+                           rd_error *error)
+{
+    if (check_device(error) != RANDD_OK)
+        return error->status;
+    bytes = (bytes + GRANULE_BYTES - 1) / GRANULE_BYTES * GRANULE_BYTES;
+    int descriptor = memfd_create("fake-gpu", MFD_CLOEXEC);
+    require(descriptor >= 0 && ftruncate(descriptor, (off_t)bytes) == 0, "there are descriptors");
+    void *pointer = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    require(pointer != MAP_FAILED, "there is memory");
+    replace_region(NULL, (region){pointer, bytes, device->ordinal});
+    *shared = (rd_cuda_shared){pointer, bytes, descriptor, device->ordinal};
+    return RANDD_OK;
+}
+
+randd_status rd_cuda_unshare(const rd_cuda_shared *shared, rd_error *error)
+{
+    replace_region(shared->pointer, (region){0});
+    munmap(shared->pointer, shared->bytes);
+    return check_device(error);
+}

@@ -1,0 +1,202 @@
+/* Reads a transcript as a client would. Requests and Maps are first answered in the order of their
+ * frames, which is how a reply finds what was asked. */
+#include "core/generate.h"
+#include "daemon/session/decode.h"
+#include "proto/frame.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/support/session/rig.h"
+
+#include <string.h>
+
+enum {
+    MOST_IN_FLIGHT = 8
+};
+
+typedef struct call {
+    rd_message asked;
+    uint64_t next;
+    bool in_flight;
+} call;
+
+typedef struct reader {
+    const rig_transcript *transcript;
+    size_t said, heard, descriptors, done;
+    bool welcomed, told_fatal;
+    rd_tenant *tenant;
+    call calls[MOST_IN_FLIGHT];
+} reader;
+
+/* False if no whole frame is left. */
+static bool next_frame(const uint8_t *bytes, size_t length, size_t *at, const uint8_t **body,
+                       size_t *body_bytes)
+{
+    if (length - *at < RD_FRAME_HEADER_BYTES ||
+        length - *at - RD_FRAME_HEADER_BYTES < rd_frame_length(bytes + *at))
+        return false;
+    *body_bytes = rd_frame_length(bytes + *at);
+    *body = bytes + *at + RD_FRAME_HEADER_BYTES;
+    *at += RD_FRAME_HEADER_BYTES + *body_bytes;
+    return true;
+}
+
+static bool has_plan(const rd_message *asked)
+{
+    return asked->kind == RANDD__CLIENT_MESSAGE__KIND_REQUEST && asked->refusal.status == RANDD_OK;
+}
+
+static void forget(reader *r, rd_message *asked)
+{
+    if (has_plan(asked))
+        rd_order_release(&asked->order, r->tenant);
+}
+
+static bool next_question(reader *r, rd_message *asked)
+{
+    const uint8_t *body;
+    size_t bytes;
+    rd_error error;
+    while (next_frame(r->transcript->said, r->transcript->said_bytes, &r->said, &body, &bytes)) {
+        FUZZ_CHECK(rd_decode(body, bytes, r->tenant, true, asked, &error) == RANDD_OK);
+        if (asked->kind == RANDD__CLIENT_MESSAGE__KIND_REQUEST ||
+            asked->kind == RANDD__CLIENT_MESSAGE__KIND_MAP)
+            return true;
+    }
+    return false;
+}
+
+static call *find_call(reader *r, uint64_t id)
+{
+    for (call *c = r->calls; c < r->calls + MOST_IN_FLIGHT; c++)
+        if (c->in_flight && c->asked.id == id)
+            return c;
+    return NULL;
+}
+
+static void read_start(reader *r, const Randd__Start *start)
+{
+    FUZZ_CHECK(!find_call(r, start->id));
+    call *c = r->calls;
+    while (c->in_flight)
+        FUZZ_CHECK(++c < r->calls + MOST_IN_FLIGHT);
+    FUZZ_CHECK(next_question(r, &c->asked) && has_plan(&c->asked) && c->asked.id == start->id);
+    FUZZ_CHECK(start->value_bytes == c->asked.order.plan.value_bytes);
+    c->next = c->asked.order.first;
+    c->in_flight = true;
+}
+
+static void read_block(reader *r, const Randd__Block *block)
+{
+    static uint8_t expected[RIG_HEARD_BYTES];
+    call *c = find_call(r, block->id);
+    FUZZ_CHECK(c && block->position == c->next);
+    const rd_order *order = &c->asked.order;
+    uint64_t count = block->bytes / order->plan.value_bytes;
+    FUZZ_CHECK(count > 0 && count <= order->end - c->next);
+    FUZZ_CHECK(block->bytes == count * order->plan.value_bytes);
+    FUZZ_CHECK((block->place_case == RANDD__BLOCK__PLACE_SLOT) == (order->mapping != 0));
+    c->next += count;
+    if (order->mapping)
+        return;
+    if (block->bytes > r->transcript->heard_bytes - r->heard) {
+        FUZZ_CHECK(!r->transcript->at_rest);
+        r->heard = r->transcript->heard_bytes;
+        return;
+    }
+    rd_error error;
+    rd_isa isa;
+    FUZZ_CHECK(rd_isa_choose(&isa, &error) == RANDD_OK);
+    FUZZ_CHECK(rd_generate(&order->plan, isa, block->position, count, expected, &error) ==
+               RANDD_OK);
+    FUZZ_CHECK(memcmp(expected, r->transcript->heard + r->heard, block->bytes) == 0);
+    r->heard += block->bytes;
+}
+
+static void read_end(reader *r, const Randd__End *end)
+{
+    bool failed = end->outcome == RANDD__END__OUTCOME__OUTCOME_FAILED;
+    FUZZ_CHECK(failed == (end->error && end->error->code != 0 && *end->error->message));
+    call *c = find_call(r, end->id);
+    if (!c) {
+        rd_message refused;
+        FUZZ_CHECK(failed && next_question(r, &refused) && refused.id == end->id);
+        forget(r, &refused);
+        return;
+    }
+    if (end->outcome == RANDD__END__OUTCOME__OUTCOME_DONE) {
+        FUZZ_CHECK(c->next == c->asked.order.end && !c->asked.order.plan.endless);
+        r->done++;
+    }
+    forget(r, &c->asked);
+    c->in_flight = false;
+}
+
+static void read_mapping(reader *r, const Randd__Mapping *mapping, size_t offset)
+{
+    rd_message asked;
+    FUZZ_CHECK(next_question(r, &asked) && asked.kind == RANDD__CLIENT_MESSAGE__KIND_MAP);
+    FUZZ_CHECK(asked.id == mapping->id && mapping->slot_bytes >= asked.map.slot_bytes);
+    FUZZ_CHECK(mapping->slots > 0 && mapping->slot_bytes <= mapping->bytes / mapping->slots);
+    FUZZ_CHECK(r->descriptors < r->transcript->descriptors &&
+               r->transcript->descriptor_at[r->descriptors] == offset);
+    r->descriptors++;
+}
+
+static void read_message(reader *r, const Randd__ServerMessage *message, size_t offset)
+{
+    Randd__ServerMessage__KindCase kind = message->kind_case;
+    FUZZ_CHECK(!r->told_fatal);
+    r->told_fatal = kind == RANDD__SERVER_MESSAGE__KIND_FATAL;
+    FUZZ_CHECK(r->told_fatal || r->welcomed != (kind == RANDD__SERVER_MESSAGE__KIND_WELCOME));
+    r->welcomed = true;
+    if (kind == RANDD__SERVER_MESSAGE__KIND_START)
+        read_start(r, message->start);
+    else if (kind == RANDD__SERVER_MESSAGE__KIND_BLOCK)
+        read_block(r, message->block);
+    else if (kind == RANDD__SERVER_MESSAGE__KIND_END)
+        read_end(r, message->end);
+    else if (kind == RANDD__SERVER_MESSAGE__KIND_MAPPING)
+        read_mapping(r, message->mapping, offset);
+}
+
+/* Everything has been answered, but for requests that wait for the client. */
+static void check_rest(reader *r)
+{
+    rd_message unanswered;
+    FUZZ_CHECK(!r->told_fatal && !next_question(r, &unanswered));
+    FUZZ_CHECK(r->heard == r->transcript->heard_bytes);
+    FUZZ_CHECK(r->descriptors == r->transcript->descriptors);
+    for (const call *c = r->calls; c < r->calls + MOST_IN_FLIGHT; c++) {
+        const rd_order *order = &c->asked.order;
+        FUZZ_CHECK(!c->in_flight || (c->next != order->end && (order->window || order->mapping)));
+    }
+}
+
+size_t rig_check(const rig_transcript *transcript)
+{
+    const rd_limits limits = {
+        .connections = 1, .host_bytes = 64 << 20, .tenant_memory_percent = 100};
+    rd_tenants *tenants = rd_tenants_new(&limits, 0, NULL);
+    reader r = {.transcript = transcript};
+    rd_error error;
+    FUZZ_CHECK(tenants && rd_tenant_join(tenants, "the reader", &r.tenant, &error) == RANDD_OK);
+
+    const uint8_t *body;
+    size_t bytes;
+    for (size_t offset = 0;
+         next_frame(transcript->heard, transcript->heard_bytes, &r.heard, &body, &bytes);
+         offset = r.heard) {
+        Randd__ServerMessage *message = randd__server_message__unpack(NULL, bytes, body);
+        FUZZ_CHECK(message);
+        read_message(&r, message, offset);
+        randd__server_message__free_unpacked(message, NULL);
+    }
+    if (transcript->at_rest)
+        check_rest(&r);
+
+    for (call *c = r.calls; c < r.calls + MOST_IN_FLIGHT; c++)
+        if (c->in_flight)
+            forget(&r, &c->asked);
+    rd_tenant_leave(r.tenant);
+    rd_tenants_free(tenants);
+    return r.done;
+}

@@ -1,0 +1,270 @@
+#include "tests/support/session/rig.h"
+
+#include "daemon/service/log.h"
+#include "daemon/session/session.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    OPTION_TCP = 1,
+    OPTION_GPU = 2,
+    OPTION_NO_POOL = 4,
+    OPTION_LITTLE_MEMORY = 8
+};
+
+/* Small, so that few bytes reach every path. */
+enum {
+    BUFFER_BYTES = 4096,
+    POOL_BYTES = 3 * BUFFER_BYTES,
+    LARGEST_FILL_BYTES = 16384,
+    MOST_REQUESTS = 4,
+    MOST_JOBS = 4096,
+    FAIR_ROUNDS = 24
+};
+
+typedef struct rig {
+    rd_offer offer;
+    rd_pool pool;
+    rd_session_host host;
+    rd_session *session;
+    rd_job *jobs[MOST_JOBS];
+    size_t job_count, received;
+    bool stopping, closed;
+    rig_transcript *transcript;
+} rig;
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t now(void)
+{
+    return 1;
+}
+
+static void submit(void *connection, rd_job *job)
+{
+    rig *r = connection;
+    FUZZ_CHECK(r->job_count < MOST_JOBS);
+    r->jobs[r->job_count++] = job;
+}
+
+static randd_status fill(const rig *r, const rd_task *task, bool fails, rd_error *error)
+{
+    if (atomic_load(task->cancelled))
+        return rd_fail(error, RANDD_ERR_CANCELLED, "cancelled");
+    if (fails || task->count * task->plan->value_bytes > LARGEST_FILL_BYTES)
+        return rd_fail(error, RANDD_ERR_SERVER, "the rig failed this block");
+    return rd_generate(task->plan, r->offer.isa, task->first, task->count, task->out, error);
+}
+
+static void finish_job(rig *r, size_t choice, bool fails)
+{
+    if (r->job_count == 0)
+        return;
+    size_t index = choice % r->job_count;
+    rd_job *job = r->jobs[index];
+    r->jobs[index] = r->jobs[--r->job_count];
+    job->error.status =
+        job->chore ? job->chore(job, &job->error) : fill(r, &job->task, fails, &job->error);
+    rd_session_job_done(r->session, job);
+}
+
+static void hang_up(rig *r)
+{
+    if (!r->closed)
+        rd_session_close(r->session);
+    r->closed = true;
+}
+
+static void receive(rig *r, size_t most)
+{
+    size_t bytes = least(most, r->transcript->said_bytes - r->received);
+    if (bytes == 0 || !rd_session_get_state(r->session).wants_input)
+        return;
+    rd_session_receive(r->session, r->transcript->said + r->received, bytes);
+    r->received += bytes;
+}
+
+static void send_some(rig *r, size_t most)
+{
+    rig_transcript *t = r->transcript;
+    rd_output output;
+    bool has_output = rd_session_output(r->session, &output);
+    FUZZ_CHECK(has_output == rd_session_get_state(r->session).has_output);
+    if (!has_output)
+        return;
+    if (t->heard_bytes == RIG_HEARD_BYTES || t->descriptors == RIG_DESCRIPTORS) {
+        hang_up(r);
+        return;
+    }
+    if (output.descriptor >= 0) {
+        FUZZ_CHECK(fcntl(output.descriptor, F_GETFD) >= 0);
+        t->descriptor_at[t->descriptors++] = t->heard_bytes;
+    }
+    most = least(most, RIG_HEARD_BYTES - t->heard_bytes);
+    size_t sent = 0;
+    for (size_t i = 0; i < output.count; i++) {
+        size_t bytes = least(output.parts[i].iov_len, most - sent);
+        memcpy(t->heard + t->heard_bytes + sent, output.parts[i].iov_base, bytes);
+        sent += bytes;
+    }
+    t->heard_bytes += sent;
+    rd_session_sent(r->session, sent);
+}
+
+static void interrupt(rig *r, size_t how)
+{
+    if (how == 0) {
+        hang_up(r);
+    } else if (how == 1) {
+        rd_session_fail(r->session, &(rd_error){RANDD_ERR_TIMEOUT, "too slow"});
+    } else if (r->stopping) {
+        rd_session_cut_short(r->session);
+    } else {
+        r->stopping = true;
+        rd_session_stop(r->session, 1000);
+    }
+}
+
+static void play_event(rig *r, uint8_t event)
+{
+    size_t amount = event >> 3;
+    switch (event & 7) {
+    case 0:
+        receive(r, 1 + amount);
+        break;
+    case 1:
+        receive(r, 64 << amount / 2);
+        break;
+    case 2:
+    case 3:
+        finish_job(r, amount, event & 1);
+        break;
+    case 4:
+        send_some(r, 1 + amount * amount * amount);
+        break;
+    case 5:
+        rd_session_advance(r->session);
+        break;
+    case 6:
+        rd_session_set_dormant(r->session, amount & 1);
+        break;
+    default:
+        interrupt(r, amount);
+    }
+}
+
+static void play_fairly(rig *r)
+{
+    rd_session_set_dormant(r->session, false);
+    for (int round = 0; round < FAIR_ROUNDS && !r->closed; round++) {
+        receive(r, SIZE_MAX);
+        rd_session_advance(r->session);
+        rd_session_state state = rd_session_get_state(r->session);
+        if (state.over)
+            return;
+        if (r->job_count == 0 && !state.has_output && !state.has_work &&
+            r->received == r->transcript->said_bytes) {
+            FUZZ_CHECK(state.wants_input);
+            r->transcript->at_rest = true;
+            return;
+        }
+        for (size_t i = least(r->job_count, 4); i > 0; i--)
+            finish_job(r, i, false);
+        send_some(r, SIZE_MAX);
+    }
+}
+
+static void set_up_host(rig *r, uint8_t options)
+{
+    rd_error error;
+    r->offer = (rd_offer){.no_gpu = {RANDD_ERR_UNSUPPORTED, "none"},
+                          .no_library = {RANDD_ERR_UNSUPPORTED, "none"},
+                          .gpu_threshold_bytes = 64,
+                          .ring_slots = 2,
+                          .ring_slot_bytes = BUFFER_BYTES};
+    FUZZ_CHECK(rd_isa_choose(&r->offer.isa, &error) == RANDD_OK);
+    if (options & OPTION_GPU)
+        FUZZ_CHECK(rd_cuda_find(NULL, &r->offer.devices[r->offer.device_count++], &error) ==
+                   RANDD_OK);
+    r->host = (rd_session_host){
+        .offer = &r->offer,
+        .pool = &r->pool,
+        .limits = {.connections = 1,
+                   .frame_bytes = 1 << 16,
+                   .requests = MOST_REQUESTS,
+                   .host_bytes = POOL_BYTES + (options & OPTION_LITTLE_MEMORY ? 10000 : 1 << 20),
+                   .gpu_bytes = 4 << 20,
+                   .tenant_memory_percent = 100},
+        .submit = submit,
+        .now = now};
+}
+
+static void play_session(rig *r, rd_tenant *tenant, const uint8_t *script)
+{
+    r->session = rd_session_new(&r->host, r, tenant, !(script[0] & OPTION_TCP));
+    if (!r->session)
+        return;
+    const uint8_t *event = script + 2;
+    while (event < r->transcript->said && !r->closed && !rd_session_get_state(r->session).over)
+        play_event(r, *event++);
+    if (!r->closed)
+        play_fairly(r);
+    hang_up(r);
+    while (!rd_session_try_free(r->session)) {
+        FUZZ_CHECK(r->job_count != 0);
+        finish_job(r, 0, false);
+    }
+    FUZZ_CHECK(r->job_count == 0);
+}
+
+static void check_unspent(rd_tenant *tenant, rd_budget budget, uint64_t room)
+{
+    FUZZ_CHECK(rd_tenant_charge(tenant, budget, room, NULL, NULL) == RANDD_OK);
+    FUZZ_CHECK(rd_tenant_charge(tenant, budget, 1, NULL, NULL) == RANDD_ERR_LIMIT);
+}
+
+static int lowest_free_descriptor(void)
+{
+    int descriptor = dup(STDERR_FILENO);
+    FUZZ_CHECK(descriptor >= 0);
+    close(descriptor);
+    return descriptor;
+}
+
+void rig_play(const uint8_t *script, size_t bytes, rig_transcript *transcript)
+{
+    size_t preamble = bytes < 2 ? bytes : least(bytes, 2 + (size_t)script[1]);
+    transcript->said = script + preamble;
+    transcript->said_bytes = bytes - preamble;
+    transcript->heard_bytes = transcript->descriptors = 0;
+    transcript->at_rest = false;
+    if (bytes < 2)
+        return;
+
+    rd_log_set_level(RD_LOG_ERROR);
+    int descriptor = lowest_free_descriptor();
+    rig r = {.transcript = transcript};
+    set_up_host(&r, script[0]);
+    const rd_limits *limits = &r.host.limits;
+    size_t pool_bytes = script[0] & OPTION_NO_POOL ? 0 : POOL_BYTES;
+    rd_tenants *tenants = rd_tenants_new(limits, pool_bytes, NULL);
+    rd_tenant *tenant;
+    rd_error error;
+    if (rd_pool_open(&r.pool, pool_bytes, BUFFER_BYTES, &error) == RANDD_OK && tenants &&
+        rd_tenant_join(tenants, "the rig", &tenant, &error) == RANDD_OK) {
+        play_session(&r, tenant, script);
+        check_unspent(tenant, RD_BUDGET_HOST, limits->host_bytes - pool_bytes);
+        check_unspent(tenant, RD_BUDGET_GPU, limits->gpu_bytes);
+        check_unspent(tenant, RD_BUDGET_POOL, pool_bytes);
+        rd_tenant_leave(tenant);
+    }
+    rd_pool_close(&r.pool);
+    rd_tenants_free(tenants);
+    FUZZ_CHECK(lowest_free_descriptor() == descriptor);
+}
