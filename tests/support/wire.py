@@ -68,7 +68,8 @@ def parameters(values: Mapping[str, Any]) -> list[Any]:
     return [pb.Parameter(name=name, **typed(value)) for name, value in values.items()]
 
 
-def connect(address: str, tls: ssl.SSLContext | None = None) -> socket.socket:
+def connect(address: str, tls: ssl.SSLContext | None = None, source: str = "") -> socket.socket:
+    """source is the loopback address that a TCP connection comes from."""
     if address.startswith("unix:"):
         local = socket.socket(socket.AF_UNIX)
         # Blocking, because with a timeout a full backlog is an error.
@@ -77,7 +78,7 @@ def connect(address: str, tls: ssl.SSLContext | None = None) -> socket.socket:
         return local
     host, port = address.removeprefix("tls:").rsplit(":", 1)
     host = host.strip("[]")
-    remote = socket.create_connection((host, int(port)), PATIENCE)
+    remote = socket.create_connection((host, int(port)), PATIENCE, (source, 0) if source else None)
     remote.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return tls.wrap_socket(remote, server_hostname=host) if tls else remote
 
@@ -85,8 +86,10 @@ def connect(address: str, tls: ssl.SSLContext | None = None) -> socket.socket:
 class Wire:
     """One connection. Descriptors that arrive gather in .descriptors, and close with it."""
 
-    def __init__(self, address: str, hello: bool = True, tls: ssl.SSLContext | None = None) -> None:
-        self.socket = connect(address, tls)
+    def __init__(
+        self, address: str, hello: bool = True, tls: ssl.SSLContext | None = None, source: str = ""
+    ) -> None:
+        self.socket = connect(address, tls, source)
         self.descriptors: list[int] = []
         self._last_id = 0
         if hello:

@@ -1,0 +1,102 @@
+"""A tenant is a Unix user, a certificate or a source address, and has a share of its own."""
+
+import os
+import selectors
+from contextlib import contextmanager
+from functools import partial
+
+import pytest
+
+from support import pb
+from support.checks import (
+    MIB,
+    assert_failed,
+    assert_fatal,
+    assert_serves,
+    limit_hits,
+    wait_for_gauges,
+)
+from support.ring import Ring
+
+NOBODY = 65534
+
+
+@contextmanager
+def as_another_user(daemon):
+    if os.geteuid() != 0:
+        pytest.skip("only root can connect as two users")
+    daemon.folder.chmod(0o755)
+    os.seteuid(NOBODY)
+    try:
+        yield
+    finally:
+        os.seteuid(0)
+
+
+def assert_two_tenants(daemon, first, second):
+    """Each argument connects as one tenant, which may have two connections."""
+    wires = [first(), first()]
+    assert_fatal(first(hello=False), pb.CODE_LIMIT, "connections")
+    wires += [second(), second()]
+    wait_for_gauges(daemon, tenants=2, connections=4)
+    assert limit_hits(daemon, "tenant-share") == 1
+    wires.pop(0).close()
+    wait_for_gauges(daemon, connections=3)
+    for wire in [*wires, first()]:
+        assert_serves(wire)
+
+
+def test_unix_users(start_server, dial):
+    daemon = start_server(tenant_connections=2)
+
+    def other_user():
+        with as_another_user(daemon):
+            return dial(daemon.address)
+
+    assert_two_tenants(daemon, lambda **options: dial(daemon.address, **options), other_user)
+
+
+def test_source_addresses(start_server, dial):
+    daemon = start_server(listen=["tcp"], tenant_connections=2)
+    first, second = (partial(dial, daemon.address, source=f"127.0.0.{n}") for n in (1, 2))
+    assert_two_tenants(daemon, first, second)
+
+
+def test_certificates(start_server, dial, certificates):
+    daemon = start_server(listen=["tls"], tenant_connections=2, **certificates.daemon_config())
+    first, second = (
+        partial(dial, daemon.address, tls=certificates.context(client))
+        for client in (certificates.client, certificates.other_client)
+    )
+    assert_two_tenants(daemon, first, second)
+
+
+def test_a_share_of_memory_spans_a_tenants_connections(start_server, dial):
+    daemon = start_server(max_host_memory="32M", pool_size="1M", tenant_memory_share="25%")
+    shape = {"slots": 5, "slot_bytes": MIB}
+    Ring(dial(daemon.address), **shape)
+    second = dial(daemon.address)
+    second.send(map={"id": 1, **shape})
+    assert_failed(second.expect("end"), pb.CODE_LIMIT, "share")
+    assert limit_hits(daemon, "tenant-share") == 1
+    with as_another_user(daemon):
+        other = dial(daemon.address)
+    Ring(other, **shape)
+
+
+def test_tenants_take_turns_however_many_connections_each_has(start_server, dial):
+    # The one worker is the bottleneck, and each block is the same work: so bytes count turns.
+    daemon = start_server(listen=["tcp"], threads=1, loops=1)
+    crowd = [dial(daemon.address, source="127.0.0.2") for _ in range(50)]
+    lone = dial(daemon.address)
+    slow = {"distribution": "binomial", "params": {"n": 1000, "p": 0.4}, "engine": "mrg32k3a"}
+    received = {"crowd": 0, "lone": 0}
+    with selectors.DefaultSelector() as ready:
+        for wire in [*crowd, lone]:
+            wire.request(**slow, endless=True)
+            ready.register(wire.socket, selectors.EVENT_READ, "lone" if wire is lone else "crowd")
+        while not received["lone"] or sum(received.values()) < 24 * MIB:
+            for key, _ in ready.select():
+                received[key.data] += len(key.fileobj.recv(MIB))
+    # Turns by connection would give it a fiftieth.
+    assert received["lone"] > received["crowd"] / 8, received
