@@ -31,6 +31,8 @@ static rd_trial run_calls(void *self, uint64_t count, unsigned variant)
         durations[i] = rd_now() - start;
         trial.seconds += durations[i];
         rd_checksum_add(&trial.checksum, calls->buffer, calls->bytes, i * calls->bytes);
+        if (calls->most_seconds > 0 && trial.seconds > calls->most_seconds)
+            count = i + 1;
     }
     if (calls->work)
         trial.extent = rd_work_extent(calls->work, count * calls->bytes);

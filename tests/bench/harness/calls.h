@@ -14,7 +14,8 @@ struct rd_calls {
     size_t bytes;  /* whole values */
     rd_statistic statistic;
     const char *note;
-    void *buffer; /* made by rd_calls_side */
+    double most_seconds; /* not 0: a repeat ends early once it has taken this long */
+    void *buffer;        /* made by rd_calls_side */
 };
 
 /* Only the calls are timed. */

@@ -47,10 +47,14 @@ static void fill(rd_calls *calls, uint64_t index, unsigned variant)
         calls->note = rd_route(randd_last_reply(job->client));
 }
 
+/* Slow answers are to give a figure, not to run into the row's deadline. */
 static rd_side sized_for(const rd_row *row, rd_side side)
 {
-    if (row->statistic != RD_THROUGHPUT)
-        side.units = rd_scaled((uint64_t)ceil(LATENCY_REQUESTS * rd_bench.effort));
+    if (row->statistic == RD_THROUGHPUT)
+        return side;
+    rd_calls *calls = side.self;
+    calls->most_seconds = 0.5 * rd_bench.effort;
+    side.units = rd_scaled((uint64_t)ceil(LATENCY_REQUESTS * rd_bench.effort));
     return side;
 }
 
@@ -131,7 +135,7 @@ static void pipelined_against_in_turn(const rd_row *row, rd_result *result)
     rd_side peer = open_filler(&in_turn, row, address_of(row));
     pipelined.calls.call = fill_pipelined;
     in_turn.calls.call = fill_in_turn;
-    subject.units = peer.units = 0;
+    subject.units = peer.units = (subject.units + 9) / 10;
     rd_compare(row, subject, peer, result);
     close_filler(&pipelined);
     close_filler(&in_turn);
@@ -228,7 +232,7 @@ void rd_add_request_rows(void)
     add_latencies(true);
     rd_add_row((rd_row){"latency/pipelined", "64 pipelined 64-byte requests, Unix socket, median",
                         "the same, one at a time", "us", .measure = pipelined_against_in_turn,
-                        .statistic = RD_MEDIAN_MICROSECONDS, .slice = 0.02,
+                        .statistic = RD_MEDIAN_MICROSECONDS,
                         .bytes = (uint64_t)BATCH_REQUESTS * SMALL_BYTES});
     for (uint64_t bytes = 8; bytes <= rd_scaled(RD_GIB); bytes *= 8)
         add_size(bytes);

@@ -47,13 +47,17 @@ static void against_default_engine(const rd_row *row, rd_result *result)
         rd_mark_missing(&result->subject, missing);
         return;
     }
-    if (!rd_shared_daemon()->has_gpu)
+    bool has_gpu = rd_shared_daemon()->has_gpu;
+    if (!has_gpu)
         result->target.kind = RD_NO_TARGET;
     rd_readers library;
     rd_readers philox;
     rd_side subject = open_readers(&library, row, row->work);
     rd_side peer = open_readers(&philox, row, RD_NORMAL_F32);
     library.from_first_block = philox.from_first_block = true;
+    /* Sizing by trial would make many generators, and some take seconds. */
+    subject.units = peer.units =
+        (has_gpu && !rd_bench.quick ? row->bytes : row->bytes / 32) / RD_READ_UNIT;
     rd_compare(row, subject, peer, result);
     rd_readers_close(&library);
     rd_readers_close(&philox);
@@ -115,7 +119,7 @@ static void add_library_row(const char *name, const char *work)
     rd_add_row((rd_row){rd_format("library/%s", name), rd_format("Unix socket, 1 client, %s", work),
                         "philox normal f32", .target = {RD_RATIO_AT_LEAST, 0.9},
                         .measure = against_default_engine, .work = work, .clients = 1,
-                        .slice = 0.04, .repeats = 3, .patience = 2});
+                        .bytes = 256 * RD_MIB, .repeats = 3, .patience = 2});
 }
 
 static void add_library_engines(void)

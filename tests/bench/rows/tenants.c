@@ -66,7 +66,7 @@ static void await_standstill(const rd_daemon *daemon)
     double before = -1;
     for (double sent; (sent = rd_daemon_metric(daemon, "randd_bytes_total")) > before;
          before = sent)
-        rd_pause(0.02);
+        rd_pause(0.05);
 }
 
 static rd_trial run_beside_crowd(void *self, uint64_t units, unsigned variant)
