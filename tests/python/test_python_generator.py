@@ -338,6 +338,18 @@ def test_leaving_endless_blocks_keeps_the_place(anywhere):
         next(blocks)
 
 
+def test_blocks_go_on_after_losing_a_daemon(start_daemon):
+    first, second = start_daemon(), start_daemon()
+    server = randd.Server(f"{first.address},{second.address}", "socket")
+    generator, count, digest = randd.Generator(1, server=server), 20_000_000, hashlib.sha256()
+    for number, block in enumerate(generator.blocks("bits", count)):
+        digest.update(block)
+        if number == 0:
+            first.kill()
+    assert generator.last_reply.server == second.address
+    assert digest.digest() == hashlib.sha256(randd.Generator(1).bits(count)).digest()
+
+
 def test_stale_blocks_stay_readable(anywhere):
     stale = list(randd.Generator(1, server=anywhere).blocks("bits", 10_000_000))
     gc.collect()

@@ -42,6 +42,7 @@ def test_wheel(tmp_path):
     install_and_draw(tmp_path, wheel)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(
     not (shutil.which("git") and (ROOT / ".git").exists()), reason="no git checkout"
 )

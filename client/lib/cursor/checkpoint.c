@@ -34,10 +34,10 @@ randd_status randd_checkpoint(randd_cursor *cursor, const char **checkpoint)
     if (checkpoint)
         *checkpoint = NULL;
     randd_status status = rd_cursor_enter(cursor);
+    if (status == RANDD_OK)
+        status = rd_cursor_require(cursor, checkpoint, "checkpoint");
     if (status != RANDD_OK)
         return status;
-    if (!checkpoint)
-        return rd_cursor_require(cursor, checkpoint, "checkpoint");
     write_place(&cursor->place, cursor->checkpoint);
     *checkpoint = cursor->checkpoint;
     return RANDD_OK;

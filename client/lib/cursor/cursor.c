@@ -76,11 +76,6 @@ randd_status rd_cursor_enter(randd_cursor *cursor)
     return check_setup(cursor);
 }
 
-randd_status rd_cursor_require(randd_cursor *cursor, const void *argument, const char *name)
-{
-    return argument ? RANDD_OK : rd_fail(&cursor->error, RANDD_ERR_INVALID, "%s is NULL", name);
-}
-
 void rd_cursor_jump(randd_cursor *cursor, const rd_place *place)
 {
     cursor->place = *place;

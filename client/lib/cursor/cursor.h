@@ -23,7 +23,12 @@ struct randd_cursor {
 randd_status rd_cursor_enter(randd_cursor *cursor);
 /* Puts the cursor at a checked place of the caller's choice, which also makes it this process's. */
 void rd_cursor_jump(randd_cursor *cursor, const rd_place *place);
+
 /* Errors: INVALID, which names what is NULL. */
-randd_status rd_cursor_require(randd_cursor *cursor, const void *argument, const char *name);
+static inline randd_status rd_cursor_require(randd_cursor *cursor, const void *argument,
+                                             const char *name)
+{
+    return argument ? RANDD_OK : rd_fail(&cursor->error, RANDD_ERR_INVALID, "%s is NULL", name);
+}
 
 #endif

@@ -27,8 +27,9 @@ static RD_NOINLINE randd_status make_ready(randd_cursor *cursor, const rd_typed_
 static inline __attribute__((always_inline)) randd_status next(randd_cursor *cursor,
                                                                rd_typed_call call, void *out)
 {
-    if (!cursor || !out || !rd_ahead_has(&cursor->ahead, &call) ||
-        rd_forked_since(cursor->fork_stamp)) {
+    if (!cursor)
+        return RANDD_ERR_NO_MEMORY;
+    if (!out || !rd_ahead_has(&cursor->ahead, &call) || rd_forked_since(cursor->fork_stamp)) {
         /* A copy, so that the quick path keeps the call in registers. */
         const rd_typed_call copy = call;
         randd_status status = make_ready(cursor, &copy, out);

@@ -67,7 +67,7 @@ static void every_slip_of_one_character_is_refused(void)
             text[at] = (char)byte;
             accepted += text[at] != SAMPLE[at] && randd_restore(cursor, text) != RANDD_ERR_INVALID;
         }
-        memcpy(text + at, &SAMPLE[at + 1], strlen(SAMPLE) - at);
+        memmove(text + at, text + at + 1, sizeof text - at - 1);
         accepted += randd_restore(cursor, text) != RANDD_ERR_INVALID;
     }
     CU_ASSERT_EQUAL(accepted, 0);
