@@ -165,7 +165,7 @@ def digest(blocks):
     return hashed.hexdigest()
 
 
-@pytest.mark.parametrize("size", [48 * MIB, pytest.param(4048 * MIB, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("size", [48 * MIB, pytest.param(4096 * MIB, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(("transport", "stripe"), [("socket", 0), ("shm", 0), ("auto", 1)])
 def test_a_read_across_two_daemons_that_are_killed_and_restarted_in_turn(
     probe, start_daemon, transport, stripe, size
