@@ -73,6 +73,16 @@ def test_idle_memory_makes_way_when_the_daemon_has_no_more(probe, mock):
     assert probe.download().data == values(0, 2000)
 
 
+def test_the_size_of_a_later_daemons_distribution_is_asked_for(probe, mock):
+    peer = probe.connect_to(mock)
+    probe.begin("device_fill", distribution="from-a-later-release", count=10)
+    assert peer.serve().part == pb.Part(count=0)
+    assert peer.grant(1, 4096).slot_bytes == 40
+    serve(peer, 10)
+    probe.answer()
+    assert probe.download().data == values(0, 10)
+
+
 def test_part_of_an_array_is_never_given(probe, mock):
     peer = probe.connect_to(mock)
     probe.begin("device_fill", **BITS, count=10)

@@ -1,5 +1,7 @@
 """Shared memory, against a mock: when slots go back, and when a ring is worth making."""
 
+import resource
+
 import pytest
 from mock_server import BITS, end, failure, start, values
 
@@ -102,3 +104,16 @@ def test_shared_memory_is_not_asked_of_tcp(probe, start_mock):
     probe.open(mock.address, transport="shm")
     assert "Unix socket" in probe.fill(status="unsupported", **BITS, count=1, capacity=4).message
     assert not mock.was_dialled()
+
+
+def test_with_no_descriptor_to_spare_auto_goes_on_by_socket(probe, mock):
+    peer = probe.connect_to(mock, features=["shm"])
+    usual = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.prlimit(probe.popen.pid, resource.RLIMIT_NOFILE, (probe.descriptors(), usual[1]))
+    probe.start_read(**BITS, endless=1)
+    asked = peer.grant(2, 4096)
+    probe.next_block(status="again", timeout=0)
+    assert peer.expect("unmap").mapping == asked.id
+    assert peer.expect("request").mapping == 0
+    assert "Too many open files" in probe.poll(status="system").message
+    resource.prlimit(probe.popen.pid, resource.RLIMIT_NOFILE, usual)

@@ -191,3 +191,10 @@ def test_stripes_cover_the_request_once_though_a_server_is_lost(probe, pair):
         kept.send(start(request.id), block(request.id, request.part.first, 1))
     assert probe.answer().position == 0
     probe.next_block(status="again", timeout=0)
+
+
+def test_a_server_that_was_slow_to_fail_is_not_waited_for_again(probe, mock):
+    probe.open(mock.address, "local", connect_ms=300)
+    assert probe.fill(**FILL).fell_back
+    mock.accept()
+    assert probe.fill(**FILL).fell_back and not mock.was_dialled()

@@ -122,3 +122,12 @@ def test_the_descriptor_tells_of_records_read_ahead_but_not_of_half_of_one(
     probe.next_block(status="end")
     probe.process()
     probe.poll(status="again", timeout=0)
+
+
+def test_with_no_authority_given_only_the_systems_are_trusted(probe, serve_tls, tls_options):
+    mock = serve_tls()
+    probe.open(mock.address, **{**tls_options(), "tls_ca": None})
+    probe.begin("connect")
+    with pytest.raises(OSError):
+        mock.accept()
+    assert "not accepted" in probe.answer("tls").message

@@ -70,6 +70,7 @@ void close_all(void)
     }
     randd_close(client);
     client = NULL;
+    calls.allocations = calls.failing = 0;
 }
 
 static randd_status do_open(slot *at)
@@ -85,7 +86,6 @@ static randd_status do_open(slot *at)
                                    .tls_cert = word_text("tls_cert"),
                                    .tls_key = word_text("tls_key")};
     close_all();
-    calls.allocations = 0;
     calls.failing = word_number("failing_allocation", 0);
     client = randd_open(word_text("servers"), &options);
     return RANDD_OK;

@@ -1,0 +1,1 @@
+randd_unit_test(client_calls randd_client_internals)
