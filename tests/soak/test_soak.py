@@ -12,7 +12,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
@@ -23,7 +23,15 @@ from support.gpu import missing_gpu
 
 MIB = 1 << 20
 CONFIG = {"pool_size": "32M", "drain_timeout": "1s"}
-HELD_FOR_CLIENTS = ["connections", "requests_in_flight", "mappings", "pool_used_bytes"]
+HELD_FOR_CLIENTS = [
+    "connections",
+    "tenants",
+    "requests_in_flight",
+    "mappings",
+    "pool_used_bytes",
+    "host_memory_used_bytes",
+    "gpu_memory_used_bytes",
+]
 
 
 class Soak:
@@ -31,6 +39,7 @@ class Soak:
         self.steady, self.doomed = steady, doomed
         self.choose = random.Random(seed)
         self.tally = Counter()
+        self.held_at_start = self.held()
         (unix, tcp), (doomed_unix, doomed_tcp) = steady.addresses, doomed.addresses
         self.servers = [
             f"auto={unix}",
@@ -94,9 +103,14 @@ class Soak:
             for client in clients:
                 self.finish_client(client)
 
-    def at_rest(self):
+    def held(self):
         metrics = self.steady.metrics()
-        return not any(metrics[f"randd_{gauge}"] for gauge in HELD_FOR_CLIENTS)
+        return {gauge: metrics[f"randd_{gauge}"] for gauge in HELD_FOR_CLIENTS}
+
+    def come_to_rest(self):
+        with suppress(TimeoutError):
+            wait_for(lambda: self.held() == self.held_at_start, "rest")
+        assert self.held() == self.held_at_start
 
 
 def assert_flat(samples, slack, what):
@@ -117,7 +131,7 @@ def test_soak(start_daemon, pytestconfig):
     memory, descriptors = [], []
     for _ in range(rounds):
         soak.run_round(seconds / rounds)
-        wait_for(soak.at_rest, "the daemon to let go of its clients")
+        soak.come_to_rest()
         memory.append(steady.memory())
         descriptors.append(steady.descriptors())
 
