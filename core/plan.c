@@ -65,6 +65,16 @@ static randd_status find_dtype(rd_plan *plan, const char *name, rd_error *error)
                    plan->distribution->name, name, plan->engine->name, known);
 }
 
+static randd_status check_seed(const rd_plan *plan, rd_error *error)
+{
+    bool is_mrg = plan->engine->id == RD_MRG32K3A || plan->engine->id == RD_CURAND_MRG32K3A;
+    if (is_mrg && rd_mrg_seed_is_dead(plan->seed))
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "seed %" PRIu64 " zeroes a component of %s; choose another seed", plan->seed,
+                       plan->engine->name);
+    return RANDD_OK;
+}
+
 static randd_status check_library_stream(const rd_plan *plan, uint32_t flags, rd_error *error)
 {
     const char *engine = plan->engine->name;
@@ -79,7 +89,7 @@ static randd_status check_library_stream(const rd_plan *plan, uint32_t flags, rd
     if (!plan->engine->seeded && (plan->seed != 0 || flags & RANDD_SEED_GIVEN))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "engine %s takes no seed, because a Sobol sequence has none", engine);
-    return RANDD_OK;
+    return check_seed(plan, error);
 }
 
 static randd_status check_portable_stream(const rd_plan *plan, rd_error *error)
@@ -90,11 +100,7 @@ static randd_status check_portable_stream(const rd_plan *plan, rd_error *error)
                        "stream %" PRIu64 " with streams %" PRIu64
                        " is out of range; the streams of %s are 0 to %" PRIu64,
                        plan->stream, plan->streams, plan->engine->name, last);
-    if (plan->engine->id == RD_MRG32K3A && rd_mrg_seed_is_dead(plan->seed))
-        return rd_fail(error, RANDD_ERR_INVALID,
-                       "seed %" PRIu64 " zeroes a component of mrg32k3a; choose another seed",
-                       plan->seed);
-    return RANDD_OK;
+    return check_seed(plan, error);
 }
 
 /* Lowers last_value to that of the last draw below word 2^64. False if there is no such draw. */
