@@ -21,6 +21,7 @@ typedef struct rd_task {
     rd_memory memory;
     int device;                   /* the CUDA ordinal of RD_MEMORY_DEVICE */
     const atomic_bool *cancelled; /* long work looks at it, and may then give RANDD_ERR_CANCELLED */
+    bool resumed;                 /* fill has given RANDD_AGAIN for it */
     atomic_uint *progress;        /* long work counts up here, to restart its deadline */
 } rd_task;
 
@@ -34,7 +35,8 @@ struct rd_backend {
 
     /* worker is below workers and always the same thread. On return, failed or not, nothing more is
      * written to out. RANDD_ERR_DEVICE means that the GPU is lost to this process. If fill never
-     * returns, all that the task points to must be left alone for ever. */
+     * returns, all that the task points to must be left alone for ever. RANDD_AGAIN asks for
+     * another call, after the tasks that are waiting. */
     randd_status (*fill)(rd_backend *backend, unsigned worker, const rd_task *task,
                          rd_error *error);
     void (*close)(rd_backend *backend);

@@ -57,6 +57,11 @@ static void lose_gpu(rd_dispatch *dispatch, const char *reason)
 static void finish(void *context, rd_job *job)
 {
     rd_dispatch *dispatch = context;
+    if (job->error.status == RANDD_AGAIN) {
+        job->task.resumed = true;
+        rd_dispatch_submit(dispatch, job);
+        return;
+    }
     if (job->error.status == RANDD_ERR_DEVICE)
         lose_gpu(dispatch, job->error.message);
     /* A GPU that is only short of memory stays in use, but the CPU can still make this block. */

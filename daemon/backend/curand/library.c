@@ -93,6 +93,11 @@ static randd_status find_generator(library *self, const rd_task *task,
     return RANDD_OK;
 }
 
+static bool leaves_generator_sound(randd_status status)
+{
+    return status == RANDD_OK || status == RANDD_AGAIN || status == RANDD_ERR_CANCELLED;
+}
+
 static randd_status create_and_read(const library *self, const rd_curand_reading *reading,
                                     rd_error *error)
 {
@@ -112,7 +117,7 @@ static randd_status create_and_read(const library *self, const rd_curand_reading
         status = rd_curand_read(reading, error);
     /* cuRAND's own status does not tell whether the GPU is lost. */
     rd_error later;
-    if (status != RANDD_OK &&
+    if (!leaves_generator_sound(status) &&
         self->platform->wait(reading->workspace, &later) == RANDD_ERR_DEVICE) {
         *error = later;
         return RANDD_ERR_DEVICE;
@@ -134,13 +139,16 @@ static randd_status fill(rd_backend *backend, unsigned worker, const rd_task *ta
         .workspace = workspace_of(self, generator->device, worker),
         .generator = generator,
         .task = task,
+        /* Seeks that push each other's generators out of the cache would never end. */
+        .may_pause = !task->resumed || generator->reader == task->plan_serial,
     };
     status = self->platform->enter(reading.workspace, RD_CURAND_PIECE_BYTES, error);
     if (status == RANDD_OK)
         status = create_and_read(self, &reading, error);
 
-    if (status == RANDD_OK || status == RANDD_ERR_CANCELLED) {
-        bool goes_on = status == RANDD_OK && task->first + task->count < task->plan->total;
+    if (leaves_generator_sound(status)) {
+        bool has_more = task->first + task->count < task->plan->total;
+        bool goes_on = status == RANDD_AGAIN || (status == RANDD_OK && has_more);
         generator->reader = goes_on ? task->plan_serial : 0;
         generator = rd_curand_cache_put(&self->cache, generator);
     }

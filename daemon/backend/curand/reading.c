@@ -109,15 +109,18 @@ randd_status rd_curand_read(const rd_curand_reading *reading, rd_error *error)
     rd_curand_generator *generator = reading->generator;
     uint64_t first = task->plan->offset + task->first;
     uint64_t end = first + task->count;
+    uint64_t start = generator->position;
 
     randd_status status = RANDD_OK;
-    if (first < generator->position)
+    if (first < start)
         status = deliver(reading, (const char *)&generator->spare, first, first + 1, error);
     else
         generator->has_spare = false;
     while (status == RANDD_OK && generator->position < end) {
         if (task->cancelled && atomic_load(task->cancelled))
             return rd_fail(error, RANDD_ERR_CANCELLED, "the request was cancelled");
+        if (reading->may_pause && generator->position > start && generator->position < first)
+            return rd_fail(error, RANDD_AGAIN, "the seek has further to go");
         rd_curand_lock(generator->sequence.engine, task);
         status = read_piece(reading, first, end, error);
         rd_curand_unlock(generator->sequence.engine);

@@ -18,9 +18,11 @@ typedef struct rd_curand_reading {
     rd_curand_workspace *workspace; /* entered, with buffers of RD_CURAND_PIECE_BYTES */
     rd_curand_generator *generator;
     const rd_task *task;
+    bool may_pause; /* in a seek, after each piece */
 } rd_curand_reading;
 
-/* Errors: CANCELLED, after which the generator is still sound, and those of the platform. */
+/* Gives RANDD_AGAIN if it pauses. Errors: CANCELLED, after which the generator is still sound, and
+ * those of the platform. */
 randd_status rd_curand_read(const rd_curand_reading *reading, rd_error *error);
 
 /* cuRAND's MT19937 is not thread-safe, even across generators: every call on one stands between
