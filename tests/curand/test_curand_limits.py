@@ -25,7 +25,7 @@ def refusal(reply):
         ("bits", {}, {**XORWOW, "streams": 2}, ["stream"]),
         ("bits", {}, {**XORWOW, "origin": 4}, ["origin"]),
         ("bits", {}, {**XORWOW, "dtype": "u64"}, ["u64"]),
-        ("bits", {}, {**XORWOW, "offset": 2**62}, ["curand-xorwow"]),
+        ("bits", {}, {**XORWOW, "offset": 2**62}, ["wrap", str(2**62 - 1)]),
         ("bits", {}, {**XORWOW, "engine": "curand-mrg32k3a", "seed": 0xAAAAAAAA55555555}, ["seed"]),
         ("bits", {"ordering": "best"}, XORWOW, ["ordering", "legacy"]),
         ("bits", {"dims": 2}, XORWOW, ["dims"]),
@@ -103,20 +103,31 @@ def test_mean_and_stddev_may_change_while_reading_on(wire, curand):
 
 
 @pytest.mark.usefixtures("server")
-def test_seek_is_off_the_loop_and_can_be_cancelled(start_daemon, backend):
+def test_seeks_hold_nobody_up_and_can_be_cancelled(start_daemon, backend):
     config = {"curand_seek_limit": 2**60}
-    with start_daemon("--backend", backend, "--threads", 1, config=config).connect() as wire:
-        # More than the back end has workers, and each would take years.
+    daemon = start_daemon("--backend", backend, "--threads", 1, config=config)
+    with daemon.connect() as wire, daemon.connect() as other:
+        # Enough for every worker of the back end, and each would take years.
         seeks = [
             wire.request("uniform", seed=n, offset=2**59, count=1, **TWISTER) for n in range(8)
         ]
         for _ in seeks:
             wire.expect("start")
         assert len(wire.draw("bits", seed=1, count=4)) == 16
+        assert len(other.draw("bits", **SOBOL32)) == 16
         for seek in seeks:
             wire.send(cancel={"id": seek})
         assert {reply.end.outcome for reply in wire.collect(*seeks)} == {pb.End.OUTCOME_CANCELLED}
         assert len(wire.draw("uniform", seed=99, count=4, **TWISTER)) == 16
+
+
+def test_seeks_end_although_they_do_not_fit_the_cache(start_daemon, backend, curand):
+    seeds, offset = range(6), 2_200_001
+    with start_daemon("--backend", backend, config={"curand_generators": 1}).connect() as wire:
+        ids = [wire.request("uniform", seed=n, offset=offset, count=3, **TWISTER) for n in seeds]
+        for seed, reply in zip(seeds, wire.collect(*ids), strict=True):
+            expected = curand.generate("uniform", {}, seed=seed, count=offset + 3, **TWISTER)
+            assert reply.data == expected[offset:].tobytes()
 
 
 @pytest.mark.parametrize(

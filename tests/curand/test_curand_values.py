@@ -4,36 +4,29 @@ import csv
 import random
 import re
 from collections import defaultdict
+from itertools import product
 
 import numpy as np
 import pytest
+from curand_checks import PARAMETERS, assert_same
 
 from support import ROOT
 from support.curand import CALLS, PSEUDO, SOBOL, numpy_dtype
 
-PARAMETERS = {
-    "bits": {},
-    "uniform": {},
-    "normal": {"mean": 3.0, "stddev": 2.0},
-    "lognormal": {"mean": 0.0, "stddev": 0.5},
-    "poisson": {"lambda": 20.0},
-}
 GPU = pytest.mark.gpu
 # A host generator takes 8 s to set up for MT19937, and 1.5 s for MRG32k3a's default ordering.
 ONCE, SLOW = pytest.mark.repository, pytest.mark.slow
+# How the calls begin whose rows such engines meet without --slow. MTGP32 is slow to seek.
+COSTLY_ROWS = {
+    "curand-mt19937": "curandGenerateUniformDouble",
+    "curand-mrg32k3a": ("curandGenerateUniformDouble", "curandGenerateNormal("),
+    "curand-mtgp32": ("curandGenerateUniform", "curandGenerateNormalDouble", "curandGeneratePois"),
+}
 
 
 def draw(wire, distribution, params, dtype, **fields):
     data = wire.draw(distribution, params, dtype=dtype, **fields)
     return np.frombuffer(data, numpy_dtype(dtype)).reshape(fields["count"], -1)
-
-
-def assert_same(got, expected, what):
-    wrong = np.flatnonzero((got != expected).any(axis=1))
-    assert wrong.size == 0, (
-        f"{what}: {wrong.size} of {len(got)} values differ, from {wrong[0]} to {wrong[-1]}; "
-        f"the first is {got[wrong[0]][:4]}, not {expected[wrong[0]][:4]}"
-    )
 
 
 def recorded_cases():
@@ -46,11 +39,12 @@ def recorded_cases():
         if engine == "curand-xorwow":
             groups["curand-default", seed, call] = rows
     for (engine, seed, call), rows in groups.items():
-        marks = []
-        if engine == "curand-mt19937":
-            marks = [ONCE if (seed, call) == (1234, "curandGenerateUniform") else SLOW]
-        elif engine == "curand-mrg32k3a":
-            marks = [ONCE if seed == 1234 else SLOW]
+        if engine in COSTLY_ROWS:
+            marks = [ONCE if seed == 1234 and call.startswith(COSTLY_ROWS[engine]) else SLOW]
+        elif engine == "curand-default" and call != "curandGenerate":
+            marks = [SLOW]
+        else:
+            marks = [ONCE] if seed == 0 and engine in PSEUDO else []
         for backend, marked in (("cpu", marks), ("gpu", [GPU])):
             name = f"{backend}-{engine}-{seed}-{call}"
             yield pytest.param(backend, engine, seed, call, rows, marks=marked, id=name)
@@ -89,22 +83,28 @@ def test_published_philox_sample(wire):
     np.testing.assert_allclose(got[:, 0], [0.127208, 0.853469, 0.265649, 0.796055], atol=6e-7)
 
 
+def cut_marks(engine, call):
+    """On host generators each type runs a call or more in CI, and the rest with --slow."""
+    if engine in SOBOL:
+        return []
+    usual = [("normal", "f32", "legacy")]
+    if engine != "curand-mt19937":
+        usual += [("uniform", "f64", "legacy")]
+    if engine in ("curand-xorwow", "curand-philox"):
+        usual += [("poisson", "i64", "default"), ("lognormal", "f64", "default")]
+    return [ONCE if call in usual else SLOW]
+
+
 def cut_cases():
-    """On host generators each type runs a few calls in CI, and the rest with --slow."""
-    usual = {("uniform", "f32"), ("normal", "f64")}
-    for engine in [*PSEUDO, *SOBOL]:
-        for distribution, dtype in CALLS:
-            if distribution == "bits" and (dtype == "u64") != engine.endswith("sobol64"):
-                continue
-            call = (distribution, dtype)
-            if engine == "curand-mt19937":
-                marks = [ONCE if call == ("normal", "f32") else SLOW]
-            elif engine in PSEUDO:
-                marks = [ONCE if call in usual or engine == "curand-xorwow" else SLOW]
-            else:
-                marks = []
-            for backend, marked in (("cpu", marks), ("gpu", [GPU])):
-                yield pytest.param(backend, engine, distribution, dtype, marks=marked)
+    for engine, (distribution, dtype) in product([*PSEUDO, *SOBOL], CALLS):
+        if distribution == "bits" and (dtype == "u64") != engine.endswith("sobol64"):
+            continue
+        # The two orderings differ only for MRG32k3a, so the rest try the second on a few calls.
+        has_both = engine == "curand-mrg32k3a" or distribution in ("uniform", "normal")
+        for ordering in ["default", "legacy"] if engine in PSEUDO and has_both else ["default"]:
+            call = (distribution, dtype, ordering)
+            yield pytest.param("cpu", engine, *call, marks=cut_marks(engine, call))
+            yield pytest.param("gpu", engine, *call, marks=GPU)
 
 
 def random_cuts(chance, length):
@@ -117,34 +117,37 @@ def random_cuts(chance, length):
 
 
 @pytest.mark.parametrize(
-    ("backend", "engine", "distribution", "dtype"), list(cut_cases()), indirect=["backend"]
+    ("backend", "engine", "distribution", "dtype", "ordering"),
+    list(cut_cases()),
+    indirect=["backend"],
 )
-def test_random_cuts_equal_one_direct_call(wire, curand, engine, distribution, dtype):
-    chance = random.Random(f"{engine} {distribution} {dtype}")
+def test_random_cuts_equal_one_direct_call(wire, curand, engine, distribution, dtype, ordering):
+    chance = random.Random(f"{engine} {distribution} {dtype} {ordering}")
     params = dict(PARAMETERS[distribution])
     address = {"engine": engine, "dtype": dtype}
     if dtype == "i32":
-        params["lambda"] = chance.choice([0.5, 1500.0, 5000.0])
+        params["lambda"] = 5000.0  # cuRAND has another method above 2000
     if engine in SOBOL:
         params["dims"] = chance.choice([1, 2, 5, 33])
         length = 200_000 // params["dims"]
     else:
         address["seed"] = chance.getrandbits(64)
-        params["ordering"] = chance.choice(["default", "legacy"])
-        # Past the first point to which the daemon skips, and on a GPU past MT19937's refill.
-        length = 6_000_000 if curand.on_gpu else 1_500_000
+        params["ordering"] = ordering
+        # Past the first point to which the daemon skips, or on a GPU past MT19937's refill.
+        length = 6_000_000 if curand.on_gpu and engine == "curand-mt19937" else 1_500_000
     expected = curand.generate(distribution, params, count=length, **address)
 
     cuts = list(random_cuts(chance, length))
     if engine != "curand-mt19937" or curand.on_gpu:
-        # Each of these is behind every cached generator, so a new one must seek.
-        cuts = [(length - 100_001 % length, 100_001 % length), *cuts]
+        # A new generator must seek to this one, and is then past all the others.
+        cuts = [(length - length // 15 - 1, length // 15 + 1), *cuts]
     for offset, count in cuts:
         got = draw(wire, distribution, params, offset=offset, count=count, **address)
         what = f"{params} {address} at {offset}, after {cuts[: cuts.index((offset, count))]}"
         assert_same(got, expected[offset : offset + count], what)
 
 
+@ONCE
 @pytest.mark.parametrize("engine", ["curand-xorwow", "curand-mrg32k3a", "curand-philox"])
 @pytest.mark.parametrize("offset", [2**32 + 1, 2**61 + 12345])
 def test_far_offsets_equal_curands_own(wire, curand, engine, offset):
@@ -174,38 +177,6 @@ def test_sobol_has_one_point_in_each_slice(wire, dtype):
     points = draw(wire, "uniform", {"dims": 2}, dtype, engine="curand-sobol32", count=1024)
     for coordinate in points.T:
         assert sorted(np.floor(coordinate * 1024)) == list(range(1024))
-
-
-def test_interleaved_readers_of_every_type(wire, curand):
-    engines = [e for e in PSEUDO if e != "curand-mt19937" or curand.on_gpu]
-    params = {"ordering": "legacy"}
-    addresses = [
-        {"engine": engine, "dtype": "u32", "seed": seed, "count": 1_200_000}
-        for engine in engines
-        for seed in (1, 1, 2)
-    ]
-    replies = wire.collect(*(wire.request("bits", params, **address) for address in addresses))
-    for address, reply in zip(addresses, replies):
-        assert not reply.end.error.message, address
-        got = np.frombuffer(reply.data, "u4").reshape(-1, 1)
-        assert_same(got, curand.generate("bits", params, **address), address)
-
-
-@pytest.mark.parametrize(
-    ("distribution", "params", "dtype", "engine"),
-    [
-        ("normal", PARAMETERS["normal"], "f32", "curand-philox"),
-        ("poisson", PARAMETERS["poisson"], "i64", "curand-mtgp32"),
-        ("uniform", {"dims": 3}, "f64", "curand-sobol64"),
-    ],
-)
-def test_shared_memory_gives_the_same(server, curand, distribution, params, dtype, engine):
-    words = [f"{name}={value}" for name, value in params.items()]
-    words += ["--engine", engine, "--dtype", dtype, *(["--seed", 0] if engine in PSEUDO else [])]
-    words += ["--offset", 1, "--count", 1_200_001, "--transport", "shm", "--format", "raw"]
-    expected = curand.generate(distribution, params, engine=engine, dtype=dtype, count=1_200_002)
-    got = np.frombuffer(server.randc(distribution, *words).stdout, expected.dtype)
-    assert_same(got.reshape(1_200_001, -1), expected[1:], words)
 
 
 @pytest.mark.parametrize("count", [1, 1_000_000])
