@@ -130,6 +130,11 @@ class Wire:
         assert got == kind, f"expected {kind}, got {got}: {content}"
         return content
 
+    def catalogue(self) -> Any:
+        self._last_id += 1
+        self.send(describe={"id": self._last_id})
+        return self.expect("catalogue")
+
     def request(
         self, distribution: str, params: Mapping[str, Any] | None = None, **fields: Any
     ) -> int:

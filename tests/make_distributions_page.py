@@ -1,0 +1,66 @@
+#!/usr/bin/env python3
+"""Prints docs/distributions.md from the catalogue of the daemon in $RANDD_BUILD."""
+
+import textwrap
+from collections.abc import Iterable
+from contextlib import redirect_stdout
+from typing import Any
+
+from support import Daemon
+
+INTRODUCTION = """\
+<!-- Written by tests/make_distributions_page.py from the entries in core/. -->
+# Distributions
+
+Inside the ranges on this page, values follow the distribution as far as its reach. Outside them,
+and for NaN, the request is refused with the parameter's name and range. `randc list NAME` prints
+the same facts, and [streams.md](streams.md) defines each sampler.
+
+- Meanings follow NumPy's `Generator` unless an entry says otherwise.
+- The first dtype is the default. An integer dtype never changes the values, except in `bits`.
+- Ranges include their ends. A range in parentheses replaces the first one for that dtype.
+- `mrg32k3a` resolves nothing finer than 2^-32: any reach stops there, and it refuses rarer events.
+"""
+
+
+def names(words: Iterable[str]) -> str:
+    return ", ".join(f"`{word}`" for word in words)
+
+
+def paragraph(text: str) -> str:
+    return textwrap.fill(text.replace("*", r"\*"), 100, break_on_hyphens=False) + "\n"
+
+
+def row(parameter: Any) -> str:
+    default = f"`{parameter.default_value}`" if parameter.default_value else "required"
+    allowed = parameter.range.replace("|", r"\|").replace("*", r"\*")
+    return f"| `{parameter.name}` | {parameter.type} | {default} | {allowed} |\n"
+
+
+def section(entry: Any) -> list[str]:
+    vector = " Each value is a vector." if entry.is_vector else ""
+    parts = [
+        f"### `{entry.name}`\n",
+        paragraph(f"{entry.summary}{vector} In {names(entry.dtypes)}."),
+    ]
+    if entry.parameters:
+        heading = "| Parameter | Type | Default | Range |\n|---|---|---|---|\n"
+        parts.append(heading + "".join(map(row, entry.parameters)))
+    return [*parts, paragraph(f"Reach: {entry.reach}")]
+
+
+def page(catalogue: Any) -> str:
+    groups: dict[str, list[str]] = {}
+    for entry in catalogue.distributions:
+        groups.setdefault(names(entry.engines), []).extend(section(entry))
+    parts = [INTRODUCTION]
+    for engines, sections in groups.items():
+        parts += [f"## With {engines}\n", *sections]
+    return "\n".join(parts)
+
+
+if __name__ == "__main__":
+    # A Daemon prints its log when it ends.
+    with redirect_stdout(None), Daemon("--backend", "cpu") as daemon, daemon.connect() as wire:
+        text = page(wire.catalogue())
+    print(text, end="")

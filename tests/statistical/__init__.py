@@ -1,0 +1,1 @@
+"""Seeded statistical tests of the whole catalogue, through the daemon."""
