@@ -37,7 +37,7 @@ class Case:
         return views_of(self.name, self.parameters, self.dtype)
 
     def dims(self) -> Any:
-        array = self.parameters.get("alpha", self.parameters.get("mean"))
+        array = self.parameters.get("alpha", self.parameters.get("mean", 0))
         return self.parameters.get("dims", np.size(array))
 
     def address(self):

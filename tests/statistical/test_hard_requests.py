@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from support import randc
+
 from .cases import ON_OTHER_ENGINES, ORDINARY, Case
 from .fit import SIGNIFICANCE, Tally
 from .source import PORTABLE_ENGINES
@@ -25,6 +27,21 @@ def test_size_offset_and_index_width_leave_values_alone(source, case):
     assert len({long.tobytes(), *far}) == 3
     across = draw(source, case, offset=2**32 - 3, count=203)
     assert across[3:].tobytes() == far[0]
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("piece", [2**22, 2**20 + 1, 65537, 4099])
+def test_launch_shape_leaves_values_alone(gpu_daemon, piece):
+    """A kernel's grid follows the size of its request."""
+    count = 2**22
+    with gpu_daemon.connect() as wire:
+        pieces = [
+            wire.draw("normal", dtype="f32", offset=offset, count=min(piece, count - offset))
+            for offset in range(0, count, piece)
+        ]
+    whole = ["normal", "--dtype", "f32", "--seed", 0, "--count", count, "--format", "raw"]
+    same = b"".join(pieces) == randc(*whole, "--server", "local").stdout
+    assert same
 
 
 @EVERY_KIND
