@@ -9,16 +9,22 @@ static const char *checkpoint_of(randd_cursor *cursor)
     return checkpoint;
 }
 
+/* A draw that has two faults may be refused for either. */
+static bool alike(randd_status a, randd_status b)
+{
+    return a == b || (randd_is_refusal(a) && randd_is_refusal(b));
+}
+
 static void compare_draws(randd_cursor *single, randd_cursor *bulk)
 {
     for (int step = 0; step < 3; step++) {
         uint32_t words[2] = {0};
-        FUZZ_CHECK(randd_next_u32(single, words) == randd_bits_u32(bulk, words + 1, 1));
+        FUZZ_CHECK(alike(randd_next_u32(single, words), randd_bits_u32(bulk, words + 1, 1)));
         FUZZ_CHECK(words[0] == words[1]);
     }
     double normals[2] = {0};
-    FUZZ_CHECK(randd_next_normal(single, 0, 1, normals) ==
-               randd_normal_f64(bulk, 0, 1, normals + 1, 1));
+    FUZZ_CHECK(alike(randd_next_normal(single, 0, 1, normals),
+                     randd_normal_f64(bulk, 0, 1, normals + 1, 1)));
     FUZZ_CHECK(normals[0] == normals[1]);
 }
 
