@@ -1,7 +1,7 @@
 """One client of the soak: random requests, each compared with `local`, until its input closes.
 
-Arguments: a seed, `device` or `host`, and then servers as TRANSPORT=ADDRESSES. It prints `ready`,
-and at the end one line of JSON.
+Arguments: a seed, `device` or `host`, and then servers as TRANSPORT=ADDRESSES, the last of which
+is at times down. It prints `ready`, and at the end one line of JSON.
 """
 
 import json
@@ -11,6 +11,7 @@ import select
 import sys
 import time
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,16 @@ class Client:
             self.tally[f"by {reply.transport}"] += 1
             self.tally[f"on {reply.backend}"] += 1
 
+    def attempt(self, deed: Callable[[], None]) -> None:
+        try:
+            deed()
+            self.tally[deed.__name__] += 1
+        except randd.FailedError as error:
+            # A client waits for a daemon that it has lost, but not for one that it never reached.
+            if self.server is not self.servers[-1] or not str(error).startswith("cannot connect"):
+                raise
+            self.tally["found none"] += 1
+
     def fill(self) -> None:
         self.begin()
         for _ in range(3):
@@ -117,6 +128,7 @@ def parse_server(text: str) -> randd.Server:
 def main() -> None:
     seed, memory, *servers = sys.argv[1:]
     client = Client(seed, [parse_server(text) for text in servers])
+    deeds: list[Callable[[], None]]
     deeds = [client.fill, client.fill, client.rows, client.cancel, client.cancel, client.stall]
     if memory == "device":
         deeds.append(client.device)
@@ -124,8 +136,7 @@ def main() -> None:
     while not history or not select.select([sys.stdin], [], [], 0)[0]:
         client.choose.shuffle(deeds)
         for deed in deeds:
-            deed()
-            client.tally[deed.__name__] += 1
+            client.attempt(deed)
         history.append(usage())
         if len(history) == 1:
             print("ready", flush=True)
