@@ -1,5 +1,10 @@
 add_library(randd_fuzz_replay STATIC replay.c)
-add_custom_target(fuzzers)
+
+# Instrumenting the vector kernels takes minutes, so tests/fuzz/run uses the portable ones.
+if(RANDD_FUZZ AND TARGET randd_core_avx2)
+  target_compile_options(randd_core_avx2 PRIVATE -fno-sanitize=all)
+  target_compile_options(randd_core_avx512 PRIVATE -fno-sanitize=all)
+endif()
 
 # Builds fuzz_NAME.c with these libraries as bin/fuzz-NAME, and a test that replays corpus/NAME.
 # With RANDD_FUZZ the program is a libFuzzer; without, it only runs the files that it is given.
@@ -12,7 +17,6 @@ function(randd_fuzz_target name)
   else()
     target_link_libraries(${program} PRIVATE randd_fuzz_replay)
   endif()
-  add_dependencies(fuzzers ${program})
 
   file(GLOB corpus CONFIGURE_DEPENDS corpus/${name}/*)
   if(NOT corpus)
