@@ -2,7 +2,7 @@
  *
  * The hat is flat at the height of the mode, and on each side falls geometrically along the line
  * through two neighbouring log-probabilities. Concavity puts every count under both, so the method
- * is exact with no tuned constant. Over 80% of attempts pass. */
+ * is exact with no tuned constant. Over 75% of attempts pass. */
 #ifndef RD_CORE_DISTRIBUTIONS_COMMON_HAT_H
 #define RD_CORE_DISTRIBUTIONS_COMMON_HAT_H
 

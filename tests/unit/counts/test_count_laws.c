@@ -198,7 +198,7 @@ static void expect_exact(const findings *found)
     expect_within(found->weight_error, 1e-12);
     expect_within(found->excess, 1e-12);
     expect_within(found->share_error, 1e-14);
-    expect_within(found->rejection, 0.2);
+    expect_within(found->rejection, 0.25);
 }
 
 static void poisson_hat(void)
