@@ -119,12 +119,17 @@ def catalogue_table(rows: Rows) -> str:
     )
 
 
+def without_folder(argument: str) -> str:
+    """The measuring host's folders mean nothing to a reader."""
+    return re.sub(r"(^|=)/.*/", r"\1", argument)
+
+
 def runs_table(runs: list[Json], rows: Rows) -> str:
     lines = []
     for run in runs:
         groups = dict.fromkeys(group_of(row) for row in run["rows"] if rows[row["name"]] is row)
         if groups:
-            command = shlex.join(["randd-bench", *run["arguments"]])
+            command = shlex.join(["randd-bench", *map(without_folder, run["arguments"])])
             hardware = "; ".join(f"{part}: {text}" for part, text in run["host"].items())
             lines.append([run["date"], f"`{command}`", hardware, ", ".join(groups)])
     return table(["Date", "Command", "Hardware", "Groups shown from it"], lines)

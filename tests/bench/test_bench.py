@@ -131,6 +131,7 @@ def test_the_documented_commands_merge_runs_into_the_document(tmp_path):
     again = json.loads((tmp_path / "again.json").read_text())
     (row,) = again["rows"]
     row.update(ratio=12345.0, verdict="MISSED")
+    again["arguments"] += ["--python", "/home/someone/bin/python3"]
     (tmp_path / "again.json").write_text(json.dumps(again))
 
     document = Path(shutil.copy(DOCUMENT, tmp_path))
@@ -138,6 +139,7 @@ def test_the_documented_commands_merge_runs_into_the_document(tmp_path):
     text = document.read_text()
     (line,) = [line for line in text.splitlines() if row["title"] in line]
     assert line.endswith("| 12345x | <= 1.3x **missed** |")
+    assert "latency/unix-median --python python3`" in text
     for chart in ("performance-sizes.svg", "performance-clients.svg"):
         assert f"({chart})" in text
         labels = "".join(ElementTree.parse(tmp_path / chart).getroot().itertext())

@@ -63,10 +63,13 @@ static void misbehave(const crowd *tenant, int socket)
 /* Until the sockets' buffers are full, a crowd that never reads is still being served. */
 static void await_standstill(const rd_daemon *daemon)
 {
-    double before = -1;
-    for (double sent; (sent = rd_daemon_metric(daemon, "randd_bytes_total")) > before;
-         before = sent)
+    double sent = -1;
+    double before = 0;
+    do {
         rd_pause(0.05);
+        before = sent;
+        sent = rd_daemon_metric(daemon, "randd_bytes_total");
+    } while (sent > before);
 }
 
 static rd_trial run_beside_crowd(void *self, uint64_t units, unsigned variant)
