@@ -21,9 +21,13 @@ file(CONFIGURE OUTPUT ${version_script} CONTENT "RANDD_1 { global: ${symbols}; l
 # One object in which only the listed symbols are global, so that not even the static library can
 # clash with a program's names.
 set(object ${CMAKE_CURRENT_BINARY_DIR}/randd.o)
+# A section group that a program shares would take its localised symbols away with it. Not every linker
+# can dissolve groups, but a plain build has none.
+execute_process(COMMAND ${CMAKE_LINKER} --help OUTPUT_VARIABLE linker_options)
+string(REGEX MATCH "--force-group-allocation" dissolve_groups "${linker_options}")
 add_custom_command(
   OUTPUT ${object}
-  COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${object}
+  COMMAND ${CMAKE_LINKER} -r ${dissolve_groups} -o ${object}
           --whole-archive $<TARGET_FILE:randd_client_internals> --no-whole-archive
           $<TARGET_FILE:randd_proto> $<TARGET_FILE:randd_core>
   COMMAND ${CMAKE_OBJCOPY} --keep-global-symbols=${symbol_list} ${object}
