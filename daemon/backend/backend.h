@@ -31,7 +31,6 @@ struct rd_backend {
     const char *name;        /* "cpu" or "gpu" */
     const char *description; /* for the start-up line */
     unsigned workers;        /* threads that may be in fill at once */
-    bool sequential;         /* a request's blocks must be filled one at a time, in order */
 
     /* worker is below workers and always the same thread. On return, failed or not, nothing more is
      * written to out. RANDD_ERR_DEVICE means that the GPU is lost to this process. If fill never

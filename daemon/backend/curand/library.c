@@ -210,7 +210,6 @@ randd_status rd_curand_open(const rd_curand_options *options, rd_backend **backe
         .name = on_gpu(self) ? "gpu" : "cpu",
         .description = self->description,
         .workers = WORKERS,
-        .sequential = true,
         .fill = fill,
         .close = close_library,
     };
