@@ -61,7 +61,8 @@ def ask_driver():
 def start(start_server):
     def start(binary=FAKE, fault=None, backend="auto", **settings):
         if fault and fault.startswith("hang"):
-            settings["gpu_timeout"] = "500ms" if binary == FAKE else "2s"
+            # Short blocks, so that on a loaded machine only the one that hangs is overdue.
+            settings.update(gpu_timeout="1s" if binary == FAKE else "2s", ring_slot_size="64K")
         env = {"RANDD_TEST_FAULT": fault}
         return start_server(binary=binary, env=env, backend=backend, **settings)
 
@@ -191,7 +192,7 @@ def test_a_hang_in_a_ring_closes_that_connection_and_publishes_nothing_more(star
 
 @EITHER
 def test_the_library_goes_on_after_a_hang_in_its_ring(start, binary):
-    daemon = start(binary, "hang:7", ring_slot_size="64K")
+    daemon = start(binary, "hang:7")
     flags = ["--seed", 0, "--count", COUNT, "--format", "raw", "--transport", "shm"]
     same = daemon.randc("bits", *flags).stdout == philox_bits(COUNT)
     assert same and "degraded: " in daemon.log
