@@ -9,7 +9,7 @@
  */
 enum {
     GPU_RING_SLOTS = 4,
-    GPU_RING_SLOT_BYTES = 4 << 20,
+    GPU_RING_SLOT_BYTES = 2 << 20,
     CPU_RING_SLOTS = 8,
     CPU_RING_SLOT_BYTES = 512 << 10
 };

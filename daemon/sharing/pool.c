@@ -20,6 +20,8 @@ randd_status rd_pool_open(rd_pool *pool, size_t bytes, size_t buffer_bytes, rd_e
                                : MAP_FAILED;
     if (memory == MAP_FAILED)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "no memory for a pool-size of %zu bytes", bytes);
+    /* Huge pages, where there are any, are quicker to pin and to copy from. */
+    (void)madvise(memory, count * buffer_bytes, MADV_HUGEPAGE);
     pool->memory = memory;
     pool->bytes = count * buffer_bytes;
     while (count)

@@ -4,9 +4,12 @@ if(NOT RANDD_HAVE_CUDA)
   return()
 endif()
 
+add_library(randd_cuda_wait STATIC wait.c)
+target_link_libraries(randd_cuda_wait PUBLIC CUDA::cudart_static)
+
 randd_wrap_distributions(kernel_sources daemon/backend/cuda/instantiate.cuh cu)
 add_library(randd_cuda_kernels STATIC ${kernel_sources} helpers.cu devices.c launch.c share.c)
-target_link_libraries(randd_cuda_kernels PUBLIC randd_core CUDA::cudart_static ${CMAKE_DL_LIBS})
+target_link_libraries(randd_cuda_kernels PUBLIC randd_core randd_cuda_wait ${CMAKE_DL_LIBS})
 
 add_library(randd_backend_cuda STATIC backend.c)
 target_link_libraries(randd_backend_cuda PUBLIC randd_cuda_kernels)

@@ -3,6 +3,7 @@
 #include "daemon/backend/cuda/fault.h"
 #include "daemon/backend/cuda/gpu.h"
 #include "daemon/backend/cuda/launch.h"
+#include "daemon/backend/cuda/wait.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,9 +33,7 @@ typedef struct {
 /* Waits even after a failure, since earlier kernels may still be writing. */
 static randd_status wait_for(const worker_state *worker, randd_status queued, rd_error *error)
 {
-    cudaError_t result = cudaEventRecord(worker->done, worker->stream);
-    if (result == cudaSuccess)
-        result = cudaEventSynchronize(worker->done);
+    cudaError_t result = rd_cuda_wait(worker->stream, worker->done);
     return result == cudaSuccess ? queued : rd_cuda_check(result, "making a block", error);
 }
 
@@ -108,12 +107,10 @@ static void close_backend(rd_backend *backend)
 
 static randd_status open_worker(worker_state *worker, rd_error *error)
 {
-    /* Without a blocking event, each waiting worker would spin on a core. */
-    unsigned event_flags = cudaEventBlockingSync | cudaEventDisableTiming;
     if (rd_cuda_check(cudaStreamCreateWithFlags(&worker->stream, cudaStreamNonBlocking),
                       "creating a stream", error) != RANDD_OK ||
-        rd_cuda_check(cudaEventCreateWithFlags(&worker->done, event_flags), "creating an event",
-                      error) != RANDD_OK ||
+        rd_cuda_check(cudaEventCreateWithFlags(&worker->done, cudaEventDisableTiming),
+                      "creating an event", error) != RANDD_OK ||
         rd_cuda_check(cudaMalloc(&worker->bounce, BOUNCE_BYTES), "allocating working memory",
                       error) != RANDD_OK)
         return error->status;

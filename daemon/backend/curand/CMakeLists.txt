@@ -7,5 +7,5 @@ set_source_files_properties(api.c PROPERTIES COMPILE_DEFINITIONS
 if(RANDD_HAVE_CUDA)
   target_sources(randd_backend_curand PRIVATE platform_gpu.cu)
   target_compile_definitions(randd_backend_curand PRIVATE RD_HAVE_CUDA)
-  target_link_libraries(randd_backend_curand PUBLIC CUDA::cudart_static)
+  target_link_libraries(randd_backend_curand PUBLIC randd_cuda_wait)
 endif()

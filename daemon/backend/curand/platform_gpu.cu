@@ -3,18 +3,15 @@
 extern "C" {
 #include "daemon/backend/curand/platform.h"
 }
+#include "daemon/backend/cuda/wait.h"
 #include "daemon/backend/curand/arrange.h"
 
-#include <chrono>
 #include <cuda_runtime.h>
 
 namespace
 {
 
 constexpr uint32_t threads_per_block = 256;
-/* A request's blocks are made one at a time, so the time that a sleeping thread takes to wake comes
- * straight out of its throughput. A block for a socket or a ring is usually done within this. */
-constexpr std::chrono::microseconds poll_time{200};
 
 __global__ void arrange_elements(rd_curand_layout layout, const void *raw, void *arranged)
 {
@@ -41,7 +38,7 @@ randd_status enter(rd_curand_workspace *workspace, size_t bytes, rd_error *error
     cudaError_t result = cudaSetDevice(workspace->ordinal);
     if (result == cudaSuccess && !workspace->event) {
         cudaEvent_t event = nullptr;
-        result = cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming);
+        result = cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
         workspace->event = result == cudaSuccess ? event : nullptr;
     }
     if (result == cudaSuccess && !workspace->raw) {
@@ -72,24 +69,10 @@ randd_status arrange(rd_curand_workspace *workspace, rd_curand_layout layout, rd
     return check(cudaGetLastError(), "arrange cuRAND's values", error);
 }
 
-cudaError_t poll_then_sleep(cudaEvent_t event)
-{
-    auto until = std::chrono::steady_clock::now() + poll_time;
-    do {
-        cudaError_t result = cudaEventQuery(event);
-        if (result != cudaErrorNotReady)
-            return result;
-    } while (std::chrono::steady_clock::now() < until);
-    return cudaEventSynchronize(event);
-}
-
 randd_status wait_for_work(rd_curand_workspace *workspace, rd_error *error)
 {
     auto *event = static_cast<cudaEvent_t>(workspace->event);
-    cudaError_t result = cudaEventRecord(event, cudaStreamLegacy);
-    if (result == cudaSuccess)
-        result = poll_then_sleep(event);
-    return check(result, "finish cuRAND's values", error);
+    return check(rd_cuda_wait(cudaStreamLegacy, event), "finish cuRAND's values", error);
 }
 
 randd_status copy(rd_curand_workspace *workspace, void *to, const void *from, size_t bytes,

@@ -1,0 +1,18 @@
+/* Waits for the GPU, promptly and with little CPU. */
+#ifndef RD_DAEMON_BACKEND_CUDA_WAIT_H
+#define RD_DAEMON_BACKEND_CUDA_WAIT_H
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Waits for what is now queued on the stream, using an event made with cudaEventDisableTiming. */
+cudaError_t rd_cuda_wait(cudaStream_t stream, cudaEvent_t event);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
