@@ -110,6 +110,6 @@ randd_status rd_generate_from_words(const rd_plan *plan, rd_isa isa, const uint3
 
 void rd_generate_warm_up(void)
 {
-    rd_xorwow_at(0, 0, 0);
+    rd_xorwow_jumps();
     rd_mrg_jumps();
 }

@@ -5,20 +5,13 @@
 #include <string.h>
 
 enum {
-    STATE_BITS = 32 * RD_XORWOW_WORDS,
-    STREAM_LOG2 = 67,
-    JUMP_COUNT = STREAM_LOG2 + 64
+    STATE_BITS = 32 * RD_XORWOW_WORDS
 };
 
-/* Row b is where the state with only bit b set goes. */
-typedef struct {
-    uint32_t rows[STATE_BITS][RD_XORWOW_WORDS];
-} matrix;
-
-static matrix jumps[JUMP_COUNT]; /* jumps[n] moves 2^n words */
+static rd_xorwow_jump jumps[RD_XORWOW_JUMP_COUNT];
 static pthread_once_t jumps_built = PTHREAD_ONCE_INIT;
 
-static void apply(const matrix *jump, uint32_t shift[RD_XORWOW_WORDS])
+static void apply(const rd_xorwow_jump *jump, uint32_t shift[RD_XORWOW_WORDS])
 {
     uint32_t sum[RD_XORWOW_WORDS] = {0};
     for (int word = 0; word < RD_XORWOW_WORDS; word++)
@@ -38,33 +31,38 @@ static void build_jumps(void)
         rd_xorwow_next(&state);
         memcpy(jumps[0].rows[bit], state.shift, sizeof state.shift);
     }
-    for (int n = 1; n < JUMP_COUNT; n++) {
+    for (int n = 1; n < RD_XORWOW_JUMP_COUNT; n++) {
         jumps[n] = jumps[n - 1];
         for (int bit = 0; bit < STATE_BITS; bit++)
             apply(&jumps[n - 1], jumps[n].rows[bit]);
     }
 }
 
-static void jump(rd_xorwow *state, const matrix *powers, uint64_t times)
+static void jump(rd_xorwow *state, const rd_xorwow_jump *powers, uint64_t times)
 {
     for (; times; times &= times - 1)
         apply(&powers[__builtin_ctzll(times)], state->shift);
 }
 
-rd_xorwow rd_xorwow_at(uint64_t seed, uint64_t stream, uint64_t word)
+const rd_xorwow_jump *rd_xorwow_jumps(void)
 {
     pthread_once(&jumps_built, build_jumps);
+    return jumps;
+}
+
+rd_xorwow rd_xorwow_at(uint64_t seed, uint64_t stream, uint64_t word)
+{
     uint32_t low = 1099087573U * ((uint32_t)seed ^ 0xAAD26B49U);
     uint32_t high = 2591861531U * ((uint32_t)(seed >> 32) ^ 0xF7DCEFDDU);
     rd_xorwow state = {
         {123456789U + low, 362436069U ^ low, 521288629U + high, 88675123U ^ high, 5783321U + low},
         6615241U + low + high + RD_XORWOW_INCREMENT * (uint32_t)word};
-    jump(&state, jumps + STREAM_LOG2, stream);
+    jump(&state, rd_xorwow_jumps() + RD_XORWOW_STREAM_LOG2, stream);
     jump(&state, jumps, word);
     return state;
 }
 
 void rd_xorwow_next_stream(rd_xorwow *state)
 {
-    apply(&jumps[STREAM_LOG2], state->shift);
+    apply(&jumps[RD_XORWOW_STREAM_LOG2], state->shift);
 }

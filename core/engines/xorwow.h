@@ -6,6 +6,8 @@
 
 #define RD_XORWOW_WORDS 5
 #define RD_XORWOW_INCREMENT 362437U
+#define RD_XORWOW_STREAM_LOG2 67
+#define RD_XORWOW_JUMP_COUNT (RD_XORWOW_STREAM_LOG2 + 64)
 
 typedef struct rd_xorwow {
     uint32_t shift[RD_XORWOW_WORDS];
@@ -25,6 +27,13 @@ RD_INLINE uint32_t rd_xorwow_next(rd_xorwow *state)
     return state->shift[4] + state->weyl;
 }
 
+/* Row b is where the state with only bit b set goes. */
+typedef struct rd_xorwow_jump {
+    uint32_t rows[32 * RD_XORWOW_WORDS][RD_XORWOW_WORDS];
+} rd_xorwow_jump;
+
+/* Entry n moves the shift register by 2^n words. */
+const rd_xorwow_jump *rd_xorwow_jumps(void);
 /* The state whose next output is this word. */
 rd_xorwow rd_xorwow_at(uint64_t seed, uint64_t stream, uint64_t word);
 /* Moves a state from rd_xorwow_at to the same word of the next stream. */

@@ -48,18 +48,43 @@ struct run {
     }
 };
 
+/* Unlike cuRAND's own jump this has no branch on the state's bits, so a warp's loads are shared and
+ * all in flight at once. */
+__device__ void jump(rd_xorwow *state, const rd_xorwow_jump *powers, uint64_t times)
+{
+    for (uint32_t n = 0; times >> n; n++) {
+        if (!(times >> n & 1))
+            continue;
+        const uint4 *matrix = reinterpret_cast<const uint4 *>(powers + n);
+        uint32_t sum[RD_XORWOW_WORDS] = {};
+        RD_UNROLL
+        for (uint32_t word = 0; word < RD_XORWOW_WORDS; word++) {
+#pragma unroll
+            for (uint32_t load = 0; load < 8 * RD_XORWOW_WORDS; load++) {
+                uint4 loaded = __ldg(matrix++);
+                const uint32_t entries[] = {loaded.x, loaded.y, loaded.z, loaded.w};
+                RD_UNROLL
+                for (uint32_t i = 4 * load; i < 4 * load + 4; i++)
+                    sum[i % RD_XORWOW_WORDS] ^=
+                        entries[i % 4] & (0 - (state->shift[word] >> i / RD_XORWOW_WORDS & 1));
+            }
+        }
+        memcpy(state->shift, sum, sizeof sum);
+    }
+}
+
 /* The CPU has made the long jump once, so each thread makes only a short one. */
-__global__ void xorwow_words(rd_quad_rows to, rd_xorwow start)
+__global__ void xorwow_words(rd_quad_rows to, rd_xorwow start, const rd_xorwow_jump *jumps)
 {
     run mine(to);
     if (mine.row >= to.rows)
         return;
+    jump(&start, jumps + RD_XORWOW_STREAM_LOG2, mine.row);
+    jump(&start, jumps, 4ULL * mine.first);
     curandStateXORWOW_t state = {};
-    state.d = start.weyl;
+    state.d = start.weyl + RD_XORWOW_INCREMENT * 4 * mine.first;
     for (int i = 0; i < RD_XORWOW_WORDS; i++)
         state.v[i] = start.shift[i];
-    skipahead_sequence(mine.row, &state);
-    skipahead(4ULL * mine.first, &state);
     mine.store(to, &state);
 }
 

@@ -51,9 +51,9 @@ typedef struct rd_quad_rows {
 typedef struct rd_cuda_helpers {
     /* (rd_quad_rows, seed, stream, word), a thread for each quad */
     const void *philox_words;
-    /* (rd_quad_rows, the first row's state), a thread for each run of RD_SERIAL_QUADS_PER_THREAD */
-    const void *xorwow_words;
-    const void *mrg_words; /* the same, and then rd_mrg_jumps() in device memory */
+    /* (rd_quad_rows, the first row's state, the engine's jumps in device memory), a thread for each
+     * run of RD_SERIAL_QUADS_PER_THREAD */
+    const void *xorwow_words, *mrg_words;
     /* (to, from, units, row_units, pitch_units), a thread for each 4-byte unit */
     const void *copy_rows;
 } rd_cuda_helpers;

@@ -28,6 +28,7 @@ typedef struct {
     rd_quad words[SCRATCH_BYTES / sizeof(rd_quad)];
     unsigned char values[SCRATCH_BYTES];
     double raw[SCRATCH_BYTES / sizeof(double)]; /* the folds follow the components */
+    rd_xorwow_jump xorwow_jumps[RD_XORWOW_JUMP_COUNT];
     rd_mrg_jump mrg_jumps[RD_MRG_JUMP_COUNT];
 } device_scratch;
 
@@ -48,6 +49,14 @@ typedef struct {
     rd_error *error;
 } job;
 
+static randd_status upload(const rd_launcher *launcher, void *to, const void *table, size_t bytes,
+                           rd_error *error)
+{
+    return rd_cuda_check(
+        cudaMemcpyAsync(to, table, bytes, cudaMemcpyHostToDevice, launcher->stream),
+        "uploading a table", error);
+}
+
 randd_status rd_launcher_open(cudaStream_t stream, rd_launcher **launcher, rd_error *error)
 {
     rd_launcher *made = calloc(1, sizeof *made);
@@ -56,10 +65,10 @@ randd_status rd_launcher_open(cudaStream_t stream, rd_launcher **launcher, rd_er
     made->stream = stream;
     if (rd_cuda_check(cudaMalloc((void **)&made->scratch, sizeof *made->scratch),
                       "allocating working memory", error) != RANDD_OK ||
-        rd_cuda_check(cudaMemcpyAsync(made->scratch->mrg_jumps, rd_mrg_jumps(),
-                                      sizeof made->scratch->mrg_jumps, cudaMemcpyHostToDevice,
-                                      stream),
-                      "uploading jump tables", error) != RANDD_OK) {
+        upload(made, made->scratch->xorwow_jumps, rd_xorwow_jumps(),
+               sizeof made->scratch->xorwow_jumps, error) != RANDD_OK ||
+        upload(made, made->scratch->mrg_jumps, rd_mrg_jumps(), sizeof made->scratch->mrg_jumps,
+               error) != RANDD_OK) {
         rd_launcher_close(made);
         return error->status;
     }
@@ -93,9 +102,7 @@ static randd_status upload_table(rd_launcher *launcher, const rd_plan *plan, uin
             return error->status;
         launcher->table_capacity = plan->table_bytes;
     }
-    if (rd_cuda_check(cudaMemcpyAsync(launcher->table, plan->table, plan->table_bytes,
-                                      cudaMemcpyHostToDevice, launcher->stream),
-                      "uploading a table", error) != RANDD_OK)
+    if (upload(launcher, launcher->table, plan->table, plan->table_bytes, error) != RANDD_OK)
         return error->status;
     launcher->table_serial = serial;
     return RANDD_OK;
@@ -127,7 +134,8 @@ static randd_status queue_words(const job *work, rd_patch patch)
     uint64_t runs = patch.rows * divide_up(patch.quads, RD_SERIAL_QUADS_PER_THREAD);
     if (work->plan->engine->id == RD_XORWOW) {
         rd_xorwow start = rd_xorwow_at(seed, patch.stream, patch.word);
-        return queue(work, kernels->xorwow_words, runs, (void *[]){&rows, &start});
+        const rd_xorwow_jump *jumps = work->launcher->scratch->xorwow_jumps;
+        return queue(work, kernels->xorwow_words, runs, (void *[]){&rows, &start, &jumps});
     }
     rd_mrg start = rd_mrg_at(seed, patch.stream, patch.word);
     const rd_mrg_jump *jumps = work->launcher->scratch->mrg_jumps;
