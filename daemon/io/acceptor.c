@@ -13,6 +13,8 @@ enum {
     ACCEPTS_PER_EVENT = 64,
     PAUSE_MS = 100,
     UNIX_BUFFER_BYTES = 1 << 20, /* the kernel lowers it to wmem_max */
+    /* Stalled readers would otherwise use up the memory that the kernel allows all of TCP. */
+    TCP_UNSENT_BYTES = 256 << 10,
     /* A client whose host has died is noticed within about five minutes. */
     KEEPALIVE_IDLE_S = 120,
     KEEPALIVE_INTERVAL_S = 20
@@ -33,6 +35,7 @@ static void tune(const rd_acceptor *acceptor, const rd_channel *channel)
     if (channel->is_unix)
         return;
     set_option(channel->socket, IPPROTO_TCP, TCP_NODELAY, 1);
+    set_option(channel->socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, TCP_UNSENT_BYTES);
     set_option(channel->socket, SOL_SOCKET, SO_KEEPALIVE, 1);
     set_option(channel->socket, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S);
     set_option(channel->socket, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_INTERVAL_S);

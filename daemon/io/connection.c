@@ -243,7 +243,7 @@ static bool talk(rd_connection *connection)
     return state.wants_input;
 }
 
-void rd_connection_take_turn(rd_connection *connection)
+bool rd_connection_take_turn(rd_connection *connection)
 {
     const rd_channel *channel = &connection->channel;
     bool wants_input = true;
@@ -263,10 +263,12 @@ void rd_connection_take_turn(rd_connection *connection)
                                   connection->output_since || connection->lingering_since);
         poll_for(connection, (wants_input && !channel->read_needs_write ? UV_READABLE : 0) |
                                  (channel->writable ? 0 : UV_WRITABLE));
-    } else if (connection->phase == RD_PHASE_CLOSED &&
-               (!connection->session || rd_session_try_free(connection->session))) {
-        rd_loop_forget(connection->loop, connection);
+        return channel->writable;
     }
+    if (connection->phase == RD_PHASE_CLOSED &&
+        (!connection->session || rd_session_try_free(connection->session)))
+        rd_loop_forget(connection->loop, connection);
+    return false;
 }
 
 void rd_connection_start(rd_connection *connection)

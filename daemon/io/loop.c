@@ -19,19 +19,22 @@ static void do_nothing(uv_idle_t *idle)
 static void take_turns(uv_check_t *check)
 {
     rd_loop *loop = check->loop->data;
-    uint64_t began = rd_nanoseconds();
-    for (rd_turn *turn; (turn = rd_turns_pop(&loop->turns));) {
-        rd_connection_take_turn((rd_connection *)turn);
-        if (loop->turns.first && rd_nanoseconds() - began > TURNS_NS)
-            break;
-    }
+    if (!loop->turns.first)
+        return;
+    uint64_t began = rd_nanoseconds(), now;
+    bool expects_more;
+    do {
+        expects_more = rd_connection_take_turn((rd_connection *)rd_turns_pop(&loop->turns));
+        now = rd_nanoseconds();
+    } while (loop->turns.first && now - began < TURNS_NS);
+    rd_vigil_note_work(&loop->vigil, now, expects_more);
 }
 
 /* libuv does not sleep while an idle handle is active. */
 static void decide_on_sleep(uv_prepare_t *prepare)
 {
     rd_loop *loop = prepare->loop->data;
-    if (loop->turns.first)
+    if (loop->turns.first || rd_vigil_goes_on(&loop->vigil, rd_nanoseconds()))
         uv_idle_start(&loop->no_sleep, do_nothing);
     else
         uv_idle_stop(&loop->no_sleep);

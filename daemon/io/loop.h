@@ -5,6 +5,7 @@
 
 #include "daemon/backend/dispatch.h"
 #include "daemon/io/connection.h"
+#include "daemon/io/vigil.h"
 #include "daemon/service/service.h"
 
 enum {
@@ -50,6 +51,7 @@ typedef struct rd_loop {
     uv_idle_t no_sleep;
     uv_timer_t tick;
     rd_turns turns;
+    rd_vigil vigil;
     rd_connections connections, timed;
     rd_stage stage;
     uint32_t drain_ms;
