@@ -110,8 +110,10 @@ void rd_block_discard(rd_session *session, rd_block *block)
     }
     rd_request *request = block->request;
     give_up_buffer(session, block);
-    if (!request->mapping)
+    if (!request->mapping) {
         session->socket_blocks--;
+        session->library_blocks -= request->route == RD_ROUTE_LIBRARY;
+    }
     free(block);
     rd_request_let_go(session, request);
 }
@@ -252,8 +254,12 @@ static bool can_start(const rd_session *session, const rd_request *request)
     /* libcurand's generators make one block after another. */
     if (request->route == RD_ROUTE_LIBRARY && !STAILQ_EMPTY(&request->blocks))
         return false;
-    return request->mapping ? request->mapping->free_slots != 0
-                            : session->socket_blocks < SOCKET_BLOCKS;
+    if (request->mapping)
+        return request->mapping->free_slots != 0;
+    /* Their seeks can be long, so they leave room for others. */
+    if (request->route == RD_ROUTE_LIBRARY && session->library_blocks == SOCKET_BLOCKS - 1)
+        return false;
+    return session->socket_blocks < SOCKET_BLOCKS;
 }
 
 static void start(rd_session *session, rd_request *request)
@@ -275,6 +281,7 @@ static void start(rd_session *session, rd_request *request)
         take_slot(block, request->mapping);
     } else if (find_buffer(session, block, true, &error) == RANDD_OK) {
         session->socket_blocks++;
+        session->library_blocks += request->route == RD_ROUTE_LIBRARY;
     } else {
         free(block);
         rd_request_end(session, request, &error);

@@ -59,6 +59,12 @@ void rd_mapping_let_go(rd_session *session, rd_mapping *mapping)
         send_to_mapper(session, mapping, close_region, forget);
 }
 
+static void forget_and_read_on(rd_session *session, rd_errand *errand)
+{
+    session->inbox.paused = false;
+    forget(session, errand);
+}
+
 void rd_mapping_end(rd_session *session, rd_mapping *mapping)
 {
     if (!mapping)
@@ -70,7 +76,13 @@ void rd_mapping_end(rd_session *session, rd_mapping *mapping)
     }
     LIST_REMOVE(mapping, entry);
     session->mapping_count--;
-    rd_mapping_let_go(session, mapping);
+    if (mapping->users > 1 || session->failed) {
+        rd_mapping_let_go(session, mapping);
+        return;
+    }
+    /* So a Map that follows finds the memory free. */
+    session->inbox.paused = true;
+    send_to_mapper(session, mapping, close_region, forget_and_read_on);
 }
 
 void rd_mapping_take_back(rd_session *session, uint64_t id, uint64_t slot)

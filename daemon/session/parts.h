@@ -100,7 +100,8 @@ struct rd_session {
     TAILQ_HEAD(, rd_request) requests; /* in flight; the first has the next turn */
     LIST_HEAD(, rd_mapping) mappings;
     size_t request_count, mapping_count;
-    unsigned socket_blocks; /* from their start until they are written */
+    unsigned socket_blocks;  /* from their start until they are written */
+    unsigned library_blocks; /* those of them that libcurand makes */
 };
 
 /* session.c */

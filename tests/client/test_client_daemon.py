@@ -261,3 +261,13 @@ def test_tls_and_plain_tcp_mixed_up(probe, start_daemon, certificates, tls_optio
     probe.connect(status="tls")
     probe.open(secure.removeprefix("tls:"))
     assert "tls:" in probe.connect(status=None).message
+
+
+def test_an_idle_ring_makes_way_for_another_when_the_daemon_is_full(probe, start_daemon):
+    limits = ("--max-host-memory=15M", "--pool-size=2M", "--tenant-memory-share=100%")
+    daemon = start_daemon(*limits, "--ring-slots=16", "--ring-slot-size=256K")
+    probe.open(daemon.address, transport="shm")
+    probe.fill(**bits(1))
+    # Its ring takes 9 MiB, which there is not beside the first one's 4.
+    probe.fill(distribution="sphere", params={"dims": 65536}, count=1, capacity=MIB // 2)
+    assert probe.shared_mappings() == 1
