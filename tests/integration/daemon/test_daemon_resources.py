@@ -96,15 +96,26 @@ def test_connect_map_kill_cycles_leave_descriptors_and_memory_flat(start_server,
     assert SANITIZERS or after - before < 512 * KIB
 
 
-@pytest.mark.parametrize("transport", [0, 1], ids=["unix", "tcp"])
-def test_stalled_readers_hold_nobody_up_and_lose_nothing(start_server, dial, transport):
+@pytest.mark.parametrize("transport", ["unix", "tcp", "tls"])
+def test_stalled_readers_hold_nobody_up_and_lose_nothing(
+    start_server, dial, certificates, transport
+):
     # Between them they could hold the pool many times over.
-    daemon = start_server(pool_size="256K", socket_buffer="16K")
-    stalled = [dial(daemon.addresses[transport]) for _ in range(20)]
-    ids = [wire.request("bits", seed=seed, count=200_000) for seed, wire in enumerate(stalled)]
-    assert_done(dial(daemon.addresses[transport]).ask("bits", count=MIB), philox_bits(MIB))
+    daemon = start_server(
+        listen=[transport], pool_size="256K", socket_buffer="64K", **certificates.daemon_config()
+    )
+    tls = certificates.context(certificates.client) if transport == "tls" else None
+    other, *stalled = (dial(daemon.address, tls=tls) for _ in range(7))
+    ids = [wire.request("bits", seed=seed, count=MIB // 2) for seed, wire in enumerate(stalled)]
+    wait_for(lambda: gauge(daemon, "pool_used_bytes"), "the pool to be taken")
+
+    def pool_is_free_after_a_read():
+        assert_done(other.ask("bits", count=100_000), philox_bits(100_000))
+        return gauge(daemon, "pool_used_bytes") == 0
+
+    wait_for(pool_is_free_after_a_read, "the stalled readers to give up their buffers")
     for seed, wire in enumerate(stalled):
-        assert_done(wire.collect(ids[seed])[0], philox_bits(200_000, seed))
+        assert_done(wire.collect(ids[seed])[0], philox_bits(MIB // 2, seed))
 
 
 def test_a_stalled_reader_costs_no_more_for_having_many_requests(start_server, dial):
