@@ -38,7 +38,9 @@ uint64_t rd_blocks_choose_size(const rd_session *session, const rd_request *requ
     size_t value_bytes = order->plan.value_bytes;
     if (mapping && mapping->region.device)
         return mapping->slot_bytes / value_bytes;
-    size_t most = mapping ? mapping->slot_bytes : session->host->pool->buffer_bytes;
+    /* A turn is a block, so a client's own choice of huge slots must not buy it longer turns. */
+    size_t most = mapping ? least(mapping->slot_bytes, session->host->offer->ring_slot_bytes)
+                          : session->host->pool->buffer_bytes;
     size_t fewest =
         rd_request_is_on_gpu(session, request) ? LEAST_GPU_BLOCK_BYTES : LEAST_CPU_BLOCK_BYTES;
     uint64_t cut_values = (order->end - order->first) / SHORT_REQUEST_CUTS + WHOLE_VECTOR_VALUES;

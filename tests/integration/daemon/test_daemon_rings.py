@@ -46,6 +46,14 @@ def test_the_settings_shape_a_ring_whose_client_does_not(start_server, dial):
     assert (ring.shape.slots, ring.shape.slot_bytes) == (5, 128 * KIB)
 
 
+def test_huge_slots_do_not_make_blocks_longer_than_the_setting(start_server, dial):
+    ring = Ring(dial(start_server(ring_slot_size="128K").address), slots=2, slot_bytes=8 * MIB)
+    reply = ring.ask("bits", count=MIB)
+    assert_done(reply, philox_bits(MIB))
+    assert max(block.bytes for block in reply.blocks) == 128 * KIB
+    assert len(ring.ask("sphere", {"dims": 65536}, count=2).data) == MIB  # but for one value
+
+
 def test_an_odd_slot_size_is_rounded_up(wire):
     ring = Ring(wire, slots=2, slot_bytes=70_001)
     assert ring.shape.slot_bytes >= 70_001 and ring.shape.slot_bytes % 16 == 0
