@@ -144,9 +144,9 @@ typedef struct randd_options {
     size_t size; /* sizeof(randd_options) */
     randd_transport transport;
     uint32_t flags;
-    uint32_t connect_timeout_ms;  /* for one connection and handshake; 0: 5 s */
+    uint32_t connect_timeout_ms;  /* for one connection and handshake; 0: 10 s */
     uint32_t silence_timeout_ms;  /* a server that owes values is lost after this; 0: 60 s */
-    uint32_t failover_timeout_ms; /* to find a server after losing one; 0: 10 s */
+    uint32_t failover_timeout_ms; /* to find a server after losing one; 0: 30 s */
     const char *tls_ca;           /* PEM files; NULL: $RANDD_TLS_CA, else the system's store */
     const char *tls_cert;         /* NULL: $RANDD_TLS_CERT */
     const char *tls_key;          /* NULL: $RANDD_TLS_KEY */

@@ -8,9 +8,9 @@
 #include <string.h>
 
 enum {
-    CONNECT_TIMEOUT_MS = 5000,
+    CONNECT_TIMEOUT_MS = 10000, /* a restart drains the old daemon, and then opens the GPU */
     SILENCE_TIMEOUT_MS = 60000,
-    FAILOVER_TIMEOUT_MS = 10000,
+    FAILOVER_TIMEOUT_MS = 30000,
     SETTINGS_BYTES = 65536
 };
 

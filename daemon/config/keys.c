@@ -80,7 +80,7 @@ const rd_key rd_keys[] = {
      "from connecting until the Hello", .least = 1, .most = DAY_MS, .reloads = true},
     {"stall-timeout", RD_KEY_TIME, FIELD(limits.stall_ms), "TIME", "10min",
      "for unread output or a half-sent frame", .least = 1, .most = 365 * DAY_MS, .reloads = true},
-    {"drain-timeout", RD_KEY_TIME, FIELD(limits.drain_ms), "TIME", "10s",
+    {"drain-timeout", RD_KEY_TIME, FIELD(limits.drain_ms), "TIME", "2s",
      "for requests in flight at a stop", .most = DAY_MS, .reloads = true},
     {"curand-seek-limit", RD_KEY_COUNT, FIELD(curand_seek_values), "N", "1e10",
      "values that a curand-* seek may discard", .most = UINT64_MAX},
