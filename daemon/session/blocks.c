@@ -68,6 +68,7 @@ static randd_status find_buffer(rd_session *session, rd_block *block, bool may_s
     if (rd_tenant_charge(session->tenant, RD_BUDGET_HOST, block->bytes, "a block", error) !=
         RANDD_OK)
         return error->status;
+    // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a block holds at least one value.
     task->out = malloc(block->bytes);
     if (task->out)
         return RANDD_OK;
