@@ -162,9 +162,14 @@ def test_a_half_sent_frame_costs_only_the_bytes_received(start_server, dial):
 
 @MEASURES_MEMORY
 def test_ten_thousand_idle_connections(many_descriptors, start_server, dial):
-    daemon = start_server(listen=["unix"], tenant_connections=10_000)
+    daemon = start_server(listen=["unix"])
     before = daemon.memory()
-    wires = [dial(daemon.address) for _ in range(10_000)]
+    wires = []
+    for _ in range(10_000):
+        wires.append(dial(daemon.address, hello=False))
+        wires[-1].send(hello={"protocol_version": 1})
+    for wire in wires:
+        wire.expect("welcome")
     wait_for_gauges(daemon, connections=10_000)
     print(f"10,000 idle connections: {daemon.memory() - before} bytes")
     assert daemon.memory() - before < 64 * MIB
