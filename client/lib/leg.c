@@ -1,5 +1,6 @@
 /* A leg on a daemon: how its values are asked for, and where they go. */
 #include "client/lib/client.h"
+#include "client/lib/copy.h"
 
 #include <string.h>
 
@@ -269,7 +270,8 @@ static bool take_slot(rd_leg *leg, const rd_event *event)
     randd_block block = block_of(event);
     block.data = mapping->ring + event->slot * mapping->slots.bytes;
     if (transfer->kind == RD_FILL) {
-        memcpy(place_in_fill(transfer, event), block.data, block.bytes);
+        rd_copy_block(place_in_fill(transfer, event), block.data, block.bytes,
+                      transfer->total * transfer->reply.shown.value_bytes);
         rd_mapping_release_slot(mapping, event->slot);
         /* At once, so that the daemon refills this slot while the next is copied. */
         if (event->call->next < event->call->end)
