@@ -7,7 +7,7 @@ enum {
     /* Of one connection: one is written while the others are made. */
     SOCKET_BLOCKS = 4,
     /* With no pool buffer to be had, a request goes on in blocks this small. */
-    SPARE_BLOCK_BYTES = 64 << 10,
+    SPARE_BLOCK_BYTES = 128 << 10,
     /* A short request is cut too, so that making and sending it overlap, but no finer than pays. */
     SHORT_REQUEST_CUTS = 4,
     LEAST_CPU_BLOCK_BYTES = 64 << 10,
@@ -244,6 +244,10 @@ static void fill(rd_session *session, rd_block *block)
     static const atomic_bool never;
     rd_job *job = &block->errand.job;
     job->route = block->request->route;
+    /* The GPU would need a copy to reach a spare buffer. */
+    if (job->route == RD_ROUTE_GPU && !block->request->mapping && !block->pooled &&
+        block->bytes < session->host->offer->gpu_threshold_bytes)
+        job->route = RD_ROUTE_CPU;
     job->task.cancelled = block->announced ? &never : &block->request->ended;
     block->errand.on_return = on_filled;
     block->state = RD_BLOCK_FILLING;
@@ -262,7 +266,10 @@ static bool can_start(const rd_session *session, const rd_request *request)
     /* Their seeks can be long, so they leave room for others. */
     if (request->route == RD_ROUTE_LIBRARY && session->library_blocks == SOCKET_BLOCKS - 1)
         return false;
-    return session->socket_blocks < SOCKET_BLOCKS;
+    /* A tenant with many busy connections does better with one buffer for each. */
+    return session->socket_blocks < SOCKET_BLOCKS &&
+           (session->socket_blocks == session->library_blocks ||
+            !rd_pool_is_scarce(session->host->pool, session->tenant));
 }
 
 static void start(rd_session *session, rd_request *request)
@@ -324,7 +331,6 @@ void rd_blocks_shed(rd_session *session)
 {
     for (rd_block *block = STAILQ_FIRST(&session->outbox.payloads); block;
          block = STAILQ_NEXT(block, entry))
-        if (block->state == RD_BLOCK_READY && block->pooled &&
-            block->request->route != RD_ROUTE_LIBRARY)
+        if (block->state == RD_BLOCK_READY && block->request->route != RD_ROUTE_LIBRARY)
             give_up_buffer(session, block);
 }

@@ -56,3 +56,11 @@ void rd_pool_return(rd_pool *pool, rd_tenant *tenant, void *buffer)
     pthread_mutex_unlock(&pool->lock);
     rd_tenant_refund(tenant, RD_BUDGET_POOL, pool->buffer_bytes);
 }
+
+bool rd_pool_is_scarce(rd_pool *pool, rd_tenant *tenant)
+{
+    bool scarce = rd_tenant_holds_half(tenant, RD_BUDGET_POOL);
+    if (scarce)
+        atomic_fetch_add_explicit(&pool->shortfalls, 1, memory_order_relaxed);
+    return scarce;
+}

@@ -12,7 +12,7 @@ typedef struct rd_pool {
     unsigned char *memory;
     size_t bytes, buffer_bytes;
     bool pinned;                 /* set by whoever pins memory, before the first take */
-    _Atomic uint64_t shortfalls; /* takes that have failed */
+    _Atomic uint64_t shortfalls; /* times that it was found scarce or empty */
     pthread_mutex_t lock;
     size_t spare_count;
     void **spare; /* a stack, so that a light load touches few pages */
@@ -25,5 +25,7 @@ void rd_pool_close(rd_pool *pool);
 /* NULL when the pool, or the tenant's share of it, is used up. */
 void *rd_pool_borrow(rd_pool *pool, rd_tenant *tenant);
 void rd_pool_return(rd_pool *pool, rd_tenant *tenant, void *buffer);
+/* Whether the tenant has borrowed half of its share. */
+bool rd_pool_is_scarce(rd_pool *pool, rd_tenant *tenant);
 
 #endif

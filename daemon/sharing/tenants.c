@@ -145,15 +145,26 @@ static uint64_t left_of(uint64_t room, uint64_t held)
     return room > held ? room - held : 0;
 }
 
+static uint64_t share_of(const rd_tenants *tenants, rd_budget budget)
+{
+    return tenants->room[budget] * tenants->limits.tenant_memory_percent / 100;
+}
+
+bool rd_tenant_holds_half(rd_tenant *tenant, rd_budget budget)
+{
+    pthread_mutex_lock(&tenant->all->lock);
+    bool holds_half = tenant->held[budget] > share_of(tenant->all, budget) / 2;
+    pthread_mutex_unlock(&tenant->all->lock);
+    return holds_half;
+}
+
 randd_status rd_tenant_charge(rd_tenant *tenant, rd_budget budget, uint64_t bytes,
                               const char *purpose, rd_error *error)
 {
     rd_tenants *tenants = tenant->all;
     pthread_mutex_lock(&tenants->lock);
-    uint64_t room = tenants->room[budget];
-    uint64_t left = left_of(room, tenants->held[budget]);
-    uint64_t own_left =
-        left_of(room * tenants->limits.tenant_memory_percent / 100, tenant->held[budget]);
+    uint64_t left = left_of(tenants->room[budget], tenants->held[budget]);
+    uint64_t own_left = left_of(share_of(tenants, budget), tenant->held[budget]);
     bool fits = bytes <= left && bytes <= own_left;
     if (fits) {
         tenants->held[budget] += bytes;

@@ -40,5 +40,7 @@ void rd_tenant_leave(rd_tenant *tenant);
 randd_status rd_tenant_charge(rd_tenant *tenant, rd_budget budget, uint64_t bytes,
                               const char *purpose, rd_error *error);
 void rd_tenant_refund(rd_tenant *tenant, rd_budget budget, uint64_t bytes);
+/* Whether it holds more than half of its share. */
+bool rd_tenant_holds_half(rd_tenant *tenant, rd_budget budget);
 
 #endif
