@@ -243,7 +243,15 @@ static bool talk(rd_connection *connection)
     return state.wants_input;
 }
 
-bool rd_connection_take_turn(rd_connection *connection)
+static rd_outlook outlook_of(const rd_connection *connection)
+{
+    if (connection->phase != RD_PHASE_TALKING || !connection->channel.writable)
+        return RD_EXPECT_NOTHING;
+    return rd_session_get_state(connection->session).awaits_gpu_array ? RD_EXPECT_GPU_ARRAY
+                                                                      : RD_EXPECT_REQUEST;
+}
+
+rd_outlook rd_connection_take_turn(rd_connection *connection)
 {
     const rd_channel *channel = &connection->channel;
     bool wants_input = true;
@@ -263,12 +271,12 @@ bool rd_connection_take_turn(rd_connection *connection)
                                   connection->output_since || connection->lingering_since);
         poll_for(connection, (wants_input && !channel->read_needs_write ? UV_READABLE : 0) |
                                  (channel->writable ? 0 : UV_WRITABLE));
-        return channel->writable;
+        return outlook_of(connection);
     }
     if (connection->phase == RD_PHASE_CLOSED &&
         (!connection->session || rd_session_try_free(connection->session)))
         rd_loop_forget(connection->loop, connection);
-    return false;
+    return RD_EXPECT_NOTHING;
 }
 
 void rd_connection_start(rd_connection *connection)

@@ -8,6 +8,7 @@
 #define RD_DAEMON_IO_CONNECTION_H
 
 #include "daemon/io/channel.h"
+#include "daemon/io/vigil.h"
 
 #include <sys/queue.h>
 #include <uv.h>
@@ -41,8 +42,7 @@ typedef struct rd_connection {
 
 /* These run on the connection's loop. */
 void rd_connection_start(rd_connection *connection);
-/* Returns whether it has sent all that it had, and so may soon have more to do. */
-bool rd_connection_take_turn(rd_connection *connection);
+rd_outlook rd_connection_take_turn(rd_connection *connection);
 /* Takes a job that this connection submitted. */
 void rd_connection_job_done(rd_job *job);
 void rd_connection_check_time(rd_connection *connection, bool pool_is_short);

@@ -22,12 +22,12 @@ static void take_turns(uv_check_t *check)
     if (!loop->turns.first)
         return;
     uint64_t began = rd_nanoseconds(), now;
-    bool expects_more;
+    rd_outlook outlook;
     do {
-        expects_more = rd_connection_take_turn((rd_connection *)rd_turns_pop(&loop->turns));
+        outlook = rd_connection_take_turn((rd_connection *)rd_turns_pop(&loop->turns));
         now = rd_nanoseconds();
     } while (loop->turns.first && now - began < TURNS_NS);
-    rd_vigil_note_work(&loop->vigil, now, expects_more);
+    rd_vigil_note_work(&loop->vigil, now, outlook);
 }
 
 /* libuv does not sleep while an idle handle is active. */

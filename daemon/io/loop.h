@@ -5,7 +5,6 @@
 
 #include "daemon/backend/dispatch.h"
 #include "daemon/io/connection.h"
-#include "daemon/io/vigil.h"
 #include "daemon/service/service.h"
 
 enum {

@@ -1,19 +1,22 @@
 #include "daemon/io/vigil.h"
 
 enum {
-    VIGIL_NS = 40000,
+    REQUEST_VIGIL_NS = 40000,
+    GPU_ARRAY_VIGIL_NS = 1000000,
     MOST_SKIPS = 256
 };
 
-void rd_vigil_note_work(rd_vigil *vigil, uint64_t now, bool expects_more)
+void rd_vigil_note_work(rd_vigil *vigil, uint64_t now, rd_outlook outlook)
 {
     if (vigil->until != 0)
         vigil->next_skips /= 2;
     vigil->until = 0;
-    if (expects_more && vigil->skips_left != 0)
+    if (outlook == RD_EXPECT_GPU_ARRAY)
+        vigil->until = now + GPU_ARRAY_VIGIL_NS;
+    else if (outlook == RD_EXPECT_REQUEST && vigil->skips_left != 0)
         vigil->skips_left--;
-    else if (expects_more)
-        vigil->until = now + VIGIL_NS;
+    else if (outlook == RD_EXPECT_REQUEST)
+        vigil->until = now + REQUEST_VIGIL_NS;
 }
 
 bool rd_vigil_goes_on(rd_vigil *vigil, uint64_t now)

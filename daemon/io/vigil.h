@@ -12,8 +12,13 @@ typedef struct rd_vigil {
     unsigned skips_left, next_skips;
 } rd_vigil;
 
-/* After some work. expects_more: it may soon be followed by a small job. */
-void rd_vigil_note_work(rd_vigil *vigil, uint64_t now, bool expects_more);
+typedef enum rd_outlook {
+    RD_EXPECT_NOTHING,
+    RD_EXPECT_REQUEST,  /* a client has all its answers */
+    RD_EXPECT_GPU_ARRAY /* a client's GPU stands idle until a block comes back */
+} rd_outlook;
+
+void rd_vigil_note_work(rd_vigil *vigil, uint64_t now, rd_outlook outlook);
 bool rd_vigil_goes_on(rd_vigil *vigil, uint64_t now);
 
 #endif

@@ -200,12 +200,15 @@ rd_session_state rd_session_get_state(const rd_session *session)
     bool wants_input = !session->failed && !session->inbox.paused && !has_frame;
     bool drained = session->stopping && session->greeted && session->request_count == 0 &&
                    !session->inbox.paused && !has_frame;
+    const rd_request *first = TAILQ_FIRST(&session->requests);
     return (rd_session_state){
         .greeted = session->greeted,
         .wants_input = wants_input,
         .mid_frame = wants_input && rd_buffer_length(&session->inbox.bytes) != 0,
         .has_work = has_frame && rd_inbox_may_handle(session),
         .has_output = !session->broken && rd_outbox_can_send(&session->outbox),
+        .awaits_gpu_array = first && first->mapping && first->mapping->region.device &&
+                            !STAILQ_EMPTY(&first->blocks),
         .over = session->broken ||
                 ((session->failed || drained) && rd_outbox_is_empty(&session->outbox)),
         .frames = session->inbox.frames,

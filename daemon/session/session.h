@@ -68,11 +68,12 @@ bool rd_session_output(const rd_session *session, rd_output *output);
 typedef struct rd_session_state {
     bool greeted;
     bool wants_input;
-    bool mid_frame;  /* the client owes the rest of a frame */
-    bool has_work;   /* for rd_session_advance */
-    bool has_output; /* for rd_session_output */
-    bool over;       /* all has been said: close the connection */
-    uint64_t frames; /* received so far */
+    bool mid_frame;        /* the client owes the rest of a frame */
+    bool has_work;         /* for rd_session_advance */
+    bool has_output;       /* for rd_session_output */
+    bool awaits_gpu_array; /* the next request in turn is being made in GPU memory */
+    bool over;             /* all has been said: close the connection */
+    uint64_t frames;       /* received so far */
 } rd_session_state;
 
 rd_session_state rd_session_get_state(const rd_session *session);
