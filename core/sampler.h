@@ -11,6 +11,10 @@
  *     void name(const C *c, const uint32_t *w, T *out);
  *   With words = 8, 12 or 16 the draw is 4, and w[4n..4n+3] is rd_spill(draw, n, 0) for n > 0.
  *
+ * RD_STAGED(DIRECT, name, C, T, words, elements): the same, for a draw of 4 words whose long chain
+ *   of dependent operations would stall the CPU. That runs it as two loops, so name must equal
+ *   name_tail(c, w, name_head(w), out), where the head is a double.
+ *
  * REJECTING(name, C, T, words, elements): a draw is 4 words, and words is 4, 8, 12 or 16.
  *     bool name(const C *c, const uint32_t *w, T *out);   one attempt; true accepts out
  *     void name_give_up(const C *c, T *out);              after RD_MAX_ATTEMPTS rejections
@@ -53,6 +57,8 @@ typedef enum rd_sampler_kind {
 /* How many draws a sampler with this many words makes from one quad. */
 #define RD_DRAWS_PER_QUAD(words) ((words) < 4 ? 4 / (words) : 1)
 #define RD_QUAD_BYTES(T, words, elements) (sizeof(T) * (elements)*RD_DRAWS_PER_QUAD(words))
+
+#define RD_STAGED(DIRECT, ...) DIRECT(__VA_ARGS__)
 
 #define RD_JOIN_EXPANDED(a, b) a##_##b
 #define RD_JOIN(a, b) RD_JOIN_EXPANDED(a, b)

@@ -7,7 +7,9 @@
 #include <string.h>
 
 enum {
-    VECTOR_TILE_ELEMENTS = 32768 /* so that raw components stay in L2 */
+    VECTOR_TILE_ELEMENTS = 32768, /* so that raw components stay in L2 */
+    SHORT_ROW_BYTES = 32,
+    ALIGNING_BYTES = 32768 /* from here, aligned stores repay one more tile */
 };
 
 static size_t tile_lanes(const rd_plan *plan, const rd_cpu_kernels *kernels)
@@ -15,6 +17,27 @@ static size_t tile_lanes(const rd_plan *plan, const rd_cpu_kernels *kernels)
     if (kernels->sampler->kind != RD_VECTOR || plan->dims <= VECTOR_TILE_ELEMENTS / RD_TILE_LANES)
         return RD_TILE_LANES;
     return rd_round_up(VECTOR_TILE_ELEMENTS / plan->dims + 1, RD_FOLD_LANES);
+}
+
+/* A first tile of this many lanes, if not 0, keeps later stores from straddling cache lines. */
+static size_t lanes_before_line(const rd_plan *plan, const rd_cpu_kernels *kernels, uint64_t count,
+                                const unsigned char *out)
+{
+    if (kernels->sampler->kind != RD_DIRECT || count * plan->value_bytes < ALIGNING_BYTES)
+        return 0;
+    return -(uintptr_t)out % RD_LINE_BYTES / kernels->sampler->lane_bytes;
+}
+
+static void pack_rows(unsigned char *out, const unsigned char *from, size_t rows, size_t row_bytes,
+                      size_t pitch)
+{
+    size_t row = 0;
+    /* A copy of fixed size needs no call, and later rows overwrite its excess. */
+    if (row_bytes <= SHORT_ROW_BYTES)
+        for (; (rows - row) * row_bytes >= SHORT_ROW_BYTES; row++)
+            memcpy(out + row * row_bytes, from + row * pitch, SHORT_ROW_BYTES);
+    for (; row < rows; row++)
+        memcpy(out + row * row_bytes, from + row * pitch, row_bytes);
 }
 
 /* Samples a tile of quads and writes the values that the patch wants. */
@@ -38,9 +61,7 @@ static randd_status emit(const rd_plan *plan, const rd_cpu_kernels *kernels, con
     if (whole)
         memcpy(out, tile, patch->rows * row_bytes);
     else
-        for (size_t row = 0; row < patch->rows; row++)
-            memcpy(out + row * row_bytes, tile + row * pitch + patch->skip * plan->value_bytes,
-                   row_bytes);
+        pack_rows(out, tile + patch->skip * plan->value_bytes, patch->rows, row_bytes, pitch);
     return RANDD_OK;
 }
 
@@ -50,14 +71,17 @@ static RD_NOINLINE randd_status generate(const rd_plan *plan, rd_isa isa, uint64
     alignas(64) rd_plane planes[RD_TILE_PLANES];
     rd_cpu_kernels kernels = rd_cpu_kernels_for(plan, isa);
     size_t lanes = tile_lanes(plan, &kernels);
+    size_t lead = lanes_before_line(plan, &kernels, count, out);
     rd_word_cache cache = {0};
     while (count) {
-        rd_patch patch = rd_patch_at(plan, first, count, lanes);
-        rd_words_fill(plan, &kernels, &patch, &cache, planes);
+        rd_patch patch = rd_patch_at(plan, first, count, lead ? lead : lanes);
+        lead = 0;
+        uint64_t done = patch.rows * patch.values;
+        rd_words_fill(plan, &kernels, &patch, &cache, planes,
+                      (rd_destination){out, done * plan->value_bytes});
         randd_status status = emit(plan, &kernels, &patch, planes, out, error);
         if (status != RANDD_OK)
             return status;
-        uint64_t done = patch.rows * patch.values;
         first += done;
         count -= done;
         out += done * plan->value_bytes;

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define RD_STEP RD_JOIN(RD_STEP, RD_ISA)
-
 #ifdef __clang__
 #define RD_INDEPENDENT_LANES
 #elif RD_STEP > 1 && !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
@@ -18,8 +16,19 @@
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and statements. */
 
+/* Runs statement for each lane, with the lane's words in w. */
+#define RD_EACH_LANE(words, statement)                                                             \
+    RD_INDEPENDENT_LANES                                                                           \
+    for (size_t lane = 0; lane < lanes; lane++) {                                                  \
+        uint32_t w[RD_MAX_SAMPLER_WORDS];                                                          \
+        RD_UNROLL                                                                                  \
+        for (size_t i = 0; i < (size_t)(words) * RD_DRAWS_PER_QUAD(words); i++)                    \
+            w[i] = planes[i * RD_TILE_LANES + lane];                                               \
+        statement;                                                                                 \
+    }
+
 /* The local copy of the constants tells the compiler that no store changes them. */
-#define RD_RUN(name, C, T, words, elements, statement)                                             \
+#define RD_RUN_AFTER(first_pass, name, C, T, words, elements, statement)                           \
     _Static_assert((words) <= RD_MAX_SAMPLER_WORDS && ((words) <= 2 || (words) % 4 == 0) &&        \
                    RD_QUAD_BYTES(T, words, elements) <= RD_MAX_QUAD_BYTES,                         \
                    #name " does not fit a tile");                                                  \
@@ -30,22 +39,27 @@
         (void)rejected;                                                                            \
         const C c = *(const C *)constants;                                                         \
         lanes = rd_round_up(lanes, RD_STEP);                                                       \
-        RD_INDEPENDENT_LANES                                                                       \
-        for (size_t lane = 0; lane < lanes; lane++) {                                              \
-            uint32_t w[RD_MAX_SAMPLER_WORDS];                                                      \
-            RD_UNROLL                                                                              \
-            for (size_t i = 0; i < (size_t)(words) * RD_DRAWS_PER_QUAD(words); i++)                \
-                w[i] = planes[i * RD_TILE_LANES + lane];                                           \
-            T *out = (T *)tile + lane * (elements) * RD_DRAWS_PER_QUAD(words);                     \
-            statement;                                                                             \
-        }                                                                                          \
+        first_pass                                                                                 \
+        RD_EACH_LANE(words,                                                                        \
+                     T *out = (T *)tile + lane * (elements) * RD_DRAWS_PER_QUAD(words);            \
+                     statement)                                                                    \
     }
+#define RD_RUN(...) RD_RUN_AFTER(, __VA_ARGS__)
 
 #define RD_DIRECT_LOOPS(name, C, T, words, elements)                                               \
     RD_RUN(name, C, T, words, elements,                                                            \
            RD_UNROLL                                                                               \
            for (size_t draw = 0; draw < RD_DRAWS_PER_QUAD(words); draw++)                          \
                name(&c, w + draw * (words), out + draw * (elements)))
+
+#undef RD_STAGED
+#define RD_STAGED(DIRECT, ...) DIRECT##_STAGED(__VA_ARGS__)
+
+#define RD_DIRECT_LOOPS_STAGED(name, C, T, words, elements)                                        \
+    _Static_assert(RD_DRAWS_PER_QUAD(words) == 1, #name " has too few words to be staged");        \
+    RD_RUN_AFTER(_Alignas(64) double heads[RD_TILE_LANES];                                         \
+                 RD_EACH_LANE(words, heads[lane] = name##_head(w)),                                \
+                 name, C, T, words, elements, name##_tail(&c, w, heads[lane], out))
 
 #define RD_REJECTING_LOOPS(name, C, T, words, elements)                                            \
     RD_RUN(name, C, T, words, elements, rejected[lane] = !name(&c, w, out))                        \
@@ -97,6 +111,7 @@
 
 #define RD_DIRECT_ENTRY(name, C, T, words, elements) \
     {RD_DIRECT, words, RD_QUAD_BYTES(T, words, elements), run_##name, NULL, NULL},
+#define RD_DIRECT_ENTRY_STAGED RD_DIRECT_ENTRY
 #define RD_REJECTING_ENTRY(name, C, T, words, elements) \
     {RD_REJECTING, words, RD_QUAD_BYTES(T, words, elements), run_##name, give_up_##name, NULL},
 #define RD_VECTOR_ENTRY(name, C, T, words, elements) \

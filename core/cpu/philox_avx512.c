@@ -4,15 +4,24 @@
 
 typedef __m512i vector;
 
+enum {
+    MAX_GROUPS = 4 /* in flight, to hide the multiplier's latency; more would spill */
+};
+
 RD_INLINE vector broadcast(uint32_t word)
 {
     return _mm512_set1_epi32((int)word);
 }
 
+RD_INLINE vector add(vector a, vector b)
+{
+    return _mm512_add_epi32(a, b);
+}
+
 RD_INLINE vector count_from(uint32_t first)
 {
-    return _mm512_add_epi32(
-        broadcast(first), _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
+    return add(broadcast(first),
+               _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
 }
 
 RD_INLINE vector multiply(vector a, vector b)
@@ -23,6 +32,11 @@ RD_INLINE vector multiply(vector a, vector b)
 RD_INLINE vector odd_words(vector a)
 {
     return _mm512_srli_epi64(a, 32);
+}
+
+RD_INLINE vector xor2(vector a, vector b)
+{
+    return _mm512_xor_si512(a, b);
 }
 
 RD_INLINE vector xor3(vector late, vector a, vector b)
@@ -46,4 +60,4 @@ RD_INLINE void store(uint32_t *words, vector a)
 
 #include "core/cpu/philox_simd.h"
 
-const rd_cpu_philox rd_philox_avx512 = {sequence, encrypt_lanes};
+const rd_cpu_philox rd_philox_avx512 = {sequence, count_rows, encrypt_lanes};

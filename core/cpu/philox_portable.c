@@ -1,4 +1,4 @@
-#include "core/cpu/tile.h"
+#include "core/cpu/counters.h"
 
 static void store(rd_quad quad, size_t lane, rd_plane *out)
 {
@@ -6,8 +6,10 @@ static void store(rd_quad quad, size_t lane, rd_plane *out)
         out[word][lane] = quad.w[word];
 }
 
-static void sequence(uint64_t seed, uint64_t stream, uint64_t block, size_t lanes, rd_plane *out)
+static void sequence(uint64_t seed, uint64_t stream, uint64_t block, size_t lanes, rd_plane *out,
+                     rd_destination destination)
 {
+    (void)destination;
     for (size_t lane = 0; lane < lanes; lane++)
         store(rd_philox(rd_philox_counter(stream, block + lane), (uint32_t)seed,
                         (uint32_t)(seed >> 32)),
@@ -24,4 +26,4 @@ static void encrypt_lanes(rd_plane *counters, uint32_t key0, uint32_t key1, size
     }
 }
 
-const rd_cpu_philox rd_philox_portable = {sequence, encrypt_lanes};
+const rd_cpu_philox rd_philox_portable = {sequence, count_rows, encrypt_lanes};

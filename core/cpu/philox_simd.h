@@ -5,11 +5,10 @@
  * another the low, but both swap the middle two of every four words. A round feeds words 2 and 3
  * into words 0 and 1 and the reverse, so if words 2 and 3 start swapped, every word keeps its
  * order. */
-#include "core/cpu/tile.h"
+#include "core/cpu/counters.h"
 
 enum {
-    VECTOR_LANES = sizeof(vector) / sizeof(uint32_t),
-    MAX_GROUPS = 3 /* in flight, to hide the multiplier's latency */
+    VECTOR_LANES = sizeof(vector) / sizeof(uint32_t)
 };
 
 typedef struct {
@@ -45,11 +44,11 @@ RD_INLINE void expand_key(round_keys *keys, uint32_t key0, uint32_t key1)
     }
 }
 
-RD_INLINE void encrypt_and_store(group *groups, size_t count, const round_keys *keys, size_t lane,
-                                 rd_plane *out)
+RD_INLINE void finish_rounds(group *groups, size_t count, int first_round, const round_keys *keys,
+                             size_t lane, rd_plane *out)
 {
     RD_UNROLL
-    for (int round = 0; round < RD_PHILOX_ROUNDS; round++) {
+    for (int round = first_round; round < RD_PHILOX_ROUNDS; round++) {
         RD_UNROLL
         for (size_t g = 0; g < count; g++) {
             vector *w = groups[g].w;
@@ -70,28 +69,63 @@ RD_INLINE void encrypt_and_store(group *groups, size_t count, const round_keys *
     }
 }
 
-RD_INLINE void sequence_step(size_t count, const round_keys *keys, uint64_t stream, uint64_t block,
-                             size_t lane, rd_plane *out)
+/* Consecutive blocks differ only in word 0, so one product of each of the first two rounds is the
+ * same for all. These are what that leaves to be mixed into the other product. */
+typedef struct {
+    vector round0_word2, round1_word0, round1_word2, round1_word3;
+} shared_terms;
+
+RD_INLINE shared_terms shared_terms_of(rd_quad counter, uint32_t key0, uint32_t key1)
+{
+    uint64_t second = (uint64_t)RD_PHILOX_M1 * counter.w[2];
+    uint64_t first = (uint64_t)RD_PHILOX_M0 * ((uint32_t)(second >> 32) ^ counter.w[1] ^ key0);
+    return (shared_terms){
+        broadcast(counter.w[3] ^ key1), broadcast((uint32_t)second ^ (key0 + RD_PHILOX_W0)),
+        broadcast((uint32_t)(first >> 32) ^ (key1 + RD_PHILOX_W1)), broadcast((uint32_t)first)};
+}
+
+RD_INLINE void sequence_step(size_t count, const round_keys *keys, const shared_terms *shared,
+                             vector *blocks, size_t lane, rd_plane *out)
 {
     group groups[MAX_GROUPS];
     RD_UNROLL
-    for (size_t g = 0; g < count; g++)
-        groups[g] = (group){{count_from((uint32_t)(block + lane + g * VECTOR_LANES)),
-                             broadcast((uint32_t)(block >> 32)), broadcast((uint32_t)stream),
-                             broadcast((uint32_t)(stream >> 32))}};
-    encrypt_and_store(groups, count, keys, lane, out);
+    for (size_t g = 0; g < count; g++) {
+        product first = swapped_product(*blocks, RD_PHILOX_M0);
+        *blocks = add(*blocks, broadcast(VECTOR_LANES));
+        product second = swapped_product(xor2(first.high, shared->round0_word2), RD_PHILOX_M1);
+        groups[g] = (group){{xor2(second.high, shared->round1_word0), second.low,
+                             xor2(first.low, shared->round1_word2), shared->round1_word3}};
+    }
+    finish_rounds(groups, count, 2, keys, lane, out);
 }
 
-static void sequence(uint64_t seed, uint64_t stream, uint64_t block, size_t lanes, rd_plane *out)
+/* As much as most samplers write for a step's lanes. */
+RD_INLINE void prefetch_step(rd_destination destination, size_t lane)
 {
+    size_t first = lane * sizeof(rd_quad), bytes = MAX_GROUPS * sizeof(group);
+    if (first + bytes > destination.bytes)
+        return;
+    RD_UNROLL
+    for (size_t line = 0; line < bytes / RD_LINE_BYTES; line++)
+        __builtin_prefetch(destination.start + first + line * RD_LINE_BYTES);
+}
+
+static void sequence(uint64_t seed, uint64_t stream, uint64_t block, size_t lanes, rd_plane *out,
+                     rd_destination destination)
+{
+    uint32_t key0 = (uint32_t)seed, key1 = (uint32_t)(seed >> 32);
     round_keys keys;
-    expand_key(&keys, (uint32_t)seed, (uint32_t)(seed >> 32));
+    expand_key(&keys, key0, key1);
+    shared_terms shared = shared_terms_of(rd_philox_counter(stream, block), key0, key1);
+    vector blocks = count_from((uint32_t)block);
     size_t lane = 0;
     for (; lane + (size_t)(MAX_GROUPS - 1) * VECTOR_LANES < lanes;
-         lane += (size_t)MAX_GROUPS * VECTOR_LANES)
-        sequence_step(MAX_GROUPS, &keys, stream, block, lane, out);
+         lane += (size_t)MAX_GROUPS * VECTOR_LANES) {
+        prefetch_step(destination, lane);
+        sequence_step(MAX_GROUPS, &keys, &shared, &blocks, lane, out);
+    }
     for (; lane < lanes; lane += VECTOR_LANES)
-        sequence_step(1, &keys, stream, block, lane, out);
+        sequence_step(1, &keys, &shared, &blocks, lane, out);
 }
 
 RD_INLINE void encrypt_step(size_t count, const round_keys *keys, rd_plane *counters, size_t lane,
@@ -106,7 +140,7 @@ RD_INLINE void encrypt_step(size_t count, const round_keys *keys, rd_plane *coun
             groups[g].w[word] = word < 2 ? words : swap_middles(words);
         }
     }
-    encrypt_and_store(groups, count, keys, lane, out);
+    finish_rounds(groups, count, 0, keys, lane, out);
 }
 
 static void encrypt_lanes(rd_plane *counters, uint32_t key0, uint32_t key1, size_t lanes,

@@ -7,6 +7,7 @@
 #include "core/sampler.h"
 
 enum {
+    RD_LINE_BYTES = 64,
     RD_TILE_LANES = 512,
     RD_TILE_PLANES = 4 + RD_MAX_SAMPLER_WORDS, /* the draws, then an attempt's words */
     RD_FOLD_LANES = 16                         /* vectors that are finished side by side */
@@ -30,10 +31,20 @@ typedef struct rd_cpu_sampler {
                    unsigned char *out);
 } rd_cpu_sampler;
 
+/* Where a tile's values will go. Fetching it while Philox computes hides the memory's latency. */
+typedef struct rd_destination {
+    const unsigned char *start;
+    size_t bytes;
+} rd_destination;
+
 /* Philox on four planes. These too round lanes up. */
 typedef struct rd_cpu_philox {
     /* Consecutive blocks of a stream, which must not cross a multiple of 2^32. */
-    void (*sequence)(uint64_t seed, uint64_t stream, uint64_t block, size_t lanes, rd_plane *out);
+    void (*sequence)(uint64_t seed, uint64_t stream, uint64_t block, size_t lanes, rd_plane *out,
+                     rd_destination destination);
+    /* The counters of the same quads blocks of consecutive streams, row after row. */
+    void (*count_rows)(uint64_t stream, uint64_t block, uint32_t quads, size_t lanes,
+                       rd_plane *out);
     /* Any counters; out may be the same planes. */
     void (*encrypt)(rd_plane *counters, uint32_t key0, uint32_t key1, size_t lanes, rd_plane *out);
 } rd_cpu_philox;
@@ -48,6 +59,7 @@ typedef struct rd_cpu_kernels {
 #define RD_STEP_portable 1
 #define RD_STEP_avx2 8
 #define RD_STEP_avx512 16
+#define RD_STEP RD_JOIN(RD_STEP, RD_ISA) /* in code that is built once for each */
 
 extern const rd_cpu_philox rd_philox_portable, rd_philox_avx2, rd_philox_avx512;
 

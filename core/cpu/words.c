@@ -3,35 +3,28 @@
 #include <string.h>
 
 static void philox_blocks(uint64_t seed, const rd_cpu_kernels *kernels, const rd_patch *patch,
-                          uint64_t block, rd_plane *planes)
+                          uint64_t block, rd_plane *planes, rd_destination destination)
 {
     if (patch->rows == 1 && block >> 32 == (block + patch->quads - 1) >> 32) {
-        kernels->philox->sequence(seed, patch->stream, block, patch->quads, planes);
+        kernels->philox->sequence(seed, patch->stream, block, patch->quads, planes, destination);
         return;
     }
-    size_t lane = 0;
-    for (uint64_t row = 0; row < patch->rows; row++)
-        for (uint64_t quad = 0; quad < patch->quads; quad++, lane++) {
-            planes[0][lane] = (uint32_t)(block + quad);
-            planes[1][lane] = (uint32_t)((block + quad) >> 32);
-            planes[2][lane] = (uint32_t)(patch->stream + row);
-            planes[3][lane] = (uint32_t)((patch->stream + row) >> 32);
-        }
-    rd_tile_pad(planes, lane, kernels->step);
-    kernels->philox->encrypt(planes, (uint32_t)seed, (uint32_t)(seed >> 32), lane, planes);
+    size_t lanes = patch->rows * patch->quads;
+    kernels->philox->count_rows(patch->stream, block, (uint32_t)patch->quads, lanes, planes);
+    kernels->philox->encrypt(planes, (uint32_t)seed, (uint32_t)(seed >> 32), lanes, planes);
 }
 
 static void philox_words(uint64_t seed, const rd_cpu_kernels *kernels, const rd_patch *patch,
-                         rd_plane *planes)
+                         rd_plane *planes, rd_destination destination)
 {
     size_t shift = patch->word % 4;
     if (shift == 0) {
-        philox_blocks(seed, kernels, patch, patch->word / 4, planes);
+        philox_blocks(seed, kernels, patch, patch->word / 4, planes, destination);
         return;
     }
     /* Each quad straddles two blocks. */
-    philox_blocks(seed, kernels, patch, patch->word / 4, planes + 4);
-    philox_blocks(seed, kernels, patch, patch->word / 4 + 1, planes + 8);
+    philox_blocks(seed, kernels, patch, patch->word / 4, planes + 4, destination);
+    philox_blocks(seed, kernels, patch, patch->word / 4 + 1, planes + 8, (rd_destination){0});
     size_t lanes = rd_round_up(patch->rows * patch->quads, kernels->step);
     for (size_t word = 0; word < 4; word++)
         memcpy(planes[word], planes[4 + shift + word], lanes * sizeof(uint32_t));
@@ -82,10 +75,10 @@ static rd_mrg mrg_quads(rd_mrg state, size_t lane, size_t end, rd_plane *planes)
 }
 
 void rd_words_fill(const rd_plan *plan, const rd_cpu_kernels *kernels, const rd_patch *patch,
-                   rd_word_cache *cache, rd_plane *planes)
+                   rd_word_cache *cache, rd_plane *planes, rd_destination destination)
 {
     if (plan->engine->id == RD_PHILOX) {
-        philox_words(plan->seed, kernels, patch, planes);
+        philox_words(plan->seed, kernels, patch, planes, destination);
         return;
     }
     rd_engine_place *place = &cache->end;

@@ -24,6 +24,6 @@ typedef struct rd_word_cache {
 
 /* Puts the patch's quads, row after row, in the first four of RD_TILE_PLANES planes. */
 void rd_words_fill(const rd_plan *plan, const rd_cpu_kernels *kernels, const rd_patch *patch,
-                   rd_word_cache *cache, rd_plane *planes);
+                   rd_word_cache *cache, rd_plane *planes, rd_destination destination);
 
 #endif

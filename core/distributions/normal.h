@@ -6,11 +6,22 @@ typedef struct {
     float mean, stddev;
 } normal_constantsf;
 
-RD_INLINE void box_muller_f64(const rd_placement *c, const uint32_t *w, double *out)
+RD_INLINE double box_muller_f64_head(const uint32_t *w)
 {
-    rd_box_muller(w, out);
+    return rd_box_muller_head(w);
+}
+
+RD_INLINE void box_muller_f64_tail(const rd_placement *c, const uint32_t *w, double head,
+                                   double *out)
+{
+    rd_box_muller_tail(w, head, out);
     out[0] = rd_place(c, out[0]);
     out[1] = rd_place(c, out[1]);
+}
+
+RD_INLINE void box_muller_f64(const rd_placement *c, const uint32_t *w, double *out)
+{
+    box_muller_f64_tail(c, w, box_muller_f64_head(w), out);
 }
 
 RD_INLINE void box_muller_f32(const normal_constantsf *c, const uint32_t *w, float *out)
@@ -71,12 +82,12 @@ RD_INLINE void inverse_f32(const rd_placement *c, const uint32_t *w, float *out)
     out[0] = (float)rd_place(c, rd_normal_quantile(rd_uniform_coarse(w[0])));
 }
 
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR)             \
-    DIRECT(box_muller_f64, rd_placement, double, 4, 2)     \
-    DIRECT(box_muller_f32, normal_constantsf, float, 2, 2) \
-    REJECTING(polar_f64, rd_placement, double, 4, 2)       \
-    REJECTING(polar_f32, normal_constantsf, float, 4, 2)   \
-    DIRECT(inverse_f64, rd_placement, double, 2, 1)        \
+#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR)                    \
+    RD_STAGED(DIRECT, box_muller_f64, rd_placement, double, 4, 2) \
+    DIRECT(box_muller_f32, normal_constantsf, float, 2, 2)        \
+    REJECTING(polar_f64, rd_placement, double, 4, 2)              \
+    REJECTING(polar_f32, normal_constantsf, float, 4, 2)          \
+    DIRECT(inverse_f64, rd_placement, double, 2, 1)               \
     DIRECT(inverse_f32, rd_placement, float, 1, 1)
 
 #ifdef RD_DESCRIBE

@@ -9,7 +9,7 @@ typedef struct {
 RD_INLINE void circle_f64(const sphere_constants *c, const uint32_t *w, double *out)
 {
     (void)c;
-    rd_direction direction = rd_sincospi(2 * rd_uniform_open(w[0], w[1]));
+    rd_direction direction = rd_sincos_turn(rd_turn_open(w[0], w[1]));
     out[0] = direction.sine;
     out[1] = direction.cosine;
 }

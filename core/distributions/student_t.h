@@ -12,7 +12,7 @@ RD_INLINE void student_f64(const student_constants *c, const uint32_t *w, double
 {
     double m = rd_expm1(rd_exponential_quantile(rd_uniform_open(w[0], w[1])) * c->per_df);
     double radius = rd_sqrt(c->df * m) * rd_sqrt(m + 2);
-    out[0] = radius * rd_sincospi(2 * rd_uniform_open(w[2], w[3])).sine;
+    out[0] = radius * rd_sincos_turn(rd_turn_open(w[2], w[3])).sine;
 }
 
 RD_ROUND_DIRECT(student, student_constants, 1)

@@ -38,7 +38,7 @@ RD_INLINE double rd_gamma_cubic(double t)
 RD_INLINE void rd_gamma_propose(const rd_gamma_shape *a, const rd_gamma_shape *b, const uint32_t *w,
                                 double *t, double *out)
 {
-    rd_normal_pair(rd_uniform_open(w[0], w[1]), rd_uniform_coarse(w[2]), t);
+    rd_normal_pair(rd_normal_square(rd_uniform_open(w[0], w[1])), rd_turn_coarse(w[2]), t);
     t[0] *= a->c;
     t[1] *= b->c;
     out[0] = a->d * (1 + t[0]) * ((1 + t[0]) * (1 + t[0]));

@@ -17,19 +17,35 @@ RD_INLINE void rd_box_mullerf(const uint32_t *w, float mean, float stddev, float
     rd_on_circlef(w[1], mean, radius * stddev, out);
 }
 
-/* Two independent standard normals from two uniforms above 0. */
-RD_INLINE void rd_normal_pair(double for_radius, double for_angle, double *out)
+/* Box-Muller's squared radius, from a uniform above 0. */
+RD_INLINE double rd_normal_square(double u)
 {
-    double radius = rd_sqrt(-2 * rd_log(for_radius));
-    rd_direction direction = rd_sincospi(2 * for_angle);
+    return -2 * rd_log(u);
+}
+
+/* Two independent standard normals from that and a uniform angle. */
+RD_INLINE void rd_normal_pair(double square, uint64_t turn, double *out)
+{
+    double radius = rd_sqrt(square);
+    rd_direction direction = rd_sincos_turn(turn);
     out[0] = radius * direction.sine;
     out[1] = radius * direction.cosine;
 }
 
-/* The same from four words, as curand_normal_double gives them. */
+RD_INLINE double rd_box_muller_head(const uint32_t *w)
+{
+    return rd_normal_square(rd_uniform_closed(w[0], w[1]));
+}
+
+RD_INLINE void rd_box_muller_tail(const uint32_t *w, double head, double *out)
+{
+    rd_normal_pair(head, rd_turn_open(w[2], w[3]), out);
+}
+
+/* Two independent standard normals from four words, as curand_normal_double gives them. */
 RD_INLINE void rd_box_muller(const uint32_t *w, double *out)
 {
-    rd_normal_pair(rd_uniform_closed(w[0], w[1]), rd_uniform_open(w[2], w[3]), out);
+    rd_box_muller_tail(w, rd_box_muller_head(w), out);
 }
 
 /* The inverse of the normal CDF, within 8 ulp for multiples of 2^-53 between 0 and 1. */

@@ -8,20 +8,32 @@ typedef struct rd_direction {
     double sine, cosine;
 } rd_direction;
 
+/* Of the angle pi (t + q / 2), for t up to 1/4 in size and q in the top two bits of quadrant. */
+RD_INLINE rd_direction rd_sincospi_reduced(double t, uint64_t quadrant)
+{
+    double square = t * t;
+    double sine = t * rd_sin_polynomial(square);
+    double cosine = rd_cos_polynomial(square);
+    bool odd = (int64_t)(quadrant << 1) < 0;
+    rd_direction direction;
+    direction.sine = rd_flip_sign(rd_select(odd, cosine, sine), quadrant);
+    direction.cosine = rd_flip_sign(rd_select(odd, sine, cosine), quadrant ^ quadrant << 1);
+    return direction;
+}
+
 /* Of the angle pi x, each within 2 ulp for x below 2^50 in size. */
 RD_INLINE rd_direction rd_sincospi(double x)
 {
     double shifted = rd_fma(x, 2, RD_ROUNDER);
-    uint64_t quadrant = rd_bits(shifted);
-    double t = rd_fma(shifted - RD_ROUNDER, -0.5, x);
-    double square = t * t;
-    uint64_t sine = rd_bits(t * rd_sin_polynomial(square));
-    uint64_t cosine = rd_bits(rd_cos_polynomial(square));
-    uint64_t swap = (sine ^ cosine) & (0 - (quadrant & 1));
-    rd_direction direction;
-    direction.sine = rd_flip_sign(rd_from_bits(sine ^ swap), quadrant << 62);
-    direction.cosine = rd_flip_sign(rd_from_bits(cosine ^ swap), (quadrant + 1) << 62);
-    return direction;
+    return rd_sincospi_reduced(rd_fma(shifted - RD_ROUNDER, -0.5, x), rd_bits(shifted) << 62);
+}
+
+/* Exactly rd_sincospi(turn / 2^52) with less work, for turn below 2^53 and no multiple of 2^50. */
+RD_INLINE rd_direction rd_sincos_turn(uint64_t turn)
+{
+    uint64_t shifted = turn + (UINT64_C(1) << 50);
+    double t = rd_from_bits(rd_bits(1.0) | (shifted & 0x0007FFFFFFFFFFFFU)) - 1.25;
+    return rd_sincospi_reduced(t, shifted << 11);
 }
 
 /* Writes centre + radius * sine and centre + radius * cosine of 2 pi (word + 1/2) / 2^32. The sine

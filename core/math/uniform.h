@@ -20,9 +20,13 @@ RD_INLINE uint64_t rd_join_53(uint32_t first, uint32_t second)
 RD_INLINE double rd_uniform_closed(uint32_t first, uint32_t second)
 {
     uint64_t n = rd_join_53(first, second);
+#ifdef __AVX512DQ__ /* the one target that converts 64-bit integers quickly */
+    return rd_fma((double)(int64_t)n, 0x1p-53, 0x1p-54);
+#else
     double upper = rd_from_bits(rd_bits(1.0) | n >> 1) - 1.25;
     double lower = rd_from_bits(rd_bits(0.25 + 0x1p-54) | (n & 1) << 1);
     return upper + lower;
+#endif
 }
 
 /* An odd multiple of 2^-53, within 2^-53 of rd_uniform_closed. It is never 0, 1/2 or 1, and both
@@ -36,6 +40,17 @@ RD_INLINE double rd_uniform_open(uint32_t first, uint32_t second)
 RD_INLINE double rd_uniform_coarse(uint32_t word)
 {
     return rd_from_bits(rd_bits(1.0) | (uint64_t)word << 20) - (1 - 0x1p-33);
+}
+
+/* The last two times 2^53, as angles for rd_sincos_turn. */
+RD_INLINE uint64_t rd_turn_open(uint32_t first, uint32_t second)
+{
+    return rd_join_53(first, second) | 1;
+}
+
+RD_INLINE uint64_t rd_turn_coarse(uint32_t word)
+{
+    return rd_join_53(1U << 20, word);
 }
 
 #endif

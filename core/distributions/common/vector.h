@@ -8,7 +8,7 @@
 /* Two independent standard normals, neither of which is ever 0. */
 RD_INLINE bool rd_nonzero_normals(const uint32_t *w, double *raw)
 {
-    rd_normal_pair(rd_uniform_open(w[0], w[1]), rd_uniform_open(w[2], w[3]), raw);
+    rd_normal_pair(rd_normal_square(rd_uniform_open(w[0], w[1])), rd_turn_open(w[2], w[3]), raw);
     return true;
 }
 

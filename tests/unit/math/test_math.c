@@ -170,6 +170,28 @@ static void sine_and_cosine(void)
     }
 }
 
+static bool same_direction(uint64_t turn, double u)
+{
+    rd_direction got = rd_sincos_turn(turn), expected = rd_sincospi(2 * u);
+    return rd_bits(got.sine) == rd_bits(expected.sine) &&
+           rd_bits(got.cosine) == rd_bits(expected.cosine);
+}
+
+static void turns_give_the_same_bits_as_angles(void)
+{
+    bool same = true;
+    for (long i = 0; i < points; i++) {
+        rd_quad q = random_words();
+        bool beside_an_octant = i < 16;
+        uint32_t below = (uint32_t)i % 2;
+        uint32_t first = beside_an_octant ? -below >> 11 : q.w[0];
+        uint32_t second = beside_an_octant ? ((uint32_t)i / 2 << 29) - below : q.w[1];
+        same &= same_direction(rd_turn_open(first, second), rd_uniform_open(first, second));
+        same &= same_direction(rd_turn_coarse(second), rd_uniform_coarse(second));
+    }
+    CU_ASSERT(same);
+}
+
 static void single_sine_and_cosine(void)
 {
     double worst = 0;
@@ -264,6 +286,7 @@ int main(int argc, char **argv)
         UNIT_TEST(exponential_minus_one),
         UNIT_TEST(single_exponential),
         UNIT_TEST(sine_and_cosine),
+        UNIT_TEST(turns_give_the_same_bits_as_angles),
         UNIT_TEST(single_sine_and_cosine),
         UNIT_TEST(arctangent),
         UNIT_TEST(normal_quantile),
