@@ -18,7 +18,7 @@
 extern "C" {
 #endif
 
-#define RANDD_VERSION "0.1.0"
+#define RANDD_VERSION "1.0.0"
 
 /* ---- Statuses ---- */
 
