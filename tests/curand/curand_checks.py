@@ -1,6 +1,9 @@
 """What the tests of values and of delivery share."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 # Those of the recorded rows.
 PARAMETERS = {
@@ -12,7 +15,7 @@ PARAMETERS = {
 }
 
 
-def assert_same(got, expected, what):
+def assert_same(got: Any, expected: NDArray[Any], what: object) -> None:
     """got is an array, or the bytes of one."""
     got = np.frombuffer(got, expected.dtype).reshape(expected.shape)
     wrong = np.flatnonzero((got != expected).any(axis=1))
