@@ -5,13 +5,14 @@
 #include "client/cli/options.h"
 
 /* The first of options->words names the command. RANDD_END means that the output's reader left. */
-typedef randd_status rd_command(randd_client *client, const rd_options *options, rd_error *error);
+typedef randd_status rd_command_function(randd_client *client, const rd_options *options,
+                                         rd_error *error);
 
-rd_command rd_command_draw;
-rd_command rd_command_replay;
-rd_command rd_command_list;
-rd_command rd_command_info;
-rd_command rd_command_selftest;
+rd_command_function rd_command_draw;
+rd_command_function rd_command_replay;
+rd_command_function rd_command_list;
+rd_command_function rd_command_info;
+rd_command_function rd_command_selftest;
 
 /* Passes on the status of one of the client's calls, with its message. */
 static inline randd_status rd_client_outcome(const randd_client *client, randd_status status,

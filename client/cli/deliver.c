@@ -11,14 +11,14 @@
 typedef struct delivery {
     randd_client *client;
     const rd_options *options;
-    const rd_job *job;
+    const rd_draw_job *job;
     randd_transfer *transfer;
     const randd_block *block; /* NULL at the end, and while none is ready */
     bool ended;
     bool told_of_fallback;
     randd_receipt *receipt;
     rd_layout layout;
-    rd_output output;
+    rd_cli_output output;
     rd_progress progress;
 } delivery;
 
@@ -92,7 +92,7 @@ static randd_status check_output(const delivery *self, rd_error *error)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "--output keeps only a finished file, so --count cannot be endless; "
                        "redirect standard output instead");
-    if (self->options->receipt && rd_output_will_be(&self->output, self->options->receipt))
+    if (self->options->receipt && rd_cli_output_will_be(&self->output, self->options->receipt))
         return rd_fail(error, RANDD_ERR_INVALID, "--output and --receipt name the same file");
     if (rd_format_is_binary(self->layout.format) && isatty(self->output.descriptor))
         return rd_fail(
@@ -129,7 +129,7 @@ static randd_status copy_blocks(delivery *self, rd_error *error)
 
 static randd_status write_values(delivery *self, rd_error *error)
 {
-    if (rd_output_open(&self->output, self->options->output, error) != RANDD_OK ||
+    if (rd_cli_output_open(&self->output, self->options->output, error) != RANDD_OK ||
         check_output(self, error) != RANDD_OK ||
         rd_format_header(&self->layout, &self->output, error) != RANDD_OK)
         return error->status;
@@ -139,7 +139,7 @@ static randd_status write_values(delivery *self, rd_error *error)
                       self->output.descriptor);
     randd_status status = copy_blocks(self, error);
     rd_progress_erase(&self->progress);
-    return status == RANDD_OK ? rd_output_finish(&self->output, error) : status;
+    return status == RANDD_OK ? rd_cli_output_finish(&self->output, error) : status;
 }
 
 /* A receipt whose file cannot be written goes to stderr, so that it is not lost. */
@@ -148,27 +148,27 @@ static randd_status report_receipt(delivery *self, rd_error *error)
     const char *text = randd_receipt_text(self->receipt);
     randd_status status = RANDD_OK;
     if (self->options->receipt) {
-        rd_output *output = &self->output;
-        if (rd_output_open(output, self->options->receipt, error) != RANDD_OK ||
-            rd_output_write(output, text, strlen(text), error) != RANDD_OK ||
-            rd_output_write(output, "\n", 1, error) != RANDD_OK ||
-            rd_output_finish(output, error) != RANDD_OK)
+        rd_cli_output *output = &self->output;
+        if (rd_cli_output_open(output, self->options->receipt, error) != RANDD_OK ||
+            rd_cli_output_write(output, text, strlen(text), error) != RANDD_OK ||
+            rd_cli_output_write(output, "\n", 1, error) != RANDD_OK ||
+            rd_cli_output_finish(output, error) != RANDD_OK)
             status = error->status;
-        rd_output_close(output);
+        rd_cli_output_close(output);
     }
     if (!self->options->receipt || status != RANDD_OK)
         fprintf(stderr, RD_RECEIPT_LABEL "%s\n", text);
     return status;
 }
 
-randd_status rd_deliver(randd_client *client, const rd_options *options, const rd_job *job,
+randd_status rd_deliver(randd_client *client, const rd_options *options, const rd_draw_job *job,
                         rd_error *error)
 {
     delivery self = {.client = client, .options = options, .job = job};
     randd_status status = start(&self, error);
     if (status == RANDD_OK) {
         status = write_values(&self, error);
-        rd_output_close(&self.output);
+        rd_cli_output_close(&self.output);
     }
     /* An endless request ends only when its reader leaves. */
     bool complete = status == (job->request->flags & RANDD_ENDLESS ? RANDD_END : RANDD_OK);

@@ -7,13 +7,13 @@
 /* What stands before a receipt on stderr. */
 #define RD_RECEIPT_LABEL "randc: receipt: "
 
-typedef struct rd_job {
+typedef struct rd_draw_job {
     const randd_request *request;
     bool shows_seed;
     randd_receipt *replayed; /* if not NULL, the server must be one that gives its values */
-} rd_job;
+} rd_draw_job;
 
-randd_status rd_deliver(randd_client *client, const rd_options *options, const rd_job *job,
+randd_status rd_deliver(randd_client *client, const rd_options *options, const rd_draw_job *job,
                         rd_error *error);
 
 #endif

@@ -31,7 +31,7 @@ randd_status rd_command_draw(randd_client *client, const rd_options *options, rd
 {
     randd_request request = options->request;
     request.distribution = options->words[0];
-    rd_job job = {.request = &request};
+    rd_draw_job job = {.request = &request};
     randd_status status =
         rd_parameters_read(&request, options->words + 1, options->word_count - 1, error);
     if (status == RANDD_OK && !(request.flags & RANDD_SEED_GIVEN)) {
@@ -58,7 +58,7 @@ static randd_status replay_text(randd_client *client, const rd_options *options,
     randd_receipt *receipt;
     randd_status status = randd_receipt_parse(text, &receipt);
     if (status == RANDD_OK) {
-        const rd_job job = {.request = randd_receipt_request(receipt), .replayed = receipt};
+        const rd_draw_job job = {.request = randd_receipt_request(receipt), .replayed = receipt};
         status = rd_deliver(client, options, &job, error);
     } else {
         rd_error_set(error, status, "%s", randd_receipt_message(receipt));

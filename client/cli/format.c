@@ -25,7 +25,7 @@ bool rd_format_find(const char *name, rd_format *format)
     return false;
 }
 
-randd_status rd_format_header(const rd_layout *layout, rd_output *output, rd_error *error)
+randd_status rd_format_header(const rd_layout *layout, rd_cli_output *output, rd_error *error)
 {
     if (layout->format != RD_FORMAT_NPY)
         return RANDD_OK;
@@ -44,7 +44,7 @@ randd_status rd_format_header(const rd_layout *layout, rd_output *output, rd_err
         rd_text_append(text, room, ",");
     rd_text_append(text, room, "), }%*s", (int)room, "");
     header[sizeof header - 1] = '\n';
-    return rd_output_write(output, header, sizeof header, error);
+    return rd_cli_output_write(output, header, sizeof header, error);
 }
 
 static char *write_element(char *out, rd_dtype dtype, const char *element)
@@ -77,11 +77,11 @@ static char *write_element(char *out, rd_dtype dtype, const char *element)
     }
 }
 
-randd_status rd_format_block(const rd_layout *layout, const randd_block *block, rd_output *output,
-                             rd_error *error)
+randd_status rd_format_block(const rd_layout *layout, const randd_block *block,
+                             rd_cli_output *output, rd_error *error)
 {
     if (rd_format_is_binary(layout->format))
-        return rd_output_write(output, block->data, block->bytes, error);
+        return rd_cli_output_write(output, block->data, block->bytes, error);
     char text[TEXT_BYTES];
     char *out = text;
     char separator = layout->format == RD_FORMAT_CSV ? ',' : ' ';
@@ -89,7 +89,7 @@ randd_status rd_format_block(const rd_layout *layout, const randd_block *block, 
     for (size_t value = 0; value < block->count; value++) {
         for (size_t dim = 0; dim < layout->dims; dim++) {
             if (out > text + sizeof text - RD_DECIMAL_BYTES) {
-                if (rd_output_write(output, text, (size_t)(out - text), error) != RANDD_OK)
+                if (rd_cli_output_write(output, text, (size_t)(out - text), error) != RANDD_OK)
                     return error->status;
                 out = text;
             }
@@ -99,5 +99,5 @@ randd_status rd_format_block(const rd_layout *layout, const randd_block *block, 
         }
         out[-1] = '\n';
     }
-    return rd_output_write(output, text, (size_t)(out - text), error);
+    return rd_cli_output_write(output, text, (size_t)(out - text), error);
 }

@@ -30,9 +30,9 @@ static inline bool rd_format_is_binary(rd_format format)
     return format == RD_FORMAT_RAW || format == RD_FORMAT_NPY;
 }
 
-/* Both give what rd_output_write gives. */
-randd_status rd_format_header(const rd_layout *layout, rd_output *output, rd_error *error);
-randd_status rd_format_block(const rd_layout *layout, const randd_block *block, rd_output *output,
-                             rd_error *error);
+/* Both give what rd_cli_output_write gives. */
+randd_status rd_format_header(const rd_layout *layout, rd_cli_output *output, rd_error *error);
+randd_status rd_format_block(const rd_layout *layout, const randd_block *block,
+                             rd_cli_output *output, rd_error *error);
 
 #endif

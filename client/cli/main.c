@@ -10,7 +10,7 @@
 
 typedef struct command {
     const char *name;
-    rd_command *run;
+    rd_command_function *run;
     unsigned option_groups;
     size_t most_arguments;
 } command;

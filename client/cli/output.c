@@ -42,7 +42,7 @@ static void catch_fatal_signals(void)
     }
 }
 
-static randd_status fail(const rd_output *output, rd_error *error)
+static randd_status fail(const rd_cli_output *output, rd_error *error)
 {
     return rd_fail(error, RANDD_ERR_SYSTEM, "cannot write %.300s: %s", output->name,
                    strerror(errno));
@@ -83,7 +83,7 @@ static bool follow_links(char path[PATH_MAX], struct stat *found)
     return false;
 }
 
-static bool open_draft(rd_output *output, const struct stat *old)
+static bool open_draft(rd_cli_output *output, const struct stat *old)
 {
     uint64_t tag;
     if ((old->st_mode && access(output->destination, W_OK) != 0) ||
@@ -112,7 +112,7 @@ static bool open_draft(rd_output *output, const struct stat *old)
     return true;
 }
 
-static bool open_path(rd_output *output, const char *path)
+static bool open_path(rd_cli_output *output, const char *path)
 {
     struct stat found;
     if (!put_path(output->destination, 0, path) || !follow_links(output->destination, &found))
@@ -124,9 +124,9 @@ static bool open_path(rd_output *output, const char *path)
     return output->descriptor >= 0;
 }
 
-randd_status rd_output_open(rd_output *output, const char *path, rd_error *error)
+randd_status rd_cli_output_open(rd_cli_output *output, const char *path, rd_error *error)
 {
-    *output = (rd_output){.descriptor = -1, .name = path};
+    *output = (rd_cli_output){.descriptor = -1, .name = path};
     if (!path || strcmp(path, "-") == 0) {
         output->descriptor = STDOUT_FILENO;
         output->name = "standard output";
@@ -145,7 +145,7 @@ static bool stat_folder(const char *path, struct stat *found)
     return stat(folder, found) == 0;
 }
 
-bool rd_output_will_be(const rd_output *output, const char *path)
+bool rd_cli_output_will_be(const rd_cli_output *output, const char *path)
 {
     const char *own = output->destination;
     char other[PATH_MAX];
@@ -156,7 +156,8 @@ bool rd_output_will_be(const rd_output *output, const char *path)
            own_folder.st_dev == other_folder.st_dev && own_folder.st_ino == other_folder.st_ino;
 }
 
-randd_status rd_output_write(rd_output *output, const void *data, size_t bytes, rd_error *error)
+randd_status rd_cli_output_write(rd_cli_output *output, const void *data, size_t bytes,
+                                 rd_error *error)
 {
     for (size_t done = 0; done < bytes;) {
         ssize_t written = write(output->descriptor, (const char *)data + done, bytes - done);
@@ -172,7 +173,7 @@ randd_status rd_output_write(rd_output *output, const void *data, size_t bytes, 
     return RANDD_OK;
 }
 
-randd_status rd_output_finish(rd_output *output, rd_error *error)
+randd_status rd_cli_output_finish(rd_cli_output *output, rd_error *error)
 {
     if (!output->is_draft)
         return RANDD_OK;
@@ -192,7 +193,7 @@ randd_status rd_output_finish(rd_output *output, rd_error *error)
     return RANDD_OK;
 }
 
-void rd_output_close(rd_output *output)
+void rd_cli_output_close(rd_cli_output *output)
 {
     if (output->descriptor > STDERR_FILENO)
         close(output->descriptor);

@@ -8,22 +8,23 @@
 #include <limits.h>
 #include <stdbool.h>
 
-typedef struct rd_output {
+typedef struct rd_cli_output {
     int descriptor;
     const char *name;           /* for messages */
     bool is_draft;              /* it takes the place of destination when it is finished */
     char destination[PATH_MAX]; /* with symbolic links followed */
-} rd_output;
+} rd_cli_output;
 
 /* NULL and "-" are standard output. Close it even after an error. Errors: SYSTEM. */
-randd_status rd_output_open(rd_output *output, const char *path, rd_error *error);
+randd_status rd_cli_output_open(rd_cli_output *output, const char *path, rd_error *error);
 /* Whether path leads to the place that the output's draft will take. */
-bool rd_output_will_be(const rd_output *output, const char *path);
+bool rd_cli_output_will_be(const rd_cli_output *output, const char *path);
 /* Gives END when the reader has left. Errors: SYSTEM. */
-randd_status rd_output_write(rd_output *output, const void *data, size_t bytes, rd_error *error);
+randd_status rd_cli_output_write(rd_cli_output *output, const void *data, size_t bytes,
+                                 rd_error *error);
 /* Puts a draft in its place. Errors: SYSTEM. */
-randd_status rd_output_finish(rd_output *output, rd_error *error);
+randd_status rd_cli_output_finish(rd_cli_output *output, rd_error *error);
 /* Discards a draft that was not finished. */
-void rd_output_close(rd_output *output);
+void rd_cli_output_close(rd_cli_output *output);
 
 #endif

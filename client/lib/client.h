@@ -42,7 +42,7 @@ typedef struct rd_leg {
 
 typedef struct rd_link {
     LIST_ENTRY(rd_link) entry;
-    rd_connection connection;
+    rd_wire_connection connection;
     rd_server *server;
     rd_leg_queue waiting; /* for the Welcome, or for their turn */
     rd_time opened_at;
@@ -174,7 +174,7 @@ rd_piece *rd_leg_lend(rd_leg *leg);
 rd_link *rd_link_open(randd_client *client, rd_server *server);
 /* No leg may be on it. */
 void rd_link_close(rd_link *link, bool inherited);
-/* Receives once, as rd_connection_receive does, and acts on what came. */
+/* Receives once, as rd_wire_connection_receive does, and acts on what came. */
 bool rd_link_receive(randd_client *client, rd_link *link, bool wait);
 /* Sends what can be sent. Closes the link if it has failed or drained, and then returns false. */
 bool rd_link_tend(randd_client *client, rd_link *link);
@@ -182,7 +182,7 @@ bool rd_link_tend(randd_client *client, rd_link *link);
 /* ---- route.c ---- */
 
 /* Puts the leg on a link or on local, or pauses it, or fails its transfer. */
-void rd_route(rd_leg *leg, rd_time now);
+void rd_route_leg(rd_leg *leg, rd_time now);
 /* These take a leg off its link, to be routed again. That link had worked: */
 void rd_route_lost(rd_leg *leg, const rd_error *cause);
 /* It never did: */

@@ -27,9 +27,9 @@ void rd_leg_enqueue(rd_leg *leg, rd_leg_queue *queue)
 void rd_leg_detach(rd_leg *leg)
 {
     if (leg->call)
-        rd_connection_cancel(&leg->link->connection, leg->call);
+        rd_wire_connection_cancel(&leg->link->connection, leg->call);
     rd_leg_enqueue(leg, NULL);
-    rd_pool_give_back(&leg->transfer->pool, leg->arriving);
+    rd_piece_pool_give_back(&leg->transfer->pool, leg->arriving);
     leg->arriving = NULL;
     leg->call = NULL;
     leg->link = NULL;
@@ -91,16 +91,16 @@ static void adopt(rd_leg *leg, rd_call *call)
         fail_for_memory(leg);
 }
 
-static void send_request(rd_leg *leg, rd_mapping *mapping)
+static void send_request(rd_leg *leg, rd_wire_mapping *mapping)
 {
     randd_transfer *transfer = leg->transfer;
-    rd_order order = {.first = leg->next, .end = leg->end, .mapping = mapping};
+    rd_wire_order order = {.first = leg->next, .end = leg->end, .mapping = mapping};
     if (transfer->kind == RD_READ && !mapping)
         order.window = WINDOW_BYTES;
     leg->uncredited = 0;
     rd_call *call;
-    if (rd_connection_request(&leg->link->connection, &transfer->query, &order, &call,
-                              &transfer->error) == RANDD_OK)
+    if (rd_wire_connection_request(&leg->link->connection, &transfer->query, &order, &call,
+                                   &transfer->error) == RANDD_OK)
         adopt(leg, call);
     else
         rd_transfer_fail(transfer, &transfer->error);
@@ -133,14 +133,14 @@ static bool new_ring_pays(rd_link *link, uint64_t bytes)
 {
     link->ring_worthy_bytes += bytes < RING_PAYS_BYTES ? bytes : RING_PAYS_BYTES;
     if (link->ring_worthy_bytes < RING_PAYS_BYTES || rd_now() < link->no_rings_until ||
-        rd_connection_count_rings(&link->connection) >= KEPT_MAPPINGS)
+        rd_wire_connection_count_rings(&link->connection) >= KEPT_MAPPINGS)
         return false;
     link->ring_worthy_bytes = 0;
     return true;
 }
 
 /* A fill's ring comes free by itself, unlike a read's. */
-static bool a_fill_has_a_ring(const rd_connection *connection)
+static bool a_fill_has_a_ring(const rd_wire_connection *connection)
 {
     for (const rd_call *call = TAILQ_FIRST(&connection->replies.calls); call;
          call = TAILQ_NEXT(call, entry))
@@ -151,12 +151,12 @@ static bool a_fill_has_a_ring(const rd_connection *connection)
 
 bool rd_leg_must_wait(const rd_leg *leg)
 {
-    rd_connection *connection = &leg->link->connection;
-    if (!connection->welcome || rd_connection_is_full(connection))
+    rd_wire_connection *connection = &leg->link->connection;
+    if (!connection->welcome || rd_wire_connection_is_full(connection))
         return true;
     return leg->transfer->kind == RD_FILL && needs_mapping(leg->transfer) &&
-           rd_connection_count_rings(connection) >= KEPT_MAPPINGS &&
-           !rd_connection_idle_mapping(connection, NULL, 0) && a_fill_has_a_ring(connection);
+           rd_wire_connection_count_rings(connection) >= KEPT_MAPPINGS &&
+           !rd_wire_connection_idle_mapping(connection, NULL, 0) && a_fill_has_a_ring(connection);
 }
 
 /* What one slot must hold: a GPU array whole, or one value. */
@@ -170,19 +170,19 @@ static size_t slot_bytes_needed(const randd_transfer *transfer)
 static void ask_for_values(rd_leg *leg)
 {
     const randd_transfer *transfer = leg->transfer;
-    rd_connection *connection = &leg->link->connection;
+    rd_wire_connection *connection = &leg->link->connection;
     bool needed = needs_mapping(transfer);
     if (transfer->kind == RD_SHAPE || !(needed || ring_is_faster(leg))) {
         send_request(leg, NULL);
         return;
     }
     size_t bytes = slot_bytes_needed(transfer);
-    rd_mapping *idle = rd_connection_idle_mapping(connection, transfer->gpu, bytes);
+    rd_wire_mapping *idle = rd_wire_connection_idle_mapping(connection, transfer->gpu, bytes);
     if (!idle && (needed || new_ring_pays(leg->link, transfer->expected_bytes)))
-        adopt(leg, rd_connection_map(connection, transfer->gpu, bytes));
+        adopt(leg, rd_wire_connection_map(connection, transfer->gpu, bytes));
     else
         send_request(leg, idle);
-    rd_connection_trim(connection, KEPT_MAPPINGS);
+    rd_wire_connection_trim(connection, KEPT_MAPPINGS);
 }
 
 void rd_leg_send(rd_leg *leg)
@@ -191,7 +191,7 @@ void rd_leg_send(rd_leg *leg)
     if (leg->transfer->kind == RD_CONNECT)
         rd_leg_finish(leg);
     else if (leg->transfer->kind == RD_DESCRIBE)
-        adopt(leg, rd_connection_describe(&leg->link->connection));
+        adopt(leg, rd_wire_connection_describe(&leg->link->connection));
     else
         ask_for_values(leg);
 }
@@ -245,7 +245,7 @@ static void on_payload(rd_leg *leg, const rd_event *event)
         replies->sink = place_in_fill(transfer, event);
         return;
     }
-    leg->arriving = rd_pool_take(&transfer->pool, block_of(event));
+    leg->arriving = rd_piece_pool_take(&transfer->pool, block_of(event));
     if (leg->arriving)
         replies->sink = leg->arriving->memory;
     else
@@ -266,27 +266,27 @@ static bool take_array(rd_leg *leg, const rd_event *event)
 static bool take_slot(rd_leg *leg, const rd_event *event)
 {
     randd_transfer *transfer = leg->transfer;
-    rd_mapping *mapping = event->call->mapping;
+    rd_wire_mapping *mapping = event->call->mapping;
     randd_block block = block_of(event);
     block.data = mapping->ring + event->slot * mapping->slots.bytes;
     if (transfer->kind == RD_FILL) {
         rd_copy_block(place_in_fill(transfer, event), block.data, block.bytes,
                       transfer->total * transfer->reply.shown.value_bytes);
-        rd_mapping_release_slot(mapping, event->slot);
+        rd_wire_mapping_release_slot(mapping, event->slot);
         /* At once, so that the daemon refills this slot while the next is copied. */
         if (event->call->next < event->call->end)
-            rd_connection_flush(&leg->link->connection);
+            rd_wire_connection_flush(&leg->link->connection);
         return true;
     }
-    leg->arriving = rd_pool_wrap(&transfer->pool, block, mapping, event->slot);
+    leg->arriving = rd_piece_pool_wrap(&transfer->pool, block, mapping, event->slot);
     if (!leg->arriving) {
-        rd_mapping_release_slot(mapping, event->slot);
+        rd_wire_mapping_release_slot(mapping, event->slot);
         fail_for_memory(leg);
     }
     return leg->arriving != NULL;
 }
 
-static void lend_array(randd_transfer *transfer, const rd_mapping *mapping)
+static void lend_array(randd_transfer *transfer, const rd_wire_mapping *mapping)
 {
     if (!transfer->array) {
         transfer->array = mapping->array;
@@ -296,7 +296,7 @@ static void lend_array(randd_transfer *transfer, const rd_mapping *mapping)
 
 static void on_block(rd_leg *leg, const rd_event *event)
 {
-    const rd_mapping *mapping = event->call->mapping;
+    const rd_wire_mapping *mapping = event->call->mapping;
     if (mapping && !(mapping->on_gpu ? take_array(leg, event) : take_slot(leg, event)))
         return;
     if (mapping && mapping->on_gpu)
@@ -316,7 +316,7 @@ static void go_without_mapping(rd_leg *leg, const rd_error *cause)
     if (!needs_mapping(leg->transfer)) {
         link->no_rings_until = rd_now() + RING_RETRY_MS;
         send_request(leg, NULL);
-    } else if (cause->status == RANDD_ERR_LIMIT && rd_connection_trim(&link->connection, 0)) {
+    } else if (cause->status == RANDD_ERR_LIMIT && rd_wire_connection_trim(&link->connection, 0)) {
         ask_for_values(leg);
     } else {
         rd_route_barred(leg, cause);
@@ -378,7 +378,7 @@ rd_piece *rd_leg_lend(rd_leg *leg)
     } else if (leg->call && !leg->call->mapping && leg->next < leg->end) {
         leg->uncredited += piece->block.bytes;
         if (leg->uncredited >= CREDIT_BYTES) {
-            rd_connection_credit(&leg->link->connection, leg->call, leg->uncredited);
+            rd_wire_connection_credit(&leg->link->connection, leg->call, leg->uncredited);
             leg->uncredited = 0;
         }
     }

@@ -18,7 +18,7 @@ rd_link *rd_link_open(randd_client *client, rd_server *server)
     link->opened_at = rd_now();
     TAILQ_INIT(&link->waiting);
     LIST_INSERT_HEAD(&client->links, link, entry);
-    rd_connection_open(&link->connection, &server->address, &client->tls, &client->options);
+    rd_wire_connection_open(&link->connection, &server->address, &client->tls, &client->options);
     server->link = link;
     return link;
 }
@@ -32,7 +32,7 @@ static void take_no_more(rd_link *link)
 void rd_link_close(rd_link *link, bool inherited)
 {
     take_no_more(link);
-    rd_connection_close(&link->connection, inherited);
+    rd_wire_connection_close(&link->connection, inherited);
     LIST_REMOVE(link, entry);
     free(link);
 }
@@ -59,18 +59,18 @@ static void on_stopping(randd_client *client, rd_link *link)
 }
 
 /* A mapping that cannot be opened is as good as refused. */
-static void open_mapping(rd_connection *connection, rd_event *event, rd_error *failure)
+static void open_mapping(rd_wire_connection *connection, rd_event *event, rd_error *failure)
 {
     int descriptor = rd_descriptors_take(&connection->channel.descriptors);
-    if (rd_mapping_open(event->call->mapping, event->message->mapping, descriptor, failure) !=
+    if (rd_wire_mapping_open(event->call->mapping, event->message->mapping, descriptor, failure) !=
         RANDD_OK) {
         event->kind = RD_EVENT_END;
         event->failure = failure;
-        rd_connection_unmap(event->call->mapping);
+        rd_wire_connection_unmap(event->call->mapping);
     }
 }
 
-static void on_answer(rd_connection *connection, rd_event event)
+static void on_answer(rd_wire_connection *connection, rd_event event)
 {
     rd_call *call = event.call;
     rd_leg *leg = call->leg;
@@ -80,12 +80,12 @@ static void on_answer(rd_connection *connection, rd_event event)
     if (event.kind == RD_EVENT_MAPPING)
         open_mapping(connection, &event, &failure);
     else if (call->kind == RD_CALL_MAP)
-        rd_mapping_disown(call->mapping);
+        rd_wire_mapping_disown(call->mapping);
     if (leg) {
         leg->call = NULL;
         rd_leg_handle(leg, &event);
     }
-    rd_connection_free_call(connection, call);
+    rd_wire_connection_free_call(connection, call);
 }
 
 static void on_event(randd_client *client, rd_link *link, const rd_event *event)
@@ -100,14 +100,14 @@ static void on_event(randd_client *client, rd_link *link, const rd_event *event)
     else if (call->leg)
         rd_leg_handle(call->leg, event);
     else if (event->kind == RD_EVENT_BLOCK && call->mapping)
-        rd_mapping_release_slot(call->mapping, event->slot);
+        rd_wire_mapping_release_slot(call->mapping, event->slot);
 }
 
 bool rd_link_receive(randd_client *client, rd_link *link, bool wait)
 {
-    bool received = rd_connection_receive(&link->connection, wait);
+    bool received = rd_wire_connection_receive(&link->connection, wait);
     rd_event event;
-    while (received && rd_connection_next_event(&link->connection, &event))
+    while (received && rd_wire_connection_next_event(&link->connection, &event))
         on_event(client, link, &event);
     return received;
 }
@@ -155,16 +155,16 @@ static void evacuate(randd_client *client, rd_link *link)
 
 bool rd_link_tend(randd_client *client, rd_link *link)
 {
-    rd_connection *connection = &link->connection;
-    while (!rd_connection_failed(connection) && !TAILQ_EMPTY(&link->waiting) &&
+    rd_wire_connection *connection = &link->connection;
+    while (!rd_wire_connection_failed(connection) && !TAILQ_EMPTY(&link->waiting) &&
            !rd_leg_must_wait(TAILQ_FIRST(&link->waiting)))
         rd_leg_send(TAILQ_FIRST(&link->waiting));
-    rd_connection_flush(connection);
-    if (client->epoll_fd >= 0 && !rd_connection_failed(connection))
-        rd_channel_watch(&connection->channel, client->epoll_fd,
-                         rd_connection_poll_events(connection), &connection->error);
+    rd_wire_connection_flush(connection);
+    if (client->epoll_fd >= 0 && !rd_wire_connection_failed(connection))
+        rd_wire_channel_watch(&connection->channel, client->epoll_fd,
+                              rd_wire_connection_poll_events(connection), &connection->error);
 
-    if (rd_connection_failed(connection))
+    if (rd_wire_connection_failed(connection))
         evacuate(client, link);
     else if (!link->stopping || any_leg(link))
         return true;

@@ -99,7 +99,7 @@ static randd_status make_values(rd_leg *leg, rd_error *error)
     if (transfer->kind == RD_READ) {
         const randd_block block = {
             .bytes = count * plan->value_bytes, .count = count, .position = leg->next};
-        leg->arriving = rd_pool_take(&transfer->pool, block);
+        leg->arriving = rd_piece_pool_take(&transfer->pool, block);
         if (!leg->arriving)
             return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     }

@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-void rd_pool_init(rd_piece_pool *pool)
+void rd_piece_pool_init(rd_piece_pool *pool)
 {
     *pool = (rd_piece_pool){0};
     STAILQ_INIT(&pool->spare);
 }
 
-void rd_pool_release(rd_piece_pool *pool)
+void rd_piece_pool_release(rd_piece_pool *pool)
 {
     for (rd_piece *piece = STAILQ_FIRST(&pool->spare), *next; piece; piece = next) {
         next = STAILQ_NEXT(piece, entry);
@@ -16,7 +16,7 @@ void rd_pool_release(rd_piece_pool *pool)
     }
     for (size_t i = 0; i < pool->pinned_count; i++) {
         pool->pinned[i]->pins--;
-        rd_mapping_collect(pool->pinned[i]);
+        rd_wire_mapping_collect(pool->pinned[i]);
     }
     free(pool->pinned);
 }
@@ -46,7 +46,7 @@ static rd_piece *find_or_make(rd_piece_pool *pool, size_t bytes)
     return piece;
 }
 
-rd_piece *rd_pool_take(rd_piece_pool *pool, randd_block block)
+rd_piece *rd_piece_pool_take(rd_piece_pool *pool, randd_block block)
 {
     rd_piece *piece = find_or_make(pool, block.bytes);
     if (piece) {
@@ -56,12 +56,13 @@ rd_piece *rd_pool_take(rd_piece_pool *pool, randd_block block)
     return piece;
 }
 
-static bool pin(rd_piece_pool *pool, rd_mapping *mapping)
+static bool pin(rd_piece_pool *pool, rd_wire_mapping *mapping)
 {
     for (size_t i = pool->pinned_count; i-- > 0;)
         if (pool->pinned[i] == mapping)
             return true;
-    rd_mapping **pinned = realloc(pool->pinned, (pool->pinned_count + 1) * sizeof(rd_mapping *));
+    rd_wire_mapping **pinned =
+        realloc(pool->pinned, (pool->pinned_count + 1) * sizeof(rd_wire_mapping *));
     if (!pinned)
         return false;
     pinned[pool->pinned_count++] = mapping;
@@ -70,7 +71,8 @@ static bool pin(rd_piece_pool *pool, rd_mapping *mapping)
     return true;
 }
 
-rd_piece *rd_pool_wrap(rd_piece_pool *pool, randd_block block, rd_mapping *mapping, uint32_t slot)
+rd_piece *rd_piece_pool_wrap(rd_piece_pool *pool, randd_block block, rd_wire_mapping *mapping,
+                             uint32_t slot)
 {
     rd_piece *piece = pin(pool, mapping) ? find_or_make(pool, 0) : NULL;
     if (piece) {
@@ -82,13 +84,13 @@ rd_piece *rd_pool_wrap(rd_piece_pool *pool, randd_block block, rd_mapping *mappi
     return piece;
 }
 
-void rd_pool_give_back(rd_piece_pool *pool, rd_piece *piece)
+void rd_piece_pool_give_back(rd_piece_pool *pool, rd_piece *piece)
 {
     if (!piece)
         return;
     if (piece->mapping) {
-        rd_mapping_release_slot(piece->mapping, piece->slot);
-        rd_mapping_drop_user(piece->mapping);
+        rd_wire_mapping_release_slot(piece->mapping, piece->slot);
+        rd_wire_mapping_drop_user(piece->mapping);
         piece->mapping = NULL;
     }
     /* At the head: the latest is still in the cache. */

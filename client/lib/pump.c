@@ -21,7 +21,7 @@ static rd_time wake_time(randd_client *client, rd_time now)
     for (const rd_leg *leg = TAILQ_FIRST(&client->unrouted); leg; leg = TAILQ_NEXT(leg, entry))
         wake = rd_sooner(wake, leg->search.pause_until);
     for (rd_link *link = LIST_FIRST(&client->links); link; link = LIST_NEXT(link, entry)) {
-        rd_time due = rd_connection_wake_time(&link->connection, now);
+        rd_time due = rd_wire_connection_wake_time(&link->connection, now);
         wake = rd_sooner(wake, due);
     }
     return wake;
@@ -60,7 +60,7 @@ static bool route_due_legs(randd_client *client)
         rd_leg *leg = TAILQ_FIRST(&pending);
         rd_leg_enqueue(leg, &client->unrouted);
         if (leg->search.pause_until <= now) {
-            rd_route(leg, now);
+            rd_route_leg(leg, now);
             routed = true;
         }
     }
@@ -118,13 +118,13 @@ static bool poll_links(randd_client *client, rd_time wait_ms)
 {
     size_t count = 0;
     for (rd_link *link = LIST_FIRST(&client->links); link; link = LIST_NEXT(link, entry)) {
-        rd_connection *connection = &link->connection;
+        rd_wire_connection *connection = &link->connection;
         if (!make_room_to_poll(client, count + 1)) {
             rd_error_set(&connection->error, RANDD_ERR_NO_MEMORY, "out of memory");
             return false;
         }
-        client->polled[count++] = (struct pollfd){.fd = connection->channel.fd,
-                                                  .events = rd_connection_poll_events(connection)};
+        client->polled[count++] = (struct pollfd){
+            .fd = connection->channel.fd, .events = rd_wire_connection_poll_events(connection)};
     }
     if ((count > 0 || wait_ms > 0) &&
         poll(client->polled, count, (int)rd_sooner(wait_ms, INT_MAX)) < 0)
@@ -136,10 +136,10 @@ static bool poll_links(randd_client *client, rd_time wait_ms)
     const struct pollfd *result = client->polled;
     for (rd_link *link = LIST_FIRST(&client->links); link;
          link = LIST_NEXT(link, entry), result++) {
-        if (result->revents || rd_connection_needs_no_poll(&link->connection))
+        if (result->revents || rd_wire_connection_needs_no_poll(&link->connection))
             received |= rd_link_receive(client, link, false);
         if (!result->revents)
-            rd_connection_expire(&link->connection, now);
+            rd_wire_connection_expire(&link->connection, now);
     }
     return received;
 }
@@ -161,7 +161,7 @@ static bool step(randd_client *client, rd_time limit)
     rd_time wake = rd_sooner(wake_time(client, now), limit);
     rd_link *only = only_busy_link(client);
     if (only && wake - now > RD_RECEIVE_WAIT_MS) {
-        if (rd_link_receive(client, only, true) || rd_connection_failed(&only->connection))
+        if (rd_link_receive(client, only, true) || rd_wire_connection_failed(&only->connection))
             return true;
         now = rd_now();
     }

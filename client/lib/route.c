@@ -103,7 +103,7 @@ static void give_up(rd_leg *leg, uint64_t eligible)
     rd_transfer_fail(transfer, error);
 }
 
-void rd_route(rd_leg *leg, rd_time now)
+void rd_route_leg(rd_leg *leg, rd_time now)
 {
     const randd_transfer *transfer = leg->transfer;
     rd_search *search = &leg->search;

@@ -13,19 +13,19 @@ enum {
 
 static void free_transfer(randd_transfer *transfer)
 {
-    rd_pool_give_back(&transfer->pool, transfer->lent);
+    rd_piece_pool_give_back(&transfer->pool, transfer->lent);
     for (size_t i = 0; i < transfer->leg_count; i++) {
         rd_leg *leg = &transfer->legs[i];
         rd_leg_detach(leg);
         while (!STAILQ_EMPTY(&leg->pieces)) {
             rd_piece *piece = STAILQ_FIRST(&leg->pieces);
             STAILQ_REMOVE_HEAD(&leg->pieces, entry);
-            rd_pool_give_back(&transfer->pool, piece);
+            rd_piece_pool_give_back(&transfer->pool, piece);
         }
     }
     if (transfer->legs != &transfer->only_leg)
         free(transfer->legs);
-    rd_pool_release(&transfer->pool);
+    rd_piece_pool_release(&transfer->pool);
     randd_device_release(transfer->array);
     rd_plan_release(&transfer->plan);
     rd_query_release(&transfer->query);
@@ -64,7 +64,7 @@ randd_status rd_transfer_new(randd_client *client, rd_transfer_kind kind,
         return rd_fail(&client->error, RANDD_ERR_NO_MEMORY, "out of memory");
     client->spare_transfer = NULL;
     *made = (randd_transfer){.client = client, .kind = kind, .status = RANDD_AGAIN};
-    rd_pool_init(&made->pool);
+    rd_piece_pool_init(&made->pool);
     LIST_INSERT_HEAD(&client->transfers, made, entry);
     if (kind != RD_CONNECT && kind != RD_DESCRIBE)
         status = take_request(made, request, &client->error);
@@ -300,7 +300,7 @@ static bool has_block_or_ended(randd_transfer *transfer)
 
 static void take_back(randd_transfer *transfer)
 {
-    rd_pool_give_back(&transfer->pool, transfer->lent);
+    rd_piece_pool_give_back(&transfer->pool, transfer->lent);
     transfer->lent = NULL;
 }
 

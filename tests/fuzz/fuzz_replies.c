@@ -29,42 +29,43 @@ static int ring = -1;
 
 /* ---- In place of client/lib/wire/channel.c ---- */
 
-void rd_channel_init(rd_channel *channel, const rd_address *address, rd_tls *tls)
+void rd_wire_channel_init(rd_wire_channel *channel, const rd_address *address, rd_tls *tls)
 {
     /* To poll, a file is always readable. */
-    *channel = (rd_channel){.fd = ring, .address = address, .tls = tls};
+    *channel = (rd_wire_channel){.fd = ring, .address = address, .tls = tls};
 }
 
-void rd_channel_close(rd_channel *channel, bool inherited)
+void rd_wire_channel_close(rd_wire_channel *channel, bool inherited)
 {
     (void)inherited;
     if (channel->descriptors.count > 0)
         close(rd_descriptors_take(&channel->descriptors));
 }
 
-randd_status rd_channel_advance(rd_channel *channel, rd_error *error)
+randd_status rd_wire_channel_advance(rd_wire_channel *channel, rd_error *error)
 {
     (void)error;
-    channel->phase = RD_CHANNEL_OPEN;
+    channel->phase = RD_WIRE_CHANNEL_OPEN;
     return RANDD_OK;
 }
 
-bool rd_channel_skip(rd_channel *channel)
+bool rd_wire_channel_skip(rd_wire_channel *channel)
 {
     (void)channel;
     return false;
 }
 
-randd_status rd_channel_send(rd_channel *channel, const void *data, size_t bytes, size_t *sent,
-                             rd_error *error)
+randd_status rd_wire_channel_send(rd_wire_channel *channel, const void *data, size_t bytes,
+                                  size_t *sent, rd_error *error)
 {
     (void)channel, (void)data, (void)error;
     *sent = bytes;
     return RANDD_OK;
 }
 
-randd_status rd_channel_receive(rd_channel *channel, struct iovec *parts, size_t part_count,
-                                bool wait, size_t *received, rd_error *error)
+randd_status rd_wire_channel_receive(rd_wire_channel *channel, struct iovec *parts,
+                                     size_t part_count, bool wait, size_t *received,
+                                     rd_error *error)
 {
     (void)wait;
     const uint8_t *mark = memmem(unread, (size_t)(input_end - unread), "|||", 3);
@@ -84,13 +85,14 @@ randd_status rd_channel_receive(rd_channel *channel, struct iovec *parts, size_t
     return *received > 0 ? RANDD_OK : rd_fail(error, RANDD_ERR_CONNECTION, "closed");
 }
 
-short rd_channel_events(const rd_channel *channel, bool has_output)
+short rd_wire_channel_events(const rd_wire_channel *channel, bool has_output)
 {
     (void)channel, (void)has_output;
     return POLLIN;
 }
 
-randd_status rd_channel_watch(rd_channel *channel, int epoll_fd, short events, rd_error *error)
+randd_status rd_wire_channel_watch(rd_wire_channel *channel, int epoll_fd, short events,
+                                   rd_error *error)
 {
     (void)channel, (void)epoll_fd, (void)events, (void)error;
     return RANDD_OK;

@@ -27,12 +27,12 @@ static bool find_word(const rd_run *run, rd_position position, uint64_t *word)
 }
 
 /* If the tile holds the next value from place, does the work of rd_ahead_start. */
-static bool start_in(rd_ahead *ahead, const rd_ahead_tile *tile, rd_place *place)
+static bool start_in(rd_ahead *ahead, const rd_ahead_tile *tile, rd_cursor_place *place)
 {
     const rd_run *run = &tile->run;
     rd_position position;
     uint64_t word;
-    if (tile->draws == 0 || !rd_place_find(place, run, &position) ||
+    if (tile->draws == 0 || !rd_cursor_place_find(place, run, &position) ||
         !find_word(run, position, &word) || word < tile->first_word)
         return false;
     uint64_t draw = (word - tile->first_word) / run->words_per_draw;
@@ -77,7 +77,7 @@ static randd_status fill(rd_ahead *ahead, rd_ahead_tile *tile, rd_plan *plan, rd
     return rd_generate_from_words(plan, ahead->isa, words, tile->draws, values, error);
 }
 
-static randd_status refill(rd_ahead *ahead, rd_ahead_tile *tile, const rd_place *place,
+static randd_status refill(rd_ahead *ahead, rd_ahead_tile *tile, const rd_cursor_place *place,
                            rd_error *error)
 {
     if (!place->engine->portable)
@@ -90,11 +90,11 @@ static randd_status refill(rd_ahead *ahead, rd_ahead_tile *tile, const rd_place 
     randd_param params[2];
     randd_request request = rd_typed_request(&tile->call, 1, params);
     rd_plan plan;
-    randd_status status = rd_place_locate(place, &request, &plan, error);
+    randd_status status = rd_cursor_place_locate(place, &request, &plan, error);
     return status == RANDD_OK ? fill(ahead, tile, &plan, error) : status;
 }
 
-randd_status rd_ahead_start(rd_ahead *ahead, rd_place *place, const rd_typed_call *call,
+randd_status rd_ahead_start(rd_ahead *ahead, rd_cursor_place *place, const rd_typed_call *call,
                             rd_error *error)
 {
     rd_ahead_stop(ahead);

@@ -42,7 +42,7 @@ static inline bool rd_ahead_has(const rd_ahead *ahead, const rd_typed_call *call
 
 /* Points next at the call's next value and moves place to it; the caller must then take it.
  * Errors, which leave place unchanged: INVALID, UNSUPPORTED. */
-randd_status rd_ahead_start(rd_ahead *ahead, rd_place *place, const rd_typed_call *call,
+randd_status rd_ahead_start(rd_ahead *ahead, rd_cursor_place *place, const rd_typed_call *call,
                             rd_error *error);
 
 /* For when something else has moved the place along its stream. */

@@ -8,7 +8,7 @@
 
 #define NO_METHOD "-"
 
-static void write_place(const rd_place *place, char text[RD_CHECKPOINT_BYTES])
+static void write_place(const rd_cursor_place *place, char text[RD_CHECKPOINT_BYTES])
 {
     const size_t capacity = RD_CHECKPOINT_BYTES - RD_SEAL_BYTES;
     const rd_run *run = &place->run;
@@ -73,7 +73,7 @@ static bool set_method(rd_run *run, const char *name)
     return run->method != NULL;
 }
 
-static randd_status read_run(rd_fields *fields, rd_place *place)
+static randd_status read_run(rd_fields *fields, rd_cursor_place *place)
 {
     rd_run *run = &place->run;
     place->position.offset = rd_fields_number(fields, "offset", 1, UINT64_MAX);
@@ -98,7 +98,7 @@ static randd_status read_run(rd_fields *fields, rd_place *place)
     return fields->error->status;
 }
 
-static randd_status read_place(rd_fields *fields, rd_place *place)
+static randd_status read_place(rd_fields *fields, rd_cursor_place *place)
 {
     rd_error *error = fields->error;
     place->version = (uint32_t)rd_fields_number(fields, "version", 1, UINT32_MAX);
@@ -112,7 +112,7 @@ static randd_status read_place(rd_fields *fields, rd_place *place)
     place->position.origin = rd_fields_number(fields, "origin", 0, UINT64_MAX);
     if (error->status != RANDD_OK || (fields->rest && read_run(fields, place) != RANDD_OK))
         return error->status;
-    return rd_place_check(place, 0, error);
+    return rd_cursor_place_check(place, 0, error);
 }
 
 randd_status randd_restore(randd_cursor *cursor, const char *checkpoint)
@@ -120,7 +120,7 @@ randd_status randd_restore(randd_cursor *cursor, const char *checkpoint)
     if (!cursor)
         return RANDD_ERR_NO_MEMORY;
     rd_fields fields;
-    rd_place place = {0};
+    rd_cursor_place place = {0};
     randd_status status = rd_fields_open(&fields, RD_CHECKPOINT, checkpoint, &cursor->error);
     if (status == RANDD_OK)
         status = read_place(&fields, &place);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static randd_status apply_options(rd_place *place, const randd_cursor_options *given,
+static randd_status apply_options(rd_cursor_place *place, const randd_cursor_options *given,
                                   rd_error *error)
 {
     randd_cursor_options options;
@@ -19,15 +19,15 @@ static randd_status apply_options(rd_place *place, const randd_cursor_options *g
         return rd_fail(error, RANDD_ERR_INVALID,
                        "a cursor's flags are 0x%" PRIx32 "; it takes only RANDD_SEED_GIVEN",
                        options.flags);
-    *place = (rd_place){.version = options.version ? options.version : 1,
-                        .seed = options.seed,
-                        .stream = options.stream,
-                        .position.origin = options.origin};
+    *place = (rd_cursor_place){.version = options.version ? options.version : 1,
+                               .seed = options.seed,
+                               .stream = options.stream,
+                               .position.origin = options.origin};
     if (rd_engine_require(options.engine, &place->engine, error) != RANDD_OK ||
         rd_add_stream_name(options.engine, options.stream_name, &place->name_hash, error) !=
             RANDD_OK)
         return error->status;
-    return rd_place_check(place, options.flags, error);
+    return rd_cursor_place_check(place, options.flags, error);
 }
 
 randd_cursor *randd_cursor_open(randd_client *client, const randd_cursor_options *options)
@@ -76,7 +76,7 @@ randd_status rd_cursor_enter(randd_cursor *cursor)
     return check_setup(cursor);
 }
 
-void rd_cursor_jump(randd_cursor *cursor, const rd_place *place)
+void rd_cursor_jump(randd_cursor *cursor, const rd_cursor_place *place)
 {
     cursor->place = *place;
     rd_ahead_drop(&cursor->ahead);
@@ -89,13 +89,13 @@ randd_status randd_cursor_set_stream(randd_cursor *cursor, uint64_t stream)
     randd_status status = check_setup(cursor);
     if (status != RANDD_OK)
         return status;
-    const rd_place *now = &cursor->place;
-    const rd_place start = {.engine = now->engine,
-                            .version = now->version,
-                            .seed = now->seed,
-                            .name_hash = now->name_hash,
-                            .stream = stream};
-    status = rd_place_check(&start, 0, &cursor->error);
+    const rd_cursor_place *now = &cursor->place;
+    const rd_cursor_place start = {.engine = now->engine,
+                                   .version = now->version,
+                                   .seed = now->seed,
+                                   .name_hash = now->name_hash,
+                                   .stream = stream};
+    status = rd_cursor_place_check(&start, 0, &cursor->error);
     if (status == RANDD_OK)
         rd_cursor_jump(cursor, &start);
     return status;
@@ -118,7 +118,7 @@ randd_status randd_cursor_place(randd_cursor *cursor, randd_request *place)
     if (rd_copy_request(&own, place, &cursor->error) != RANDD_OK)
         return cursor->error.status;
     own = (randd_request){0};
-    rd_place_address(&cursor->place, &own);
+    rd_cursor_place_address(&cursor->place, &own);
     const rd_run *run = &cursor->place.run;
     if (run->distribution) {
         own.distribution = run->distribution->name;
@@ -159,7 +159,7 @@ static randd_status locate(randd_cursor *cursor, const randd_request *what, rand
     if (field)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "the draw sets %s, which is the cursor's to give; leave it zero", field);
-    return rd_place_locate(&cursor->place, located, plan, error);
+    return rd_cursor_place_locate(&cursor->place, located, plan, error);
 }
 
 randd_status randd_cursor_locate(randd_cursor *cursor, const randd_request *what,
@@ -178,7 +178,7 @@ randd_status randd_cursor_locate(randd_cursor *cursor, const randd_request *what
 static randd_status pass(randd_cursor *cursor, const rd_plan *plan, const randd_reply *reply,
                          uint64_t count)
 {
-    rd_place *place = &cursor->place;
+    rd_cursor_place *place = &cursor->place;
     if (count == 0)
         return RANDD_OK;
     randd_status status = place->engine->portable || place->run.distribution
@@ -207,7 +207,7 @@ randd_status randd_cursor_advance(randd_cursor *cursor, const randd_request *loc
     if (count > plan.count || count > UINT64_MAX - plan.offset)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "count %" PRIu64 " is more than the located request has in a row", count);
-    if (count && !rd_place_leads_to(&cursor->place, &plan, count))
+    if (count && !rd_cursor_place_leads_to(&cursor->place, &plan, count))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "the request is not the cursor's next, or the cursor is already past these "
                        "values; count is of all that were delivered since randd_cursor_locate");

@@ -9,7 +9,7 @@ enum {
 };
 
 struct randd_cursor {
-    rd_place place;
+    rd_cursor_place place;
     unsigned fork_stamp;
     randd_client *client;
     bool owns_client;     /* it was given none, and opens one on local when it needs it */
@@ -22,7 +22,7 @@ struct randd_cursor {
 /* Begins most public calls. Errors: NO_MEMORY (cursor is NULL), FORKED, or the set-up's. */
 randd_status rd_cursor_enter(randd_cursor *cursor);
 /* Puts the cursor at a checked place of the caller's choice, which also makes it this process's. */
-void rd_cursor_jump(randd_cursor *cursor, const rd_place *place);
+void rd_cursor_jump(randd_cursor *cursor, const rd_cursor_place *place);
 
 /* Errors: INVALID, which names what is NULL. */
 static inline randd_status rd_cursor_require(randd_cursor *cursor, const void *argument,

@@ -33,7 +33,7 @@ static bool same_run(const rd_run *a, const rd_run *b)
            a->values_per_draw == b->values_per_draw;
 }
 
-bool rd_place_find(const rd_place *place, const rd_run *run, rd_position *position)
+bool rd_cursor_place_find(const rd_cursor_place *place, const rd_run *run, rd_position *position)
 {
     const rd_run *last = &place->run;
     *position = place->position;
@@ -47,7 +47,7 @@ bool rd_place_find(const rd_place *place, const rd_run *run, rd_position *positi
     return true;
 }
 
-void rd_place_address(const rd_place *place, randd_request *request)
+void rd_cursor_place_address(const rd_cursor_place *place, randd_request *request)
 {
     request->engine = place->engine->name;
     request->version = place->version;
@@ -57,7 +57,7 @@ void rd_place_address(const rd_place *place, randd_request *request)
     request->offset = place->position.offset;
 }
 
-randd_status rd_place_check(const rd_place *place, uint32_t flags, rd_error *error)
+randd_status rd_cursor_place_check(const rd_cursor_place *place, uint32_t flags, rd_error *error)
 {
     if (place->name_hash && (place->name_hash > place->engine->last_stream ||
                              place->stream > place->engine->last_stream - place->name_hash))
@@ -67,13 +67,13 @@ randd_status rd_place_check(const rd_place *place, uint32_t flags, rd_error *err
                        place->stream, place->name_hash, place->engine->name,
                        place->engine->last_stream);
     randd_request nothing = {.distribution = "bits", .flags = flags};
-    rd_place_address(place, &nothing);
+    rd_cursor_place_address(place, &nothing);
     rd_plan plan;
     return rd_plan_init(&plan, &nothing, error);
 }
 
-static randd_status find_start(const rd_place *place, const rd_plan *plan, randd_request *request,
-                               rd_error *error)
+static randd_status find_start(const rd_cursor_place *place, const rd_plan *plan,
+                               randd_request *request, rd_error *error)
 {
     const rd_run *last = &place->run, run = rd_run_of(plan);
     if (!place->engine->portable && last->distribution && !same_run(last, &run))
@@ -83,7 +83,7 @@ static randd_status find_start(const rd_place *place, const rd_plan *plan, randd
                        "with another seed, or the default engine",
                        last->distribution->name, rd_dtype_name(last->dtype), place->engine->name);
     rd_position start;
-    if (!rd_place_find(place, &run, &start))
+    if (!rd_cursor_place_find(place, &run, &start))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "the cursor has reached the stream's end at word 2^64");
     request->origin = start.origin;
@@ -91,11 +91,11 @@ static randd_status find_start(const rd_place *place, const rd_plan *plan, randd
     return RANDD_OK;
 }
 
-randd_status rd_place_locate(const rd_place *place, randd_request *request, rd_plan *plan,
-                             rd_error *error)
+randd_status rd_cursor_place_locate(const rd_cursor_place *place, randd_request *request,
+                                    rd_plan *plan, rd_error *error)
 {
     /* Only a plan tells the run, and only the run tells where to measure the extent from. */
-    rd_place_address(place, request);
+    rd_cursor_place_address(place, request);
     randd_request nothing = *request;
     nothing.count = 0;
     nothing.flags &= ~(uint32_t)RANDD_ENDLESS;
@@ -109,12 +109,12 @@ randd_status rd_place_locate(const rd_place *place, randd_request *request, rd_p
     return RANDD_OK;
 }
 
-bool rd_place_leads_to(const rd_place *place, const rd_plan *plan, uint64_t count)
+bool rd_cursor_place_leads_to(const rd_cursor_place *place, const rd_plan *plan, uint64_t count)
 {
     const rd_run run = rd_run_of(plan);
     rd_position next;
     return plan->engine == place->engine && plan->seed == place->seed &&
-           plan->stream == place->name_hash + place->stream && rd_place_find(place, &run, &next) &&
-           plan->origin == next.origin && plan->offset <= next.offset &&
-           count > next.offset - plan->offset;
+           plan->stream == place->name_hash + place->stream &&
+           rd_cursor_place_find(place, &run, &next) && plan->origin == next.origin &&
+           plan->offset <= next.offset && count > next.offset - plan->offset;
 }

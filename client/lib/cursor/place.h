@@ -18,7 +18,7 @@ typedef struct rd_position {
     uint64_t origin, offset;
 } rd_position;
 
-typedef struct rd_place {
+typedef struct rd_cursor_place {
     const rd_engine *engine;
     uint32_t version;
     uint64_t seed;
@@ -26,25 +26,25 @@ typedef struct rd_place {
     rd_position position;
     rd_run run;
     rd_source source;
-} rd_place;
+} rd_cursor_place;
 
 /* The parameter that chooses a distribution's method, or NULL. */
 const rd_parameter *rd_method_parameter(const rd_distribution *distribution);
 
 rd_run rd_run_of(const rd_plan *plan);
 /* Where the next value of this run would be. False if the stream has no words left for it. */
-bool rd_place_find(const rd_place *place, const rd_run *run, rd_position *position);
+bool rd_cursor_place_find(const rd_cursor_place *place, const rd_run *run, rd_position *position);
 
 /* Sets the address fields of request to the place's, with no regard to its run. */
-void rd_place_address(const rd_place *place, randd_request *request);
+void rd_cursor_place_address(const rd_cursor_place *place, randd_request *request);
 /* Checks that the stream exists. Errors: INVALID, UNSUPPORTED. */
-randd_status rd_place_check(const rd_place *place, uint32_t flags, rd_error *error);
+randd_status rd_cursor_place_check(const rd_cursor_place *place, uint32_t flags, rd_error *error);
 
 /* Gives request the address of its next draw from place, and plans it. Errors: any refusal. */
-randd_status rd_place_locate(const rd_place *place, randd_request *request, rd_plan *plan,
-                             rd_error *error);
+randd_status rd_cursor_place_locate(const rd_cursor_place *place, randd_request *request,
+                                    rd_plan *plan, rd_error *error);
 /* Whether the plan's first value is the next from place, or is behind it in the same run while
  * value count - 1 is not. */
-bool rd_place_leads_to(const rd_place *place, const rd_plan *plan, uint64_t count);
+bool rd_cursor_place_leads_to(const rd_cursor_place *place, const rd_plan *plan, uint64_t count);
 
 #endif

@@ -9,12 +9,12 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-void rd_channel_init(rd_channel *channel, const rd_address *address, rd_tls *tls)
+void rd_wire_channel_init(rd_wire_channel *channel, const rd_address *address, rd_tls *tls)
 {
-    *channel = (rd_channel){.fd = -1, .address = address, .tls = tls, .epoll_fd = -1};
+    *channel = (rd_wire_channel){.fd = -1, .address = address, .tls = tls, .epoll_fd = -1};
 }
 
-static void close_socket(rd_channel *channel, bool inherited)
+static void close_socket(rd_wire_channel *channel, bool inherited)
 {
     if (channel->fd < 0)
         return;
@@ -26,10 +26,10 @@ static void close_socket(rd_channel *channel, bool inherited)
     }
     close(channel->fd);
     channel->fd = channel->epoll_fd = -1;
-    channel->phase = RD_CHANNEL_IDLE;
+    channel->phase = RD_WIRE_CHANNEL_IDLE;
 }
 
-void rd_channel_close(rd_channel *channel, bool inherited)
+void rd_wire_channel_close(rd_wire_channel *channel, bool inherited)
 {
     rd_tls_end(&channel->session);
     close_socket(channel, inherited);
@@ -43,14 +43,14 @@ void rd_channel_close(rd_channel *channel, bool inherited)
 }
 
 /* Returns errno's value, or 0 when connected. */
-static int dial(rd_channel *channel, const struct sockaddr *peer, socklen_t length)
+static int dial(rd_wire_channel *channel, const struct sockaddr *peer, socklen_t length)
 {
     close_socket(channel, false);
     channel->fd = socket(peer->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     return channel->fd >= 0 && connect(channel->fd, peer, length) == 0 ? 0 : errno;
 }
 
-static randd_status connect_unix(rd_channel *channel, rd_error *error)
+static randd_status connect_unix(rd_wire_channel *channel, rd_error *error)
 {
     struct sockaddr_un peer = {.sun_family = AF_UNIX};
     memcpy(peer.sun_path, channel->address->path, sizeof peer.sun_path);
@@ -62,7 +62,7 @@ static randd_status connect_unix(rd_channel *channel, rd_error *error)
     return cause ? rd_fail(error, RANDD_ERR_CONNECTION, "%s", strerror(cause)) : RANDD_OK;
 }
 
-static randd_status resolve(rd_channel *channel, rd_error *error)
+static randd_status resolve(rd_wire_channel *channel, rd_error *error)
 {
     const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     char port[sizeof "65535"];
@@ -74,7 +74,7 @@ static randd_status resolve(rd_channel *channel, rd_error *error)
     return RANDD_OK;
 }
 
-static int dialing_result(const rd_channel *channel)
+static int dialing_result(const rd_wire_channel *channel)
 {
     struct pollfd watched = {.fd = channel->fd, .events = POLLOUT};
     int cause = EINPROGRESS;
@@ -85,62 +85,63 @@ static int dialing_result(const rd_channel *channel)
     return cause;
 }
 
-static randd_status connect_tcp(rd_channel *channel, rd_error *error)
+static randd_status connect_tcp(rd_wire_channel *channel, rd_error *error)
 {
     if (!channel->resolved && resolve(channel, error) != RANDD_OK)
         return error->status;
-    int cause = channel->phase == RD_CHANNEL_DIALING ? dialing_result(channel) : ENOTCONN;
+    int cause = channel->phase == RD_WIRE_CHANNEL_DIALING ? dialing_result(channel) : ENOTCONN;
     while (cause != 0 && cause != EINPROGRESS && channel->untried) {
         cause = dial(channel, channel->untried->ai_addr, channel->untried->ai_addrlen);
         channel->untried = channel->untried->ai_next;
     }
     if (cause == EINPROGRESS) {
-        channel->phase = RD_CHANNEL_DIALING;
+        channel->phase = RD_WIRE_CHANNEL_DIALING;
         return RANDD_AGAIN;
     }
     return cause ? rd_fail(error, RANDD_ERR_CONNECTION, "%s", strerror(cause)) : RANDD_OK;
 }
 
-randd_status rd_channel_advance(rd_channel *channel, rd_error *error)
+randd_status rd_wire_channel_advance(rd_wire_channel *channel, rd_error *error)
 {
     const rd_address *address = channel->address;
     randd_status status = RANDD_OK;
-    if (channel->phase < RD_CHANNEL_SECURING) {
+    if (channel->phase < RD_WIRE_CHANNEL_SECURING) {
         bool tcp = address->kind != RD_ADDRESS_UNIX;
         status = tcp ? connect_tcp(channel, error) : connect_unix(channel, error);
         if (status == RANDD_OK)
             status = rd_socket_prepare(channel->fd, tcp, error);
         if (status == RANDD_OK && address->kind == RD_ADDRESS_TLS) {
-            channel->phase = RD_CHANNEL_SECURING;
+            channel->phase = RD_WIRE_CHANNEL_SECURING;
             status =
                 rd_tls_begin(&channel->session, channel->tls, channel->fd, address->host, error);
         }
     }
-    if (status == RANDD_OK && channel->phase == RD_CHANNEL_SECURING)
+    if (status == RANDD_OK && channel->phase == RD_WIRE_CHANNEL_SECURING)
         status = rd_tls_handshake(&channel->session, error);
     if (status == RANDD_OK)
-        channel->phase = RD_CHANNEL_OPEN;
+        channel->phase = RD_WIRE_CHANNEL_OPEN;
     return status;
 }
 
-bool rd_channel_skip(rd_channel *channel)
+bool rd_wire_channel_skip(rd_wire_channel *channel)
 {
-    if (channel->phase != RD_CHANNEL_DIALING || !channel->untried)
+    if (channel->phase != RD_WIRE_CHANNEL_DIALING || !channel->untried)
         return false;
     close_socket(channel, false);
     return true;
 }
 
-randd_status rd_channel_send(rd_channel *channel, const void *data, size_t bytes, size_t *sent,
-                             rd_error *error)
+randd_status rd_wire_channel_send(rd_wire_channel *channel, const void *data, size_t bytes,
+                                  size_t *sent, rd_error *error)
 {
     if (channel->session.ssl)
         return rd_tls_send(&channel->session, data, bytes, sent, error);
     return rd_socket_send(channel->fd, data, bytes, sent, error);
 }
 
-randd_status rd_channel_receive(rd_channel *channel, struct iovec *parts, size_t part_count,
-                                bool wait, size_t *received, rd_error *error)
+randd_status rd_wire_channel_receive(rd_wire_channel *channel, struct iovec *parts,
+                                     size_t part_count, bool wait, size_t *received,
+                                     rd_error *error)
 {
     if (channel->session.ssl)
         return rd_tls_receive(&channel->session, parts[0], received, error);
@@ -148,16 +149,17 @@ randd_status rd_channel_receive(rd_channel *channel, struct iovec *parts, size_t
     return rd_socket_receive(channel->fd, parts, part_count, wait, descriptors, received, error);
 }
 
-short rd_channel_events(const rd_channel *channel, bool has_output)
+short rd_wire_channel_events(const rd_wire_channel *channel, bool has_output)
 {
-    if (channel->phase == RD_CHANNEL_DIALING)
+    if (channel->phase == RD_WIRE_CHANNEL_DIALING)
         return POLLOUT;
-    if (channel->phase == RD_CHANNEL_SECURING)
+    if (channel->phase == RD_WIRE_CHANNEL_SECURING)
         return channel->session.events;
     return has_output ? POLLIN | POLLOUT : POLLIN;
 }
 
-randd_status rd_channel_watch(rd_channel *channel, int epoll_fd, short events, rd_error *error)
+randd_status rd_wire_channel_watch(rd_wire_channel *channel, int epoll_fd, short events,
+                                   rd_error *error)
 {
     bool registered = channel->epoll_fd >= 0;
     if (channel->fd < 0 || (registered && events == channel->epoll_events))

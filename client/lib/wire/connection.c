@@ -18,28 +18,29 @@ enum {
                              .kind_case = RANDD__CLIENT_MESSAGE__KIND_##KIND,                     \
                              .field = (body)})
 
-static void queue(rd_connection *connection, const Randd__ClientMessage *message)
+static void queue(rd_wire_connection *connection, const Randd__ClientMessage *message)
 {
-    if (!rd_connection_failed(connection) && !rd_frame_append(&connection->output, &message->base))
+    if (!rd_wire_connection_failed(connection) &&
+        !rd_frame_append(&connection->output, &message->base))
         rd_error_set(&connection->error, RANDD_ERR_NO_MEMORY, "out of memory");
 }
 
 /* Each step has the whole time, because the caller may have been away between them. */
-static void advance(rd_connection *connection)
+static void advance(rd_wire_connection *connection)
 {
-    rd_channel_phase before = connection->channel.phase;
-    rd_channel_advance(&connection->channel, &connection->error);
+    rd_wire_channel_phase before = connection->channel.phase;
+    rd_wire_channel_advance(&connection->channel, &connection->error);
     if (connection->channel.phase != before)
         connection->deadline = rd_now() + connection->connect_timeout_ms;
 }
 
-void rd_connection_open(rd_connection *connection, const rd_address *address, rd_tls *tls,
-                        const randd_options *options)
+void rd_wire_connection_open(rd_wire_connection *connection, const rd_address *address, rd_tls *tls,
+                             const randd_options *options)
 {
-    *connection = (rd_connection){.connect_timeout_ms = options->connect_timeout_ms,
-                                  .silence_timeout_ms = options->silence_timeout_ms,
-                                  .deadline = rd_now() + options->connect_timeout_ms};
-    rd_channel_init(&connection->channel, address, tls);
+    *connection = (rd_wire_connection){.connect_timeout_ms = options->connect_timeout_ms,
+                                       .silence_timeout_ms = options->silence_timeout_ms,
+                                       .deadline = rd_now() + options->connect_timeout_ms};
+    rd_wire_channel_init(&connection->channel, address, tls);
     rd_replies_init(&connection->replies);
     rd_arena_init(&connection->welcome_arena, NULL, 0, MAX_WELCOME_BYTES);
 
@@ -50,31 +51,33 @@ void rd_connection_open(rd_connection *connection, const rd_address *address, rd
     queue(connection, MESSAGE(HELLO, hello, &hello));
 }
 
-void rd_connection_close(rd_connection *connection, bool inherited)
+void rd_wire_connection_close(rd_wire_connection *connection, bool inherited)
 {
     for (rd_call *call = TAILQ_FIRST(&connection->replies.calls), *next; call; call = next) {
         next = TAILQ_NEXT(call, entry);
-        rd_connection_free_call(connection, call);
+        rd_wire_connection_free_call(connection, call);
     }
     free(connection->spare_call);
-    for (rd_mapping *mapping = LIST_FIRST(&connection->mappings), *next; mapping; mapping = next) {
+    for (rd_wire_mapping *mapping = LIST_FIRST(&connection->mappings), *next; mapping;
+         mapping = next) {
         next = LIST_NEXT(mapping, entry);
-        rd_mapping_disown(mapping);
+        rd_wire_mapping_disown(mapping);
     }
-    rd_channel_close(&connection->channel, inherited);
+    rd_wire_channel_close(&connection->channel, inherited);
     rd_replies_release(&connection->replies);
     rd_buffer_release(&connection->output);
     rd_arena_release(&connection->welcome_arena);
 }
 
-void rd_connection_flush(rd_connection *connection)
+void rd_wire_connection_flush(rd_wire_connection *connection)
 {
     rd_buffer *output = &connection->output;
     while (rd_buffer_length(output) > 0) {
         size_t sent;
-        if (rd_connection_failed(connection) || connection->channel.phase != RD_CHANNEL_OPEN ||
-            rd_channel_send(&connection->channel, rd_buffer_data(output), rd_buffer_length(output),
-                            &sent, &connection->error) != RANDD_OK)
+        if (rd_wire_connection_failed(connection) ||
+            connection->channel.phase != RD_WIRE_CHANNEL_OPEN ||
+            rd_wire_channel_send(&connection->channel, rd_buffer_data(output),
+                                 rd_buffer_length(output), &sent, &connection->error) != RANDD_OK)
             return;
         rd_buffer_consume(output, sent);
         /* A server that is still taking in a long request is not silent. */
@@ -85,11 +88,11 @@ void rd_connection_flush(rd_connection *connection)
         rd_buffer_release(output);
 }
 
-bool rd_connection_receive(rd_connection *connection, bool wait)
+bool rd_wire_connection_receive(rd_wire_connection *connection, bool wait)
 {
-    if (rd_connection_failed(connection))
+    if (rd_wire_connection_failed(connection))
         return false;
-    if (connection->channel.phase != RD_CHANNEL_OPEN) {
+    if (connection->channel.phase != RD_WIRE_CHANNEL_OPEN) {
         advance(connection);
         return false;
     }
@@ -100,8 +103,8 @@ bool rd_connection_receive(rd_connection *connection, bool wait)
         rd_error_set(&connection->error, RANDD_ERR_NO_MEMORY, "out of memory");
         return false;
     }
-    randd_status status = rd_channel_receive(&connection->channel, parts, part_count, wait,
-                                             &received, &connection->error);
+    randd_status status = rd_wire_channel_receive(&connection->channel, parts, part_count, wait,
+                                                  &received, &connection->error);
     if (status == RANDD_ERR_CONNECTION && !connection->welcome &&
         connection->channel.address->kind == RD_ADDRESS_TCP)
         rd_error_set(&connection->error, status, "closed with no Welcome: does it need tls:?");
@@ -113,7 +116,7 @@ bool rd_connection_receive(rd_connection *connection, bool wait)
     return true;
 }
 
-static void keep_welcome(rd_connection *connection, const Randd__Welcome *welcome)
+static void keep_welcome(rd_wire_connection *connection, const Randd__Welcome *welcome)
 {
     rd_arena *arena = &connection->welcome_arena;
     size_t bytes = randd__welcome__get_packed_size(welcome);
@@ -130,9 +133,9 @@ static void keep_welcome(rd_connection *connection, const Randd__Welcome *welcom
                      "the server sent an oversized Welcome");
 }
 
-bool rd_connection_next_event(rd_connection *connection, rd_event *event)
+bool rd_wire_connection_next_event(rd_wire_connection *connection, rd_event *event)
 {
-    if (rd_connection_failed(connection) ||
+    if (rd_wire_connection_failed(connection) ||
         rd_replies_next(&connection->replies, event, &connection->error) != RANDD_OK)
         return false;
     if (event->kind == RD_EVENT_WELCOME)
@@ -140,18 +143,18 @@ bool rd_connection_next_event(rd_connection *connection, rd_event *event)
     return true;
 }
 
-short rd_connection_poll_events(const rd_connection *connection)
+short rd_wire_connection_poll_events(const rd_wire_connection *connection)
 {
-    return rd_channel_events(&connection->channel, rd_buffer_length(&connection->output) > 0);
+    return rd_wire_channel_events(&connection->channel, rd_buffer_length(&connection->output) > 0);
 }
 
-bool rd_connection_needs_no_poll(const rd_connection *connection)
+bool rd_wire_connection_needs_no_poll(const rd_wire_connection *connection)
 {
-    return connection->channel.phase == RD_CHANNEL_IDLE ||
+    return connection->channel.phase == RD_WIRE_CHANNEL_IDLE ||
            rd_tls_buffered(&connection->channel.session);
 }
 
-static bool is_owed(const rd_connection *connection)
+static bool is_owed(const rd_wire_connection *connection)
 {
     const rd_call *call = TAILQ_FIRST(&connection->replies.calls);
     while (call && !rd_call_is_owed(call))
@@ -159,11 +162,11 @@ static bool is_owed(const rd_connection *connection)
     return call != NULL;
 }
 
-rd_time rd_connection_wake_time(rd_connection *connection, rd_time now)
+rd_time rd_wire_connection_wake_time(rd_wire_connection *connection, rd_time now)
 {
-    if (connection->channel.phase == RD_CHANNEL_IDLE)
+    if (connection->channel.phase == RD_WIRE_CHANNEL_IDLE)
         return now + REDIAL_MS;
-    if (rd_connection_failed(connection) || rd_connection_needs_no_poll(connection))
+    if (rd_wire_connection_failed(connection) || rd_wire_connection_needs_no_poll(connection))
         return now;
     if (connection->welcome && !is_owed(connection))
         connection->deadline = RD_NEVER;
@@ -172,11 +175,11 @@ rd_time rd_connection_wake_time(rd_connection *connection, rd_time now)
     return connection->deadline;
 }
 
-void rd_connection_expire(rd_connection *connection, rd_time now)
+void rd_wire_connection_expire(rd_wire_connection *connection, rd_time now)
 {
-    if (now < connection->deadline || rd_connection_failed(connection))
+    if (now < connection->deadline || rd_wire_connection_failed(connection))
         return;
-    if (rd_channel_skip(&connection->channel))
+    if (rd_wire_channel_skip(&connection->channel))
         advance(connection);
     else if (connection->welcome)
         rd_error_set(&connection->error, RANDD_ERR_TIMEOUT, "the server was silent for %u ms",
@@ -187,13 +190,14 @@ void rd_connection_expire(rd_connection *connection, rd_time now)
 }
 
 /* If nothing will end by itself, the call goes out all the same and the server refuses it. */
-bool rd_connection_is_full(const rd_connection *connection)
+bool rd_wire_connection_is_full(const rd_wire_connection *connection)
 {
     return connection->replies.call_count >= connection->welcome->max_requests &&
            is_owed(connection);
 }
 
-static rd_call *add_call(rd_connection *connection, rd_call_kind kind, rd_mapping *mapping)
+static rd_call *add_call(rd_wire_connection *connection, rd_call_kind kind,
+                         rd_wire_mapping *mapping)
 {
     rd_call *call = connection->spare_call ? connection->spare_call : malloc(sizeof *call);
     if (!call)
@@ -206,16 +210,16 @@ static rd_call *add_call(rd_connection *connection, rd_call_kind kind, rd_mappin
     return call;
 }
 
-void rd_connection_free_call(rd_connection *connection, rd_call *call)
+void rd_wire_connection_free_call(rd_wire_connection *connection, rd_call *call)
 {
     if (call->mapping)
-        rd_mapping_drop_user(call->mapping);
+        rd_wire_mapping_drop_user(call->mapping);
     free(connection->spare_call);
     connection->spare_call = call;
 }
 
-randd_status rd_connection_request(rd_connection *connection, const rd_query *query,
-                                   const rd_order *order, rd_call **call, rd_error *error)
+randd_status rd_wire_connection_request(rd_wire_connection *connection, const rd_query *query,
+                                        const rd_wire_order *order, rd_call **call, rd_error *error)
 {
     Randd__Request request = query->message;
     Randd__Part part = RANDD__PART__INIT;
@@ -229,7 +233,7 @@ randd_status rd_connection_request(rd_connection *connection, const rd_query *qu
 
     /* A GPU array's slot is held for as long as its values may be in use. */
     if (order->mapping && order->mapping->slots.held)
-        rd_mapping_release_slot(order->mapping, 0);
+        rd_wire_mapping_release_slot(order->mapping, 0);
 
     /* Packed beyond the queue's end, which moves only if all goes well. */
     uint8_t *room = rd_buffer_reserve(&connection->output, rd_query_frame_bound(query));
@@ -253,7 +257,7 @@ randd_status rd_connection_request(rd_connection *connection, const rd_query *qu
     return RANDD_OK;
 }
 
-rd_call *rd_connection_describe(rd_connection *connection)
+rd_call *rd_wire_connection_describe(rd_wire_connection *connection)
 {
     rd_call *call = add_call(connection, RD_CALL_DESCRIBE, NULL);
     if (call) {
@@ -264,9 +268,9 @@ rd_call *rd_connection_describe(rd_connection *connection)
     return call;
 }
 
-rd_call *rd_connection_map(rd_connection *connection, const rd_gpu *gpu, size_t bytes)
+rd_call *rd_wire_connection_map(rd_wire_connection *connection, const rd_gpu *gpu, size_t bytes)
 {
-    rd_mapping *mapping = rd_mapping_new(gpu);
+    rd_wire_mapping *mapping = rd_wire_mapping_new(gpu);
     rd_call *call = mapping ? add_call(connection, RD_CALL_MAP, mapping) : NULL;
     if (!call) {
         free(mapping);
@@ -290,7 +294,7 @@ rd_call *rd_connection_map(rd_connection *connection, const rd_gpu *gpu, size_t 
     return call;
 }
 
-void rd_connection_credit(rd_connection *connection, rd_call *call, uint64_t bytes)
+void rd_wire_connection_credit(rd_wire_connection *connection, rd_call *call, uint64_t bytes)
 {
     Randd__Credit credit = RANDD__CREDIT__INIT;
     credit.id = call->id;
@@ -299,7 +303,7 @@ void rd_connection_credit(rd_connection *connection, rd_call *call, uint64_t byt
     queue(connection, MESSAGE(CREDIT, credit, &credit));
 }
 
-void rd_connection_cancel(rd_connection *connection, rd_call *call)
+void rd_wire_connection_cancel(rd_wire_connection *connection, rd_call *call)
 {
     call->leg = NULL;
     if (connection->replies.arriving.call == call)
@@ -312,7 +316,7 @@ void rd_connection_cancel(rd_connection *connection, rd_call *call)
     queue(connection, MESSAGE(CANCEL, cancel, &cancel));
 }
 
-static bool suits(const rd_mapping *mapping, const rd_gpu *gpu, size_t bytes)
+static bool suits(const rd_wire_mapping *mapping, const rd_gpu *gpu, size_t bytes)
 {
     if (!gpu)
         return !mapping->on_gpu && mapping->slots.bytes >= bytes;
@@ -321,46 +325,48 @@ static bool suits(const rd_mapping *mapping, const rd_gpu *gpu, size_t bytes)
            mapping->slots.bytes >= bytes && mapping->slots.bytes / 2 <= bytes + GPU_SLACK_BYTES;
 }
 
-rd_mapping *rd_connection_idle_mapping(rd_connection *connection, const rd_gpu *gpu, size_t bytes)
+rd_wire_mapping *rd_wire_connection_idle_mapping(rd_wire_connection *connection, const rd_gpu *gpu,
+                                                 size_t bytes)
 {
-    rd_mapping *best = NULL;
-    for (rd_mapping *mapping = LIST_FIRST(&connection->mappings); mapping;
+    rd_wire_mapping *best = NULL;
+    for (rd_wire_mapping *mapping = LIST_FIRST(&connection->mappings); mapping;
          mapping = LIST_NEXT(mapping, entry))
-        if (rd_mapping_is_idle(mapping) && suits(mapping, gpu, bytes) &&
+        if (rd_wire_mapping_is_idle(mapping) && suits(mapping, gpu, bytes) &&
             (!best || mapping->bytes < best->bytes))
             best = mapping;
     return best;
 }
 
-size_t rd_connection_count_rings(const rd_connection *connection)
+size_t rd_wire_connection_count_rings(const rd_wire_connection *connection)
 {
     size_t count = 0;
-    for (const rd_mapping *mapping = LIST_FIRST(&connection->mappings); mapping;
+    for (const rd_wire_mapping *mapping = LIST_FIRST(&connection->mappings); mapping;
          mapping = LIST_NEXT(mapping, entry))
         count += !mapping->on_gpu;
     return count;
 }
 
-void rd_connection_unmap(rd_mapping *mapping)
+void rd_wire_connection_unmap(rd_wire_mapping *mapping)
 {
     Randd__Unmap unmap = RANDD__UNMAP__INIT;
     unmap.mapping = mapping->id;
     queue(mapping->connection, MESSAGE(UNMAP, unmap, &unmap));
-    rd_mapping_disown(mapping);
+    rd_wire_mapping_disown(mapping);
 }
 
-bool rd_connection_trim(rd_connection *connection, size_t keep)
+bool rd_wire_connection_trim(rd_wire_connection *connection, size_t keep)
 {
     size_t idle = 0;
-    for (rd_mapping *mapping = LIST_FIRST(&connection->mappings), *next; mapping; mapping = next) {
+    for (rd_wire_mapping *mapping = LIST_FIRST(&connection->mappings), *next; mapping;
+         mapping = next) {
         next = LIST_NEXT(mapping, entry);
-        if (rd_mapping_is_idle(mapping) && ++idle > keep)
-            rd_connection_unmap(mapping);
+        if (rd_wire_mapping_is_idle(mapping) && ++idle > keep)
+            rd_wire_connection_unmap(mapping);
     }
     return idle > keep;
 }
 
-void rd_mapping_release_slot(rd_mapping *mapping, uint32_t slot)
+void rd_wire_mapping_release_slot(rd_wire_mapping *mapping, uint32_t slot)
 {
     mapping->slots.held &= ~(UINT64_C(1) << slot);
     if (!mapping->connection)
@@ -371,8 +377,8 @@ void rd_mapping_release_slot(rd_mapping *mapping, uint32_t slot)
     queue(mapping->connection, MESSAGE(RELEASE, release, &release));
 }
 
-void rd_mapping_drop_user(rd_mapping *mapping)
+void rd_wire_mapping_drop_user(rd_wire_mapping *mapping)
 {
     mapping->users--;
-    rd_mapping_collect(mapping);
+    rd_wire_mapping_collect(mapping);
 }

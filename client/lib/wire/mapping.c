@@ -12,9 +12,9 @@ enum {
     MAX_RING_BYTES = 1 << 30
 };
 
-rd_mapping *rd_mapping_new(const rd_gpu *gpu)
+rd_wire_mapping *rd_wire_mapping_new(const rd_gpu *gpu)
 {
-    rd_mapping *mapping = calloc(1, sizeof *mapping);
+    rd_wire_mapping *mapping = calloc(1, sizeof *mapping);
     if (mapping && gpu) {
         mapping->on_gpu = true;
         mapping->gpu = *gpu;
@@ -22,7 +22,7 @@ rd_mapping *rd_mapping_new(const rd_gpu *gpu)
     return mapping;
 }
 
-void rd_mapping_collect(rd_mapping *mapping)
+void rd_wire_mapping_collect(rd_wire_mapping *mapping)
 {
     if (mapping->connection || mapping->users > 0)
         return;
@@ -38,14 +38,14 @@ void rd_mapping_collect(rd_mapping *mapping)
     free(mapping);
 }
 
-void rd_mapping_disown(rd_mapping *mapping)
+void rd_wire_mapping_disown(rd_wire_mapping *mapping)
 {
     LIST_REMOVE(mapping, entry);
     mapping->connection = NULL;
-    rd_mapping_collect(mapping);
+    rd_wire_mapping_collect(mapping);
 }
 
-static randd_status open_ring(rd_mapping *mapping, int descriptor, rd_error *error)
+static randd_status open_ring(rd_wire_mapping *mapping, int descriptor, rd_error *error)
 {
     /* Reading past the end of a file is SIGBUS, so it must be long enough and unable to shrink. */
     struct stat facts;
@@ -64,8 +64,8 @@ static randd_status open_ring(rd_mapping *mapping, int descriptor, rd_error *err
     return RANDD_OK;
 }
 
-static randd_status open_array(rd_mapping *mapping, const Randd__Mapping *message, int descriptor,
-                               rd_error *error)
+static randd_status open_array(rd_wire_mapping *mapping, const Randd__Mapping *message,
+                               int descriptor, rd_error *error)
 {
     if (message->slots != 1 || message->device_uuid.len != RD_GPU_UUID_BYTES ||
         memcmp(message->device_uuid.data, mapping->gpu.uuid, RD_GPU_UUID_BYTES) != 0)
@@ -74,8 +74,8 @@ static randd_status open_array(rd_mapping *mapping, const Randd__Mapping *messag
     return rd_array_import(&mapping->gpu, descriptor, mapping->bytes, &mapping->array, error);
 }
 
-randd_status rd_mapping_open(rd_mapping *mapping, const Randd__Mapping *message, int descriptor,
-                             rd_error *error)
+randd_status rd_wire_mapping_open(rd_wire_mapping *mapping, const Randd__Mapping *message,
+                                  int descriptor, rd_error *error)
 {
     if (descriptor < 0)
         return rd_fail(error, RANDD_ERR_SYSTEM,
@@ -88,7 +88,7 @@ randd_status rd_mapping_open(rd_mapping *mapping, const Randd__Mapping *message,
     return status;
 }
 
-bool rd_mapping_is_idle(const rd_mapping *mapping)
+bool rd_wire_mapping_is_idle(const rd_wire_mapping *mapping)
 {
     return mapping->users == 0 && !(mapping->array && rd_array_is_lent(mapping->array));
 }

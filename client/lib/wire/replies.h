@@ -44,7 +44,7 @@ typedef struct rd_call {
 
     /* Not the parser's concern. */
     struct rd_leg *leg;
-    struct rd_mapping *mapping;
+    struct rd_wire_mapping *mapping;
 } rd_call;
 
 typedef enum rd_event_kind {

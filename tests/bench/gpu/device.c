@@ -87,10 +87,10 @@ static rd_trial run_copies(void *pinned, uint64_t count, unsigned variant)
 {
     (void)variant;
     const void *source = rd_gpu_scratch(PINNED_BYTES);
-    double start = rd_now();
+    double start = rd_seconds_now();
     for (uint64_t i = 0; i < count; i++)
         rd_gpu_copy_to_host(pinned, source, PINNED_BYTES);
-    return rd_throughput(count * PINNED_BYTES, rd_now() - start);
+    return rd_throughput(count * PINNED_BYTES, rd_seconds_now() - start);
 }
 
 rd_side rd_pinned_copy(void)

@@ -45,7 +45,7 @@ static rd_trial run_served(void *self, uint64_t rounds, unsigned variant)
     served *job = self;
     rd_extent extent = {STREAMS, rd_work_extent(&job->work, job->bytes).count};
     rd_checksum first_round = {0};
-    double start = rd_now();
+    double start = rd_seconds_now();
     for (uint64_t round = 0; round < rounds; round++) {
         rd_checksum all = {0};
         for (uint64_t stream = 0; stream < STREAMS; stream++) {
@@ -58,7 +58,7 @@ static rd_trial run_served(void *self, uint64_t rounds, unsigned variant)
         else if (!rd_checksums_equal(all, first_round))
             rd_abandon("wrong bytes: the same requests gave different values");
     }
-    rd_trial trial = rd_throughput(rounds * STREAMS * job->bytes, rd_now() - start);
+    rd_trial trial = rd_throughput(rounds * STREAMS * job->bytes, rd_seconds_now() - start);
     trial.work = &job->work;
     trial.extent = extent;
     trial.checksum = first_round;
@@ -85,13 +85,13 @@ static rd_trial run_bare(void *self, uint64_t count, unsigned variant)
     (void)variant;
     const bare *job = self;
     char token = 0;
-    double start = rd_now();
+    double start = rd_seconds_now();
     for (uint64_t i = 0; i < count; i++) {
         rd_send_all(job->channel, &token, 1);
         rd_receive_all(job->channel, &token, 1);
         rd_gpu_checksum(job->mapped, job->bytes);
     }
-    return rd_throughput(count * job->bytes, rd_now() - start);
+    return rd_throughput(count * job->bytes, rd_seconds_now() - start);
 }
 
 static void open_bare(bare *job)

@@ -26,9 +26,9 @@ static rd_trial run_calls(void *self, uint64_t count, unsigned variant)
     rd_trial trial = {.work = calls->work};
     double *durations = rd_allocate(count * sizeof *durations);
     for (uint64_t i = 0; i < count; i++) {
-        double start = rd_now();
+        double start = rd_seconds_now();
         calls->call(calls, i, variant);
-        durations[i] = rd_now() - start;
+        durations[i] = rd_seconds_now() - start;
         trial.seconds += durations[i];
         rd_checksum_add(&trial.checksum, calls->buffer, calls->bytes, i * calls->bytes);
         if (calls->most_seconds > 0 && trial.seconds > calls->most_seconds)

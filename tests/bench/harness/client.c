@@ -32,8 +32,8 @@ rd_reading rd_read(randd_client *client, const randd_request *request, uint64_t 
         rd_checksum_add(&reading.checksum, block->data, block->bytes, at + reading.checksum.bytes);
         if (!reading.first_block_bytes) {
             reading.first_block_bytes = block->bytes;
-            reading.first_block_time = rd_now();
-            reading.route = rd_route(randd_transfer_reply(transfer));
+            reading.first_block_time = rd_seconds_now();
+            reading.route = rd_served_by(randd_transfer_reply(transfer));
         }
     }
     if (status != RANDD_END)
@@ -42,7 +42,7 @@ rd_reading rd_read(randd_client *client, const randd_request *request, uint64_t 
     return reading;
 }
 
-const char *rd_route(const randd_reply *reply)
+const char *rd_served_by(const randd_reply *reply)
 {
     bool gpu = strcmp(reply->backend, "gpu") == 0;
     switch (reply->transport) {

@@ -9,7 +9,7 @@
 typedef struct rd_reading {
     rd_checksum checksum;
     const char *route;
-    double first_block_time; /* by rd_now, once it had been read */
+    double first_block_time; /* by rd_seconds_now, once it had been read */
     size_t first_block_bytes;
 } rd_reading;
 
@@ -20,6 +20,6 @@ void rd_require_ok(const randd_client *client, randd_status status);
 rd_reading rd_read(randd_client *client, const randd_request *request, uint64_t at);
 
 /* The back end and transport, as a constant string. */
-const char *rd_route(const randd_reply *reply);
+const char *rd_served_by(const randd_reply *reply);
 
 #endif

@@ -20,7 +20,7 @@ unsigned rd_core_count(void)
 
 static long core_of(int cpu)
 {
-    char *path = rd_format("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu);
+    char *path = rd_new_text("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu);
     char *siblings = rd_read_field(path, "");
     long first_sibling = siblings ? strtol(siblings, NULL, 10) : cpu;
     free(siblings);

@@ -23,16 +23,17 @@ void rd_daemons_use_folder(const char *folder)
 
 static pid_t launch(const rd_daemon *daemon, const char *backend)
 {
-    char *arguments[RD_MAX_WORDS + 6] = {rd_bench.daemon ? rd_format("%s", rd_bench.daemon)
-                                                         : rd_format("%s/randd", rd_bench.programs),
-                                         rd_format("--listen=%s", daemon->unix_address),
-                                         rd_format("--listen=%s", daemon->tcp_address),
-                                         rd_format("--metrics=127.0.0.1:%u", daemon->metrics_port)};
+    char *arguments[RD_MAX_WORDS + 6] = {
+        rd_bench.daemon ? rd_new_text("%s", rd_bench.daemon)
+                        : rd_new_text("%s/randd", rd_bench.programs),
+        rd_new_text("--listen=%s", daemon->unix_address),
+        rd_new_text("--listen=%s", daemon->tcp_address),
+        rd_new_text("--metrics=127.0.0.1:%u", daemon->metrics_port)};
     size_t count = 4;
     for (size_t i = 0; i < rd_bench.settings.count; i++)
-        arguments[count++] = rd_format("--%s", rd_bench.settings.items[i]);
+        arguments[count++] = rd_new_text("--%s", rd_bench.settings.items[i]);
     if (backend)
-        arguments[count++] = rd_format("--backend=%s", backend);
+        arguments[count++] = rd_new_text("--backend=%s", backend);
     pid_t pid = rd_spawn((const char *const *)arguments, NULL);
     for (size_t i = 0; i < count; i++)
         free(arguments[i]);
@@ -64,9 +65,9 @@ rd_daemon rd_daemon_start(const char *backend)
     int held = rd_listen_tcp(&daemon.port);
     close(rd_listen_tcp(&daemon.metrics_port));
     close(held);
-    daemon.unix_path = rd_format("%s/%d-%u", socket_folder, getpid(), started++);
-    daemon.unix_address = rd_format("unix:%s", daemon.unix_path);
-    daemon.tcp_address = rd_format("127.0.0.1:%u", daemon.port);
+    daemon.unix_path = rd_new_text("%s/%d-%u", socket_folder, getpid(), started++);
+    daemon.unix_address = rd_new_text("unix:%s", daemon.unix_path);
+    daemon.tcp_address = rd_new_text("127.0.0.1:%u", daemon.port);
     daemon.pid = launch(&daemon, backend);
     await_service(&daemon);
     return daemon;

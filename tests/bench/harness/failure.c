@@ -48,7 +48,7 @@ void *rd_allocate(size_t bytes)
     return memset(memory, 0, bytes);
 }
 
-char *rd_format(const char *format, ...)
+char *rd_new_text(const char *format, ...)
 {
     char *text = NULL;
     va_list arguments;

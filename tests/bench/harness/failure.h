@@ -23,6 +23,6 @@ static inline void rd_require(bool succeeded, const char *call)
 void *rd_allocate(size_t bytes);
 
 /* For free. */
-char *rd_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+char *rd_new_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

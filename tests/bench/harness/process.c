@@ -89,7 +89,7 @@ char *rd_read_field(const char *path, const char *key)
 
 static double memory_mib(pid_t pid, const char *key)
 {
-    char *path = rd_format("/proc/%d/status", pid);
+    char *path = rd_new_text("/proc/%d/status", pid);
     char *kib = rd_read_field(path, key);
     double mib = kib ? strtod(kib, NULL) / 1024 : 0;
     free(kib);

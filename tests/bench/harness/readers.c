@@ -24,9 +24,10 @@ static rd_trial run_readers(void *self, uint64_t units, unsigned variant)
 
     double seconds = rd_run_together(readers->count, read_share, readers);
     const rd_reading *first = &readers->readings[0];
-    rd_trial trial = readers->from_first_block ? rd_throughput(bytes - first->first_block_bytes,
-                                                               rd_now() - first->first_block_time)
-                                               : rd_throughput(bytes, seconds);
+    rd_trial trial = readers->from_first_block
+                         ? rd_throughput(bytes - first->first_block_bytes,
+                                         rd_seconds_now() - first->first_block_time)
+                         : rd_throughput(bytes, seconds);
     for (unsigned i = 0; i < readers->count; i++)
         rd_checksum_merge(&trial.checksum, readers->readings[i].checksum);
     trial.work = &readers->work;

@@ -153,9 +153,9 @@ static bool run_rows(void)
             continue;
         if (!hired.pid)
             hired = hire();
-        double start = rd_now();
+        double start = rd_seconds_now();
         rd_result result = ask(&hired, row);
-        rd_report_row(row, &result, rd_now() - start);
+        rd_report_row(row, &result, rd_seconds_now() - start);
         if (result.error[0]) {
             passed = false;
             dismiss(&hired, true);

@@ -22,7 +22,7 @@ double rd_clock_seconds(clockid_t clock)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-double rd_now(void)
+double rd_seconds_now(void)
 {
     return rd_clock_seconds(CLOCK_MONOTONIC);
 }
@@ -45,9 +45,9 @@ static void *run(void *argument)
 {
     runner *me = argument;
     pthread_barrier_wait(me->gate);
-    me->start = rd_now();
+    me->start = rd_seconds_now();
     me->task(me->self, me->index);
-    me->end = rd_now();
+    me->end = rd_seconds_now();
     /* A thread's exit unmaps its stack, which would disturb those that still run. */
     pthread_barrier_wait(me->gate);
     return NULL;

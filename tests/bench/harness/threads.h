@@ -6,7 +6,7 @@
 #include <time.h>
 
 double rd_clock_seconds(clockid_t clock);
-double rd_now(void);
+double rd_seconds_now(void);
 void rd_pause(double seconds);
 
 pthread_t rd_start_thread(void *(*body)(void *argument), void *argument);

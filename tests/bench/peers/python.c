@@ -13,7 +13,7 @@ static FILE *interpreter;
 
 static bool start_interpreter(void)
 {
-    char *script = rd_format("%s/../share/randd-bench/serve_peers.py", rd_bench.programs);
+    char *script = rd_new_text("%s/../share/randd-bench/serve_peers.py", rd_bench.programs);
     const char *const arguments[] = {rd_bench.python, "-B", script, NULL};
     int channel = -1;
     if (rd_try_spawn(arguments, &channel) > 0)
@@ -26,8 +26,8 @@ static bool start_interpreter(void)
 static const char *ask(const rd_python_calls *calls, uint64_t count, char **rest)
 {
     static char answer[RD_NOTE_BYTES];
-    char *command = rd_format("%s %" PRIu64 " %" PRIu64 " %s\n", calls->module, count, calls->bytes,
-                              calls->arguments);
+    char *command = rd_new_text("%s %" PRIu64 " %" PRIu64 " %s\n", calls->module, count,
+                                calls->bytes, calls->arguments);
     rd_send_all(fileno(interpreter), command, strlen(command));
     free(command);
     if (!fgets(answer, sizeof answer, interpreter))

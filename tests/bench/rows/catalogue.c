@@ -43,8 +43,8 @@ static const example examples[] = {
 
 static void add_example(const char *group, rd_row row, const example *which)
 {
-    row.name = rd_format("%s/%s%s", group, which->distribution, which->suffix);
-    row.title = row.work = rd_format("%s%s", which->distribution, which->parameters);
+    row.name = rd_new_text("%s/%s%s", group, which->distribution, which->suffix);
+    row.title = row.work = rd_new_text("%s%s", which->distribution, which->parameters);
     if (which->times_numpy < 0)
         row.target.kind = RD_NO_TARGET;
     row.target.bound = which->times_numpy > 0 ? which->times_numpy : 1;

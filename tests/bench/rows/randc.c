@@ -26,9 +26,9 @@ typedef enum holder {
 
 static pid_t start_randc(const command *how, uint64_t bytes, int *output)
 {
-    char *program = rd_format("%s/randc", rd_bench.programs);
-    char *count = rd_format("%" PRIu64, bytes / sizeof(float));
-    char *seed = rd_format("%d", RD_BENCH_SEED);
+    char *program = rd_new_text("%s/randc", rd_bench.programs);
+    char *count = rd_new_text("%" PRIu64, bytes / sizeof(float));
+    char *seed = rd_new_text("%d", RD_BENCH_SEED);
     const char *const arguments[] = {
         program,       "uniform",      "--dtype",  "f32", "--count",  count,
         "--seed",      seed,           "--format", "raw", "--server", how->daemon->unix_address,
@@ -63,9 +63,9 @@ static rd_trial run_randc(void *self, uint64_t units, unsigned variant)
 {
     (void)variant;
     uint64_t bytes = units * rd_scaled(64 * RD_MIB);
-    double start = rd_now();
+    double start = rd_seconds_now();
     rd_await(start_randc(self, bytes, NULL), "randc");
-    return rd_throughput(bytes, rd_now() - start);
+    return rd_throughput(bytes, rd_seconds_now() - start);
 }
 
 static void compare_transports(const rd_row *row, const rd_daemon *daemon, rd_result *result)

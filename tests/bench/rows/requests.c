@@ -44,7 +44,7 @@ static void fill(rd_calls *calls, uint64_t index, unsigned variant)
     request.offset = index * request.count;
     rd_require_ok(job->client, randd_fill(job->client, &request, calls->buffer, calls->bytes));
     if (index == 0)
-        calls->note = rd_route(randd_last_reply(job->client));
+        calls->note = rd_served_by(randd_last_reply(job->client));
 }
 
 /* Slow answers are to give a figure, not to run into the row's deadline. */
@@ -178,8 +178,8 @@ static void add_latencies(bool tcp)
 {
     const char *key = tcp ? "tcp" : "unix";
     const char *socket = tcp ? "TCP loopback" : "Unix socket";
-    rd_row row = {rd_format("latency/%s-median", key),
-                  rd_format("64-byte request, %s, median", socket),
+    rd_row row = {rd_new_text("latency/%s-median", key),
+                  rd_new_text("64-byte request, %s, median", socket),
                   "a bare round trip",
                   "us",
                   .target = {RD_RATIO_AT_MOST, 1.3},
@@ -189,14 +189,14 @@ static void add_latencies(bool tcp)
                   .tcp = tcp};
     rd_add_row(row);
 
-    row.name = rd_format("latency/%s-p99", key);
-    row.title = rd_format("64-byte request, %s, 99th percentile", socket);
+    row.name = rd_new_text("latency/%s-p99", key);
+    row.title = rd_new_text("64-byte request, %s, 99th percentile", socket);
     row.statistic = RD_P99_MICROSECONDS;
     row.target.bound = 3;
     rd_add_row(row);
 
-    row.name = rd_format("latency/%s-busy", key);
-    row.title = rd_format("%s, beside 4 bulk clients", row.title);
+    row.name = rd_new_text("latency/%s-busy", key);
+    row.title = rd_new_text("%s, beside 4 bulk clients", row.title);
     row.against = NULL;
     row.target = (rd_target){RD_FIGURE_AT_MOST, 1000};
     row.measure = beside_bulk_clients;
@@ -208,8 +208,8 @@ static void add_size(uint64_t bytes)
     static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
     unsigned power = (unsigned)__builtin_ctzll(bytes) / 10;
     unsigned number = (unsigned)(bytes >> 10 * power);
-    rd_row row = {rd_format("size-auto/%u%s", number, units[power]),
-                  rd_format("Requests of %u %s, automatic transport", number, units[power]),
+    rd_row row = {rd_new_text("size-auto/%u%s", number, units[power]),
+                  rd_new_text("Requests of %u %s, automatic transport", number, units[power]),
                   "local",
                   .measure = against_local,
                   .bytes = bytes,
@@ -218,8 +218,8 @@ static void add_size(uint64_t bytes)
                   .patience = (unsigned)(bytes / RD_GIB)};
     rd_add_row(row);
 
-    row.name = rd_format("size-socket/%u%s", number, units[power]);
-    row.title = rd_format("Requests of %u %s, Unix socket", number, units[power]);
+    row.name = rd_new_text("size-socket/%u%s", number, units[power]);
+    row.title = rd_new_text("Requests of %u %s, Unix socket", number, units[power]);
     row.against = "a bare request and reply";
     row.measure = against_bare_socket;
     row.transport = RANDD_TRANSPORT_SOCKET;

@@ -41,11 +41,11 @@ static void idle_cpu(const rd_row *row, rd_result *result)
         rd_readers_open(&readers, daemon->unix_address, RANDD_TRANSPORT_AUTO, 1, RD_NORMAL_F32);
     side.run(side.self, rd_scaled(64), 0);
     for (unsigned i = 0; i < row->repeats; i++) {
-        double start = rd_now();
+        double start = rd_seconds_now();
         double before = rd_cpu_seconds(daemon->pid);
         rd_pause(rd_bench.quick ? row->slice / 8 : row->slice);
         rd_record(&result->subject,
-                  100 * (rd_cpu_seconds(daemon->pid) - before) / (rd_now() - start));
+                  100 * (rd_cpu_seconds(daemon->pid) - before) / (rd_seconds_now() - start));
     }
     rd_readers_close(&readers);
 }
@@ -63,9 +63,9 @@ static rd_trial run_job(void *self, uint64_t units, unsigned variant)
     (void)variant;
     job *task = self;
     randd_request request = rd_work_request(&task->work, task->extent);
-    double start = rd_now();
+    double start = rd_seconds_now();
     rd_reading reading = rd_read(task->client, &request, 0);
-    double seconds = rd_now() - start;
+    double seconds = rd_seconds_now() - start;
     return (rd_trial){seconds,     1e3 * seconds, reading.route,
                       &task->work, task->extent,  reading.checksum};
 }

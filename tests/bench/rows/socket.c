@@ -33,7 +33,7 @@ static void against_bare_socket(const rd_row *row, rd_result *result)
 
 static void against_flight(const rd_row *row, rd_result *result)
 {
-    char *clients = rd_format("%u", row->clients);
+    char *clients = rd_new_text("%u", row->clients);
     rd_python_calls flight = {"peer_flight", clients, .bytes = 4 * RD_MIB};
     compare_readers(row, rd_python_side(&flight), result);
     free(clients);
@@ -65,7 +65,7 @@ static void against_default_engine(const rd_row *row, rd_result *result)
 
 static double milliseconds_of(const char *activity)
 {
-    char *name = rd_format("randd_%s_seconds_total", activity);
+    char *name = rd_new_text("randd_%s_seconds_total", activity);
     double seconds = rd_daemon_metric(rd_shared_daemon(), name);
     free(name);
     return 1e3 * seconds;
@@ -116,17 +116,17 @@ static const rd_row rows[] = {
 
 static void add_library_row(const char *name, const char *work)
 {
-    rd_add_row((rd_row){rd_format("library/%s", name), rd_format("Unix socket, 1 client, %s", work),
-                        "philox normal f32", .target = {RD_RATIO_AT_LEAST, 0.9},
-                        .measure = against_default_engine, .work = work, .clients = 1,
-                        .bytes = 256 * RD_MIB, .repeats = 3, .patience = 2});
+    rd_add_row((rd_row){
+        rd_new_text("library/%s", name), rd_new_text("Unix socket, 1 client, %s", work),
+        "philox normal f32", .target = {RD_RATIO_AT_LEAST, 0.9}, .measure = against_default_engine,
+        .work = work, .clients = 1, .bytes = 256 * RD_MIB, .repeats = 3, .patience = 2});
 }
 
 static void add_library_engines(void)
 {
     for (const rd_engine *engine = rd_engines; engine < rd_engines + RD_ENGINE_COUNT; engine++)
         if (!engine->portable)
-            add_library_row(engine->name, rd_format(RD_NORMAL_F32 " engine=%s", engine->name));
+            add_library_row(engine->name, rd_new_text(RD_NORMAL_F32 " engine=%s", engine->name));
     add_library_row("sobol-3d", RD_NORMAL_F32 " dims=3 engine=curand-sobol32");
     add_library_row("poisson", "poisson lambda=20 engine=curand-xorwow");
 }
@@ -135,8 +135,8 @@ static void add_client_sweep(void)
 {
     static const unsigned counts[] = {1, 2, 4, 8, 16, 64, 256, 1000};
     for (size_t i = 0; i < RD_LENGTH(counts) && !(rd_bench.quick && counts[i] > 16); i++)
-        rd_add_row((rd_row){rd_format("clients/%u", counts[i]),
-                            rd_format("Unix socket, normal f32, clients: %u", counts[i]),
+        rd_add_row((rd_row){rd_new_text("clients/%u", counts[i]),
+                            rd_new_text("Unix socket, normal f32, clients: %u", counts[i]),
                             BARE_WRITE, .measure = against_bare_socket, .clients = counts[i],
                             .slice = 0.04, .repeats = 3, .patience = counts[i] / 256});
 }

@@ -116,11 +116,11 @@ static void against_being_alone(const rd_row *row, rd_result *result)
 
 static void add(const char *name, const char *deed, behaviour kind)
 {
-    rd_add_row((rd_row){rd_format("tenant/%s", name),
-                        rd_format("1 TCP client beside a tenant who %s on 1,000 connections", deed),
-                        "the same alone", .target = {RD_RATIO_AT_LEAST, 0.4},
-                        .measure = against_being_alone, .kind = kind, .clients = 1000,
-                        .bytes = 256 * RD_MIB, .repeats = 3, .patience = 2});
+    rd_add_row((rd_row){
+        rd_new_text("tenant/%s", name),
+        rd_new_text("1 TCP client beside a tenant who %s on 1,000 connections", deed),
+        "the same alone", .target = {RD_RATIO_AT_LEAST, 0.4}, .measure = against_being_alone,
+        .kind = kind, .clients = 1000, .bytes = 256 * RD_MIB, .repeats = 3, .patience = 2});
 }
 
 void rd_add_tenant_rows(void)

@@ -37,21 +37,21 @@ static size_t count_files(const char *pattern)
     return count;
 }
 
-static bool begin(rd_output *output)
+static bool begin(rd_cli_output *output)
 {
     rd_error error;
-    return rd_output_open(output, "values", &error) == RANDD_OK &&
-           rd_output_write(output, "12345", 5, &error) == RANDD_OK &&
+    return rd_cli_output_open(output, "values", &error) == RANDD_OK &&
+           rd_cli_output_write(output, "12345", 5, &error) == RANDD_OK &&
            count_files(".randc-*") == 1 && count_files("values") == 0;
 }
 
 static void a_finished_draft_takes_the_name(void)
 {
-    rd_output output;
+    rd_cli_output output;
     rd_error error;
     CU_ASSERT(begin(&output));
-    CU_ASSERT_EQUAL(rd_output_finish(&output, &error), RANDD_OK);
-    rd_output_close(&output);
+    CU_ASSERT_EQUAL(rd_cli_output_finish(&output, &error), RANDD_OK);
+    rd_cli_output_close(&output);
     struct stat made;
     CU_ASSERT(stat("values", &made) == 0 && made.st_size == 5);
     CU_ASSERT_EQUAL(count_files(".randc-*"), 0);
@@ -60,13 +60,13 @@ static void a_finished_draft_takes_the_name(void)
 
 static void a_late_full_disk_leaves_nothing(void)
 {
-    rd_output output;
+    rd_cli_output output;
     rd_error error = {0};
     CU_ASSERT(begin(&output));
     disk_is_full = true;
-    CU_ASSERT_EQUAL(rd_output_finish(&output, &error), RANDD_ERR_SYSTEM);
+    CU_ASSERT_EQUAL(rd_cli_output_finish(&output, &error), RANDD_ERR_SYSTEM);
     disk_is_full = false;
-    rd_output_close(&output);
+    rd_cli_output_close(&output);
     CU_ASSERT_STRING_EQUAL(error.message, "cannot write values: No space left on device");
     CU_ASSERT_EQUAL(count_files(".randc-*") + count_files("values"), 0);
 }
@@ -75,7 +75,7 @@ static void a_signal_leaves_nothing(void)
 {
     pid_t child = fork();
     if (child == 0) {
-        rd_output output;
+        rd_cli_output output;
         if (begin(&output))
             raise(SIGTERM);
         _exit(1);
