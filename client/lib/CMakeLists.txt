@@ -2,8 +2,9 @@ find_package(OpenSSL 3 REQUIRED)
 
 # The library with its internal names showing, for the two below and for unit tests.
 add_library(randd_client_internals STATIC
-  client.c copy.c describe.c device.c fork.c leg.c link.c local.c pieces.c pump.c route.c servers.c sized.c
-  stream_name.c transfer.c values.c
+  client.c describe.c device.c leg.c link.c local.c pieces.c pump.c route.c servers.c transfer.c
+  values.c
+  common/copy.c common/fork.c common/sized.c common/stream_name.c
   gpu/array.c gpu/driver.c
   wire/channel.c wire/connection.c wire/mapping.c wire/query.c wire/replies.c wire/socket.c
   wire/tls.c)

@@ -1,8 +1,8 @@
 /* A client's life: its options, fork, and its end. */
 #include "client/lib/client.h"
 
-#include "client/lib/fork.h"
-#include "client/lib/sized.h"
+#include "client/lib/common/fork.h"
+#include "client/lib/common/sized.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A leg on a daemon: how its values are asked for, and where they go. */
 #include "client/lib/client.h"
-#include "client/lib/copy.h"
+#include "client/lib/common/copy.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef RD_CLIENT_SERVERS_H
 #define RD_CLIENT_SERVERS_H
 
-#include "client/lib/clock.h"
+#include "client/lib/common/clock.h"
 #include "proto/address.h"
 
 enum {

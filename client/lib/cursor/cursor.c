@@ -1,9 +1,9 @@
 /* A cursor's life, and its bulk draws. */
 #include "client/lib/cursor/cursor.h"
 
-#include "client/lib/fork.h"
-#include "client/lib/sized.h"
-#include "client/lib/stream_name.h"
+#include "client/lib/common/fork.h"
+#include "client/lib/common/sized.h"
+#include "client/lib/common/stream_name.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

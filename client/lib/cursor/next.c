@@ -1,6 +1,6 @@
 /* The calls that give one value. */
+#include "client/lib/common/fork.h"
 #include "client/lib/cursor/cursor.h"
-#include "client/lib/fork.h"
 #include "core/fp_mode.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* A whole request as text, in the format that docs/cursors.md specifies. */
+#include "client/lib/common/sized.h"
+#include "client/lib/common/stream_name.h"
 #include "client/lib/cursor/source.h"
-#include "client/lib/sized.h"
-#include "client/lib/stream_name.h"
 #include "client/text/decimal.h"
 #include "client/text/parameter.h"
 #include "core/plan.h"

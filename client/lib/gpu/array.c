@@ -1,6 +1,6 @@
 #include "client/lib/gpu/array.h"
 
-#include "client/lib/fork.h"
+#include "client/lib/common/fork.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

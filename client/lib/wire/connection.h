@@ -5,7 +5,7 @@
 #ifndef RD_CLIENT_WIRE_CONNECTION_H
 #define RD_CLIENT_WIRE_CONNECTION_H
 
-#include "client/lib/clock.h"
+#include "client/lib/common/clock.h"
 #include "client/lib/wire/channel.h"
 #include "client/lib/wire/mapping.h"
 #include "client/lib/wire/query.h"

@@ -1,7 +1,7 @@
 #include "client/lib/wire/query.h"
 
-#include "client/lib/sized.h"
-#include "client/lib/stream_name.h"
+#include "client/lib/common/sized.h"
+#include "client/lib/common/stream_name.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Reads the structs that a caller fills, whichever release's header it was built with. */
-#ifndef RD_CLIENT_SIZED_H
-#define RD_CLIENT_SIZED_H
+#ifndef RD_CLIENT_COMMON_SIZED_H
+#define RD_CLIENT_COMMON_SIZED_H
 
 #include "core/error.h"
 

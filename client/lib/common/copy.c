@@ -1,6 +1,6 @@
 /* memcpy sees one block, and so writes through the cache. A fill too large to stay there is twice
  * as fast with stores that go around it. */
-#include "client/lib/copy.h"
+#include "client/lib/common/copy.h"
 
 #include <stdint.h>
 #include <string.h>

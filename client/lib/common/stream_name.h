@@ -1,6 +1,6 @@
 /* Turns a stream's name into its number. */
-#ifndef RD_CLIENT_STREAM_NAME_H
-#define RD_CLIENT_STREAM_NAME_H
+#ifndef RD_CLIENT_COMMON_STREAM_NAME_H
+#define RD_CLIENT_COMMON_STREAM_NAME_H
 
 #include "core/error.h"
 

@@ -1,4 +1,4 @@
-#include "client/lib/stream_name.h"
+#include "client/lib/common/stream_name.h"
 
 #include "core/engine.h"
 

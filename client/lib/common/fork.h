@@ -1,6 +1,6 @@
 /* Tells a forked child from its parent with no system call. */
-#ifndef RD_CLIENT_FORK_H
-#define RD_CLIENT_FORK_H
+#ifndef RD_CLIENT_COMMON_FORK_H
+#define RD_CLIENT_COMMON_FORK_H
 
 #include <stdbool.h>
 

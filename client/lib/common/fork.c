@@ -1,4 +1,4 @@
-#include "client/lib/fork.h"
+#include "client/lib/common/fork.h"
 
 #include <pthread.h>
 

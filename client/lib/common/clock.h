@@ -1,6 +1,6 @@
 /* Deadlines, in milliseconds of the monotonic clock. */
-#ifndef RD_CLIENT_CLOCK_H
-#define RD_CLIENT_CLOCK_H
+#ifndef RD_CLIENT_COMMON_CLOCK_H
+#define RD_CLIENT_COMMON_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>

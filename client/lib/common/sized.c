@@ -1,4 +1,4 @@
-#include "client/lib/sized.h"
+#include "client/lib/common/sized.h"
 
 #include <string.h>
 
