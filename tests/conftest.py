@@ -8,6 +8,8 @@ import pytest
 from support import Daemon, make_certificates
 from support.gpu import missing_gpu
 
+pytest.register_assert_rewrite("support.checks")
+
 # No test may reach a daemon, or a service manager, that the user is running.
 os.environ["RANDD_SERVER"] = "local"
 for inherited in ("NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID", "RUNTIME_DIRECTORY"):

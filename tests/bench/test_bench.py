@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 import pytest
 
 from support import ROOT, program, run
+from support.pages import samples
 
 HERE = Path(__file__).parent
 DOCUMENT = ROOT / "docs" / "performance.md"
@@ -123,7 +124,7 @@ def test_numpy_has_a_counterpart_of_every_distribution(tmp_path):
 
 @pytest.mark.repository
 def test_the_documented_commands_merge_runs_into_the_document(tmp_path):
-    (commands,) = re.findall(r"```sh\n(.*?)```", DOCUMENT.read_text(), re.DOTALL)
+    (commands,) = samples(DOCUMENT.read_text(), "sh")
     measure, measure_again, publish = (shlex.split(line) for line in commands.splitlines())
     few_rows = ["--effort", 0.1, "latency/unix-median", "clients/[12]", "size-socket/8B"]
     for name, *arguments in (measure + few_rows, measure_again):

@@ -7,9 +7,9 @@ import pytest
 from mock_server import BITS
 
 from support import wait_for
+from support.checks import MIB
 from support.philox import philox_bits
 
-MIB = 1 << 20
 TRANSPORTS = ["socket", "shm"]
 
 

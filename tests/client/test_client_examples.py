@@ -1,15 +1,14 @@
 """client/examples, and the C samples of docs/c-library.md."""
 
-import re
-
 import numpy as np
 import pytest
 
 from support import ROOT, program, run
+from support.pages import c_samples
 from support.programs import compile_c
 
 PAGE = (ROOT / "docs/c-library.md").read_text()
-SAMPLES = re.findall(r"```c\n(.*?)```\n\n```text\n(.*?)```", PAGE, re.DOTALL)
+SAMPLES = c_samples(PAGE)
 
 
 @pytest.fixture(params=["local", "daemon"])
@@ -28,7 +27,6 @@ def draw(probe, dtype, **request):
 
 @pytest.mark.parametrize(("body", "shown"), SAMPLES, ids=range(len(SAMPLES)))
 def test_sample_prints_what_is_shown(tmp_path, served, body, shown):
-    assert len(SAMPLES) == PAGE.count("```c\n")
     source = f"#include <randd.h>\n#include <stdio.h>\nint main(void)\n{{\n{body}}}\n"
     assert run(compile_c(tmp_path, source), env=served, cwd=tmp_path).stdout == shown
 

@@ -3,9 +3,9 @@
 import pytest
 from mock_server import BITS
 
+from support.checks import MIB
 from support.philox import philox_bits
 
-MIB = 1 << 20
 ON_GPU = ("--backend", "gpu", "--require-gpu")
 
 

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from support import BUILD, ROOT, SANITIZERS, run
+from support.pages import samples
 from support.tools import tool
 
 pytestmark = [
@@ -15,7 +16,7 @@ pytestmark = [
 
 PAGE = (ROOT / "docs/c-library.md").read_text()
 LISTED = (ROOT / "client/lib/exported-symbols.txt").read_text().split()
-FIRST_VALUES = re.findall(r"```text\n(.*?)```", PAGE, re.DOTALL)[0]
+FIRST_VALUES = samples(PAGE, "text")[0]
 
 CXX_PROGRAM = """
 #include <randd.h>
@@ -35,7 +36,7 @@ int main()
 
 
 def sample(language):
-    (text,) = re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+    (text,) = samples(PAGE, language)
     return text
 
 

@@ -1,13 +1,12 @@
 """The address local, and all that the library judges with no server."""
 
 import csv
-import hashlib
 import struct
 
 import pytest
 from mock_server import BITS
 
-from support import ROOT
+from support import ROOT, name_hash
 
 ENGINES = ["philox", "xorwow", "mrg32k3a"]
 
@@ -53,7 +52,7 @@ def test_an_endless_read_gives_the_streams_last_values_and_then_an_error(local):
 @pytest.mark.parametrize(("engine", "bits"), [("philox", 63), ("xorwow", 63), ("mrg32k3a", 50)])
 def test_a_name_adds_its_hash_to_the_stream(local, engine, bits):
     name = "pricing/asiatique à terme"
-    hashed = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], "little") % 2**bits
+    hashed = name_hash(name, bits)
     request = {**BITS, "engine": engine, "count": 4, "capacity": 16}
     named = local.fill(**request, stream_name=name, stream=7)
     assert named.data == local.fill(**request, stream=hashed + 7).data

@@ -6,9 +6,9 @@ import pytest
 from mock_server import BITS, end, failure, start, values
 
 from support import pb
+from support.checks import MIB
 
 SHM = {"transport": "shm"}
-MIB = 1 << 20
 
 
 def begin_read(probe, peer):

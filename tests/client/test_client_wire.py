@@ -6,8 +6,7 @@ import pytest
 from mock_server import BITS, WELCOME, block, end, failure, frame, start, values
 
 from support import parameters, pb
-
-MIB = 1 << 20
+from support.checks import MIB
 
 
 def test_a_request_travels_whole(probe, mock):

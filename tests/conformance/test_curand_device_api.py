@@ -5,7 +5,7 @@ import csv
 import numpy as np
 import pytest
 
-from support import ROOT, pb
+from support import ROOT, numpy_dtype, pb
 
 # call: distribution, dtype, and the tolerance for each engine that randd agrees with.
 AGREEMENT = {
@@ -16,7 +16,6 @@ AGREEMENT = {
     "curand_normal": ("normal", "f32", {"philox": 1e-5, "xorwow": 1e-5}),
     "curand_normal_double": ("normal", "f64", {"philox": 1e-12, "xorwow": 1e-12}),
 }
-TYPES = {"u32": "<u4", "f32": "<f4", "f64": "<f8"}
 
 
 @pytest.fixture(params=["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
@@ -27,7 +26,7 @@ def draw(request, start_daemon):
             reply = wire.ask(distribution, params, dtype=dtype, **fields)
             assert reply.end.outcome == pb.End.OUTCOME_DONE, reply.end
             assert reply.start.backend == request.param
-            return np.frombuffer(reply.data, TYPES[dtype])
+            return np.frombuffer(reply.data, numpy_dtype(dtype))
 
         yield values
 
@@ -39,7 +38,7 @@ def test_recorded_rows(draw):
     assert len(covered) == 216
     for row in covered:
         distribution, dtype, tolerances = AGREEMENT[row["call"]]
-        expected = np.array(row["values"].split(), dtype=float).astype(TYPES[dtype])
+        expected = np.array(row["values"].split(), dtype=float).astype(numpy_dtype(dtype))
         got = draw(
             distribution,
             dtype,

@@ -1,20 +1,18 @@
 """docs/from-curand.md: its commands, its warning and its two examples."""
 
 import io
-import re
 import shlex
 
 import numpy as np
 from scipy import stats
 
 from support import ROOT, program, run
+from support.pages import commands
 
 
 def test_commands_print_what_the_page_shows(server):
     page = (ROOT / "docs/from-curand.md").read_text()
-    samples = re.findall(r"^\$ randc (.*)\n((?:[^$`].*\n)*)", page, re.MULTILINE)
-    assert samples
-    for command, shown in samples:
+    for command, shown in commands(page, "randc"):
         assert server.randc(*shlex.split(command)).stdout == shown
 
 

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from curand_checks import PARAMETERS, assert_same
 
-from support import ROOT
-from support.curand import CALLS, PSEUDO, SOBOL, numpy_dtype
+from support import ROOT, numpy_dtype
+from support.curand import CALLS, PSEUDO, SOBOL
 
 GPU = pytest.mark.gpu
 # A host generator takes 8 s to set up for MT19937, and 1.5 s for MRG32k3a's default ordering.

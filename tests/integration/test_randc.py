@@ -1,15 +1,12 @@
 """randc's command line, formats and listings."""
 
-import hashlib
 import io
 import re
 
 import numpy as np
 import pytest
 
-from support import ROOT, program, randc, run
-
-NUMPY_TYPES = {"f32": "<f4", "f64": "<f8", "u32": "<u4", "u64": "<u8", "i32": "<i4", "i64": "<i8"}
+from support import ROOT, name_hash, numpy_dtype, program, randc, run
 
 
 def raw(*arguments):
@@ -49,7 +46,7 @@ def test_every_format_holds_the_same_bits(asked, dtype, dims):
     request = [*asked.split(), "--dtype", dtype, "--seed", 5, "--count", count]
     expected = raw(*request)
     loaded = np.load(io.BytesIO(randc(*request, "--format", "npy").stdout))
-    assert (loaded.dtype.str, loaded.shape) == (NUMPY_TYPES[dtype], (count, *dims))
+    assert (loaded.dtype, loaded.shape) == (numpy_dtype(dtype), (count, *dims))
     assert loaded.tobytes() == expected
     for name, separator in (("text", " "), ("csv", ",")):
         text = randc(*request, "--format", name).stdout
@@ -101,9 +98,8 @@ def test_rows_are_consecutive_streams():
 
 def test_a_stream_name_adds_its_hash():
     name = "pricing/asián"
-    base = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], "little") % 2**63
     named = words("--seed", 1, "--stream-name", name, "--stream", 2)
-    assert named == words("--seed", 1, "--stream", base + 2)
+    assert named == words("--seed", 1, "--stream", name_hash(name) + 2)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from support import BUILD, ROOT, program, run
+from support.pages import commands
 from support.tools import tool
 
 PAGE = ROOT / "docs/randc.md"
@@ -27,9 +28,7 @@ def manual(name):
 
 
 def test_samples_print_what_the_page_shows(tmp_path):
-    samples = re.findall(r"^\$ (.*)\n((?:[^$`].*\n)*)", PAGE.read_text(), re.MULTILINE)
-    assert samples
-    for command, shown in samples:
+    for command, shown in commands(PAGE.read_text()):
         assert shell(command, tmp_path, stderr=subprocess.STDOUT, status=None).stdout == shown
 
 

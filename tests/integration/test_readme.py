@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from support import BUILD, ROOT, SANITIZERS, randc, run
+from support.pages import commands
 
 README = (ROOT / "README.md").read_text()
 
@@ -17,9 +18,7 @@ def server(request):
 
 
 def test_randc_prints_what_is_shown(server):
-    samples = re.findall(r"^\$ randc (.*)\n((?:[^$`].*\n)*)", README, re.MULTILINE)
-    assert samples
-    for arguments, shown in samples:
+    for arguments, shown in commands(README, "randc"):
         assert randc(*shlex.split(arguments), env={"RANDD_SERVER": server}).stdout == shown
 
 

@@ -5,8 +5,9 @@ import re
 import pytest
 
 from support import ROOT
+from support.pages import samples
 
-SAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+SAMPLES = samples((ROOT / "docs/python.md").read_text(), "python")
 
 
 def case(sample):

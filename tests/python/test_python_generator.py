@@ -17,13 +17,9 @@ from numpy.testing import assert_array_equal
 
 import randd
 from randd import _library
-from support import PATIENCE, randc, run, wait_for
+from support import PATIENCE, name_hash, randc, run, wait_for
 from support.curand import Curand
 from support.programs import compile_c
-
-
-def named(name, bits=63):
-    return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], "little") % 2**bits
 
 
 def test_published_values():
@@ -42,7 +38,7 @@ def test_same_bytes_as_randc(daemon, transport):
         *("--count", 1_000_001, "--format", "raw"),
     )
     assert generator.normal(5, 2, 1_000_001).tobytes() == expected.stdout
-    assert generator.stream == named("é/x") + 7
+    assert generator.stream == name_hash("é/x") + 7
     reply = generator.last_reply
     assert (reply.server, reply.transport, reply.portable) == (daemon.address, transport, True)
 
@@ -155,7 +151,7 @@ def test_checkpoint_resumes_on_a_new_daemon(start_daemon):
     assert_array_equal(np.concatenate([head, resumed.gamma(2, size=999)]), whole)
     other = randd.Generator(0)
     other.restore(checkpoint)
-    assert (other.seed, other.stream, other.engine) == (5, named("job"), "xorwow")
+    assert (other.seed, other.stream, other.engine) == (5, name_hash("job"), "xorwow")
     assert_array_equal(other.gamma(2, size=999), whole[1001:])
 
 
@@ -213,7 +209,7 @@ def test_spawn_follows_the_documented_rule(engine, bits):
     parent = randd.Generator(8, name="job", stream=2, engine=engine)
     parent.random(5)
     for number, child in enumerate(parent.spawn(2) + parent.spawn(1)):
-        stream = named(f"randd.spawn/{named('job', bits) + 2}/{number}", bits)
+        stream = name_hash(f"randd.spawn/{name_hash('job', bits) + 2}/{number}", bits)
         assert_array_equal(child.bits(4), randd.Generator(8, stream=stream, engine=engine).bits(4))
 
 

@@ -8,8 +8,7 @@ import pytest
 
 import randd
 from randd._distributions import Distributions
-from support import ROOT
-from support.curand import numpy_dtype
+from support import ROOT, numpy_dtype
 
 # Each method with its positional arguments, and the request that it must make.
 CALLS = {

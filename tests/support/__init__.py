@@ -3,6 +3,7 @@
 from .build import BUILD, CUDA, ROOT, SANITIZERS, program, randc, run
 from .certificates import Certificates, Identity, make_certificates
 from .daemon import Daemon, free_port
+from .names import name_hash, numpy_dtype
 from .wait import PATIENCE, wait_for
 from .wire import Closed, Reply, Wire, connect, frame, parameters, pb
 
@@ -22,6 +23,8 @@ __all__ = [
     "frame",
     "free_port",
     "make_certificates",
+    "name_hash",
+    "numpy_dtype",
     "parameters",
     "pb",
     "program",

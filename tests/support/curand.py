@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .daemon import Daemon
+from .names import numpy_dtype
 
 # curandRngType_t
 PSEUDO = {
@@ -42,10 +43,6 @@ CALLS = {
     ("poisson", "i64"): ("curandGeneratePoisson", "u4"),
     ("poisson", "i32"): ("curandGeneratePoisson", "u4"),
 }
-
-
-def numpy_dtype(dtype: str) -> np.dtype[Any]:
-    return np.dtype(f"<{dtype[0]}{int(dtype[1:]) // 8}")
 
 
 def _call(library: ctypes.CDLL, name: str, *arguments: object) -> None:

@@ -8,8 +8,6 @@ import pytest
 
 from support import Daemon, Wire
 
-pytest.register_assert_rewrite("support.checks")
-
 # Small blocks reach every path with few bytes.
 SMALL_BLOCKS = {"backend": "cpu", "block_size": "64K", "threads": 2, "loops": 2}
 
