@@ -194,8 +194,9 @@ randd_status rd_arguments_check_arrays(const rd_plan *plan, rd_error *error)
             char problem[VALUE_TEXT_BYTES] = "";
             rd_text_append(problem, sizeof problem, "[%zu]=", i);
             rd_text_append_real(problem, sizeof problem, argument->array[i]);
-            rd_text_append(problem, sizeof problem, " is out of range for %s",
-                           rd_dtype_name(plan->dtype));
+            rd_text_append(problem, sizeof problem, " is out of range");
+            if (rd_bounds_given(parameters[index].narrow_bounds))
+                rd_text_append(problem, sizeof problem, " for %s", rd_dtype_name(plan->dtype));
             return refuse(plan, index, problem, error);
         }
     }

@@ -4,6 +4,7 @@
 #include "client/cli/weights.h"
 #include "client/text/parameter.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +22,9 @@ static randd_status read_file(const char *name, const char *path, randd_param *p
     free(text);
     if (status != RANDD_OK)
         return rd_fail(error, status, "%s=@%.200s: %s", name, path, cause.message);
+    if (weights.doubtful_line)
+        fprintf(stderr, "randc: %s=@%s: skipped line %zu as a header, and read %zu numbers\n", name,
+                path, weights.doubtful_line, weights.length);
     *param = randd_param_array(name, weights.values, weights.length);
     return RANDD_OK;
 }

@@ -84,16 +84,20 @@ static bool stands_for_number(const char *field, size_t length)
     return length > 0 && strchr(DIGITS "+-.#", *field);
 }
 
+static bool has_letter(const char *line)
+{
+    while (*line && ((*line | 0x20) < 'a' || (*line | 0x20) > 'z'))
+        line++;
+    return *line != '\0';
+}
+
 static bool is_heading(const char *line)
 {
-    bool has_letter = false;
-    for (const char *at = line; *at; at++) {
+    for (const char *at = line; *at; at++)
         if (*at == '.' && is_digit(at[1]))
             return false;
-        has_letter |= (*at | 0x20) >= 'a' && (*at | 0x20) <= 'z';
-    }
     /* Such as a number after a currency sign. A heading in another script has no digits. */
-    if (!has_letter && (strpbrk(line, DIGITS) || !line[strspn(line, BLANKS ",;\"'")]))
+    if (!has_letter(line) && (strpbrk(line, DIGITS) || !line[strspn(line, BLANKS ",;\"'")]))
         return false;
     while (*(line += strspn(line, BLANKS ",;\"'"))) {
         size_t length = strcspn(line, ",;\t\"'");
@@ -102,6 +106,12 @@ static bool is_heading(const char *line)
         line += length;
     }
     return true;
+}
+
+/* "Run 1" cannot be told from "about 1", nor a word in another script from its digits. */
+static bool may_hold_number(const char *heading)
+{
+    return strpbrk(heading, DIGITS) || !has_letter(heading);
 }
 
 static randd_status refuse_ambiguous(const place *line, rd_error *error)
@@ -226,12 +236,16 @@ static randd_status read_lines(reader *self, char *text, rd_error *error)
         size_t shown = strnlen(line, SHOWN_BYTES - 1);
         *(char *)mempcpy(self->line.text, line, shown) = '\0';
         /* Excel's sep= line says nothing that the rows do not. */
-        if (!line[strspn(line, BLANKS ",;")] || (self->rows == 0 && strncmp(line, "sep=", 4) == 0))
+        if (!line[strspn(line, BLANKS ",;")] ||
+            (self->rows == 0 && strncmp(line, "sep=", 4) == 0)) {
             self->after_heading = false;
-        else if (self->rows == 0 && !self->after_heading && is_heading(line))
+        } else if (self->rows == 0 && !self->after_heading && is_heading(line)) {
             self->after_heading = true;
-        else if (read_row(self, line, error) != RANDD_OK)
+            if (may_hold_number(line))
+                self->weights.doubtful_line = self->line.number;
+        } else if (read_row(self, line, error) != RANDD_OK) {
             return error->status;
+        }
     }
     return RANDD_OK;
 }

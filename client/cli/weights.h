@@ -9,6 +9,7 @@
 typedef struct rd_weights {
     double *values;
     size_t length;
+    size_t doubtful_line; /* one that was skipped as a header but may hold a number, or 0 */
 } rd_weights;
 
 /* Reads one column or one row, or with is_matrix a square table too. text is cut up. The caller

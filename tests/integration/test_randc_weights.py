@@ -89,7 +89,7 @@ def test_ordinary_forms(read, content):
         ("50%\n50%\n", "'50%' is not a number"),
         ("1\n1e999\n", "line 2: '1e999' is not a number that fits a double"),
         ("nan\n2\n", "weights[0]=nan is out of range"),
-        ("1\n-2\n", "weights[1]=-2 is out of range"),
+        ("1\n-2\n", "weights[1]=-2 is out of range; its range"),
         ("", "no numbers"),
         ("weight\n", "no numbers"),
         (b"\x93NUMPY\x01\x00v\x00", "not a text file"),
@@ -97,6 +97,13 @@ def test_ordinary_forms(read, content):
 )
 def test_doubtful_forms_are_refused_with_the_cause(read, content, cause):
     assert cause in read(content, status=2)
+
+
+@pytest.mark.parametrize(("header", "told"), [("about 1", True), ("\uff11", True), ("w", False)])
+def test_a_header_that_may_be_a_weight_is_not_skipped_silently(header, told):
+    done = randc("categorical", "weights=@-", "--seed", 1, input=f"\n{header}\n2\n3\n")
+    note = "randc: weights=@-: skipped line 2 as a header, and read 2 numbers\n"
+    assert done.stderr == (note if told else "")
 
 
 @pytest.mark.parametrize("content", ["4,1\n1,3\n", "x y\n4 1\n1 3\n", "[[4, 1],\n [1, 3]]"])
