@@ -28,7 +28,6 @@ typedef struct rd_task {
 typedef struct rd_backend rd_backend;
 
 struct rd_backend {
-    const char *name;        /* "cpu" or "gpu" */
     const char *description; /* for the start-up line */
     unsigned workers;        /* threads that may be in fill at once */
 

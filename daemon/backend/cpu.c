@@ -30,11 +30,8 @@ randd_status rd_cpu_open(rd_isa isa, unsigned workers, rd_backend **backend, rd_
     snprintf(cpu->description, sizeof cpu->description, "%s, %u thread%s", rd_isa_name(isa),
              workers, workers == 1 ? "" : "s");
     cpu->isa = isa;
-    cpu->backend = (rd_backend){.name = "cpu",
-                                .description = cpu->description,
-                                .workers = workers,
-                                .fill = fill,
-                                .close = close_backend};
+    cpu->backend = (rd_backend){
+        .description = cpu->description, .workers = workers, .fill = fill, .close = close_backend};
     *backend = &cpu->backend;
     return RANDD_OK;
 }

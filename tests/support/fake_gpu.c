@@ -136,7 +136,7 @@ randd_status rd_cuda_open(const rd_cuda_device *device, rd_backend **backend, rd
     if (!fake)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     *fake = (fake_backend){
-        .backend = {"gpu", "a fake GPU", .workers = 2, .fill = fill, .close = close_backend},
+        .backend = {"a fake GPU", .workers = 2, .fill = fill, .close = close_backend},
         .ordinal = device->ordinal,
         .isa = isa};
     *backend = &fake->backend;

@@ -109,7 +109,8 @@ void rd_fields_refuse(rd_fields *fields, const char *part)
     fields->rest = NULL;
 }
 
-bool rd_fields_has(const rd_fields *fields, const char *key)
+/* Whether the next field is key=VALUE. */
+static bool has_key(const rd_fields *fields, const char *key)
 {
     size_t length = strlen(key);
     return fields->rest && strncmp(fields->rest, key, length) == 0 && fields->rest[length] == '=';
@@ -120,7 +121,7 @@ static const char *take(rd_fields *fields, const char *key)
 {
     if (fields->kind == RD_CHECKPOINT)
         return fields->rest ? strsep(&fields->rest, ":") : "";
-    return rd_fields_has(fields, key) ? strsep(&fields->rest, ":") + strlen(key) + 1 : "";
+    return has_key(fields, key) ? strsep(&fields->rest, ":") + strlen(key) + 1 : "";
 }
 
 const char *rd_fields_name(rd_fields *fields, const char *key)

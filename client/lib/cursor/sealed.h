@@ -40,8 +40,6 @@ randd_status rd_fields_open(rd_fields *fields, rd_sealed_kind kind, const char *
 /* Records that this part is malformed. */
 void rd_fields_refuse(rd_fields *fields, const char *part);
 
-/* Whether the next field is key=VALUE. */
-bool rd_fields_has(const rd_fields *fields, const char *key);
 /* A checkpoint's fields are bare values, and a receipt's are key=VALUE. */
 const char *rd_fields_name(rd_fields *fields, const char *key);
 uint64_t rd_fields_number(rd_fields *fields, const char *key, uint64_t least, uint64_t most);

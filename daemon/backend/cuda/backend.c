@@ -149,11 +149,8 @@ randd_status rd_cuda_open(const rd_cuda_device *device, rd_backend **backend, rd
     if (!cuda)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     cuda->ordinal = device->ordinal;
-    cuda->backend = (rd_backend){.name = "gpu",
-                                 .description = cuda->description,
-                                 .workers = WORKERS,
-                                 .fill = fill,
-                                 .close = close_backend};
+    cuda->backend = (rd_backend){
+        .description = cuda->description, .workers = WORKERS, .fill = fill, .close = close_backend};
     if (start(cuda, error) != RANDD_OK) {
         close_backend(&cuda->backend);
         return error->status;

@@ -207,7 +207,6 @@ randd_status rd_curand_open(const rd_curand_options *options, rd_backend **backe
     snprintf(self->description, sizeof self->description, "cuRAND %d.%d.%d on the %s",
              number / 1000, number / 100 % 10, number % 100, on_gpu(self) ? "GPU" : "CPU");
     self->backend = (rd_backend){
-        .name = on_gpu(self) ? "gpu" : "cpu",
         .description = self->description,
         .workers = WORKERS,
         .fill = fill,
