@@ -4,6 +4,7 @@
 typedef struct {
     uint64_t low, span;
     uint64_t surplus; /* 2^64 mod span */
+    uint64_t whole;   /* all ones for the whole of i64, whose span of 2^64 wraps to 0 */
 } integers_constants;
 
 /* For a span up to 2^32, where the bias is below 2^-32 with no rejection. */
@@ -37,8 +38,8 @@ RD_INLINE bool integers_wide(const integers_constants *c, const uint32_t *w, uin
 {
     uint64_t first = rd_join_64(w);
     uint64_t second = rd_join_64(w + 2);
-    out[0] = c->low + upper_product(first, c->span);
-    out[1] = c->low + upper_product(second, c->span);
+    out[0] = c->low + upper_product(first, c->span) + (first & c->whole);
+    out[1] = c->low + upper_product(second, c->span) + (second & c->whole);
     return (first * c->span >= c->surplus) & (second * c->span >= c->surplus);
 }
 
@@ -80,15 +81,15 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
     if (!fits(plan->dtype, low->negative, low->integer))
         return rd_refuse_parameter(plan, LOW, error);
     uint64_t span = high->integer - low->integer;
-    bool wide = span > 1ULL << 32;
-    /* Only the whole of i64 has a span of 2^64, which wraps to 0. */
-    if (!is_below(low, high) || span == 0 ||
+    bool wide = span == 0 || span > 1ULL << 32;
+    if (!is_below(low, high) ||
         !fits(plan->dtype, high->negative || high->integer == 0, high->integer - 1) ||
         (wide && plan->engine->id == RD_MRG32K3A))
         return rd_refuse_parameter(plan, HIGH, error);
     integers_constants *c =
         wide ? RD_USE(plan, integers_wide) : RD_USE_WIDTH(plan, integers_narrow);
-    *c = (integers_constants){low->integer, span, (0 - span) % span};
+    *c = (integers_constants){low->integer, span, span ? (0 - span) % span : 0,
+                              span ? 0 : UINT64_MAX};
     return RANDD_OK;
 }
 

@@ -158,6 +158,7 @@ WEIGHTS = [1, 0, 30, 2, 11, 5, 9, 0, 17, 3, 6]
 COUNTS = [
     ("integers", {"low": -7, "high": 1000}, 4, integers(-7, 1000)),
     ("integers", {"low": -(2**62), "high": 2**62 + 5}, 4, integers(-(2**62), 2**62 + 5)),
+    ("integers", {"low": -(2**63), "high": 2**63}, 4, integers(-(2**63), 2**63)),
     ("bernoulli", {"p": 0.5}, 2, direct(lambda x: F(x, 0) < 0.5)),
     ("bernoulli", {"p": 0.8}, 2, direct(lambda x: F(x, 0) >= 0.2)),
     ("geometric", {"p": 0.1}, 2, direct(lambda x: 1 + np.log(F(x, 0)) // np.log(0.9))),

@@ -176,7 +176,7 @@ def test_poisson_with_a_tiny_rate(source):
         ("poisson", {"lambda": np.nan}, "lambda"),
         ("poisson", {"lambda": 1e16}, "lambda"),
         ("binomial", {"n": 2**56, "p": 0.5}, "n"),
-        ("integers", {"low": -(2**63), "high": 2**63}, "high"),
+        ("integers", {"low": -(2**63), "high": 2**63 + 1}, "high"),
         ("categorical", {"weights": [0.0, 0.0]}, "weights"),
         ("dirichlet", {"alpha": [0.0, 0.0]}, "alpha"),
         ("multivariate-normal", {"mean": [0.0, 0.0], "cov": [1.0, 2.0, 2.0, 1.0]}, "cov"),
