@@ -129,11 +129,14 @@ def test_soak(start_daemon, pytestconfig):
     )
     soak = Soak(steady, doomed, pytestconfig.getoption("--soak-seed"))
     memory, descriptors = [], []
-    for _ in range(rounds):
+    for done in range(1, rounds + 1):
         soak.run_round(seconds / rounds)
         soak.come_to_rest()
         memory.append(steady.memory())
         descriptors.append(steady.descriptors())
+        print(
+            f"\nRound {done} of {rounds}: {soak.tally['bytes']} bytes checked", end="", flush=True
+        )
 
     print(f"\n{dict(sorted(soak.tally.items()))}")
     print(f"The daemon at rest: {[size // MIB for size in memory]} MiB, {descriptors} descriptors")
