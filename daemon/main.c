@@ -28,7 +28,7 @@ int main(int argc, char *argv[])
     rd_error error;
     bool gpu_lost = false;
     if (rd_config_load(argc, argv, &config, &command, &error) != RANDD_OK) {
-        rd_log(RD_LOG_ERROR, "%s", error.message);
+        rd_log_line(RD_LOG_ERROR, "%s", error.message);
         return EXIT_BAD_SETTINGS;
     }
     rd_log_set_level(config.log_level);
@@ -44,7 +44,7 @@ int main(int argc, char *argv[])
         status = rd_serve(argc, argv, &config, &gpu_lost, &error);
 
     if (status != RANDD_OK)
-        rd_log(RD_LOG_ERROR, "%s", error.message);
+        rd_log_line(RD_LOG_ERROR, "%s", error.message);
     int exit_status = status == RANDD_OK            ? EXIT_SUCCESS
                       : status == RANDD_ERR_INVALID ? EXIT_BAD_SETTINGS
                                                     : EXIT_FAILURE;

@@ -147,7 +147,7 @@ randd_status rd_config_reload(int argc, char *const argv[], const rd_config *run
         return error->status;
     for (const rd_key *key = rd_keys; key < rd_keys + rd_key_count; key++) {
         if (!key->reloads && !same_value(key, running, next)) {
-            rd_log(RD_LOG_WARNING, "%s changes only at a restart", key->name);
+            rd_log_line(RD_LOG_WARNING, "%s changes only at a restart", key->name);
             rd_key_copy(key, running, next);
         }
     }

@@ -62,8 +62,9 @@ static rd_limits attainable_limits(const rd_config *config)
     rlim_t most = setrlimit(RLIMIT_NOFILE, &raised) == 0 ? files.rlim_max : files.rlim_cur;
     uint64_t room = most / 2 > SPARE_DESCRIPTORS ? most - SPARE_DESCRIPTORS : most / 2;
     if (limits.connections > room) {
-        rd_log(RD_LOG_WARNING, "the limit of %" PRIu64 " open files allows %" PRIu64 " connections",
-               (uint64_t)most, room);
+        rd_log_line(RD_LOG_WARNING,
+                    "the limit of %" PRIu64 " open files allows %" PRIu64 " connections",
+                    (uint64_t)most, room);
         limits.connections = room;
     }
     return limits;
@@ -177,7 +178,7 @@ static randd_status open_memory(server *self, const rd_limits *limits, rd_error 
         self->pool.pinned =
             rd_cuda_pin(offer->devices, self->pool.memory, self->pool.bytes, error) == RANDD_OK;
         if (!self->pool.pinned)
-            rd_log(RD_LOG_WARNING, "sockets will be slower: %s", error->message);
+            rd_log_line(RD_LOG_WARNING, "sockets will be slower: %s", error->message);
     }
     self->acceptor.tenants = rd_tenants_new(limits, self->pool.bytes, self->metrics);
     self->acceptor.loops = calloc(self->acceptor.loop_count, sizeof(rd_loop));
@@ -221,11 +222,11 @@ static randd_status start_main_loop(server *self, rd_error *error)
 static void announce(const server *self)
 {
     char text[RD_ADDRESS_TEXT_BYTES], last[RD_ADDRESS_TEXT_BYTES] = "";
-    rd_log(RD_LOG_INFO, "randd %s, back end: %s", RANDD_VERSION, self->dispatch.offer.summary);
+    rd_log_line(RD_LOG_INFO, "randd %s, back end: %s", RANDD_VERSION, self->dispatch.offer.summary);
     for (size_t i = 0; i < self->listeners.count; i++) {
         rd_address_format(&self->listeners.items[i].address, text);
         if (strcmp(text, last) != 0)
-            rd_log(RD_LOG_INFO, "listening on %s", text);
+            rd_log_line(RD_LOG_INFO, "listening on %s", text);
         memcpy(last, text, sizeof last);
     }
     rd_service_ready(self->service, self->dispatch.offer.summary);

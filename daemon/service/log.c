@@ -99,7 +99,7 @@ void rd_log_set_level(rd_log_level level)
     atomic_store(&last_level, (int)level);
 }
 
-void rd_log(rd_log_level level, const char *format, ...)
+void rd_log_line(rd_log_level level, const char *format, ...)
 {
     if (!wanted(level))
         return;
@@ -136,7 +136,7 @@ void rd_log_client(rd_log_level level, const char *format, ...)
     /* One write, since poll promised room for no more. */
     unsigned long long dropped = atomic_exchange(&dropped_lines, 0);
     if (dropped > 0)
-        rd_log(level, "(%llu lines about clients dropped) %s", dropped, text);
+        rd_log_line(level, "(%llu lines about clients dropped) %s", dropped, text);
     else
-        rd_log(level, "%s", text);
+        rd_log_line(level, "%s", text);
 }

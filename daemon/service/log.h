@@ -13,7 +13,7 @@ typedef enum rd_log_level {
 /* The last level that is written; RD_LOG_INFO at first. */
 void rd_log_set_level(rd_log_level level);
 
-void rd_log(rd_log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void rd_log_line(rd_log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* For events that a client can cause at will. It never blocks, and past a few lines a second it
  * only counts the lines that it drops. */

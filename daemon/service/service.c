@@ -48,7 +48,7 @@ static void *feed_watchdog(void *context)
         if (loops_answer(service, period_us, &stuck))
             sd_notify(0, "WATCHDOG=1");
         else
-            rd_log(RD_LOG_ERROR, "loop %u is stuck: the watchdog is not being fed", stuck);
+            rd_log_line(RD_LOG_ERROR, "loop %u is stuck: the watchdog is not being fed", stuck);
     }
     return NULL;
 }
@@ -93,7 +93,7 @@ static randd_status start_http(rd_service *service, const char *address_text, rd
         return error->status;
     char bound[RD_ADDRESS_TEXT_BYTES];
     rd_address_format(&address, bound);
-    rd_log(RD_LOG_INFO, "metrics on %s", bound);
+    rd_log_line(RD_LOG_INFO, "metrics on %s", bound);
     return RANDD_OK;
 }
 
@@ -169,7 +169,7 @@ void rd_service_ready(rd_service *service, const char *status)
     service->loops_run = true;
     service->phase = SERVING;
     rd_metrics_set(service->metrics, RD_GAUGE_READY, 1);
-    rd_log(RD_LOG_INFO, "ready");
+    rd_log_line(RD_LOG_INFO, "ready");
     sd_notifyf(0, "READY=1\nSTATUS=%s", status);
 }
 
@@ -186,9 +186,9 @@ void rd_service_reloaded(rd_service *service, const rd_error *failure)
 {
     rd_metrics_count(service->metrics, failure ? RD_COUNT_FAILED_RELOADS : RD_COUNT_RELOADS);
     if (failure)
-        rd_log(RD_LOG_ERROR, "reload failed, so the old settings stay: %s", failure->message);
+        rd_log_line(RD_LOG_ERROR, "reload failed, so the old settings stay: %s", failure->message);
     else
-        rd_log(RD_LOG_INFO, "reloaded");
+        rd_log_line(RD_LOG_INFO, "reloaded");
     if (service->phase == SERVING)
         sd_notify(0, "READY=1");
 }
@@ -197,7 +197,7 @@ void rd_service_degraded(rd_service *service, const char *reason)
 {
     service->degraded = true;
     rd_metrics_set(service->metrics, RD_GAUGE_DEGRADED, 1);
-    rd_log(RD_LOG_ERROR, "degraded: %s", reason);
+    rd_log_line(RD_LOG_ERROR, "degraded: %s", reason);
     sd_notifyf(0, "STATUS=degraded: %s", reason);
 }
 
@@ -205,7 +205,7 @@ void rd_service_stopping(rd_service *service, uint64_t drain_ms)
 {
     service->phase = STOPPING;
     rd_metrics_set(service->metrics, RD_GAUGE_READY, 0);
-    rd_log(RD_LOG_INFO, "stopping: requests in flight have %g s", (double)drain_ms / 1000);
+    rd_log_line(RD_LOG_INFO, "stopping: requests in flight have %g s", (double)drain_ms / 1000);
     sd_notifyf(0, "STOPPING=1\nSTATUS=draining\nEXTEND_TIMEOUT_USEC=%" PRIu64,
                drain_ms * 1000 + TEARDOWN_US);
 }

@@ -111,9 +111,9 @@ static size_t count_lines(const char *text)
 
 static void log_odd_text(void)
 {
-    rd_log(RD_LOG_WARNING, "%s", "a\n<0>b\033[2J\xFF \xC3\xA9 %n");
-    rd_log(RD_LOG_DEBUG, "not at the default level");
-    rd_log(RD_LOG_INFO, "%5000d", 1);
+    rd_log_line(RD_LOG_WARNING, "%s", "a\n<0>b\033[2J\xFF \xC3\xA9 %n");
+    rd_log_line(RD_LOG_DEBUG, "not at the default level");
+    rd_log_line(RD_LOG_INFO, "%5000d", 1);
 }
 
 static void an_event_is_one_harmless_line(void)
