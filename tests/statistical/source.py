@@ -2,14 +2,10 @@
 
 import numpy as np
 
-from support import Wire, pb
+from support import Wire, numpy_dtype, pb
 
 PORTABLE_ENGINES = ("philox", "xorwow", "mrg32k3a")
 VECTORS = ("sphere", "dirichlet", "multivariate-normal")
-
-
-def numpy_dtype(name):
-    return np.dtype(f"<{name[0]}{int(name[1:]) // 8}")
 
 
 class Source(Wire):

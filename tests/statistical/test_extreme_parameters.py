@@ -5,9 +5,9 @@ import random
 import numpy as np
 import pytest
 
-from support import pb
+from support import numpy_dtype, pb
 
-from .source import PORTABLE_ENGINES, numpy_dtype
+from .source import PORTABLE_ENGINES
 
 SIZES = [0.0, 5e-324, 1e-308, 1e-300, 1e-100, 1e-45, 1e-38, 1e-12, 1e-3, 0.5, 1 - 2**-53, 1.0, 3.0]
 SIZES += [100.0, 2.0**31, 1e12, 1e15, 2.0**63, 1e22, 1e36, 3.5e38, 1e100, 1e300, 1e308, np.inf]

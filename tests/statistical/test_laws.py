@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from support import numpy_dtype
+
 from .cases import CASES, ON_OTHER_ENGINES, ORDINARY
 from .fit import Tally
-from .source import PORTABLE_ENGINES, numpy_dtype
+from .source import PORTABLE_ENGINES
 
 pytestmark = pytest.mark.repository
 
