@@ -53,7 +53,7 @@ const rd_key rd_keys[] = {
     {"threads", RD_KEY_COUNT, FIELD(threads), "N", "auto", "CPU worker threads", .least = 1,
      .most = 1024},
     {"loops", RD_KEY_COUNT, FIELD(loops), "N", "auto", "threads that serve connections", .least = 1,
-     .most = 256},
+     .most = RD_MOST_LOOPS},
     {"gpu-timeout", RD_KEY_TIME, FIELD(gpu_timeout_ms), "TIME", "30s",
      "a block that takes longer is a GPU fault", .least = 1, .most = DAY_MS},
 

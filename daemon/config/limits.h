@@ -4,6 +4,10 @@
 
 #include <stdint.h>
 
+enum {
+    RD_MOST_LOOPS = 256
+};
+
 typedef struct rd_limits {
     uint64_t connections;
     uint64_t frame_bytes;

@@ -3,6 +3,7 @@
 #include "daemon/service/log.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 enum {
     ACCEPTS_PER_EVENT = 64,
     PAUSE_MS = 100,
+    FEW_LOOPS = 2,               /* too few to set any aside */
     UNIX_BUFFER_BYTES = 1 << 20, /* the kernel lowers it to wmem_max */
     /* Stalled readers would otherwise use up the memory that the kernel allows all of TCP. */
     TCP_UNSENT_BYTES = 256 << 10,
@@ -57,16 +59,33 @@ static void name_tenant(const rd_channel *channel, const struct sockaddr_storage
     snprintf(name, RD_TENANT_NAME_BYTES, "%s %s", channel->tls ? "TLS caller" : "address", host);
 }
 
-static rd_loop *lightest_loop(rd_acceptor *acceptor)
+/* Among all of them, or only those in the set. */
+static rd_loop *lightest_loop(rd_acceptor *acceptor, const rd_loop_set *only)
 {
-    rd_loop *best = NULL;
+    rd_loop *best = &acceptor->loops[0];
+    unsigned least = UINT_MAX;
     for (unsigned i = 0; i < acceptor->loop_count; i++) {
         rd_loop *loop = &acceptor->loops[(acceptor->next_loop + i) % acceptor->loop_count];
-        if (!best || atomic_load(&loop->load) < atomic_load(&best->load))
+        unsigned load = atomic_load(&loop->load);
+        if (load < least && (!only || only->has[loop->index])) {
             best = loop;
+            least = load;
+        }
     }
     acceptor->next_loop = best->index + 1;
     return best;
+}
+
+/* A tenant keeps to half of the loops, so that however busy it is, others find free ones. */
+static rd_loop *choose_loop(rd_acceptor *acceptor, rd_tenant *tenant)
+{
+    if (!tenant || acceptor->loop_count <= FEW_LOOPS)
+        return lightest_loop(acceptor, NULL);
+    rd_loop_set *own = rd_tenant_loops(tenant);
+    rd_loop *loop = lightest_loop(acceptor, 2 * own->count >= acceptor->loop_count ? own : NULL);
+    own->count += !own->has[loop->index];
+    own->has[loop->index] = true;
+    return loop;
 }
 
 /* False if there is no room even to say why. */
@@ -113,7 +132,7 @@ static void admit(rd_acceptor *acceptor, const rd_listener *listener, int socket
         return;
     }
     tune(acceptor, channel);
-    rd_loop_post_connection(lightest_loop(acceptor), connection);
+    rd_loop_post_connection(choose_loop(acceptor, connection->tenant), connection);
 }
 
 static void on_connection(uv_poll_t *poll, int status, int events);

@@ -1,4 +1,4 @@
-/* Accepts connections on the main loop, and gives each to the loop that has the fewest. */
+/* Accepts connections on the main loop, and shares them out among the others. */
 #ifndef RD_DAEMON_IO_ACCEPTOR_H
 #define RD_DAEMON_IO_ACCEPTOR_H
 

@@ -11,6 +11,7 @@ struct rd_tenant {
     rd_tenants *all;
     uint64_t connections;
     uint64_t held[RD_BUDGETS];
+    rd_loop_set loops;
     char name[RD_TENANT_NAME_BYTES];
 };
 
@@ -138,6 +139,11 @@ void rd_tenant_leave(rd_tenant *tenant)
         rd_metrics_add(tenants->metrics, RD_GAUGE_TENANTS, -1);
     }
     pthread_mutex_unlock(&tenants->lock);
+}
+
+rd_loop_set *rd_tenant_loops(rd_tenant *tenant)
+{
+    return &tenant->loops;
 }
 
 static uint64_t left_of(uint64_t room, uint64_t held)

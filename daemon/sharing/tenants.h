@@ -22,6 +22,12 @@ typedef enum rd_budget {
 typedef struct rd_tenants rd_tenants;
 typedef struct rd_tenant rd_tenant;
 
+/* The loops that a tenant's connections have been given to. Only the acceptor's thread uses it. */
+typedef struct rd_loop_set {
+    unsigned count;
+    bool has[RD_MOST_LOOPS];
+} rd_loop_set;
+
 /* NULL when out of memory. */
 rd_tenants *rd_tenants_new(const rd_limits *limits, uint64_t pool_bytes, rd_metrics *metrics);
 void rd_tenants_free(rd_tenants *tenants);
@@ -34,6 +40,7 @@ randd_status rd_tenant_join(rd_tenants *tenants, const char *name, rd_tenant **t
 /* Moves one connection to another tenant. On error it stays where it was. */
 randd_status rd_tenant_move(rd_tenant **tenant, const char *name, rd_error *error);
 void rd_tenant_leave(rd_tenant *tenant);
+rd_loop_set *rd_tenant_loops(rd_tenant *tenant);
 
 /* purpose completes "no room for ...". With a NULL error, a refusal is silent and is not counted.
  * Errors: LIMIT. */

@@ -2,12 +2,14 @@
 
 import os
 import selectors
-from contextlib import contextmanager
+from collections import Counter
+from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
 
 import pytest
 
-from support import pb
+from support import pb, wait_for
 from support.checks import (
     MIB,
     assert_failed,
@@ -100,3 +102,20 @@ def test_tenants_take_turns_however_many_connections_each_has(start_server, dial
                 received[key.data] += len(key.fileobj.recv(MIB))
     # Turns by connection would give it a fiftieth.
     assert received["lone"] > received["crowd"] / 8, received
+
+
+def test_a_crowd_leaves_half_of_the_loops_to_others(start_server, dial):
+    daemon = start_server(listen=["tcp"], loops=4)
+
+    def watched_by_each_loop():
+        watched = Counter()
+        for file in Path(f"/proc/{daemon.pid}/fdinfo").iterdir():
+            with suppress(FileNotFoundError):
+                watched[file.name] = file.read_text().count("tfd:")
+        return watched
+
+    assert daemon.http("/healthz")[0] == 200  # every loop has begun to poll
+    idle = watched_by_each_loop()
+    for source in ["127.0.0.2"] * 20 + ["127.0.0.1"]:
+        assert_serves(dial(daemon.address, source=source))
+    wait_for(lambda: sorted((watched_by_each_loop() - idle).values()) == [1, 10, 10], "that spread")
