@@ -26,10 +26,14 @@ enum {
 
 static randd_status prepare(rd_plan *plan, rd_error *error)
 {
-    weibull_constants c = {1 / plan->arguments[SHAPE].real,
-                           rd_log_scale_of(plan->arguments[SCALE].real)};
+    double shape = plan->arguments[SHAPE].real;
+    double scale = plan->arguments[SCALE].real;
+    weibull_constants c = {1 / shape, rd_log_scale_of(scale)};
     if (rd_fma(rd_log(37), c.power, c.scale.log) > rd_log(plan->dtype == RD_F32 ? 1e38 : 1e308))
         return rd_refuse_parameter(plan, SCALE, error);
+    /* From shape 1 the power cannot underflow, and adding log(scale) would round its bits away. */
+    if (shape >= 1)
+        c.scale = (rd_log_scale){.factor = scale};
     *RD_USE_REAL(plan, weibull) = c;
     return RANDD_OK;
 }

@@ -251,6 +251,13 @@ def test_a_singular_covariance_keeps_its_constraints(source):
     assert values[:, 0].std() > 1
 
 
+@pytest.mark.parametrize(("shape", "scale"), [(1e12, 1e300), (1e14, 1e10)])
+def test_a_large_scale_costs_a_narrow_weibull_no_precision(source, shape, scale):
+    exponentials = source.values("exponential", {}, count=1000)
+    values = source.values("weibull", {"shape": shape, "scale": scale}, count=1000)
+    np.testing.assert_array_max_ulp(values, scale * exponentials ** (1 / shape), 4)
+
+
 @pytest.mark.parametrize(
     ("name", "parameters", "value"),
     [
