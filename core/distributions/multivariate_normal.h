@@ -119,13 +119,13 @@ static bool begin(factoring *f)
     return true;
 }
 
-/* False when what is left is no more than rounding errors. */
-static bool add_column(factoring *f)
+/* False when no element has more than a negligible share of its variance left. */
+static bool add_column(factoring *f, double negligible)
 {
     size_t pivot = 0;
     for (size_t i = 1; i < f->dims; i++)
         pivot = f->unexplained[i] > f->unexplained[pivot] ? i : pivot;
-    if (!(f->unexplained[pivot] > (double)f->dims * 0x1p-50))
+    if (!(f->unexplained[pivot] > negligible))
         return false;
     double root = rd_sqrt(f->unexplained[pivot]);
     factor_row(f, pivot)[f->rank] = root;
@@ -152,6 +152,17 @@ static bool is_semidefinite(const factoring *f)
     return true;
 }
 
+static bool factorise(factoring *f, double negligible)
+{
+    memset(f->table, 0, f->dims * (ROW_FACTOR + f->dims) * sizeof(double));
+    f->rank = 0;
+    if (!begin(f))
+        return false;
+    while (add_column(f, negligible))
+        continue;
+    return is_semidefinite(f);
+}
+
 static randd_status prepare(rd_plan *plan, rd_error *error)
 {
     size_t dims = plan->arguments[MEAN].length;
@@ -166,11 +177,9 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 static randd_status build_table(rd_plan *plan, rd_error *error)
 {
     factoring f = {.dims = plan->dims, .cov = plan->arguments[COV].array, .table = plan->table};
-    if (!begin(&f))
-        return rd_refuse_parameter(plan, COV, error);
-    while (add_column(&f))
-        continue;
-    if (!is_semidefinite(&f))
+    /* A singular matrix that was stored with few digits has pivots of mere noise, and dividing by
+     * those magnifies the rest of the noise. The second try leaves them out. */
+    if (!factorise(&f, (double)f.dims * 0x1p-50) && !factorise(&f, TOLERANCE))
         return rd_refuse_parameter(plan, COV, error);
     for (size_t i = 0; i < f.dims; i++) {
         double *row = factor_row(&f, i) - ROW_FACTOR;

@@ -251,6 +251,14 @@ def test_a_singular_covariance_keeps_its_constraints(source):
     assert values[:, 0].std() > 1
 
 
+def test_noise_within_the_tolerance_does_not_spoil_a_singular_covariance(source):
+    near, far = 1 - 1e-14, 1 - 1e-9
+    cov = [1.0, near, near, near, 1.0, far, near, far, 1.0]
+    values = source.values("multivariate-normal", {"mean": [0.0] * 3, "cov": cov}, count=10_000)
+    assert np.ptp(values, axis=1).max() < 1e-3
+    assert abs(values[:, 0].var() - 1) < 5 * np.sqrt(2 / 10_000)
+
+
 @pytest.mark.parametrize(("shape", "scale"), [(1e12, 1e300), (1e14, 1e10)])
 def test_a_large_scale_costs_a_narrow_weibull_no_precision(source, shape, scale):
     exponentials = source.values("exponential", {}, count=1000)
