@@ -16,7 +16,7 @@ typedef struct rd_crew_options {
 } rd_crew_options;
 
 /* Errors, after which the back end is closed: NO_MEMORY, SYSTEM. */
-randd_status rd_crew_open(const rd_crew_options *options, rd_crew **crew, rd_error *error);
+randd_status rd_crew_open(const rd_crew_options *options, rd_crew **result, rd_error *error);
 /* Waits for its threads, so not after a job has been abandoned. The queue must be empty. */
 void rd_crew_close(rd_crew *crew);
 

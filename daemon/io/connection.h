@@ -50,7 +50,7 @@ void rd_connection_check_time(rd_connection *connection, bool pool_is_short);
 void rd_connection_wind_down(rd_connection *connection);
 
 /* For rd_session_host. */
-void rd_connection_submit(void *connection, rd_job *job);
+void rd_connection_submit(void *context, rd_job *job);
 
 /* For one that has not started, or has closed. */
 void rd_connection_free(rd_connection *connection);

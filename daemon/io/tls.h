@@ -8,7 +8,7 @@
 #include <openssl/ssl.h>
 
 /* Gives NULL if no files are set. Errors: INVALID. */
-randd_status rd_tls_load(const rd_tls_files *files, SSL_CTX **context, rd_error *error);
+randd_status rd_tls_load(const rd_tls_files *files, SSL_CTX **result, rd_error *error);
 
 /* A tenant is its certificate's subject and issuer, so a renewed certificate is the same tenant.
  * Errors: TLS. */
