@@ -8,7 +8,7 @@
 /* Rings: the GPU needs long blocks to fill PCIe; CPU workers want many, short enough for a cache.
  */
 enum {
-    GPU_RING_SLOTS = 6,
+    GPU_RING_SLOTS = 4,
     GPU_RING_SLOT_BYTES = 2 << 20,
     CPU_RING_SLOTS = 8,
     CPU_RING_SLOT_BYTES = 512 << 10
