@@ -1,5 +1,6 @@
 """Choosing, sharing and losing GPUs: on fake_gpu.c everywhere, and on a real one where there is."""
 
+import os
 import re
 import subprocess
 import sys
@@ -236,6 +237,10 @@ def test_with_require_gpu_a_fault_drains_and_exits(start, dial, binary, fault):
 
 
 @pytest.mark.gpu
+@pytest.mark.skipif(
+    "PYTEST_XDIST_WORKER" in os.environ,
+    reason="other tests would change the GPU's free memory: run it with -n 0",
+)
 def test_200_clients_that_vanish_leave_gpu_memory_flat(start, dial, ask_driver):
     daemon = start("randd", require_gpu=True)
     uuid = ask_driver()[0]
