@@ -39,7 +39,7 @@ int main(void) { return randd_connect(randd_open("unix:/run/randd/randd.sock", 0
 
 class Root:
     def __init__(self, holder, folder):
-        self.enter = ("nsenter", "--target", holder.pid, "--mount", "--net")
+        self.enter = ("nsenter", "--target", holder.pid, "--mount", "--net", "--root")
         self.folder = folder
         self.upper = Path(f"/proc/{holder.pid}/root{folder}/upper")
 
