@@ -1,9 +1,12 @@
 """The streams of version 1 keep their bytes."""
 
+import shutil
+import sys
+
 import pytest
 
 from compatibility import golden
-from support import program
+from support import BUILD, ROOT, program, run
 
 
 def served_hashes(daemon):
@@ -55,3 +58,15 @@ def test_every_distribution_has_a_hash_with_every_dtype_and_engine(daemon):
         for dtype in entry.dtypes
         for engine in portable & set(entry.engines)
     }
+
+
+@pytest.mark.repository
+def test_the_recorder_appends_just_what_is_missing(tmp_path):
+    for folder in ("compatibility", "statistical", "support"):
+        shutil.copytree(ROOT / "tests" / folder, tmp_path / "tests" / folder)
+    recorder = shutil.copy(ROOT / "tests/record_golden_hashes.py", tmp_path / "tests")
+    copy = tmp_path / golden.FILE.relative_to(ROOT)
+    lines = golden.FILE.read_text().splitlines(keepends=True)
+    copy.write_text("".join(lines[:-1]))
+    run(sys.executable, recorder, env={"RANDD_BUILD": BUILD})
+    assert copy.read_text().splitlines(keepends=True) == lines
