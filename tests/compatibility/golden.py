@@ -1,13 +1,10 @@
 """Reads golden-hashes.tsv, and hashes the values that its entries name."""
 
 import hashlib
-import io
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-from support import program, run
 
 FILE = Path(__file__).with_name("golden-hashes.tsv")
 
@@ -19,7 +16,6 @@ ADDRESSES = [
 ]
 ENGINES = ("philox", "xorwow", "mrg32k3a")
 NO_HASH = "-"
-ISAS = ("portable", "avx2", "avx512")
 
 
 @dataclass(frozen=True)
@@ -32,15 +28,6 @@ class Entry:
     def parameters(self) -> dict[str, Any]:
         pairs = (setting.split("=") for setting in self.settings.split())
         return {name: parse(text) for name, text in pairs}
-
-
-@dataclass(frozen=True)
-class Written:
-    """What write-values gave for an entry."""
-
-    hash: str
-    sampler: int
-    samplers: int
 
 
 def parse(text: str) -> Any:
@@ -76,34 +63,5 @@ def drawn_hash(draw: Callable[..., bytes], entry: Entry) -> str:
     )
 
 
-def has_isa(isa: str) -> bool:
-    probe = run(program("write-values"), input="", env={"RANDD_ISA": isa}, status=None)
-    return "this CPU lacks" not in probe.stderr
-
-
-def written_by(command: Sequence[object], **options: Any) -> dict[Entry, Written]:
-    """Runs a build of write-values over every recorded entry."""
-    entries = list(recorded())
-    lines = [
-        [entry.distribution, entry.dtype, entry.engine, *address.values(), *entry.settings.split()]
-        for entry in entries
-        for address in ADDRESSES
-    ]
-    requests = "".join(" ".join(map(str, line)) + "\n" for line in lines).encode()
-    output = io.BytesIO(run(*command, input=requests, text=False, timeout=590, **options).stdout)
-    results = {}
-    for entry in entries:
-        pieces = []
-        for _ in ADDRESSES:
-            size, sampler, samplers = map(int, output.readline().split())
-            pieces.append(output.read(size))
-        results[entry] = Written(hash_of(pieces), sampler, samplers)
-    return results
-
-
 def changed(hashes: Mapping[Entry, str]) -> list[Entry]:
     return [entry for entry, digest in recorded().items() if hashes[entry] != digest]
-
-
-def changed_in(written: Mapping[Entry, Written]) -> list[Entry]:
-    return changed({entry: result.hash for entry, result in written.items()})

@@ -1,11 +1,12 @@
-"""Other compilers, optimisation levels and processors give the golden bytes."""
+"""Other compilers, optimisation levels and processors give the oracle's bytes."""
 
 import platform
 
 import pytest
 
-from compatibility import golden
+from compatibility.oracle import record
 from support import ROOT, run
+from support.isa import ISAS, has_isa
 from support.tools import tool
 
 pytestmark = [pytest.mark.slow, pytest.mark.repository, pytest.mark.timeout(1800)]
@@ -26,9 +27,9 @@ def build(folder, compiler, flags, *options):
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_native_build(tmp_path, compiler, flags):
     writer = build(tmp_path, compiler, flags)
-    for isa in filter(golden.has_isa, golden.ISAS):
-        assert golden.changed_in(golden.written_by([writer], env={"RANDD_ISA": isa})) == [], isa
-    assert golden.changed_in(golden.written_by([writer, "upward"])) == []
+    for isa in filter(has_isa, ISAS):
+        record.assert_matches([writer], record.plain_groups(), env={"RANDD_ISA": isa})
+    record.assert_matches([writer, "upward"], record.plain_groups())
 
 
 @pytest.mark.skipif(platform.machine() == "aarch64", reason="the native builds are for aarch64")
@@ -38,5 +39,5 @@ def test_aarch64_build(tmp_path, compiler):
     tool("aarch64-linux-gnu-gcc")  # clang links with its libraries too
     writer = build(tmp_path, compiler, "-O3", *AARCH64)
     for mode in [], ["upward"]:
-        written = golden.written_by([emulator, writer, *mode], env={"RANDD_ISA": None})
-        assert golden.changed_in(written) == [], mode
+        command = [emulator, writer, *mode]
+        record.assert_matches(command, record.plain_groups(), env={"RANDD_ISA": None})

@@ -3,12 +3,12 @@
  *
  *   write-values [nearest|upward|downward|toward-zero] < REQUESTS
  *
- * A line is: DISTRIBUTION DTYPE ENGINE SEED STREAM STREAMS ORIGIN OFFSET COUNT [NAME=VALUE]...
- * Its answer is a line, "BYTES SAMPLER SAMPLERS", and then that many bytes. With a rounding mode,
- * core/ is called in that mode and with subnormal numbers flushed to zero. */
+ * The answer to each is a line, "BYTES SAMPLER SAMPLERS", and then that many bytes; or the line
+ * "refused". With a rounding mode, core/ is called in that mode and with subnormal numbers flushed
+ * to zero. */
 #include "core/cpu/tile.h"
+#include "tests/compatibility/request_line.h"
 
-#include <ctype.h>
 #include <fenv.h>
 #include <float.h>
 #include <stdio.h>
@@ -16,7 +16,6 @@
 #include <string.h>
 
 enum {
-    MAX_ARRAY_LENGTH = 4096,
     CALLERS_MODE_UNCHANGED = -1
 };
 
@@ -24,61 +23,6 @@ static _Noreturn void fail(const char *message)
 {
     fprintf(stderr, "write-values: %s\n", message);
     exit(1);
-}
-
-static char *next_field(char **line)
-{
-    if (!*line)
-        fail("a line has too few fields");
-    return strsep(line, " ");
-}
-
-static uint64_t next_number(char **line)
-{
-    return strtoull(next_field(line), NULL, 10);
-}
-
-static randd_param parse_param(char *text, double *array)
-{
-    randd_param param = {.name = strsep(&text, "=")};
-    if (!text)
-        fail("a parameter has no value");
-    if (strchr(text, ',')) {
-        param.type = RANDD_PARAM_ARRAY;
-        param.value.array = array;
-        while (text && param.length < MAX_ARRAY_LENGTH)
-            array[param.length++] = strtod(strsep(&text, ","), NULL);
-    } else if (isalpha((unsigned char)*text) && strcmp(text, "inf") != 0) {
-        param.type = RANDD_PARAM_WORD;
-        param.value.word = text;
-    } else if (strpbrk(text, ".ei")) {
-        param.type = RANDD_PARAM_REAL;
-        param.value.real = strtod(text, NULL);
-    } else {
-        param.type = *text == '-' ? RANDD_PARAM_INT : RANDD_PARAM_UINT;
-        param.value.unsigned_integer = strtoull(text, NULL, 10);
-    }
-    return param;
-}
-
-/* The request is valid until the next call. */
-static randd_request parse_request(char *line)
-{
-    static randd_param params[RD_MAX_PARAMETERS];
-    static double arrays[RD_MAX_PARAMETERS][MAX_ARRAY_LENGTH];
-    randd_request request = {.size = sizeof request, .params = params};
-    request.distribution = next_field(&line);
-    request.dtype = next_field(&line);
-    request.engine = next_field(&line);
-    request.seed = next_number(&line);
-    request.stream = next_number(&line);
-    request.streams = next_number(&line);
-    request.origin = next_number(&line);
-    request.offset = next_number(&line);
-    request.count = next_number(&line);
-    for (size_t i = 0; line && i < RD_MAX_PARAMETERS; i++, request.param_count++)
-        params[i] = parse_param(next_field(&line), arrays[i]);
-    return request;
 }
 
 static int rounding_named(const char *name)
@@ -127,8 +71,11 @@ static void answer(const randd_request *request, rd_isa isa)
     rd_plan plan;
     rd_error error;
     if (rd_plan_init(&plan, request, &error) != RANDD_OK ||
-        rd_plan_build_table(&plan, &error) != RANDD_OK)
-        fail(error.message);
+        rd_plan_build_table(&plan, &error) != RANDD_OK) {
+        puts("refused");
+        rd_plan_release(&plan);
+        return;
+    }
     size_t bytes = plan.total * plan.value_bytes;
     void *values = malloc(bytes);
     if (!values)

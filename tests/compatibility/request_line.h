@@ -1,0 +1,15 @@
+/* Reads a request from a line of text. Bad text ends the program. */
+#ifndef RD_TESTS_REQUEST_LINE_H
+#define RD_TESTS_REQUEST_LINE_H
+
+#include <randd.h>
+
+/* These cut the next field off *line. */
+char *next_field(char **line);
+uint64_t next_number(char **line);
+
+/* DISTRIBUTION DTYPE ENGINE SEED STREAM STREAMS ORIGIN OFFSET COUNT [NAME=VALUE]..., where an array
+ * has a comma. The request borrows line, and is valid until the next call. */
+randd_request parse_request(char *line);
+
+#endif
