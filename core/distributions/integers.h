@@ -90,6 +90,8 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
         wide ? RD_USE(plan, integers_wide) : RD_USE_WIDTH(plan, integers_narrow);
     *c = (integers_constants){low->integer, span, span ? (0 - span) % span : 0,
                               span ? 0 : UINT64_MAX};
+    /* Both halves must pass, so two spans that reject different words each bias the other. */
+    plan->coupling = wide && c->surplus ? span : 0;
     return RANDD_OK;
 }
 

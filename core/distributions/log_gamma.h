@@ -53,6 +53,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
                         : shape == 1 ? RD_USE_REAL(plan, unit_log_gamma)
                                      : RD_USE_REAL(plan, log_gamma);
     *c = rd_gamma_shape_of(shape);
+    plan->coupling = rd_gamma_coupling(shape);
     return RANDD_OK;
 }
 

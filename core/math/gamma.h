@@ -29,6 +29,14 @@ RD_INLINE rd_gamma_shape rd_gamma_shape_of(double shape)
     return g;
 }
 
+/* Shape 1 inverts the very words that other shapes make their pair of normals from. Any two other
+ * shapes may share a draw: an attempt that passes for one passes for every larger d, and that
+ * leaves their variates independent. */
+RD_INLINE uint64_t rd_gamma_coupling(double shape)
+{
+    return shape == 1 ? 1 : 2;
+}
+
 /* The first three terms of log(1 + t). */
 RD_INLINE double rd_gamma_cubic(double t)
 {

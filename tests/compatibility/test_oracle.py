@@ -15,10 +15,6 @@ from support import program
 from support.isa import ISAS, has_isa
 
 
-def groups():
-    return [group for group in record.all_groups() if "corrected" not in group.name]
-
-
 def local():
     return [program("replay-calls"), "local"]
 
@@ -27,13 +23,13 @@ def local():
 def test_instruction_set(isa):
     if not has_isa(isa):
         pytest.skip(f"this CPU lacks {isa}")
-    record.assert_matches(local(), groups(), env={"RANDD_ISA": isa})
+    record.assert_matches(local(), env={"RANDD_ISA": isa})
 
 
 @pytest.mark.parametrize("backend", ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
 def test_daemon(start_daemon, backend):
     daemon = start_daemon("--backend", backend, metrics=True)
-    record.assert_matches([program("replay-calls"), daemon.address], groups())
+    record.assert_matches([program("replay-calls"), daemon.address])
     made = {series: n for series, n in daemon.metrics().items() if "values_total" in series and n}
     assert made and all(f'backend="{backend}"' in series for series in made)
 

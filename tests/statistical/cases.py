@@ -184,6 +184,7 @@ add("binomial", "n p", I64, (10**15, 1.4e-14), (10**15, 2e-14), (10**15, 1 - 2.0
 
 add("negative-binomial", "n p", COUNT, (10.0, 0.3), (1.0, 0.5), (below(1), 0.5), (2.0, 0.99))
 add("negative-binomial", "n p", COUNT, (20.9, 0.75), (21.0, 0.75), (3.0, 1e-7), (3.0, 1.0))
+add("negative-binomial", "n p", COUNT, (2.0, 0.95))
 add("negative-binomial", "n p", I64, (2.0, below(0.75)), (0.3, 0.75), (0.3, below(0.75)))
 add("negative-binomial", "n p", I64, (1e-4, 1e-3), (1e-100, 0.5), (1.1, 1e-3), (1.8, 0.01))
 add("negative-binomial", "n p", I64, (0.5, 1e-12), (1.0, 1e-12), (300.0, 1e-12))

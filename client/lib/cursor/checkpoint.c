@@ -12,12 +12,14 @@ static void write_place(const rd_cursor_place *place, char text[RD_CHECKPOINT_BY
 {
     const size_t capacity = RD_CHECKPOINT_BYTES - RD_SEAL_BYTES;
     const rd_run *run = &place->run;
+    /* Format 1 wherever it will do, since every release reads that. */
+    bool coupled = run->coupling && rd_cursor_place_rest_of_draw(place);
     text[0] = '\0';
     rd_text_append(text, capacity,
-                   RD_CHECKPOINT_TAG RD_SEALED_FORMAT ":%" PRIu32 ":%s:%" PRIu64 ":%" PRIu64
-                                                      ":%" PRIu64 ":%" PRIu64,
-                   place->version, place->engine->name, place->seed, place->name_hash,
-                   place->stream, place->position.origin);
+                   RD_CHECKPOINT_TAG "%d:%" PRIu32 ":%s:%" PRIu64 ":%" PRIu64 ":%" PRIu64
+                                     ":%" PRIu64,
+                   coupled ? 2 : 1, place->version, place->engine->name, place->seed,
+                   place->name_hash, place->stream, place->position.origin);
     if (run->distribution)
         rd_text_append(text, capacity, ":%" PRIu64 ":%s:%s:%s:%" PRIu32 ":%" PRIu32 ":%" PRIu32,
                        place->position.offset, run->distribution->name,
@@ -26,6 +28,8 @@ static void write_place(const rd_cursor_place *place, char text[RD_CHECKPOINT_BY
     if (*place->source.backend)
         rd_text_append(text, capacity, ":%s:%" PRIu32, place->source.backend,
                        place->source.curand_version);
+    if (coupled)
+        rd_text_append(text, capacity, ":coupling=%" PRIu64, run->coupling);
     rd_seal(text, strlen(text));
 }
 
@@ -93,8 +97,20 @@ static randd_status read_run(rd_fields *fields, rd_cursor_place *place)
     run->values_per_draw = (uint32_t)rd_fields_number(fields, "values per draw", 1, UINT32_MAX);
     if (!place->engine->portable)
         place->source = rd_source_read(fields);
-    if (fields->rest)
-        rd_fields_refuse(fields, "end");
+    return fields->error->status;
+}
+
+/* What format 2 adds to format 1. */
+static randd_status read_named_fields(rd_fields *fields, rd_cursor_place *place)
+{
+    fields->bare = false;
+    if (!fields->rest || rd_fields_has(fields, "coupling")) {
+        place->run.coupling = rd_fields_number(fields, "coupling", 1, UINT64_MAX);
+        if (!rd_cursor_place_rest_of_draw(place))
+            rd_fields_refuse(fields, "offset");
+    }
+    if (fields->rest && strchr(fields->rest, '='))
+        return refuse_unknown("field", strsep(&fields->rest, "="), fields->error);
     return fields->error->status;
 }
 
@@ -112,7 +128,11 @@ static randd_status read_place(rd_fields *fields, rd_cursor_place *place)
     place->position.origin = rd_fields_number(fields, "origin", 0, UINT64_MAX);
     if (error->status != RANDD_OK || (fields->rest && read_run(fields, place) != RANDD_OK))
         return error->status;
-    return rd_cursor_place_check(place, 0, error);
+    if (fields->format == 2 && read_named_fields(fields, place) != RANDD_OK)
+        return error->status;
+    if (fields->rest)
+        rd_fields_refuse(fields, "end");
+    return error->status == RANDD_OK ? rd_cursor_place_check(place, 0, error) : error->status;
 }
 
 randd_status randd_restore(randd_cursor *cursor, const char *checkpoint)

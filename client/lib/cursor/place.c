@@ -18,7 +18,8 @@ rd_run rd_run_of(const rd_plan *plan)
                   .dtype = plan->dtype,
                   .dims = plan->dims,
                   .words_per_draw = plan->words_per_draw,
-                  .values_per_draw = plan->values_per_draw};
+                  .values_per_draw = plan->values_per_draw,
+                  .coupling = plan->coupling};
     const rd_parameter *method = rd_method_parameter(plan->distribution);
     if (method)
         run.method =
@@ -33,12 +34,22 @@ static bool same_run(const rd_run *a, const rd_run *b)
            a->values_per_draw == b->values_per_draw;
 }
 
+uint32_t rd_cursor_place_rest_of_draw(const rd_cursor_place *place)
+{
+    uint32_t values = place->run.values_per_draw;
+    return place->run.distribution ? values - 1 - (place->position.offset - 1) % values : 0;
+}
+
 bool rd_cursor_place_find(const rd_cursor_place *place, const rd_run *run, rd_position *position)
 {
     const rd_run *last = &place->run;
     *position = place->position;
-    if (!last->distribution || same_run(last, run))
+    if (!last->distribution)
         return true;
+    if (same_run(last, run))
+        return !rd_couplings_clash(last->coupling, run->coupling) ||
+               !__builtin_add_overflow(position->offset, rd_cursor_place_rest_of_draw(place),
+                                       &position->offset);
     uint64_t draws = (position->offset - 1) / last->values_per_draw + 1, words, end;
     if (__builtin_mul_overflow(draws, last->words_per_draw, &words) ||
         __builtin_add_overflow(position->origin, words, &end) || end > UINT64_MAX - 3)

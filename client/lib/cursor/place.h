@@ -5,13 +5,14 @@
 #include "client/lib/cursor/source.h"
 #include "core/plan.h"
 
-/* Draws that agree in all of this continue one another by offset. The names are the catalogue's
- * own, so that their addresses can be compared. */
+/* Draws that agree in all of this but the coupling continue one another by offset. The names are
+ * the catalogue's own, so that their addresses can be compared. */
 typedef struct rd_run {
     const rd_distribution *distribution; /* NULL: nothing has been drawn */
     const char *method;                  /* NULL: the distribution has no choice of one */
     rd_dtype dtype;
     uint32_t dims, words_per_draw, values_per_draw;
+    uint64_t coupling; /* of the latest call's parameters */
 } rd_run;
 
 typedef struct rd_position {
@@ -32,6 +33,8 @@ typedef struct rd_cursor_place {
 const rd_parameter *rd_method_parameter(const rd_distribution *distribution);
 
 rd_run rd_run_of(const rd_plan *plan);
+/* How many values of the place's latest draw are still to come. */
+uint32_t rd_cursor_place_rest_of_draw(const rd_cursor_place *place);
 /* Where the next value of this run would be. False if the stream has no words left for it. */
 bool rd_cursor_place_find(const rd_cursor_place *place, const rd_run *run, rd_position *position);
 

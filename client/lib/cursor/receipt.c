@@ -30,7 +30,9 @@ static void write_address(char *text, const randd_request *request, const rd_pla
                           const rd_source *source)
 {
     const size_t capacity = BYTES_BESIDE_ARRAYS;
-    rd_text_append(text, capacity, RD_RECEIPT_TAG RD_SEALED_FORMAT ":version=%" PRIu32 ":engine=%s",
+    rd_text_append(text, capacity,
+                   RD_RECEIPT_TAG "1"
+                                  ":version=%" PRIu32 ":engine=%s",
                    request->version ? request->version : 1, plan->engine->name);
     if (!plan->engine->portable)
         rd_text_append(text, capacity, ":backend=%s:curand=%" PRIu32, source->backend,

@@ -13,9 +13,10 @@ static const char white_space[] = " \t\r\n", byte_order_mark[] = "\xEF\xBB\xBF";
 
 static const struct {
     const char *noun, *tag;
+    unsigned latest_format;
 } kinds[] = {
-    [RD_CHECKPOINT] = {"checkpoint", RD_CHECKPOINT_TAG},
-    [RD_RECEIPT] = {"receipt", RD_RECEIPT_TAG},
+    [RD_CHECKPOINT] = {"checkpoint", RD_CHECKPOINT_TAG, 2},
+    [RD_RECEIPT] = {"receipt", RD_RECEIPT_TAG, 1},
 };
 
 static uint32_t crc32(const char *text, size_t length)
@@ -69,7 +70,7 @@ static bool break_seal(const char *text, size_t *length)
 randd_status rd_fields_open(rd_fields *fields, rd_sealed_kind kind, const char *text,
                             rd_error *error)
 {
-    *fields = (rd_fields){.kind = kind, .error = error};
+    *fields = (rd_fields){.kind = kind, .bare = kind == RD_CHECKPOINT, .error = error};
     const char *noun = kinds[kind].noun;
     size_t length;
     text = rd_trim(text ? text : "", &length);
@@ -80,8 +81,8 @@ randd_status rd_fields_open(rd_fields *fields, rd_sealed_kind kind, const char *
         return rd_fail(error, RANDD_ERR_INVALID, "this is a %s, not a %s", kinds[other].noun, noun);
     if (!has_tag(text, kind))
         return rd_fail(error, RANDD_ERR_INVALID,
-                       "'%.24s' does not begin a %s; one begins with %s" RD_SEALED_FORMAT ":", text,
-                       noun, kinds[kind].tag);
+                       "'%.24s' does not begin a %s; one begins with %s1: or the like", text, noun,
+                       kinds[kind].tag);
     if (!break_seal(text, &length))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "the %s is damaged or cut short: its checksum does not match", noun);
@@ -90,11 +91,13 @@ randd_status rd_fields_open(rd_fields *fields, rd_sealed_kind kind, const char *
     if (!fields->copy)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory for the %s", noun);
     const char *format = strsep(&fields->rest, ":") + strlen(kinds[kind].tag);
-    if (strcmp(format, RD_SEALED_FORMAT) != 0)
+    uint64_t number;
+    if (!rd_read_digits(format, &number) || number < 1 || number > kinds[kind].latest_format)
         return rd_fail(error, RANDD_ERR_UNSUPPORTED,
                        "the %s is in format %.24s; librandd " RANDD_VERSION
-                       " reads format " RD_SEALED_FORMAT,
-                       noun, format);
+                       " reads up to format %u",
+                       noun, format, kinds[kind].latest_format);
+    fields->format = (unsigned)number;
     if (fields->rest && fields->rest[strspn(fields->rest, NAME_CHARACTERS ":=,.+")])
         return rd_fail(error, RANDD_ERR_INVALID, "the %s has a character that none may have", noun);
     error->status = RANDD_OK;
@@ -109,8 +112,7 @@ void rd_fields_refuse(rd_fields *fields, const char *part)
     fields->rest = NULL;
 }
 
-/* Whether the next field is key=VALUE. */
-static bool has_key(const rd_fields *fields, const char *key)
+bool rd_fields_has(const rd_fields *fields, const char *key)
 {
     size_t length = strlen(key);
     return fields->rest && strncmp(fields->rest, key, length) == 0 && fields->rest[length] == '=';
@@ -119,9 +121,9 @@ static bool has_key(const rd_fields *fields, const char *key)
 /* Gives "" if it is missing. */
 static const char *take(rd_fields *fields, const char *key)
 {
-    if (fields->kind == RD_CHECKPOINT)
+    if (fields->bare)
         return fields->rest ? strsep(&fields->rest, ":") : "";
-    return has_key(fields, key) ? strsep(&fields->rest, ":") + strlen(key) + 1 : "";
+    return rd_fields_has(fields, key) ? strsep(&fields->rest, ":") + strlen(key) + 1 : "";
 }
 
 const char *rd_fields_name(rd_fields *fields, const char *key)

@@ -8,7 +8,6 @@
 
 #define RD_CHECKPOINT_TAG "randd-c"
 #define RD_RECEIPT_TAG "randd-r"
-#define RD_SEALED_FORMAT "1"
 
 enum {
     RD_SEAL_BYTES = 10, /* a colon, the checksum and the terminator */
@@ -26,6 +25,8 @@ void rd_seal(char *text, size_t length);
 /* Takes fields in turn. After the first fault, error keeps it and the calls give zeros. */
 typedef struct rd_fields {
     rd_sealed_kind kind;
+    unsigned format;
+    bool bare;  /* as a checkpoint's first fields are */
     char *copy; /* which the fields are cut from; the caller frees it, even after a fault */
     char *rest; /* NULL after the last field */
     rd_error *error;
@@ -40,7 +41,9 @@ randd_status rd_fields_open(rd_fields *fields, rd_sealed_kind kind, const char *
 /* Records that this part is malformed. */
 void rd_fields_refuse(rd_fields *fields, const char *part);
 
-/* A checkpoint's fields are bare values, and a receipt's are key=VALUE. */
+/* Whether the next field is key=VALUE. */
+bool rd_fields_has(const rd_fields *fields, const char *key);
+/* These take bare values while the fields are, and key=VALUE otherwise. */
 const char *rd_fields_name(rd_fields *fields, const char *key);
 uint64_t rd_fields_number(rd_fields *fields, const char *key, uint64_t least, uint64_t most);
 

@@ -60,6 +60,7 @@ static void use_gamma(rd_plan *plan, double shape, double scale)
                          : shape == 1 ? RD_USE_REAL(plan, unit_gamma)
                                       : RD_USE_REAL(plan, gamma);
     *c = (gamma_constants){rd_gamma_shape_of(shape), scale, rd_log_scale_of(scale)};
+    plan->coupling = shape == 0 || scale == 0 ? 0 : rd_gamma_coupling(shape);
 }
 #endif
 

@@ -2,6 +2,7 @@
 
 /* Its checksum is zlib's. */
 #define SAMPLE "randd-c1:1:philox:42:0:7:20:3:normal:box-muller:f64:1:4:2:e157c4b9"
+#define IN_GAMMA "1:philox:0:0:0:0:1:gamma:-:f64:1:4:2"
 
 static void is_written_as_specified(void)
 {
@@ -91,7 +92,15 @@ static void a_right_checksum_excuses_nothing(void)
         randd_status status;
         const char *cause;
     } cases[] = {
-        {"randd-c2:anything At all", RANDD_ERR_UNSUPPORTED, "format 2"},
+        {"randd-c3:anything At all", RANDD_ERR_UNSUPPORTED, "format 3"},
+        {"randd-c2:" IN_GAMMA ":coupling=1:spin=2", RANDD_ERR_UNSUPPORTED, "'spin'"},
+        {"randd-c2:" IN_GAMMA ":spin=2", RANDD_ERR_UNSUPPORTED, "'spin'"},
+        {"randd-c2:" IN_GAMMA, RANDD_ERR_INVALID, "coupling"},
+        {"randd-c2:" IN_GAMMA ":coupling=0", RANDD_ERR_INVALID, "coupling"},
+        {"randd-c2:" IN_GAMMA ":1", RANDD_ERR_INVALID, "end"},
+        {"randd-c1:" IN_GAMMA ":coupling=1", RANDD_ERR_INVALID, "end"},
+        {"randd-c2:1:philox:0:0:0:0", RANDD_ERR_INVALID, "coupling"},
+        {"randd-c2:1:philox:0:0:0:0:2:gamma:-:f64:1:4:2:coupling=1", RANDD_ERR_INVALID, "offset"},
         {"randd-c1:2:philox:0:0:0:0", RANDD_ERR_UNSUPPORTED, "version 2"},
         {"randd-c1:1:pcg:0:0:0:0", RANDD_ERR_UNSUPPORTED, "pcg"},
         {"randd-c1:1:philox:0:0:0:0:1:zipf:-:i64:1:4:1", RANDD_ERR_UNSUPPORTED, "zipf"},

@@ -1,4 +1,4 @@
-/* Version 1's checkpoints and receipts, which every release must accept. */
+/* Checkpoints and receipts in each format, which every later release must accept. */
 #include "tests/unit/cursor/checks.h"
 
 #include <openssl/sha.h>
@@ -68,6 +68,7 @@ static void check_receipt(const char *text, const char *sha256)
 static void checkpoints_lead_to_the_same_draws(void)
 {
     check_rows("tests/compatibility/checkpoints-1.tsv", check_checkpoint);
+    check_rows("tests/compatibility/checkpoints-2.tsv", check_checkpoint);
 }
 
 static void receipts_give_the_same_bytes(void)
