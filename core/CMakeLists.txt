@@ -23,7 +23,7 @@ target_link_libraries(randd_exact_math INTERFACE m)
 
 file(GLOB library_sources CONFIGURE_DEPENDS library/*.c)
 add_library(randd_core STATIC
-  arguments.c catalogue.c dtype.c engine.c error.c plan.c text.c
+  arguments.c catalogue.c dtype.c engine.c error.c names.c plan.c text.c
   engines/mrg32k3a.c engines/xorwow.c
   cpu/generate.c cpu/isa.c cpu/tile.c cpu/words.c
   ${library_sources})

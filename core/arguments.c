@@ -1,5 +1,6 @@
 #include "core/arguments.h"
 
+#include "core/names.h"
 #include "core/text.h"
 
 #include <inttypes.h>
@@ -7,44 +8,79 @@
 #include <string.h>
 
 enum {
-    VALUE_TEXT_BYTES = 96
+    VALUE_TEXT_BYTES = 160
 };
 
-/* problem follows the parameter's name directly. */
-static randd_status refuse(const rd_plan *plan, size_t index, const char *problem, rd_error *error)
+static bool is_narrowed(const rd_plan *plan, const rd_parameter *parameter)
 {
-    const rd_parameter *parameter = &plan->distribution->parameters[index];
-    char range[RD_RANGE_TEXT_BYTES];
-    rd_parameter_range(plan->distribution, parameter, range);
-    return rd_fail(error, RANDD_ERR_INVALID, "%s: %s%s; its range is: %s", plan->distribution->name,
-                   parameter->name, problem, range);
+    return rd_dtype_bytes(plan->dtype) == 4 && rd_bounds_given(parameter->narrow_bounds);
 }
 
-randd_status rd_refuse_parameter(const rd_plan *plan, size_t index, rd_error *error)
+static rd_bounds bounds_of(const rd_plan *plan, const rd_parameter *parameter)
 {
-    const rd_parameter *parameter = &plan->distribution->parameters[index];
-    const rd_argument *argument = &plan->arguments[index];
-    char problem[VALUE_TEXT_BYTES] = "";
-    if (parameter->type == RD_ARRAY)
-        rd_text_append(problem, sizeof problem, " (length %zu)", argument->length);
-    else if (parameter->type == RD_WORD)
-        rd_text_append(problem, sizeof problem, "=%s", parameter->words[argument->integer]);
-    else if (parameter->type == RD_INTEGER)
-        rd_text_append(problem, sizeof problem, "=%s%" PRIu64, argument->negative ? "-" : "",
-                       argument->negative ? 0 - argument->integer : argument->integer);
-    else {
-        rd_text_append(problem, sizeof problem, "=");
-        rd_text_append_real(problem, sizeof problem, argument->real);
-    }
-    rd_text_append(problem, sizeof problem, " is out of range for %s", rd_dtype_name(plan->dtype));
-    return refuse(plan, index, problem, error);
+    return is_narrowed(plan, parameter) ? parameter->narrow_bounds : parameter->bounds;
 }
 
 static bool in_bounds(const rd_plan *plan, const rd_parameter *parameter, double value)
 {
-    bool narrow = rd_dtype_bytes(plan->dtype) == 4 && rd_bounds_given(parameter->narrow_bounds);
-    rd_bounds bounds = narrow ? parameter->narrow_bounds : parameter->bounds;
+    rd_bounds bounds = bounds_of(plan, parameter);
     return rd_bounds_given(bounds) ? value >= bounds.min && value <= bounds.max : isfinite(value);
+}
+
+/* problem follows the parameter's name directly, and comes before the bounds for this dtype. */
+static randd_status refuse(const rd_plan *plan, size_t index, const char *problem, rd_error *error)
+{
+    const rd_parameter *parameter = &plan->distribution->parameters[index];
+    char range[RD_RANGE_TEXT_BYTES] = "";
+    rd_parameter_append_bounds(parameter, bounds_of(plan, parameter), range);
+    return rd_fail(error, RANDD_ERR_INVALID, "%s: %s%sits range is: %s", plan->distribution->name,
+                   parameter->name, problem, range);
+}
+
+/* value is what follows the parameter's name. A NULL rule stands for its bounds. */
+static randd_status refuse_value(const rd_plan *plan, size_t index, const char *value,
+                                 const char *rule, rd_error *error)
+{
+    const rd_parameter *parameter = &plan->distribution->parameters[index];
+    if (rule)
+        return rd_fail(error, RANDD_ERR_INVALID, "%s: %s%s is out of range: %s",
+                       plan->distribution->name, parameter->name, value, rule);
+    char problem[VALUE_TEXT_BYTES] = "";
+    rd_text_append(problem, sizeof problem, "%s is out of range", value);
+    if (is_narrowed(plan, parameter))
+        rd_text_append(problem, sizeof problem, " for %s", rd_dtype_name(plan->dtype));
+    rd_text_append(problem, sizeof problem, "; ");
+    return refuse(plan, index, problem, error);
+}
+
+randd_status rd_refuse_parameter(const rd_plan *plan, size_t index, const char *rule,
+                                 rd_error *error)
+{
+    rd_parameter_type type = plan->distribution->parameters[index].type;
+    const rd_argument *argument = &plan->arguments[index];
+    char value[VALUE_TEXT_BYTES] = "";
+    if (type == RD_ARRAY) {
+        rd_text_append(value, sizeof value, " (length %zu)", argument->length);
+    } else if (type == RD_INTEGER) {
+        rd_text_append(value, sizeof value, "=%s%" PRIu64, argument->negative ? "-" : "",
+                       argument->negative ? 0 - argument->integer : argument->integer);
+    } else {
+        rd_text_append(value, sizeof value, "=");
+        rd_text_append_real(value, sizeof value, argument->real);
+    }
+    return refuse_value(plan, index, value, rule, error);
+}
+
+randd_status rd_refuse_element(const rd_plan *plan, size_t index, size_t element, const char *rule,
+                               rd_error *error)
+{
+    size_t columns = plan->distribution->parameters[index].is_matrix ? plan->dims : 0;
+    char value[VALUE_TEXT_BYTES] = "";
+    if (columns)
+        rd_text_append(value, sizeof value, "[%zu]", element / columns);
+    rd_text_append(value, sizeof value, "[%zu]=", columns ? element % columns : element);
+    rd_text_append_real(value, sizeof value, plan->arguments[index].array[element]);
+    return refuse_value(plan, index, value, rule, error);
 }
 
 /* Returns whether the number is a 64-bit integer. */
@@ -107,17 +143,22 @@ static randd_status refuse_type(const rd_plan *plan, size_t index, const randd_p
                                            [RD_INTEGER] = "a 64-bit integer",
                                            [RD_WORD] = "one of its words",
                                            [RD_ARRAY] = "an array of numbers"};
+    const rd_parameter *parameter = &plan->distribution->parameters[index];
+    rd_names words = {0};
     char problem[VALUE_TEXT_BYTES] = "";
-    rd_text_append(problem, sizeof problem, " must be %s",
-                   expected[plan->distribution->parameters[index].type]);
+    rd_text_append(problem, sizeof problem, " must be %s", expected[parameter->type]);
     if (given->type == RANDD_PARAM_WORD && given->value.word) {
         rd_text_append(problem, sizeof problem, ", not '%.40s'", given->value.word);
+        words.given = given->value.word;
+        for (const char *const *word = parameter->words; word && *word; word++)
+            rd_names_add(&words, *word);
     } else if (given->type == RANDD_PARAM_REAL) {
         rd_text_append(problem, sizeof problem, ", not ");
         rd_text_append_real(problem, sizeof problem, given->value.real);
     } else if (given->type == RANDD_PARAM_ARRAY && given->value.array) {
         rd_text_append(problem, sizeof problem, ", not an array");
     }
+    rd_text_append(problem, sizeof problem, "; %s", words.hint);
     return refuse(plan, index, problem, error);
 }
 
@@ -138,18 +179,19 @@ static randd_status take(rd_plan *plan, size_t index, const randd_param *given, 
     }
     if (!typed)
         return refuse_type(plan, index, given, error);
-    return within ? RANDD_OK : rd_refuse_parameter(plan, index, error);
+    return within ? RANDD_OK : rd_refuse_parameter(plan, index, NULL, error);
 }
 
 static randd_status refuse_name(const rd_plan *plan, const char *name, rd_error *error)
 {
-    char known[RD_RANGE_TEXT_BYTES] = "";
+    rd_names known = {.given = name};
     for (const rd_parameter *parameter = plan->distribution->parameters; parameter->name;
          parameter++)
-        rd_text_append_item(known, sizeof known, parameter->name);
+        rd_names_add(&known, parameter->name);
     return rd_fail(error, RANDD_ERR_UNKNOWN_NAME,
-                   "%s: unknown parameter '%.64s'; with engine %s it takes: %s",
-                   plan->distribution->name, name, plan->engine->name, *known ? known : "none");
+                   "%s: unknown parameter '%.64s'; %swith engine %s it takes: %s",
+                   plan->distribution->name, name, known.hint, plan->engine->name,
+                   *known.list ? known.list : "none");
 }
 
 randd_status rd_arguments_resolve(rd_plan *plan, const randd_request *request, rd_error *error)
@@ -177,7 +219,7 @@ randd_status rd_arguments_resolve(rd_plan *plan, const randd_request *request, r
         if (seen[index])
             continue;
         if (parameters[index].required)
-            return refuse(plan, index, " is required", error);
+            return refuse(plan, index, " is required; ", error);
         set_real(&plan->arguments[index], parameters[index].preset);
     }
     return RANDD_OK;
@@ -188,17 +230,9 @@ randd_status rd_arguments_check_arrays(const rd_plan *plan, rd_error *error)
     const rd_parameter *parameters = plan->distribution->parameters;
     for (size_t index = 0; parameters[index].name; index++) {
         const rd_argument *argument = &plan->arguments[index];
-        for (size_t i = 0; i < argument->length; i++) {
-            if (in_bounds(plan, &parameters[index], argument->array[i]))
-                continue;
-            char problem[VALUE_TEXT_BYTES] = "";
-            rd_text_append(problem, sizeof problem, "[%zu]=", i);
-            rd_text_append_real(problem, sizeof problem, argument->array[i]);
-            rd_text_append(problem, sizeof problem, " is out of range");
-            if (rd_bounds_given(parameters[index].narrow_bounds))
-                rd_text_append(problem, sizeof problem, " for %s", rd_dtype_name(plan->dtype));
-            return refuse(plan, index, problem, error);
-        }
+        for (size_t i = 0; i < argument->length; i++)
+            if (!in_bounds(plan, &parameters[index], argument->array[i]))
+                return rd_refuse_element(plan, index, i, NULL, error);
     }
     return RANDD_OK;
 }

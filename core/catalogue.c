@@ -73,19 +73,24 @@ static const char *narrow_dtype_name(const rd_distribution *distribution)
     return rd_dtype_name(*dtype);
 }
 
+void rd_parameter_append_bounds(const rd_parameter *parameter, rd_bounds bounds,
+                                char text[RD_RANGE_TEXT_BYTES])
+{
+    if (parameter->type == RD_WORD) {
+        for (const char *const *word = parameter->words; *word; word++)
+            rd_text_append_item(text, RD_RANGE_TEXT_BYTES, *word);
+        return;
+    }
+    if (parameter->type == RD_ARRAY)
+        rd_text_append(text, RD_RANGE_TEXT_BYTES, "1 to %zu numbers, each ", parameter->max_length);
+    append_bounds(text, parameter, bounds);
+}
+
 void rd_parameter_range(const rd_distribution *distribution, const rd_parameter *parameter,
                         char text[RD_RANGE_TEXT_BYTES])
 {
     text[0] = '\0';
-    if (parameter->type == RD_WORD) {
-        for (const char *const *word = parameter->words; *word; word++)
-            rd_text_append_item(text, RD_RANGE_TEXT_BYTES, *word);
-    } else {
-        if (parameter->type == RD_ARRAY)
-            rd_text_append(text, RD_RANGE_TEXT_BYTES, "1 to %zu numbers, each ",
-                           parameter->max_length);
-        append_bounds(text, parameter, parameter->bounds);
-    }
+    rd_parameter_append_bounds(parameter, parameter->bounds, text);
     if (rd_bounds_given(parameter->narrow_bounds)) {
         rd_text_append(text, RD_RANGE_TEXT_BYTES, " (%s: ", narrow_dtype_name(distribution));
         append_bounds(text, parameter, parameter->narrow_bounds);

@@ -38,6 +38,7 @@ typedef struct rd_parameter {
     const char *name;
     rd_parameter_type type;
     bool required;
+    bool is_matrix;           /* an array with a row for each element of a value */
     double preset;            /* the default; a word's is the first in words */
     rd_bounds bounds;         /* of a number, or of each element of an array */
     rd_bounds narrow_bounds;  /* replace bounds for 32-bit dtypes, where given */
@@ -72,7 +73,10 @@ const rd_distribution *rd_catalogue_entry(size_t index);
 bool rd_distribution_serves(const rd_distribution *distribution, const rd_engine *engine);
 
 const char *rd_parameter_type_name(rd_parameter_type type);
-/* The text of listings and refusals. A required parameter's default is empty. */
+/* Appends the words, or the length and these bounds, that the parameter may have. */
+void rd_parameter_append_bounds(const rd_parameter *parameter, rd_bounds bounds,
+                                char text[RD_RANGE_TEXT_BYTES]);
+/* The text of listings. A required parameter's default is empty. */
 void rd_parameter_range(const rd_distribution *distribution, const rd_parameter *parameter,
                         char text[RD_RANGE_TEXT_BYTES]);
 void rd_parameter_default(const rd_parameter *parameter, char text[RD_RANGE_TEXT_BYTES]);

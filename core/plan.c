@@ -3,7 +3,7 @@
 #include "core/arguments.h"
 #include "core/engines/mrg32k3a.h"
 #include "core/fp_mode.h"
-#include "core/text.h"
+#include "core/names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -14,11 +14,11 @@ randd_status rd_engine_require(const char *name, const rd_engine **engine, rd_er
     *engine = rd_engine_find(name);
     if (*engine)
         return RANDD_OK;
-    char known[RD_MESSAGE_BYTES] = "";
+    rd_names known = {.given = name};
     for (int id = 0; id < RD_ENGINE_COUNT; id++)
-        rd_text_append_item(known, sizeof known, rd_engines[id].name);
-    return rd_fail(error, RANDD_ERR_UNKNOWN_NAME, "unknown engine '%.64s'; the engines are: %s",
-                   name, known);
+        rd_names_add(&known, rd_engines[id].name);
+    return rd_fail(error, RANDD_ERR_UNKNOWN_NAME, "unknown engine '%.64s'; %sthe engines are: %s",
+                   name, known.hint, known.list);
 }
 
 static randd_status find_distribution(rd_plan *plan, const char *name, rd_error *error)
@@ -38,16 +38,16 @@ static randd_status find_distribution(rd_plan *plan, const char *name, rd_error 
             return RANDD_OK;
         }
     }
-    char known[RD_MESSAGE_BYTES] = "";
+    rd_names known = {.given = name};
     for (size_t index = 0; index < size; index++)
         if (rd_distribution_serves(rd_catalogue_entry(index), plan->engine))
-            rd_text_append_item(known, sizeof known, rd_catalogue_entry(index)->name);
+            rd_names_add(&known, rd_catalogue_entry(index)->name);
     if (exists)
         return rd_fail(error, RANDD_ERR_UNSUPPORTED,
                        "engine %s has no %s, which the default engine has; it has: %s",
-                       plan->engine->name, name, known);
-    return rd_fail(error, RANDD_ERR_UNKNOWN_NAME, "unknown distribution '%.64s'; there are: %s",
-                   name, known);
+                       plan->engine->name, name, known.list);
+    return rd_fail(error, RANDD_ERR_UNKNOWN_NAME, "unknown distribution '%.64s'; %sthere are: %s",
+                   name, known.hint, known.list);
 }
 
 static randd_status find_dtype(rd_plan *plan, const char *name, rd_error *error)
@@ -57,12 +57,12 @@ static randd_status find_dtype(rd_plan *plan, const char *name, rd_error *error)
     for (size_t i = 0; dtypes[i]; i++)
         if (dtypes[i] == plan->dtype)
             return RANDD_OK;
-    char known[RD_RANGE_TEXT_BYTES] = "";
+    rd_names known = {.given = plan->dtype ? "" : name};
     for (size_t i = 0; dtypes[i]; i++)
-        rd_text_append_item(known, sizeof known, rd_dtype_name(dtypes[i]));
+        rd_names_add(&known, rd_dtype_name(dtypes[i]));
     randd_status status = plan->dtype ? RANDD_ERR_INVALID : RANDD_ERR_UNKNOWN_NAME;
-    return rd_fail(error, status, "%s: no dtype '%.64s'; with engine %s it has: %s",
-                   plan->distribution->name, name, plan->engine->name, known);
+    return rd_fail(error, status, "%s: no dtype '%.64s'; %swith engine %s it has: %s",
+                   plan->distribution->name, name, known.hint, plan->engine->name, known.list);
 }
 
 static randd_status check_seed(const rd_plan *plan, rd_error *error)
@@ -134,6 +134,8 @@ randd_status rd_plan_set_extent(rd_plan *plan, const randd_request *request, rd_
                        plan->count ? "count" : "streams above 1");
     if (!plan->endless && plan->count == 0)
         return RANDD_OK;
+    if (plan->empty_rule)
+        return rd_refuse_parameter(plan, plan->empty_parameter, plan->empty_rule, error);
     if (!limit_to_words(plan))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "origin %" PRIu64 " leaves no draw before the stream ends at word 2^64",

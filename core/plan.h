@@ -44,7 +44,10 @@ typedef struct rd_plan {
     uint32_t sampler;    /* among the distribution's samplers */
     uint64_t last_value; /* lower it where a stream ends before its words do */
     uint64_t coupling;   /* see rd_couplings_clash */
-    size_t table_bytes;  /* not 0: call rd_plan_build_table before generating */
+    /* Where the parameters leave no value to draw: the rule that refuses any count but 0. */
+    const char *empty_rule;
+    size_t empty_parameter;
+    size_t table_bytes; /* not 0: call rd_plan_build_table before generating */
 
     size_t value_bytes;
     void *table;
@@ -91,8 +94,12 @@ randd_status rd_plan_exhausted(const rd_plan *plan, rd_error *error);
 void *rd_plan_use_sampler(rd_plan *plan, uint32_t sampler, uint32_t words, uint32_t elements,
                           size_t constants_bytes);
 
-/* For prepare and build_table: refuses the parameter with this index, giving its value and range.
- */
-randd_status rd_refuse_parameter(const rd_plan *plan, size_t index, rd_error *error);
+/* For prepare and build_table: refuses the parameter with this index, giving its value and the rule
+ * that it broke. That names only the request's own dtype and engine. */
+randd_status rd_refuse_parameter(const rd_plan *plan, size_t index, const char *rule,
+                                 rd_error *error);
+/* The same for one element of an array. */
+randd_status rd_refuse_element(const rd_plan *plan, size_t index, size_t element, const char *rule,
+                               rd_error *error);
 
 #endif

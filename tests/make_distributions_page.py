@@ -13,12 +13,14 @@ INTRODUCTION = """\
 # Distributions
 
 Inside the ranges on this page, values follow the distribution as far as its reach. Outside them,
-and for NaN, the request is refused with the parameter's name and range. `randc list NAME` prints
-the same facts, and [streams.md](streams.md) defines each sampler.
+and for NaN, the request is refused with the parameter and the rule that it broke. `randc list NAME`
+prints the same facts, and [streams.md](streams.md) defines each sampler.
 
 - Meanings follow NumPy's `Generator` unless an entry says otherwise.
 - The first dtype is the default. An integer dtype never changes the values, except in `bits`.
 - Ranges include their ends. A range in parentheses replaces the first one for that dtype.
+- Where a reach says that the dtype's spacing takes over, values are still served, but they are a
+  few neighbouring numbers and their variance can be far off. Short of that it is within 1%.
 - `mrg32k3a` resolves nothing finer than 2^-32: any reach stops there, and it refuses rarer events.
 """
 

@@ -23,7 +23,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
     double p = plan->arguments[0].real;
     double rarer = rd_min(p, 1 - p);
     if (rd_too_rare(plan, rarer))
-        return rd_refuse_parameter(plan, 0, error);
+        return rd_refuse_parameter(plan, 0, RD_RARE_RULE("each of p and 1 - p"), error);
     bernoulli_constants *c = RD_USE_WIDTH(plan, bernoulli);
     c->threshold = (uint64_t)round(rarer * 0x1p64);
     c->usual = p > 0.5;

@@ -63,7 +63,8 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_beta = {
     .name = "beta",
     .summary = "Beta with mean a / (a + b).",
-    .reach = RD_TAIL_REACH " With small shapes, values round to 0 and 1.",
+    .reach = RD_TAIL_REACH " With small shapes, values round to 0 and 1." RD_SPACING(
+        "a (a + b) / b is above 1e26 (f32: 1e12)"),
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "a", .required = true, .bounds = {1e-300, 1e300}},
                    {.name = "b", .required = true, .bounds = {1e-300, 1e300}}},

@@ -72,9 +72,10 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
     double p = plan->arguments[P].real;
     double rarer = rd_min(p, 1 - p);
     if (plan->dtype == RD_I32 && n > INT32_MAX && n * p > RD_LARGEST_MEAN_I32)
-        return rd_refuse_parameter(plan, N, error);
+        return rd_refuse_parameter(plan, N, "in i32, n must be below 2^31 or n p at most 2.14e9",
+                                   error);
     if (rd_too_rare(plan, n * rarer))
-        return rd_refuse_parameter(plan, P, error);
+        return rd_refuse_parameter(plan, P, RD_RARE_RULE("each of n p and n (1 - p)"), error);
     if (n * rarer < RD_INVERSION_MEAN)
         prepare_inversion(plan, n, rarer, p > 0.5);
     else

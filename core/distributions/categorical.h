@@ -61,8 +61,8 @@ static double relative_total(const rd_argument *weights, double largest)
     return total;
 }
 
-/* Shares out exactly WHOLE_MASS. False if the weights are refused. */
-static bool share_out(const rd_plan *plan, uint64_t *masses)
+/* Shares out exactly WHOLE_MASS. */
+static randd_status share_out(const rd_plan *plan, uint64_t *masses, rd_error *error)
 {
     const rd_argument *weights = &plan->arguments[0];
     size_t heaviest = 0;
@@ -70,7 +70,7 @@ static bool share_out(const rd_plan *plan, uint64_t *masses)
         heaviest = weights->array[i] > weights->array[heaviest] ? i : heaviest;
     double largest = weights->array[heaviest];
     if (largest == 0)
-        return false;
+        return rd_refuse_parameter(plan, 0, "the weights must not all be 0", error);
     double scale = (double)WHOLE_MASS / relative_total(weights, largest);
     uint64_t given = 0;
     double carried = 0;
@@ -79,7 +79,7 @@ static bool share_out(const rd_plan *plan, uint64_t *masses)
             continue;
         double exact = weights->array[i] / largest * scale;
         if (rd_too_rare(plan, rd_max(exact, 1) / (double)WHOLE_MASS))
-            return false;
+            return rd_refuse_element(plan, 0, i, RD_RARE_RULE("its share of the sum"), error);
         masses[i] = (uint64_t)exact;
         carried += exact - (double)masses[i];
         if (carried >= 1) {
@@ -89,7 +89,7 @@ static bool share_out(const rd_plan *plan, uint64_t *masses)
         given += masses[i];
     }
     masses[heaviest] += WHOLE_MASS - given;
-    return true;
+    return RANDD_OK;
 }
 
 /* Tops up each light column from a heavy one, which may turn light and be topped up from the next.
@@ -125,11 +125,11 @@ static randd_status build_table(rd_plan *plan, rd_error *error)
     uint64_t *masses = calloc(1, plan->table_bytes);
     if (!masses)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "no memory for the table of weights");
-    bool valid = share_out(plan, masses);
-    if (valid)
+    randd_status status = share_out(plan, masses, error);
+    if (status == RANDD_OK)
         fill_columns(masses, column_bits_for(plan->arguments[0].length), plan->table);
     free(masses);
-    return valid ? RANDD_OK : rd_refuse_parameter(plan, 0, error);
+    return status;
 }
 
 const rd_distribution rd_distribution_categorical = {

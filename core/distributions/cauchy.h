@@ -25,7 +25,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_cauchy = {
     .name = "cauchy",
     .summary = "Cauchy with median loc and quartiles at one scale from it.",
-    .reach = RD_TAIL_REACH " Values end 2.8e15 scales from loc.",
+    .reach = RD_TAIL_REACH " Values end 2.8e15 scales from loc." RD_SPREAD_SPACING,
     .dtypes = {RD_F64, RD_F32},
     .parameters =
         {{.name = "loc", RD_LOCATION_BOUNDS},

@@ -12,8 +12,8 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_chi_square = {
     .name = "chi-square",
     .summary = "Chi-square with df degrees of freedom, which need not be whole.",
-    .reach = RD_TAIL_REACH
-    " A value too small for the dtype rounds to 0: over 1% of them below df 0.013 (f32: 0.089).",
+    .reach = RD_TAIL_REACH " A value too small for the dtype rounds to 0: over 1% of them below df "
+                           "0.013 (f32: 0.089)." RD_SPACING("df is above 1e26 (f32: 1e12)"),
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "df",
                     .required = true,

@@ -118,13 +118,13 @@ static randd_status build_table(rd_plan *plan, rd_error *error)
     double least = LARGEST_ALPHA, greatest = 0;
     for (uint32_t i = 0; i < plan->dims; i++) {
         if (alpha[i] > 0 && alpha[i] < SMALLEST_ALPHA)
-            return rd_refuse_parameter(plan, 0, error);
+            return rd_refuse_element(plan, 0, i, "it must be 0 or at least 1e-300", error);
         shapes[i] = rd_gamma_shape_of(alpha[i]);
         least = rd_min(least, alpha[i]);
         greatest = rd_max(greatest, alpha[i]);
     }
     if (greatest == 0)
-        return rd_refuse_parameter(plan, 0, error);
+        return rd_refuse_parameter(plan, 0, "the elements must not all be 0", error);
     /* The spare shape is one that never rejects. */
     if (plan->dims % 2)
         shapes[plan->dims] = rd_gamma_shape_of(LARGEST_ALPHA);
@@ -139,7 +139,7 @@ const rd_distribution rd_distribution_dirichlet = {
     .name = "dirichlet",
     .summary = "Vectors of shares that add up to 1, with means in proportion to alpha.",
     .reach = "Each element's tails to probability 1e-15. With small alphas, elements round to 0 "
-             "and 1.",
+             "and 1." RD_SPREAD_SPACING,
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "alpha",
                     .type = RD_ARRAY,

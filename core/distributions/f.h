@@ -61,7 +61,8 @@ const rd_distribution rd_distribution_f = {
     .name = "f",
     .summary = "Fisher's F with dfnum and dfden degrees of freedom.",
     .reach = RD_TAIL_REACH " A value too small for the dtype rounds to 0; fewer than 1e-16 are too "
-                           "large, and give its largest number.",
+                           "large, and give its largest number." RD_SPACING(
+                               "both dfnum and dfden are above 1e26 (f32: 1e12)"),
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "dfnum", .required = true, .bounds = {1e-100, 1e300}},
                    {.name = "dfden",

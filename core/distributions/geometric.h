@@ -22,7 +22,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 {
     double p = plan->arguments[0].real;
     if (rd_too_rare(plan, rd_min(p, 1 - p)))
-        return rd_refuse_parameter(plan, 0, error);
+        return rd_refuse_parameter(plan, 0, RD_RARE_RULE("each of p and 1 - p"), error);
     RD_USE_WIDTH(plan, geometric)->scale = p < 1 ? 1 / rd_log1p(-p) : 0;
     return RANDD_OK;
 }

@@ -23,7 +23,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_gumbel = {
     .name = "gumbel",
     .summary = "Gumbel, the law of maxima, with mode loc.",
-    .reach = RD_TAIL_REACH " Values end 3.6 scales below loc and 36.7 above.",
+    .reach = RD_TAIL_REACH " Values end 3.6 scales below loc and 36.7 above." RD_SPREAD_SPACING,
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "loc", RD_LOCATION_BOUNDS},
                    {.name = "scale", .preset = 1, RD_SCALE_BOUNDS}},

@@ -67,6 +67,13 @@ static bool is_below(const rd_argument *a, const rd_argument *b)
     return a->negative != b->negative ? a->negative : a->integer < b->integer;
 }
 
+static const char *const fit_rules[] = {
+    [RD_I32] = "in i32, low and high - 1 must lie from -2^31 to 2^31 - 1",
+    [RD_I64] = "in i64, low and high - 1 must lie from -2^63 to 2^63 - 1",
+    [RD_U32] = "in u32, low and high - 1 must lie from 0 to 2^32 - 1",
+    [RD_U64] = "in u64, low must not be negative",
+};
+
 static bool fits(rd_dtype dtype, bool negative, uint64_t integer)
 {
     bool is_signed = dtype == RD_I32 || dtype == RD_I64;
@@ -79,13 +86,18 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
     const rd_argument *low = &plan->arguments[LOW];
     const rd_argument *high = &plan->arguments[HIGH];
     if (!fits(plan->dtype, low->negative, low->integer))
-        return rd_refuse_parameter(plan, LOW, error);
+        return rd_refuse_parameter(plan, LOW, fit_rules[plan->dtype], error);
     uint64_t span = high->integer - low->integer;
     bool wide = span == 0 || span > 1ULL << 32;
-    if (!is_below(low, high) ||
-        !fits(plan->dtype, high->negative || high->integer == 0, high->integer - 1) ||
-        (wide && plan->engine->id == RD_MRG32K3A))
-        return rd_refuse_parameter(plan, HIGH, error);
+    if (!is_below(low, high)) {
+        plan->empty_parameter = HIGH;
+        plan->empty_rule = "it must be above low";
+    } else if (!fits(plan->dtype, high->negative || high->integer == 0, high->integer - 1)) {
+        return rd_refuse_parameter(plan, HIGH, fit_rules[plan->dtype], error);
+    } else if (wide && plan->engine->id == RD_MRG32K3A) {
+        return rd_refuse_parameter(plan, HIGH, "with mrg32k3a, high - low must be at most 2^32",
+                                   error);
+    }
     integers_constants *c =
         wide ? RD_USE(plan, integers_wide) : RD_USE_WIDTH(plan, integers_narrow);
     *c = (integers_constants){low->integer, span, span ? (0 - span) % span : 0,
@@ -104,8 +116,8 @@ const rd_distribution rd_distribution_integers = {
                    {.name = "high",
                     .type = RD_INTEGER,
                     .required = true,
-                    .condition = "above low, with high - 1 within the dtype; with mrg32k3a, "
-                                 "high - low at most 2^32"}},
+                    .condition = "above low unless the count is 0, with high - 1 within the dtype; "
+                                 "with mrg32k3a, high - low at most 2^32"}},
     .prepare = prepare,
 };
 #endif

@@ -24,7 +24,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_laplace = {
     .name = "laplace",
     .summary = "Laplace: an exponential of this scale on either side of loc.",
-    .reach = RD_TAIL_REACH " Values end 36 scales from loc.",
+    .reach = RD_TAIL_REACH " Values end 36 scales from loc." RD_SPREAD_SPACING,
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "loc", RD_LOCATION_BOUNDS},
                    {.name = "scale", .preset = 1, RD_SCALE_BOUNDS}},

@@ -60,7 +60,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_log_gamma = {
     .name = "log-gamma",
     .summary = "The logarithm of a gamma variate of scale 1.",
-    .reach = RD_TAIL_REACH " Always finite.",
+    .reach = RD_TAIL_REACH " Always finite." RD_SPACING("shape is above 1e22 (f32: 1e9)"),
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "shape",
                     .required = true,

@@ -23,7 +23,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_logistic = {
     .name = "logistic",
     .summary = "Logistic with mean loc.",
-    .reach = RD_TAIL_REACH " Values end 36.7 scales from loc.",
+    .reach = RD_TAIL_REACH " Values end 36.7 scales from loc." RD_SPREAD_SPACING,
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "loc", RD_LOCATION_BOUNDS},
                    {.name = "scale", .preset = 1, RD_SCALE_BOUNDS}},

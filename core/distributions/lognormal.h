@@ -49,7 +49,10 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
     bool narrow = plan->dtype == RD_F32;
     double farthest = rd_fma(stddev, narrow ? RD_NORMAL_REACHF : RD_NORMAL_REACH, rd_abs(mean));
     if (farthest > (narrow ? MAX_LOGF : MAX_LOG))
-        return rd_refuse_parameter(plan, STDDEV, error);
+        return rd_refuse_parameter(plan, STDDEV,
+                                   narrow ? "in f32, |mean| + 6.77 stddev must be at most 87"
+                                          : "|mean| + 8.66 stddev must be at most 708",
+                                   error);
     if (narrow)
         *RD_USE(plan, lognormal_f32) = (lognormal_constantsf){(float)rd_exp(mean), (float)stddev};
     else
@@ -60,8 +63,8 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_lognormal = {
     .name = "lognormal",
     .summary = "The exponential of a normal with this mean and stddev.",
-    .reach =
-        "8.6 standard deviations of the normal; 6.7 in f32 (mrg32k3a: 6.5). Never 0 or infinite.",
+    .reach = "8.6 standard deviations of the normal; 6.7 in f32 (mrg32k3a: 6.5). Never 0 or "
+             "infinite." RD_SPACING("stddev is below 1e-13 (f32: 1e-6)"),
     .dtypes = {RD_F64, RD_F32},
     .parameters =
         {{.name = "mean", .bounds = {-MAX_LOG, MAX_LOG}, .narrow_bounds = {-MAX_LOGF, MAX_LOGF}},

@@ -92,9 +92,14 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
     double q = 1 - p;
     /* No sampler here can give more. */
     double farthest = (n * q + 30 * rd_sqrt(n * q) + 50) / p;
-    if (farthest > (plan->dtype == RD_I32 ? INT32_MAX : RD_LARGEST_COUNT) ||
-        rd_too_rare(plan, n * -rd_log(p)))
-        return rd_refuse_parameter(plan, P, error);
+    if (farthest > RD_LARGEST_COUNT)
+        return rd_refuse_parameter(
+            plan, P, "mean + 30 standard deviations + 50 / p must be at most 1e15", error);
+    if (farthest > INT32_MAX && plan->dtype == RD_I32)
+        return rd_refuse_parameter(
+            plan, P, "in i32, mean + 30 standard deviations + 50 / p must be below 2^31", error);
+    if (rd_too_rare(plan, n * -rd_log(p)))
+        return rd_refuse_parameter(plan, P, RD_RARE_RULE("-n log(p)"), error);
     if (p >= 0.75 && n * q < 7 * p) {
         rd_inversion inversion = rd_inversion_of(n, 1, q);
         RD_USE_INVERSION(plan, inversion);

@@ -127,7 +127,7 @@ const rd_distribution rd_distribution_normal = {
     .summary = "Normal. Box-Muller agrees with cuRAND; inverse rises with the uniform at the same "
                "address.",
     .reach = "In standard deviations: box-muller 8.6, polar 11, inverse 8.2; in f32, 6.7, 8 and "
-             "6.3 (mrg32k3a: 6.5, 8 and 6.1).",
+             "6.3 (mrg32k3a: 6.5, 8 and 6.1)." RD_SPREAD_SPACING,
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "mean", RD_LOCATION_BOUNDS},
                    {.name = "stddev", .preset = 1, RD_SCALE_BOUNDS},

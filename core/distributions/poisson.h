@@ -34,7 +34,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 {
     double mean = plan->arguments[0].real;
     if (rd_too_rare(plan, mean))
-        return rd_refuse_parameter(plan, 0, error);
+        return rd_refuse_parameter(plan, 0, RD_RARE_RULE("it"), error);
     if (mean < RD_INVERSION_MEAN) {
         rd_inversion inversion = rd_inversion_of(1, 0, mean);
         RD_USE_INVERSION(plan, inversion);

@@ -37,9 +37,9 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
     double high = plan->arguments[HIGH].real;
     rd_interval interval = rd_interval_of(plan->dtype, low, high);
     if (low > high || interval.lowest > interval.highest)
-        return rd_refuse_parameter(plan, HIGH, error);
+        return rd_refuse_parameter(plan, HIGH, rd_interval_rule(low, high), error);
     if (mode < low || mode > high)
-        return rd_refuse_parameter(plan, MODE, error);
+        return rd_refuse_parameter(plan, MODE, "it must lie from low to high", error);
     double width = high - low;
     *RD_USE_REAL(plan, triangular) = (triangular_constants){
         .low = low,
@@ -55,7 +55,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_triangular = {
     .name = "triangular",
     .summary = "Triangular from low to high, with its peak at mode.",
-    .reach = RD_TAIL_REACH,
+    .reach = RD_TAIL_REACH RD_SPREAD_SPACING,
     .dtypes = {RD_F64, RD_F32},
     .parameters =
         {{.name = "low", .required = true, RD_LOCATION_BOUNDS},

@@ -84,7 +84,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
     truncated_constants c = {.interval = rd_interval_of(plan->dtype, low, high),
                              .placement = {mean, stddev}};
     if (low > high || c.interval.lowest > c.interval.highest)
-        return rd_refuse_parameter(plan, HIGH, error);
+        return rd_refuse_parameter(plan, HIGH, rd_interval_rule(low, high), error);
     if (low == high || (stddev == 0 && low <= mean && mean <= high)) {
         c.low = -INFINITY;
         c.high = INFINITY;
@@ -95,8 +95,12 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
     c.high = (high - mean) / rd_abs(stddev);
     double start = rd_max(c.low, -c.high);
     double width = (high - low) / rd_abs(stddev);
-    if (start > 1e100 || width < 1e-100)
-        return rd_refuse_parameter(plan, STDDEV, error);
+    if (start > 1e100)
+        return rd_refuse_parameter(
+            plan, STDDEV, "the mean must be at most 1e100 stddev outside the bounds", error);
+    if (width < 1e-100)
+        return rd_refuse_parameter(plan, STDDEV,
+                                   "unequal bounds must be at least 1e-100 stddev apart", error);
     if (start < -0.5 && width > 2) {
         *RD_USE_REAL(plan, truncated_body) = c;
     } else {
@@ -110,7 +114,8 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_truncated_normal = {
     .name = "truncated-normal",
     .summary = "A normal with this mean and stddev, given that it lies from low to high.",
-    .reach = RD_TAIL_REACH " That is of the truncated law, however far out the bounds are.",
+    .reach = RD_TAIL_REACH
+    " That is of the truncated law, however far out the bounds are." RD_SPREAD_SPACING,
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "mean", RD_LOCATION_BOUNDS},
                    {.name = "stddev",

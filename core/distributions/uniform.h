@@ -41,14 +41,18 @@ enum {
 
 static randd_status prepare(rd_plan *plan, rd_error *error)
 {
-    double high = plan->arguments[HIGH].real;
-    rd_interval interval = rd_interval_of(plan->dtype, plan->arguments[LOW].real, high);
+    (void)error;
+    double low = plan->arguments[LOW].real, high = plan->arguments[HIGH].real;
+    rd_interval interval = rd_interval_of(plan->dtype, low, high);
     double width = rd_nearest(plan->dtype, high) - interval.lowest;
     /* Below high as given and as the dtype rounds it, whichever the caller compares with. */
     if (!plan->arguments[CLOSED].integer)
         interval.highest = rd_next_toward(plan->dtype, high, -INFINITY);
-    if (interval.lowest > interval.highest)
-        return rd_refuse_parameter(plan, HIGH, error);
+    if (interval.lowest > interval.highest) {
+        plan->empty_parameter = HIGH;
+        plan->empty_rule =
+            low == high ? "it must be above low, unless closed=1" : rd_interval_rule(low, high);
+    }
     if (plan->dtype == RD_F32 && interval.lowest == 0 && width == 1)
         *RD_USE(plan, unit_uniform_f32) = (float)interval.highest;
     else if (plan->dtype == RD_F32)
@@ -64,15 +68,15 @@ const rd_distribution rd_distribution_uniform = {
     .summary =
         "Uniform from low to high, and never high unless closed=1. By default inside (0, 1).",
     .reach = "To 2^-54 of the width from low and 2^-53 from high; in f32, 2^-33 and 2^-24 "
-             "(mrg32k3a: 1.5 * 2^-32 from low).",
+             "(mrg32k3a: 1.5 * 2^-32 from low)." RD_SPREAD_SPACING,
     .dtypes = {RD_F64, RD_F32},
-    .parameters =
-        {{.name = "low", RD_LOCATION_BOUNDS},
-         {.name = "high",
-          .preset = 1,
-          RD_LOCATION_BOUNDS,
-          .condition = "above low by at least one number of the dtype, or equal to it if closed=1"},
-         {.name = "closed", .type = RD_INTEGER, .bounds = {0, 1}}},
+    .parameters = {{.name = "low", RD_LOCATION_BOUNDS},
+                   {.name = "high",
+                    .preset = 1,
+                    RD_LOCATION_BOUNDS,
+                    .condition = "unless the count is 0, above low by at least one number of the "
+                                 "dtype, or equal to it if closed=1"},
+                   {.name = "closed", .type = RD_INTEGER, .bounds = {0, 1}}},
     .prepare = prepare,
 };
 #endif

@@ -66,7 +66,7 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_von_mises = {
     .name = "von-mises",
     .summary = "Von Mises: an angle from -pi to pi, gathered around mu as kappa grows.",
-    .reach = RD_TAIL_REACH,
+    .reach = RD_TAIL_REACH RD_SPREAD_SPACING,
     .dtypes = {RD_F64, RD_F32},
     .parameters =
         {{.name = "mu", .bounds = {-1e15, 1e15}},

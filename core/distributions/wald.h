@@ -41,7 +41,8 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_wald = {
     .name = "wald",
     .summary = "Wald (inverse Gaussian) with this mean and variance mean^3 / scale.",
-    .reach = RD_TAIL_REACH " Never 0 or infinite.",
+    .reach =
+        RD_TAIL_REACH " Never 0 or infinite." RD_SPACING("scale / mean is above 1e26 (f32: 1e12)"),
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "mean",
                     .required = true,

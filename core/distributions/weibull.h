@@ -30,7 +30,11 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
     double scale = plan->arguments[SCALE].real;
     weibull_constants c = {1 / shape, rd_log_scale_of(scale)};
     if (rd_fma(rd_log(37), c.power, c.scale.log) > rd_log(plan->dtype == RD_F32 ? 1e38 : 1e308))
-        return rd_refuse_parameter(plan, SCALE, error);
+        return rd_refuse_parameter(plan, SCALE,
+                                   plan->dtype == RD_F32
+                                       ? "in f32, scale * 37^(1 / shape) must be at most 1e38"
+                                       : "scale * 37^(1 / shape) must be at most 1e308",
+                                   error);
     /* From shape 1 the power cannot underflow, and adding log(scale) would round its bits away. */
     if (shape >= 1)
         c.scale = (rd_log_scale){.factor = scale};
@@ -41,7 +45,8 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
 const rd_distribution rd_distribution_weibull = {
     .name = "weibull",
     .summary = "Weibull: scale times an exponential to the power 1 / shape.",
-    .reach = RD_TAIL_REACH " A value too small for the dtype rounds to 0.",
+    .reach = RD_TAIL_REACH
+    " A value too small for the dtype rounds to 0." RD_SPACING("shape is above 1e13 (f32: 1e6)"),
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "shape",
                     .required = true,

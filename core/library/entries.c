@@ -78,7 +78,10 @@ static randd_status prepare_lognormal(rd_plan *plan, rd_error *error)
     double reach = narrow ? 7 : 9;
     double furthest = fma(reach, argument(plan, "stddev").real, fabs(argument(plan, "mean").real));
     if (furthest > (narrow ? 87 : 708))
-        return rd_refuse_parameter(plan, parameter_index(plan, "stddev"), error);
+        return rd_refuse_parameter(plan, parameter_index(plan, "stddev"),
+                                   narrow ? "in f32, |mean| + 7 stddev must be at most 87"
+                                          : "|mean| + 9 stddev must be at most 708",
+                                   error);
     return prepare(plan, RD_LIBRARY_LOGNORMAL);
 }
 

@@ -1,4 +1,5 @@
 /* Puts the defaults, the file and the flags together. */
+#include "core/names.h"
 #include "daemon/config/keys.h"
 #include "daemon/service/log.h"
 
@@ -53,6 +54,15 @@ static randd_status take_flag(command_line *flags, int option, const char *value
     return RANDD_OK;
 }
 
+static randd_status refuse_flag(const char *word, const struct option *options, rd_error *error)
+{
+    rd_names known = {.given = word + strspn(word, "-"), .prefix = "--"};
+    for (; options->name; options++)
+        rd_names_add(&known, options->name);
+    return rd_fail(error, RANDD_ERR_INVALID, "unknown flag '%s'; %ssee randd --help", word,
+                   known.hint);
+}
+
 static randd_status read_flags(int argc, char *const argv[], command_line *flags, rd_error *error)
 {
     struct option options[RD_CONFIG_MOST_KEYS + 5] = {
@@ -75,8 +85,7 @@ static randd_status read_flags(int argc, char *const argv[], command_line *flags
         /* An abbreviation would stop working when a later version adds a flag. */
         const char *name = index < 0 ? NULL : options[index].name;
         if (option == '?' || (name && strcspn(argv[at] + 2, "=") != strlen(name)))
-            return rd_fail(error, RANDD_ERR_INVALID, "unknown flag '%s'; see randd --help",
-                           argv[at]);
+            return refuse_flag(argv[at], options, error);
         if (take_flag(flags, option, optarg ? optarg : "true", error) != RANDD_OK)
             return error->status;
     }

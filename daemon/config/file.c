@@ -1,5 +1,6 @@
 /* The configuration file's syntax. inih splits the lines. Left alone it would cut a long line in
  * two, and take an indented key for more of the value above, so it is fed by next_line. */
+#include "core/names.h"
 #include "daemon/config/keys.h"
 
 #include <ctype.h>
@@ -85,6 +86,15 @@ static randd_status set_from_line(parser *p, const rd_key *key, const char *valu
     return rd_key_set(key, bare, p->line, p->config, error);
 }
 
+static void refuse_key(const char *name, rd_error *error)
+{
+    rd_names known = {.given = name};
+    for (size_t i = 0; i < rd_key_count; i++)
+        rd_names_add(&known, rd_keys[i].name);
+    rd_error_set(error, RANDD_ERR_INVALID, "unknown key '%.64s'; %srandd --help lists the keys",
+                 name, known.hint);
+}
+
 static int take_setting(void *context, const char *section, const char *name, const char *value)
 {
     parser *p = context;
@@ -94,8 +104,7 @@ static int take_setting(void *context, const char *section, const char *name, co
         rd_error_set(&p->problem, RANDD_ERR_INVALID,
                      "unknown section [%.64s]: put keys in none, or in [randd]", section);
     else if (!key)
-        rd_error_set(&p->problem, RANDD_ERR_INVALID,
-                     "unknown key '%.64s'; randd --help lists the keys", name);
+        refuse_key(name, &p->problem);
     else if (set_from_line(p, key, value, &error) != RANDD_OK)
         rd_error_set(&p->problem, RANDD_ERR_INVALID, "%s: %s", key->name, error.message);
     return 1;

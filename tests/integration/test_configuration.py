@@ -54,7 +54,7 @@ def test_a_file_saved_on_windows_takes_effect(start_daemon, file):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("max-conections = 5", "unknown key 'max-conections'"),
+        ("max-conections = 5", "unknown key 'max-conections'; did you mean max-connections?"),
         ("max-host-memory = 512X", "max-host-memory: '512X' is not a size"),
         ("listen = 127.0.0.1:99999", "listen: "),
         ("listen = 0.0.0.0:17380", "listen: '0.0.0.0:17380' is plain TCP"),
@@ -69,7 +69,7 @@ def test_a_bad_line_is_named(file, line, cause):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (["--thread=2"], "unknown flag '--thread=2'"),
+        (["--thread=2"], "unknown flag '--thread=2'; did you mean --threads?"),
         (["-x"], "unknown flag '-x'"),
         (["--threads"], "--threads needs a value"),
         (["--threads", "-1"], "--threads: '-1' is not a whole number"),

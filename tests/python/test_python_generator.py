@@ -124,6 +124,18 @@ def test_bad_input_names_the_cause_and_moves_nothing(call, kind, cause):
     assert generator.checkpoint() == before
 
 
+@pytest.mark.parametrize("bounds", [(5, 5), (0,), (0, -10)])
+@pytest.mark.parametrize("size", [0, (3, 0, 4)])
+def test_no_integers_from_an_empty_range_is_as_in_numpy(bounds, size):
+    ours, numpys = randd.Generator(1), np.random.default_rng(1)
+    np.testing.assert_array_equal(
+        ours.integers(*bounds, size=size), numpys.integers(*bounds, size=size), strict=True
+    )
+    for other in None, 1:
+        with pytest.raises(ValueError, match="above low"):
+            ours.integers(*bounds, size=other)
+
+
 def test_missing_server_fails_or_visibly_falls_back(tmp_path):
     missing = f"unix:{tmp_path}/none"
     with pytest.raises(randd.FailedError) as caught:

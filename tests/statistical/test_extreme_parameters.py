@@ -1,6 +1,7 @@
 """Seeded extreme parameters for every catalogue entry: valid values, or a refusal that explains."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -54,12 +55,12 @@ def check_values(name, parameters, values):
         assert abs(np.linalg.norm(rows, axis=1) - 1).max() < 1e-6
 
 
-def check_refusal(entry, error):
+def check_refusal(entry, dtype, engine, error):
     assert error.code == pb.CODE_INVALID
-    assert any(
-        error.message.startswith(f"{entry.name}: {each.name}") and each.range in error.message
-        for each in entry.parameters
-    ), error.message
+    assert any(error.message.startswith(f"{entry.name}: {each.name}") for each in entry.parameters)
+    assert re.search("; (.* )?its range is: .| is out of range: .", error.message), error.message
+    # No rule of another dtype or engine.
+    assert set(re.findall(r"\b[fiu](?:32|64)\b|mrg32k3a", error.message)) <= {dtype, engine}
 
 
 def try_once(source, chance, entry, engines):
@@ -74,7 +75,7 @@ def try_once(source, chance, entry, engines):
     reply = source.ask(entry.name, parameters, dtype=dtype, **fields)
     try:
         if reply.end.outcome != pb.End.OUTCOME_DONE:
-            check_refusal(entry, reply.end.error)
+            check_refusal(entry, dtype, fields["engine"], reply.end.error)
             return False
         values = np.frombuffer(reply.data, numpy_dtype(dtype))
         assert len(values) == COUNT * reply.start.dims

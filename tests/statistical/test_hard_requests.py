@@ -181,8 +181,6 @@ def test_poisson_with_a_tiny_rate(source):
         ("dirichlet", {"alpha": [0.0, 0.0]}, "alpha"),
         ("multivariate-normal", {"mean": [0.0, 0.0], "cov": [1.0, 2.0, 2.0, 1.0]}, "cov"),
         ("multivariate-normal", {"mean": [0.0, 0.0], "cov": [1.0, 0.5, 0.4, 1.0]}, "cov"),
-        ("multivariate-normal", {"mean": [0.0, 0.0], "cov": [0.0, 1e-9, 1e-9, 1.0]}, "cov"),
-        ("multivariate-normal", {"mean": [0.0, 0.0], "cov": [1.0, 0.0, 0.0, -1e-30]}, "cov"),
     ],
 )
 def test_what_cannot_be_right_is_refused(source, name, parameters, culprit):

@@ -1,6 +1,6 @@
 #include "client/lib/common/stream_name.h"
 
-#include "core/engine.h"
+#include "core/plan.h"
 
 #include <inttypes.h>
 #include <openssl/sha.h>
@@ -13,9 +13,9 @@ randd_status rd_add_stream_name(const char *engine_name, const char *name, uint6
         return RANDD_OK;
     if (!*name)
         return rd_fail(error, RANDD_ERR_INVALID, "the stream name is empty");
-    const rd_engine *engine = rd_engine_find(engine_name);
-    if (!engine)
-        return rd_fail(error, RANDD_ERR_UNKNOWN_NAME, "unknown engine '%.64s'", engine_name);
+    const rd_engine *engine;
+    if (rd_engine_require(engine_name, &engine, error) != RANDD_OK)
+        return error->status;
     if (engine->last_stream == 0)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "engine %s has only stream 0, so it takes no stream name", engine->name);

@@ -66,6 +66,8 @@ RD_INLINE uint64_t rd_to_integer(double whole)
 #define RD_USE_WIDTH(plan, name) \
     (rd_dtype_bytes((plan)->dtype) == 8 ? RD_USE(plan, name##_64) : RD_USE(plan, name##_32))
 
+#define RD_RARE_RULE(what) "with mrg32k3a, " what " must be 0 or at least 2^-32"
+
 /* Whether an event can happen, yet is too rare for the engine to resolve. */
 static inline bool rd_too_rare(const rd_plan *plan, double probability)
 {

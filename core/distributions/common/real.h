@@ -115,6 +115,9 @@ RD_INLINE void rd_round_all(const double *wide, int count, float *out)
 /* clang-format on */
 
 #define RD_TAIL_REACH "In both dtypes, each tail to probability 1e-15 (mrg32k3a: 2^-32)."
+/* Until the spread is 1e-13 of the values (f32: 1e-6), rounding moves the variance by under 1%. */
+#define RD_SPACING(where) " The dtype's spacing takes over from the law where " where "."
+#define RD_SPREAD_SPACING RD_SPACING("the spread is below 1e-13 of the values (f32: 1e-6)")
 
 static inline rd_placement rd_placement_of(const rd_plan *plan)
 {
@@ -143,6 +146,12 @@ static inline rd_interval rd_interval_of(rd_dtype dtype, double low, double high
     if (low != high && interval.highest > high)
         interval.highest = rd_next_toward(dtype, high, -INFINITY);
     return interval;
+}
+
+/* The rule that high breaks when that interval is empty. */
+static inline const char *rd_interval_rule(double low, double high)
+{
+    return low > high ? "it must not be below low" : "the dtype has no number from low to high";
 }
 #endif
 

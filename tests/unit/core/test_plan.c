@@ -45,7 +45,8 @@ static bool refused(const randd_request *request, randd_status status, const cha
 static void unknown_names_are_named(void)
 {
     const randd_status unknown = RANDD_ERR_UNKNOWN_NAME;
-    CU_ASSERT(refused(REQUEST("gaussian"), unknown, "'gaussian'; there are: bits"));
+    CU_ASSERT(
+        refused(REQUEST("gaussian"), unknown, "'gaussian'; did you mean normal? there are: bits"));
     CU_ASSERT(refused(REQUEST("normal", .engine = "mt"), unknown, "engine 'mt'"));
     CU_ASSERT(refused(REQUEST("normal", .dtype = "f16"), unknown, "'f16'"));
     CU_ASSERT(refused(REQUEST("normal", PARAMS(real("sigma", 1))), unknown, "mean, stddev"));

@@ -1,0 +1,179 @@
+/* Factors a covariance by Cholesky's method with pivoting, which a semi-definite one needs. */
+#ifndef RD_CORE_DISTRIBUTIONS_COMMON_CHOLESKY_H
+#define RD_CORE_DISTRIBUTIONS_COMMON_CHOLESKY_H
+
+#include "core/math/basic.h"
+
+#include <string.h>
+
+/* How far a strict try may move a correlation. */
+#define RD_STRICT_TOLERANCE 1e-8
+/* How far the lenient try may move a covariance: these shares of the product of its standard
+ * deviations, and of the largest variance. The second is for matrices that came from a
+ * subtraction, whose small elements are mere noise. */
+#define RD_OWN_TOLERANCE 5e-5
+#define RD_SCALE_TOLERANCE 2e-7
+
+typedef struct rd_cholesky_element {
+    double stddev;
+    double unit;        /* in which its row of the factor is made */
+    double unexplained; /* the part of its variance that the factor still lacks, in that unit */
+    size_t terms;       /* of its row, once it has been a pivot */
+} rd_cholesky_element;
+
+typedef struct rd_cholesky {
+    size_t dims;
+    const double *cov;
+    double *factor; /* row i starts at i * pitch */
+    size_t pitch;
+    rd_cholesky_element *elements; /* room for dims */
+
+    size_t rank;
+    bool lenient;
+    double largest_variance;
+    size_t culprit; /* after a failure: the index in cov that broke the rule */
+    const char *rule;
+} rd_cholesky;
+
+static inline double *rd_cholesky_row(const rd_cholesky *f, size_t i)
+{
+    return f->factor + i * f->pitch;
+}
+
+/* A strict try works on correlations, so that elements of very different scales are treated alike.
+ * One is infinite if an element with no variance has a covariance. */
+static inline double rd_cholesky_given(const rd_cholesky *f, size_t i, size_t j)
+{
+    double covariance = f->cov[i * f->dims + j];
+    return covariance == 0 ? 0 : covariance / f->elements[i].unit / f->elements[j].unit;
+}
+
+/* The part of an element that the columns so far leave out. */
+static inline double rd_cholesky_residual(const rd_cholesky *f, size_t i, size_t j)
+{
+    const double *a = rd_cholesky_row(f, i), *b = rd_cholesky_row(f, j);
+    double rest = rd_cholesky_given(f, i, j);
+    if (f->lenient)
+        rest += (rd_cholesky_given(f, j, i) - rest) / 2;
+    for (size_t k = 0; k < f->rank; k++)
+        rest -= a[k] * b[k];
+    return rest;
+}
+
+static inline bool rd_cholesky_fail(rd_cholesky *f, size_t i, size_t j, const char *rule)
+{
+    f->culprit = i * f->dims + j;
+    f->rule = rule;
+    return false;
+}
+
+static inline bool rd_cholesky_tolerates(const rd_cholesky *f, size_t i, size_t j, double error)
+{
+    double lenient = RD_OWN_TOLERANCE * f->elements[i].stddev * f->elements[j].stddev +
+                     RD_SCALE_TOLERANCE * f->largest_variance;
+    return rd_abs(error) <= (f->lenient ? lenient : RD_STRICT_TOLERANCE);
+}
+
+static inline bool rd_cholesky_fits(rd_cholesky *f, size_t i, size_t j, double error)
+{
+    return rd_cholesky_tolerates(f, i, j, error) ||
+           rd_cholesky_fail(f, i, j,
+                            "the matrix must be positive semi-definite, and the other elements "
+                            "rule this one out");
+}
+
+static inline bool rd_cholesky_begin(rd_cholesky *f)
+{
+    f->rank = 0;
+    for (size_t i = 0; i < f->dims; i++) {
+        double variance = f->cov[i * f->dims + i], stddev = rd_sqrt(rd_max(variance, 0));
+        f->elements[i] = f->lenient ? (rd_cholesky_element){stddev, 1, variance, 0}
+                                    : (rd_cholesky_element){stddev, stddev, variance > 0, 0};
+        memset(rd_cholesky_row(f, i), 0, f->dims * sizeof(double));
+        if (variance < 0 && !(f->lenient && rd_cholesky_tolerates(f, i, i, variance)))
+            return rd_cholesky_fail(f, i, i, "a variance must not be negative");
+        for (size_t j = 0; j < i; j++)
+            if (!rd_cholesky_tolerates(f, i, j,
+                                       rd_cholesky_given(f, i, j) - rd_cholesky_given(f, j, i)))
+                return rd_cholesky_fail(f, i, j, "the matrix must be symmetric");
+    }
+    return true;
+}
+
+/* The element with the most left unexplained, of those that have more than a negligible share of
+ * their variance left; dims if there is none. */
+static inline size_t rd_cholesky_pivot(const rd_cholesky *f, double negligible)
+{
+    size_t pivot = f->dims;
+    double most = 0;
+    for (size_t i = 0; i < f->dims; i++) {
+        double left = f->elements[i].unexplained;
+        if (left > most && left > negligible * (f->lenient ? f->cov[i * f->dims + i] : 1)) {
+            most = left;
+            pivot = i;
+        }
+    }
+    return pivot;
+}
+
+static inline bool rd_cholesky_add_column(rd_cholesky *f, size_t pivot)
+{
+    double root = rd_sqrt(f->elements[pivot].unexplained);
+    rd_cholesky_row(f, pivot)[f->rank] = root;
+    f->elements[pivot].unexplained = 0;
+    f->elements[pivot].terms = f->rank + 1;
+    for (size_t i = 0; i < f->dims; i++) {
+        if (f->elements[i].terms)
+            continue;
+        double entry = rd_cholesky_residual(f, i, pivot) / root;
+        /* Only noise makes an entry larger than its pivot, and it must not be magnified. */
+        if (f->lenient && !(rd_abs(entry) <= root)) {
+            if (!rd_cholesky_fits(f, i, pivot, (rd_abs(entry) - root) * root))
+                return false;
+            entry = entry < 0 ? -root : root;
+        }
+        rd_cholesky_row(f, i)[f->rank] = entry;
+        f->elements[i].unexplained -= entry * entry;
+    }
+    f->rank++;
+    return true;
+}
+
+static inline bool rd_cholesky_try(rd_cholesky *f, bool lenient, double negligible)
+{
+    f->lenient = lenient;
+    if (!rd_cholesky_begin(f))
+        return false;
+    for (size_t pivot; (pivot = rd_cholesky_pivot(f, negligible)) < f->dims;)
+        if (!rd_cholesky_add_column(f, pivot))
+            return false;
+    /* The elements that never became pivots must follow from those that did. */
+    for (size_t i = 0; i < f->dims; i++)
+        for (size_t j = 0; j <= i && !f->elements[i].terms; j++)
+            if (!f->elements[j].terms && !rd_cholesky_fits(f, i, j, rd_cholesky_residual(f, i, j)))
+                return false;
+    return true;
+}
+
+/* Fills the factor, and each element's terms. False if cov is no covariance. */
+static inline bool rd_cholesky_factorise(rd_cholesky *f)
+{
+    for (size_t i = 0; i < f->dims; i++)
+        f->largest_variance = rd_max(f->largest_variance, f->cov[i * f->dims + i]);
+    /* A singular matrix that was stored with few digits has pivots of mere noise, and dividing by
+     * those magnifies the rest of the noise. The second try leaves them out. Each try defines the
+     * bytes of the matrices that it is the first to accept. */
+    if (!rd_cholesky_try(f, false, (double)f->dims * 0x1p-50) &&
+        !rd_cholesky_try(f, false, RD_STRICT_TOLERANCE) &&
+        !rd_cholesky_try(f, true, RD_STRICT_TOLERANCE))
+        return false;
+    for (size_t i = 0; i < f->dims; i++) {
+        if (!f->elements[i].terms)
+            f->elements[i].terms = f->rank ? f->rank : 1;
+        for (size_t k = 0; k < f->rank; k++)
+            rd_cholesky_row(f, i)[k] *= f->elements[i].unit;
+    }
+    return true;
+}
+
+#endif
