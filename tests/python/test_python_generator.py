@@ -124,6 +124,23 @@ def test_bad_input_names_the_cause_and_moves_nothing(call, kind, cause):
     assert generator.checkpoint() == before
 
 
+@pytest.mark.parametrize("copied", [False, True])
+@pytest.mark.parametrize(("first", "index"), [(1, 2), (3, 1)])
+def test_a_gamma_passes_over_a_value_only_if_it_is_coupled(first, index, copied):
+    generator = randd.Generator(1)
+    generator.gamma(first)
+    if copied:
+        generator = pickle.loads(pickle.dumps(generator))
+    assert generator.gamma(2) == randd.Generator(1).gamma(2, size=3)[index]
+
+
+def test_a_checkpoint_from_1_0_0_resumes_inside_its_draw():
+    stored = "randd-c1:1:philox:1:0:0:0:1:gamma:-:f64:1:4:2:a34010d3"
+    assert (
+        randd.Generator.from_checkpoint(stored).gamma(2) == randd.Generator(1).gamma(2, size=2)[1]
+    )
+
+
 @pytest.mark.parametrize("bounds", [(5, 5), (0,), (0, -10)])
 @pytest.mark.parametrize("size", [0, (3, 0, 4)])
 def test_no_integers_from_an_empty_range_is_as_in_numpy(bounds, size):
