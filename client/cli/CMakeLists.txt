@@ -1,5 +1,7 @@
 # Apart from the program, for unit tests and fuzzing.
-add_library(randd_cli_files STATIC input.c output.c weights.c $<TARGET_OBJECTS:randd_text>)
+add_library(randd_cli_files STATIC array.c input.c npy.c output.c table/cells.c table/columns.c
+                                   table/header.c table/lines.c table/table.c table/totals.c
+                                   table/words.c $<TARGET_OBJECTS:randd_text>)
 target_link_libraries(randd_cli_files PUBLIC randd_core Threads::Threads m)
 
 add_executable(randc catalogue.c deliver.c draw.c format.c main.c options.c parameters.c progress.c

@@ -74,11 +74,16 @@ randd_status rd_command_replay(randd_client *client, const rd_options *options, 
     char *word = options->words[1];
     if (*word != '@')
         return replay_text(client, options, word, error);
-    char *text;
+    char *bytes, *text;
+    size_t size;
     rd_error cause;
-    if (rd_input_read(word + 1, &text, &cause) != RANDD_OK)
-        return rd_fail(error, cause.status, "%.200s: %s", word, cause.message);
-    randd_status status = replay_text(client, options, text, error);
+    randd_status status = rd_input_read(word + 1, &bytes, &size, &cause);
+    if (status == RANDD_OK)
+        status = rd_input_decode(bytes, size, &text, &cause);
+    free(bytes);
+    if (status != RANDD_OK)
+        return rd_fail(error, status, "%.200s: %s", word, cause.message);
+    status = replay_text(client, options, text, error);
     free(text);
     return status;
 }

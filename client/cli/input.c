@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <iconv.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +11,7 @@ enum {
     MAX_MIB = 128
 };
 
-static bool starts_with(const char *bytes, size_t size, const char *mark)
+bool rd_input_starts_with(const char *bytes, size_t size, const char *mark)
 {
     return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
 }
@@ -32,8 +31,9 @@ static char *from_utf16(const char *bytes, size_t size, char *text, size_t room)
 randd_status rd_input_decode(const char *bytes, size_t size, char **text, rd_error *error)
 {
     /* PowerShell and Excel save UTF-16. */
-    bool wide = starts_with(bytes, size, "\xFF\xFE") || starts_with(bytes, size, "\xFE\xFF");
-    size_t mark = starts_with(bytes, size, "\xEF\xBB\xBF") ? 3 : 0;
+    bool wide = rd_input_starts_with(bytes, size, "\xFF\xFE") ||
+                rd_input_starts_with(bytes, size, "\xFE\xFF");
+    size_t mark = rd_input_starts_with(bytes, size, "\xEF\xBB\xBF") ? 3 : 0;
     size_t room = wide ? size / 2 * 3 : size;
     char *made = malloc(room + 1);
     if (!made)
@@ -65,19 +65,16 @@ static randd_status read_all(FILE *file, char **bytes, size_t *size, rd_error *e
     return rd_fail(error, RANDD_ERR_INVALID, "it must be smaller than %d MiB", MAX_MIB);
 }
 
-randd_status rd_input_read(const char *path, char **text, rd_error *error)
+randd_status rd_input_read(const char *path, char **bytes, size_t *size, rd_error *error)
 {
+    *bytes = NULL;
+    *size = 0;
     bool is_standard = strcmp(path, "-") == 0;
     FILE *file = is_standard ? stdin : fopen(path, "rbe");
     if (!file)
         return rd_fail(error, RANDD_ERR_INVALID, "%s", strerror(errno));
-    char *bytes = NULL;
-    size_t size = 0;
-    randd_status status = read_all(file, &bytes, &size, error);
+    randd_status status = read_all(file, bytes, size, error);
     if (!is_standard)
         fclose(file);
-    if (status == RANDD_OK)
-        status = rd_input_decode(bytes, size, text, error);
-    free(bytes);
     return status;
 }

@@ -1,31 +1,61 @@
 #include "client/cli/parameters.h"
 
+#include "client/cli/array.h"
 #include "client/cli/input.h"
-#include "client/cli/weights.h"
 #include "client/text/parameter.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-static randd_status read_file(const char *name, const char *path, randd_param *param,
+static bool is_file(const char *path)
+{
+    return strcmp(path, "-") == 0 || access(path, F_OK) == 0;
+}
+
+/* Gives the COLUMN of FILE:COLUMN, or NULL. Both may hold colons, so FILE is the longest name that
+ * a file has. */
+static const char *split_column(const char *source, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s", source);
+    while (!is_file(path)) {
+        char *colon = strrchr(path, ':');
+        if (!colon)
+            return NULL;
+        *colon = '\0';
+    }
+    return source[strlen(path)] == ':' ? source + strlen(path) + 1 : NULL;
+}
+
+static void warn(const char *name, const char *source, const char *warning)
+{
+    char line[2 * RD_MESSAGE_BYTES];
+    snprintf(line, sizeof line, "%.60s=@%.400s: %s", name, source, warning);
+    rd_make_printable(line);
+    fprintf(stderr, "randc: %s\n", line);
+}
+
+static randd_status read_file(const char *name, const char *source, randd_param *param,
                               rd_error *error)
 {
-    char *text = NULL;
-    rd_weights weights;
+    char path[PATH_MAX];
+    const rd_selection selection = {.column = split_column(source, path),
+                                    .is_matrix = strcmp(name, "cov") == 0};
+    char *bytes;
+    size_t size;
+    rd_array array;
     rd_error cause;
-    randd_status status = rd_input_read(path, &text, &cause);
-    /* Anywhere else, a table is more likely to hold labels beside the numbers. */
-    bool is_matrix = strcmp(name, "cov") == 0;
+    randd_status status = rd_input_read(selection.column ? path : source, &bytes, &size, &cause);
     if (status == RANDD_OK)
-        status = rd_weights_parse(text, is_matrix, &weights, &cause);
-    free(text);
+        status = rd_array_parse(bytes, size, &selection, &array, &cause);
+    free(bytes);
     if (status != RANDD_OK)
-        return rd_fail(error, status, "%s=@%.200s: %s", name, path, cause.message);
-    if (weights.doubtful_line)
-        fprintf(stderr, "randc: %s=@%s: skipped line %zu as a header, and read %zu numbers\n", name,
-                path, weights.doubtful_line, weights.length);
-    *param = randd_param_array(name, weights.values, weights.length);
+        return rd_fail(error, status, "%s=@%.200s: %s", name, source, cause.message);
+    if (*array.warning)
+        warn(name, source, array.warning);
+    *param = randd_param_array(name, array.values, array.length);
     return RANDD_OK;
 }
 

@@ -1,45 +1,45 @@
-/* Any bytes as a file of weights. What is accepted must survive being saved and read again. */
-#include "client/cli/input.h"
-#include "client/cli/weights.h"
+/* Any bytes as an array's file. What is accepted must survive being saved and read again. */
+#include "client/cli/array.h"
 #include "client/text/decimal.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <math.h>
 #include <string.h>
 
-static void check_round_trip(const rd_weights *weights)
+static void check_round_trip(const rd_array *array)
 {
-    char *text = malloc(weights->length * RD_DECIMAL_BYTES + 1);
+    char *text = malloc(array->length * RD_DECIMAL_BYTES + 1);
     FUZZ_CHECK(text);
     char *end = text;
-    for (size_t i = 0; i < weights->length; i++)
-        end = stpcpy(rd_decimal_f64(end, weights->values[i]), "\n");
-    rd_weights again;
+    for (size_t i = 0; i < array->length; i++)
+        end = stpcpy(rd_decimal_f64(end, array->values[i]), "\n");
+    rd_array again;
     rd_error error;
-    FUZZ_CHECK(rd_weights_parse(text, false, &again, &error) == RANDD_OK);
-    FUZZ_CHECK(again.length == weights->length);
+    FUZZ_CHECK(rd_array_parse(text, (size_t)(end - text), &(rd_selection){0}, &again, &error) ==
+               RANDD_OK);
+    FUZZ_CHECK(again.length == array->length);
     for (size_t i = 0; i < again.length; i++)
-        FUZZ_CHECK(isnan(weights->values[i]) ? isnan(again.values[i])
-                                             : again.values[i] == weights->values[i]);
+        FUZZ_CHECK(isnan(array->values[i]) ? isnan(again.values[i])
+                                           : again.values[i] == array->values[i]);
     free(again.values);
     free(text);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    for (int is_matrix = 0; is_matrix <= 1; is_matrix++) {
-        char *text = NULL;
-        rd_weights weights;
+    static const rd_selection selections[] = {
+        {.column = NULL}, {.is_matrix = true}, {.column = "2"}, {.column = "weight"}};
+    const char *bytes = size ? (const char *)data : "";
+    for (size_t i = 0; i < sizeof selections / sizeof *selections; i++) {
+        rd_array array;
         rd_error error = {0};
-        if (rd_input_decode(size ? (const char *)data : "", size, &text, &error) == RANDD_OK &&
-            rd_weights_parse(text, is_matrix, &weights, &error) == RANDD_OK) {
-            FUZZ_CHECK(weights.length > 0);
-            check_round_trip(&weights);
-            free(weights.values);
+        if (rd_array_parse(bytes, size, &selections[i], &array, &error) == RANDD_OK) {
+            FUZZ_CHECK(array.length > 0);
+            check_round_trip(&array);
+            free(array.values);
         } else {
             FUZZ_CHECK(error.status == RANDD_ERR_INVALID && error.message[0]);
         }
-        free(text);
     }
     return 0;
 }

@@ -2,30 +2,11 @@
 
 import numpy as np
 import pytest
+from randc_files import COV, read, refusal
 
 from support import randc
 
 WEIGHTS = [0.5, 1234.25, 0.0, 3.0]
-
-
-@pytest.fixture
-def read(tmp_path):
-    """Gives the numbers that randc took from a file, or with status=2 its complaint."""
-
-    def through_receipt(content, words=("categorical", "weights"), status=0):
-        path = tmp_path / "my numbers.csv"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        done = randc(
-            *words[:-1],
-            f"{words[-1]}=@{path}",
-            *("--seed", 1, "--count", 0, "--receipt", "-"),
-            status=status,
-        )
-        if status:
-            return done.stderr
-        return [float(x) for x in done.stdout.split(f":{words[-1]}=")[1].split(":")[0].split(",")]
-
-    return through_receipt
 
 
 @pytest.mark.parametrize(
@@ -53,10 +34,20 @@ def read(tmp_path):
         "0.5  1234.25 0 3\n",
         "0.5, 1234.25,\n0, 3\n",
         "[\n  0.5,\n  1234.25,\n  0,\n  3\n]\n",
+        "Weights, in kg\n0.5, 1234.25,\n0, 3\n",
+        "my weights\n0.5 1234.25 0 3\n",
+        "Survey\nSecond wave\n\nweight\n0.5\n1234.25\n0\n3\n",
+        'Survey\n""\nweight\n0.5\n1234.25\n0\n3\n',
+        ",Weights,,\n0.5,1234.25,0,3\n",
+        "weight,notes\n0.5,\n1234.25,\n0,\n3,\n",
+        '"0.5, 1234.25, 0, 3"\n',
+        "[0.5 1234.25 0 3];\n",
+        "[[0.5]\n [1234.25]\n [0]\n [3]]\n",
+        "'0.5\n'1234.25\n'0\n'3\n",
     ],
 )
-def test_ordinary_forms(read, content):
-    assert read(content) == WEIGHTS
+def test_ordinary_forms(content):
+    assert read(content, warning="^$|as a header") == WEIGHTS
 
 
 @pytest.mark.parametrize(
@@ -77,7 +68,6 @@ def test_ordinary_forms(read, content):
         ("1 000\n2 000\n", "thousands separator"),
         ("5;1.234;2.000", "its points may be thousands separators"),
         ("id,weight\n0,0.5\n1,0.25\n", "line 2: '0,0.5' has several columns"),
-        ("apple,0.5\npear,0.25\n", "line 1: 'apple' is not a number"),
         ("1,,3", "empty field"),
         ('weight\n""\n2\n', "line 2"),
         ("1\n2\ntotal\n", "line 3: 'total' is not a number"),
@@ -90,13 +80,89 @@ def test_ordinary_forms(read, content):
         ("1\n1e999\n", "line 2: '1e999' is not a number that fits a double"),
         ("nan\n2\n", "weights[0]=nan is out of range"),
         ("1\n-2\n", "weights[1]=-2 is out of range; its range"),
+        ("1, 2, #N/A, 4, 5", "line 1: '#N/A' is not a number"),
+        ("Err:502\n2\n", "line 1: 'Err:502' is not a number"),
+        ("<NA>\n2\n", "line 1: '<NA>' is not a number"),
+        ("a,b,c,d\n1,2,3,\n", "line 2: the cell under 'd' is empty"),
+        ("a, b, c, d\n1, 2, 3,\n", "line 2: the cell under 'd' is empty"),
+        ("a;b;c;d\n1;2;3\n", "line 2: the cell under 'd' is empty"),
+        ("a\tb\tc\n\t\t3\n", "line 2: the cell under 'a' is empty"),
+        ("a,b,c\n1,2,\n3,4,5\n", "several columns"),
+        ("a,b\n0,5,0,25\n", "line 2: '0,5,0,25' has 4 cells, but line 1 has 2"),
+        ("weight\n1,5\n2,5\n", "decimal comma"),
+        ("weight\n1 234\n2 345\n", "thousands separator"),
+        ("1\xa0234 5\xa0678", "thousands separator"),
+        ("< 5\n< 7\n", "line 1"),
+        ("1,2,#DIV/0!,4", "line 1: '#DIV/0!' is not a number"),
+        ("5 kg\n7 kg\n", "line 1"),
+        ("1, 2,\nmany, 4\n", "line 2: 'many' is not a number"),
+        ("[0 1 2 ... 1998 1999]", "leaves numbers out"),
         ("", "no numbers"),
         ("weight\n", "no numbers"),
-        (b"\x93NUMPY\x01\x00v\x00", "not a text file"),
+        (b"\x1f\x8b\x08\x00", "not a text file"),
     ],
 )
-def test_doubtful_forms_are_refused_with_the_cause(read, content, cause):
-    assert cause in read(content, status=2)
+def test_doubtful_forms_are_refused_with_the_cause(content, cause):
+    assert cause in refusal(content)
+
+
+ERRORS = "#N/A #NV #n/a #DIV/0! #¡DIV/0! #¿NOMBRE? #ДЕЛ/0! #\u041d/Д #ÉRTÉK! #名前? ### ########"
+
+
+@pytest.mark.parametrize("error", [*ERRORS.split(), "#N/A N/A"])
+@pytest.mark.parametrize(
+    ("form", "line"),
+    [
+        ("1\n{}\n3\n", 2),
+        ("{} \n2\n3\n", 1),
+        ("weight\r\n1\r\n2\r\n{}\r\n", 4),
+        ("1, 2, {}, 4, 5", 1),
+        ("{}; 2; 3", 1),
+        ("1 2 {} 4", 1),
+        ("red,{}\ngreen,2\nblue,3\n", 1),
+        ("weight\tname\n1\tred\n{}\tdark green\n", 3),
+    ],
+)
+def test_a_spreadsheet_error_is_not_a_comment(error, form, line):
+    assert f"line {line}: '{error.split()[0]}" in refusal(form.format(error))
+
+
+def test_an_error_in_a_windows_code_page_is_refused():
+    assert "line 2: '#?DIV/0!'" in refusal("1\n#¡DIV/0!\n3\n".encode("cp1252"))
+
+
+@pytest.mark.parametrize(
+    "comment",
+    ["#", "# N/A", "#comment", "#0.5", "#Two words", "#Run 1", "#вес", "#kg/m3", "## 2", "#---"],
+)
+@pytest.mark.parametrize("form", ["{0}\n1\n{0}\n0 {0}\n3{0}\n", "weight\n1, 0, {0}\n3\n"])
+def test_comments(comment, form):
+    assert read(form.format(comment)) == [1, 0, 3]
+
+
+def test_a_banner_is_a_comment():
+    banner = "#######\n# run #\n#######\n"
+    assert read(f"{banner}1\n0\n{banner}3\n") == [1, 0, 3]
+
+
+@pytest.mark.parametrize(
+    ("content", "numbers", "warning"),
+    [
+        ("0\n0.25\n0.75\n", [0, 0.25, 0.75], "line 1: .* such as pandas' 0"),
+        ("2024\n1\n3\n", [2024, 1, 3], "line 1: .* header"),
+        ("name,2024\nred,1\nblue,3\n", [2024, 1, 3], "line 1: .* header"),
+        ("name,0\nred,1\nblue,3\n", [0, 1, 3], "line 1: .* header"),
+        ("red,about 1\ngreen,0\nblue,3\n", [0, 3], "skipped line 1"),
+        ("0.2\n0.3\n0.5\n\n1\n", [0.2, 0.3, 0.5, 1], "line 5: .* total"),
+        ("id,weight\n1,\n2,\n", [1, 2], "line 2: .* row index"),
+        ("a b\n1 0.2 0.8\n", [1, 0.2, 0.8], "line 2: .* row index"),
+        ("x\n1\t0.2\n2\t0.8\n", [0.2, 0.8], "line 1: .* row names"),
+        ("1,0,#x,3\n", [1, 0], "line 1: .* comment"),
+        ("1\n# note\n#####\n3\n", [1, 3], "line 3: .* too narrow"),
+    ],
+)
+def test_another_likely_reading_gets_a_warning(content, numbers, warning):
+    assert read(content, warning=warning) == numbers
 
 
 @pytest.mark.parametrize(("header", "told"), [("about 1", True), ("\uff11", True), ("w", False)])
@@ -107,13 +173,12 @@ def test_a_header_that_may_be_a_weight_is_not_skipped_silently(header, told):
 
 
 @pytest.mark.parametrize("content", ["4,1\n1,3\n", "x y\n4 1\n1 3\n", "[[4, 1],\n [1, 3]]"])
-def test_cov_may_be_a_square_table(read, content):
-    assert read(content, ("multivariate-normal", "mean=0,0", "cov")) == [4, 1, 1, 3]
+def test_cov_may_be_a_square_table(content):
+    assert read(content, COV) == [4, 1, 1, 3]
 
 
-def test_cov_with_decimal_commas_is_refused(read):
-    words = ("multivariate-normal", "mean=0,0", "cov")
-    assert "decimal comma" in read("4,0\n1,5\n1,5\n3,0\n", words, status=2)
+def test_cov_with_decimal_commas_is_refused():
+    assert "decimal comma" in refusal("4,0\n1,5\n1,5\n3,0\n", COV)
 
 
 def test_a_file_that_cannot_be_read_is_named(tmp_path):

@@ -1,0 +1,258 @@
+/* A number that was dropped, added or split would shift every later index without a trace. So
+ * whatever has two readings is refused, unless one is that of a clean file: that gets a warning. */
+#include "client/cli/table/table.h"
+
+#include "client/cli/table/internal.h"
+#include "core/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PARTINGS RD_GAP "\"'"
+
+static randd_status refuse_ambiguous(const rd_row *row, rd_error *error)
+{
+    return rd_fail(error, RANDD_ERR_INVALID,
+                   "line %u: '%.47s' is ambiguous: it may have a decimal comma or a thousands "
+                   "separator; " RD_COMMA_ADVICE,
+                   row->line, row->text);
+}
+
+/* Whether a comma between digits may be inside a number, because numbers are also parted in some
+ * other way: "0,5 0,25" or "0,5, 0,25". */
+static bool has_inner_commas(const char *line)
+{
+    bool tight = false, loose = false, spaced = false;
+    const char *at = line + strcspn(line, RD_DIGITS);
+    while (*(at += strspn(at, RD_DIGITS))) {
+        size_t gap = strcspn(at, RD_DIGITS);
+        size_t parting = strspn(at, PARTINGS);
+        if (gap == 1 && *at == ',' && at[1])
+            tight = true;
+        else if (parting > 0 && at[gap] && memchr(at, ',', parting))
+            loose = true;
+        else if (parting > 0 && at[gap])
+            spaced = true;
+        at += gap;
+    }
+    bool has_sign = strpbrk(line, "+-") != NULL;
+    return tight && (spaced || (loose && !has_sign && !strchr(line, '.')));
+}
+
+static size_t end_of(const rd_columns *columns, const rd_row *row)
+{
+    return columns->count ? columns->first + columns->count : rd_row_length(row);
+}
+
+/* Cells such as 5;1.234;2.000 may come from where points group thousands. */
+static randd_status check_points(const rd_table *table, const rd_columns *columns, rd_error *error)
+{
+    const rd_row *first = NULL;
+    for (const rd_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        for (size_t column = columns->first; column < end_of(columns, row); column++) {
+            const char *text = rd_cell_at(row, column)->text;
+            text += strspn(text, "+-");
+            size_t digits = strspn(text, RD_DIGITS);
+            if (text[digits] != '.')
+                continue;
+            if (digits == 0 || digits > 3 || *text == '0' ||
+                strspn(text + digits + 1, RD_DIGITS) != 3)
+                return RANDD_OK;
+            first = first ? first : row;
+        }
+    }
+    if (!first)
+        return RANDD_OK;
+    return rd_fail(error, RANDD_ERR_INVALID,
+                   "line %u: '%.47s' is ambiguous: its points may be thousands separators; if they "
+                   "are decimal points, put commas between the cells",
+                   first->line, first->text);
+}
+
+static randd_status refuse_cell(const rd_table *table, const rd_row *row, size_t column,
+                                rd_error *error)
+{
+    const char *text = rd_cell_at(row, column)->text, *name = rd_column_name(table, column);
+    if (!*text && *name)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "line %u: the cell under '%.40s' is empty; write 0 if that is meant",
+                       row->line, name);
+    if (!*text)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "line %u: '%.47s' has an empty field; write 0 if that is meant", row->line,
+                       row->text);
+    const char *advice = "";
+    if (*text == '#')
+        advice = "; correct a spreadsheet's error, or start a comment with '# '";
+    else if (strncmp(text, "..", 2) == 0)
+        advice = "; the printout leaves numbers out";
+    else if (strpbrk(text, RD_DIGITS) && strpbrk(text, ", '\xA0\xAF") && !rd_has_letter(text))
+        advice = "; it may have a decimal comma or a thousands separator: " RD_COMMA_ADVICE;
+    else if (row == table->rows)
+        advice = "; to skip a line, start it with '# '";
+    return rd_fail(error, RANDD_ERR_INVALID,
+                   "line %u: '%.40s' is not a number that fits a double%s", row->line, text,
+                   advice);
+}
+
+static randd_status read_row(const rd_table *table, const rd_columns *columns, const rd_row *row,
+                             rd_array *array, rd_error *error)
+{
+    for (size_t column = columns->first; column < end_of(columns, row); column++) {
+        const rd_cell *cell = rd_cell_at(row, column);
+        if (cell->kind != RD_CELL_NUMBER)
+            return refuse_cell(table, row, column, error);
+        /* The 05 of 0,05. */
+        if (column > columns->first && cell->text[0] == '0' && rd_is_digit(cell->text[1]))
+            return refuse_ambiguous(row, error);
+        array->values[array->length++] = cell->value;
+    }
+    return !columns->is_labelled && has_inner_commas(row->text) ? refuse_ambiguous(row, error)
+                                                                : RANDD_OK;
+}
+
+static randd_status read_rows(const rd_table *table, const rd_columns *columns, rd_array *array,
+                              rd_error *error)
+{
+    size_t count = 1;
+    for (size_t i = 0; i < table->row_count; i++)
+        count += table->rows[i].width;
+    array->values = calloc(count, sizeof *array->values);
+    if (!array->values)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    for (size_t i = 0; i < table->row_count; i++)
+        if (read_row(table, columns, &table->rows[i], array, error) != RANDD_OK)
+            return error->status;
+    return table->separator == ';' ? check_points(table, columns, error) : RANDD_OK;
+}
+
+/* In a table, #ff0000,1 may be a labelled row or one that was commented out. */
+static randd_status check_hashes(const rd_table *table, bool is_labelled, rd_error *error)
+{
+    uint32_t top = table->header ? table->header->line : 0, line = 0;
+    if (table->hash_row > top && is_labelled)
+        line = table->hash_row;
+    bool has_columns = *rd_column_name(table, 1) && table->separator != ' ';
+    if (table->hash_cell > top && (is_labelled || has_columns))
+        line = table->hash_cell;
+    for (size_t i = 0; is_labelled && i < table->row_count; i++)
+        if (*table->rows[i].text == '#' && table->rows[i].cells->kind != RD_CELL_NUMBER)
+            line = table->rows[i].line;
+    if (line == 0)
+        return RANDD_OK;
+    return rd_fail(error, RANDD_ERR_INVALID,
+                   "line %u: its # may start a label, a spreadsheet's error or a comment; quote a "
+                   "label, or start a comment with '# '",
+                   line);
+}
+
+static void warn(rd_array *array, uint32_t line, const char *doubt)
+{
+    rd_text_append(array->warning, sizeof array->warning, "%sline %u: %s",
+                   *array->warning ? "; " : "", line, doubt);
+}
+
+static bool is_year(double value)
+{
+    return value >= 1900 && value <= 2100;
+}
+
+/* Of a column of labels or indices. */
+static bool is_usual_heading(const char *text)
+{
+    static const char *const words[] = {"id", "index", "name", "label", "category"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (strcasecmp(text, words[i]) == 0)
+            return true;
+    return false;
+}
+
+/* pandas names columns 0, 1, ... and gives every real a point. People name them for years. */
+static bool first_may_be_header(const rd_table *table, const rd_columns *columns)
+{
+    if (table->header || table->row_count < 2 || columns->count != 1)
+        return false;
+    const rd_cell *top = rd_cell_at(table->rows, columns->first);
+    bool as_pandas = top->value == 0 || top->value == (double)columns->first;
+    bool as_year = is_year(top->value);
+    for (size_t i = 1; i < table->row_count; i++) {
+        const rd_cell *cell = rd_cell_at(&table->rows[i], columns->first);
+        as_pandas &= strpbrk(cell->text, ".eE") != NULL;
+        as_year &= !is_year(cell->value);
+    }
+    return rd_is_whole(top->text) &&
+           (as_pandas || as_year || is_usual_heading(table->rows->cells->text));
+}
+
+/* Such as "id,weight" above a first column of 1, 2, 3 and an empty second, or R's "V1 V2" above
+ * "1 0.2 0.8". */
+static bool first_may_be_index(const rd_table *table, const rd_columns *columns)
+{
+    if (columns->first > 0 || table->selection->column || !rd_table_is_numbered(table))
+        return false;
+    if (table->row_count > 1)
+        return columns->count == 1 && (columns->is_labelled || *rd_column_name(table, 1));
+    return columns->count > 1 && table->header &&
+           (table->header->width + 1 == columns->count ||
+            is_usual_heading(rd_column_name(table, 0)));
+}
+
+static void add_warnings(const rd_table *table, const rd_columns *columns, rd_array *array)
+{
+    const rd_row *first = table->rows, *last = first + table->row_count - 1;
+    if (table->doubtful_heading)
+        rd_text_append(array->warning, sizeof array->warning,
+                       "skipped line %u as a header, and read %zu numbers", table->doubtful_heading,
+                       array->length);
+    if (first_may_be_header(table, columns))
+        warn(array, first->line,
+             "read its number as the first value; if it is a header, such as pandas' 0, remove it");
+    if (first_may_be_index(table, columns))
+        warn(array, first->line, "read its first number as a value, though it may be a row index");
+    if (table->is_header_short && table->header->width == 1 && !first->cells->is_quoted &&
+        *table->header->text != ' ' && !table->is_series && !table->selection->column)
+        warn(array, table->header->line,
+             "took it for a header, and the first column for row names");
+    if (table->lone_rule)
+        warn(array, table->lone_rule,
+             "took its #s for a comment, though a cell that is too narrow has them too");
+    if (table->hash_cell >= first->line)
+        warn(array, table->hash_cell, "took the numbers after its # for a comment");
+    if (columns->count == 1 && !table->selection->is_matrix && rd_array_ends_with_total(array))
+        warn(array, last->line, "read its number as a value, though it is the total of the others");
+}
+
+static randd_status read_table(rd_table *table, char *text, rd_array *array, rd_error *error)
+{
+    if (!rd_table_split_lines(table, text))
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    if (table->row_count > 0) {
+        rd_table_drop_titles(table);
+        if (!rd_table_split_cells(table))
+            return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+        rd_table_find_header(table);
+    }
+    if (table->row_count == 0 && check_hashes(table, true, error) != RANDD_OK)
+        return error->status;
+    if (table->row_count == 0)
+        return rd_fail(error, RANDD_ERR_INVALID, "it holds no numbers");
+    rd_columns columns;
+    if (rd_table_choose_columns(table, &columns, error) != RANDD_OK ||
+        read_rows(table, &columns, array, error) != RANDD_OK ||
+        check_hashes(table, columns.is_labelled, error) != RANDD_OK ||
+        rd_table_refuse_totals(table, &columns, array, error) != RANDD_OK)
+        return error->status;
+    add_warnings(table, &columns, array);
+    return RANDD_OK;
+}
+
+randd_status rd_table_parse(char *text, const rd_selection *selection, rd_array *array,
+                            rd_error *error)
+{
+    rd_table table = {.selection = selection};
+    randd_status status = read_table(&table, text, array, error);
+    free(table.row_memory);
+    free(table.cell_memory);
+    free(table.text_memory);
+    return status;
+}
