@@ -8,6 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
+enum {
+    MAX_TERMINAL_RECEIPT_BYTES = 2000 /* a screenful */
+};
+
 typedef struct delivery {
     randd_client *client;
     const rd_options *options;
@@ -92,8 +96,8 @@ static randd_status check_output(const delivery *self, rd_error *error)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "--output keeps only a finished file, so --count cannot be endless; "
                        "redirect standard output instead");
-    if (self->options->receipt && rd_cli_output_will_be(&self->output, self->options->receipt))
-        return rd_fail(error, RANDD_ERR_INVALID, "--output and --receipt name the same file");
+    if (self->options->receipt && rd_cli_output_conflicts(&self->output, self->options->receipt))
+        return rd_fail(error, RANDD_ERR_INVALID, "the values and --receipt go to the same file");
     if (rd_format_is_binary(self->layout.format) && isatty(self->output.descriptor))
         return rd_fail(
             error, RANDD_ERR_INVALID,
@@ -108,6 +112,15 @@ static void tell_of_fallback(delivery *self)
     self->told_of_fallback = true;
     rd_progress_erase(&self->progress);
     fputs("randc: no daemon could be reached; making the same values in this process\n", stderr);
+}
+
+static void warn_of_suffix(const rd_options *options)
+{
+    if (options->misleading_suffix)
+        fprintf(stderr,
+                "randc: writing plain text, though the name ends in %s; choose with --format "
+                "text, csv, raw or npy\n",
+                options->misleading_suffix);
 }
 
 static randd_status copy_blocks(delivery *self, rd_error *error)
@@ -130,16 +143,29 @@ static randd_status copy_blocks(delivery *self, rd_error *error)
 static randd_status write_values(delivery *self, rd_error *error)
 {
     if (rd_cli_output_open(&self->output, self->options->output, error) != RANDD_OK ||
-        check_output(self, error) != RANDD_OK ||
-        rd_format_header(&self->layout, &self->output, error) != RANDD_OK)
+        check_output(self, error) != RANDD_OK)
         return error->status;
+    /* Messages come before the header, since stderr may go to the same file. */
+    warn_of_suffix(self->options);
     if (self->job->shows_seed)
         fprintf(stderr, "randc: seed: %" PRIu64 "\n", self->job->request->seed);
+    tell_of_fallback(self);
+    if (rd_format_header(&self->layout, &self->output, error) != RANDD_OK)
+        return error->status;
     rd_progress_begin(&self->progress, self->layout.streams * self->layout.count,
                       self->output.descriptor);
     randd_status status = copy_blocks(self, error);
     rd_progress_erase(&self->progress);
     return status == RANDD_OK ? rd_cli_output_finish(&self->output, error) : status;
+}
+
+static void show_receipt(const char *text)
+{
+    size_t bytes = strlen(text);
+    if (bytes > MAX_TERMINAL_RECEIPT_BYTES && isatty(STDERR_FILENO))
+        fprintf(stderr, "randc: the receipt has %zu bytes; save it with --receipt FILE\n", bytes);
+    else
+        fprintf(stderr, RD_RECEIPT_LABEL "%s\n", text);
 }
 
 /* A receipt whose file cannot be written goes to stderr, so that it is not lost. */
@@ -157,7 +183,7 @@ static randd_status report_receipt(delivery *self, rd_error *error)
         rd_cli_output_close(output);
     }
     if (!self->options->receipt || status != RANDD_OK)
-        fprintf(stderr, RD_RECEIPT_LABEL "%s\n", text);
+        show_receipt(text);
     return status;
 }
 

@@ -17,11 +17,25 @@ bool rd_format_find(const char *name, rd_format *format)
 {
     static const char *const names[RD_FORMAT_COUNT] = {"text", "csv", "raw", "npy"};
     for (rd_format candidate = 0; candidate < RD_FORMAT_COUNT; candidate++) {
-        if (strcmp(name, names[candidate]) == 0) {
+        if (strcasecmp(name, names[candidate]) == 0) {
             *format = candidate;
             return true;
         }
     }
+    return false;
+}
+
+bool rd_format_is_foreign(const char *suffix)
+{
+    static const char *const suffixes[] = {
+        "7z",  "arrow", "bin",   "bz2",   "f32",         "f64",     "feather", "fits", "gz",
+        "h5",  "hdf",   "hdf5",  "i32",   "i64",         "json",    "jsonl",   "lz4",  "mat",
+        "nc",  "np",    "npz",   "numpy", "ods",         "parquet", "pickle",  "pkl",  "pt",
+        "pth", "rda",   "rdata", "rds",   "safetensors", "tar",     "tgz",     "tsv",  "u32",
+        "u64", "xls",   "xlsx",  "xml",   "xz",          "zarr",    "zip",     "zst"};
+    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++)
+        if (strcasecmp(suffix, suffixes[i]) == 0)
+            return true;
     return false;
 }
 

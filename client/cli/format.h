@@ -22,8 +22,10 @@ typedef struct rd_layout {
     bool is_vector;
 } rd_layout;
 
-/* Leaves format alone if there is none of that name. */
+/* Leaves format alone if there is none of that name, in either case. */
 bool rd_format_find(const char *name, rd_format *format);
+/* Whether a file's suffix promises a format that text is not. */
+bool rd_format_is_foreign(const char *suffix);
 
 static inline bool rd_format_is_binary(rd_format format)
 {

@@ -235,8 +235,9 @@ randd_status rd_options_read(rd_options *options, int argc, char **argv, rd_erro
         options->words[options->word_count++] = argv[optind++];
 
     const char *suffix = options->output ? strrchr(options->output, '.') : NULL;
-    if (suffix && !(options->given & 1U << FORMAT))
-        rd_format_find(suffix + 1, &options->format);
+    if (suffix && !(options->given & 1U << FORMAT) &&
+        !rd_format_find(suffix + 1, &options->format) && rd_format_is_foreign(suffix + 1))
+        options->misleading_suffix = suffix;
     return RANDD_OK;
 }
 
@@ -258,7 +259,8 @@ void rd_options_print_help(void)
          "       randc replay RECEIPT|@FILE   draw the same values again\n"
          "\n"
          "Draws reproducible random values for simulation. They are not for keys or tokens.\n"
-         "An array is a comma list (weights=1,0,3) or a file (weights=@FILE).\n");
+         "An array is a comma list (weights=1,0,3) or a text or .npy file (weights=@FILE).\n"
+         "weights=@FILE:COLUMN takes one column, by its name or its number from 1.\n");
     for (int id = 0; id < OPTION_COUNT; id++) {
         int width = printf("  --%s %s", known[id].name, known[id].value ? known[id].value : "");
         printf("%*s%s\n", 30 - width, "", known[id].help);

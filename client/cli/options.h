@@ -21,6 +21,7 @@ typedef struct rd_options {
     randd_request request; /* all but the distribution and its parameters */
     rd_format format;
     const char *output;
+    const char *misleading_suffix; /* the output's, if it gets text by default */
     const char *receipt;
     const char *servers;
     randd_options client;

@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
@@ -112,6 +113,42 @@ static bool open_draft(rd_cli_output *output, const struct stat *old)
     return true;
 }
 
+static bool same_file(const struct stat *one, const struct stat *other)
+{
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+static bool writes_to(int descriptor, const struct stat *file)
+{
+    struct stat own;
+    return fstat(descriptor, &own) == 0 && same_file(&own, file) &&
+           (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY;
+}
+
+/* Opens a link such as /dev/fd/3. Opening the file again would give it a second offset, and two
+ * writers would overwrite each other. */
+static int open_descriptor(const char *link)
+{
+    int number = (int)strtol(link + folder_length(link), NULL, 10);
+    struct stat file;
+    if (stat(link, &file) != 0 || !writes_to(number, &file))
+        return open(link, O_WRONLY | O_NOCTTY | O_CLOEXEC | O_APPEND);
+    if (S_ISREG(file.st_mode))
+        lseek(number, 0, SEEK_END);
+    return fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
+/* After "> f 2> f" a file has two offsets, so the values take the one that messages use. */
+static void share_offset_with_stderr(rd_cli_output *output)
+{
+    struct stat file;
+    if (fstat(output->descriptor, &file) != 0 || !S_ISREG(file.st_mode) ||
+        !writes_to(STDERR_FILENO, &file))
+        return;
+    rd_cli_output_close(output);
+    output->descriptor = STDERR_FILENO;
+}
+
 static bool open_path(rd_cli_output *output, const char *path)
 {
     struct stat found;
@@ -119,8 +156,8 @@ static bool open_path(rd_cli_output *output, const char *path)
         return false;
     if (found.st_mode == 0 || S_ISREG(found.st_mode))
         return open_draft(output, &found);
-    int append = S_ISLNK(found.st_mode) ? O_APPEND : 0;
-    output->descriptor = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC | append);
+    output->descriptor = S_ISLNK(found.st_mode) ? open_descriptor(output->destination)
+                                                : open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
     return output->descriptor >= 0;
 }
 
@@ -133,6 +170,7 @@ randd_status rd_cli_output_open(rd_cli_output *output, const char *path, rd_erro
     } else if (!open_path(output, path)) {
         return fail(output, error);
     }
+    share_offset_with_stderr(output);
     /* Fewer switches to the reader. It is refused, harmlessly, for all but a pipe. */
     fcntl(output->descriptor, F_SETPIPE_SZ, PIPE_BYTES);
     return RANDD_OK;
@@ -145,15 +183,27 @@ static bool stat_folder(const char *path, struct stat *found)
     return stat(folder, found) == 0;
 }
 
-bool rd_cli_output_will_be(const rd_cli_output *output, const char *path)
+static bool same_name(const char *one, const char *other)
 {
-    const char *own = output->destination;
+    struct stat folder, other_folder;
+    return strcmp(one + folder_length(one), other + folder_length(other)) == 0 &&
+           stat_folder(one, &folder) && stat_folder(other, &other_folder) &&
+           same_file(&folder, &other_folder);
+}
+
+bool rd_cli_output_conflicts(const rd_cli_output *output, const char *path)
+{
     char other[PATH_MAX];
-    struct stat found, own_folder, other_folder;
-    return output->is_draft && put_path(other, 0, path) && follow_links(other, &found) &&
-           strcmp(own + folder_length(own), other + folder_length(other)) == 0 &&
-           stat_folder(own, &own_folder) && stat_folder(other, &other_folder) &&
-           own_folder.st_dev == other_folder.st_dev && own_folder.st_ino == other_folder.st_ino;
+    struct stat found, own;
+    if (!put_path(other, 0, strcmp(path, "-") == 0 ? OWN_DESCRIPTORS "/1" : path) ||
+        !follow_links(other, &found))
+        return false;
+    if (!output->is_draft)
+        return S_ISREG(found.st_mode) && writes_to(output->descriptor, &found);
+    if (!S_ISLNK(found.st_mode))
+        return same_name(output->destination, other);
+    return stat(other, &found) == 0 && stat(output->destination, &own) == 0 &&
+           same_file(&own, &found);
 }
 
 randd_status rd_cli_output_write(rd_cli_output *output, const void *data, size_t bytes,

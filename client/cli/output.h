@@ -17,8 +17,8 @@ typedef struct rd_cli_output {
 
 /* NULL and "-" are standard output. Close it even after an error. Errors: SYSTEM. */
 randd_status rd_cli_output_open(rd_cli_output *output, const char *path, rd_error *error);
-/* Whether path leads to the place that the output's draft will take. */
-bool rd_cli_output_will_be(const rd_cli_output *output, const char *path);
+/* Whether a second output to path would replace this one's file, or be replaced by it. */
+bool rd_cli_output_conflicts(const rd_cli_output *output, const char *path);
 /* Gives END when the reader has left. Errors: SYSTEM. */
 randd_status rd_cli_output_write(rd_cli_output *output, const void *data, size_t bytes,
                                  rd_error *error);

@@ -4,6 +4,7 @@ import os
 import pty
 import re
 import resource
+import shlex
 import signal
 import stat
 import subprocess
@@ -13,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support import PATIENCE, SANITIZERS, program, randc, wait_for
+from support import PATIENCE, SANITIZERS, program, randc, run, wait_for
 
 SMALL = ("normal", "--seed", 1, "--count", 1000)
 HUGE = ("normal", "--seed", 1, "--count", "1e15")
@@ -89,6 +90,82 @@ def test_a_receipt_does_not_replace_the_values(tmp_path):
 def test_format_wins_over_the_suffix(tmp_path, expected):
     randc(*SMALL, "--output", tmp_path / "a.npy", "--format", "text")
     assert (tmp_path / "a.npy").read_text() == expected
+
+
+def test_a_suffix_may_be_in_upper_case(tmp_path, expected):
+    randc(*SMALL, "--output", tmp_path / "a.NPY")
+    assert np.load(tmp_path / "a.NPY").tolist() == [float(x) for x in expected.split()]
+    randc("sphere", "--seed", 1, "--output", tmp_path / "a.Csv")
+    assert (tmp_path / "a.Csv").read_text().count(",") == 2
+
+
+@pytest.mark.parametrize(
+    ("words", "warns"),
+    [
+        *((name, True) for name in ("a.npz", "a.NPZ", "a.csv.gz", "a.bin", "a.xlsx", "a.json")),
+        *((name, False) for name in ("a", "a.txt", "sigma0.5", "a.npz --format text")),
+    ],
+)
+def test_a_misleading_suffix_gets_a_warning(tmp_path, expected, words, warns):
+    done = randc(*SMALL, "--output", *words.split(), cwd=tmp_path)
+    assert ("--format" in done.stderr) == warns
+    assert (tmp_path / words.split()[0]).read_text() == expected
+
+
+def in_shell(words, folder, status=0):
+    command = shlex.join(map(str, (program("randc"), *SMALL)))
+    return run("bash", "-c", f"{command} {words}", cwd=folder, status=status)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--output /dev/stdout > f 2>&1",
+        "--output /dev/stdout >> f 2>&1",
+        "--output /dev/stdout > f 2> f",
+        "--output - > f 2> f",
+        "--output /dev/stderr 2> f",
+        "--output /dev/fd/3 3> f 2>&3",
+        "--output /proc/self/fd/1 &> f",
+        "--output /dev/stdout --receipt /dev/stdout > f",
+        "--output /dev/stdout --receipt - > f",
+        "--output /dev/fd/3 --receipt /dev/fd/3 3> f",
+        "--receipt /dev/stderr > f 2>&1",
+        "--output /dev/stdout 2>&1 | cat > f",
+    ],
+)
+def test_values_and_receipt_may_share_a_file(tmp_path, expected, words):
+    in_shell(words, tmp_path)
+    text = (tmp_path / "f").read_text()
+    assert text.startswith(expected)
+    assert randc("replay", "@-", input=text.removeprefix(expected)).stdout == expected
+
+
+def test_later_writers_follow_the_values(tmp_path, expected):
+    with (tmp_path / "f").open("wb", buffering=0) as file:
+        randc(*SMALL, "--output", "/dev/stdout", stdout=file)
+        file.write(b"after\n")
+    assert (tmp_path / "f").read_text() == expected + "after\n"
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["--receipt f > f", "--output /dev/stdout --receipt f > f", "--output f --receipt - > f"],
+)
+def test_neither_values_nor_receipt_replace_the_other(tmp_path, words):
+    assert "same file" in in_shell(words, tmp_path, status=2).stderr
+
+
+def test_a_long_receipt_is_kept_off_a_terminal_but_not_a_log(tmp_path, terminal):
+    screen, device = terminal
+    (tmp_path / "w").write_text("0.125\n" * 500)
+    request = ("categorical", "weights=@w", "--count", 50, "--output", "a")
+    randc(*request, "--seed", 1, cwd=tmp_path, stderr=device)
+    assert re.fullmatch(rb"randc: .{,80} --receipt FILE\r\n", os.read(screen, 4096))
+    log = randc(*request, cwd=tmp_path).stderr
+    assert randc("replay", "@-", input=log).stdout == (tmp_path / "a").read_text()
+    randc(*SMALL, "--output", "a", cwd=tmp_path, stderr=device)
+    assert os.read(screen, 4096).startswith(b"randc: receipt: randd-r1:")
 
 
 def test_links_and_permissions_are_kept(tmp_path, expected):
