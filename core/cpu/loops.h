@@ -16,7 +16,8 @@
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and statements. */
 
-/* Runs statement for each lane, with the lane's words in w. */
+/* Runs statement for each lane, with the lane's words in w. gcc 11 misplaces a _Pragma that is in a
+ * macro's argument, so the statement must hold none. */
 #define RD_EACH_LANE(words, statement)                                                             \
     RD_INDEPENDENT_LANES                                                                           \
     for (size_t lane = 0; lane < lanes; lane++) {                                                  \
@@ -27,8 +28,13 @@
         statement;                                                                                 \
     }
 
+#define RD_NO_HEADS(name, words)
+#define RD_HEADS(name, words)                                                                      \
+    _Alignas(64) double heads[RD_TILE_LANES];                                                      \
+    RD_EACH_LANE(words, heads[lane] = name##_head(w))
+
 /* The local copy of the constants tells the compiler that no store changes them. */
-#define RD_RUN_AFTER(first_pass, name, C, T, words, elements, statement)                           \
+#define RD_RUN_AFTER(FIRST_PASS, name, C, T, words, elements, statement)                           \
     _Static_assert((words) <= RD_MAX_SAMPLER_WORDS && ((words) <= 2 || (words) % 4 == 0) &&        \
                    RD_QUAD_BYTES(T, words, elements) <= RD_MAX_QUAD_BYTES,                         \
                    #name " does not fit a tile");                                                  \
@@ -39,27 +45,28 @@
         (void)rejected;                                                                            \
         const C c = *(const C *)constants;                                                         \
         lanes = rd_round_up(lanes, RD_STEP);                                                       \
-        first_pass                                                                                 \
+        FIRST_PASS(name, words)                                                                    \
         RD_EACH_LANE(words,                                                                        \
                      T *out = (T *)tile + lane * (elements) * RD_DRAWS_PER_QUAD(words);            \
                      statement)                                                                    \
     }
-#define RD_RUN(...) RD_RUN_AFTER(, __VA_ARGS__)
+#define RD_RUN(...) RD_RUN_AFTER(RD_NO_HEADS, __VA_ARGS__)
 
 #define RD_DIRECT_LOOPS(name, C, T, words, elements)                                               \
-    RD_RUN(name, C, T, words, elements,                                                            \
-           RD_UNROLL                                                                               \
-           for (size_t draw = 0; draw < RD_DRAWS_PER_QUAD(words); draw++)                          \
-               name(&c, w + draw * (words), out + draw * (elements)))
+    RD_INLINE void quad_##name(const C *c, const uint32_t *w, T *out)                              \
+    {                                                                                              \
+        RD_UNROLL                                                                                  \
+        for (size_t draw = 0; draw < RD_DRAWS_PER_QUAD(words); draw++)                             \
+            name(c, w + draw * (words), out + draw * (elements));                                  \
+    }                                                                                              \
+    RD_RUN(name, C, T, words, elements, quad_##name(&c, w, out))
 
 #undef RD_STAGED
 #define RD_STAGED(DIRECT, ...) DIRECT##_STAGED(__VA_ARGS__)
 
 #define RD_DIRECT_LOOPS_STAGED(name, C, T, words, elements)                                        \
     _Static_assert(RD_DRAWS_PER_QUAD(words) == 1, #name " has too few words to be staged");        \
-    RD_RUN_AFTER(_Alignas(64) double heads[RD_TILE_LANES];                                         \
-                 RD_EACH_LANE(words, heads[lane] = name##_head(w)),                                \
-                 name, C, T, words, elements, name##_tail(&c, w, heads[lane], out))
+    RD_RUN_AFTER(RD_HEADS, name, C, T, words, elements, name##_tail(&c, w, heads[lane], out))
 
 #define RD_REJECTING_LOOPS(name, C, T, words, elements)                                            \
     RD_RUN(name, C, T, words, elements, rejected[lane] = !name(&c, w, out))                        \
