@@ -4,6 +4,8 @@
 
 #include "core/plan.h"
 
+#include <stdalign.h>
+
 /* Every instruction set gives the same bytes. */
 typedef enum rd_isa {
     RD_ISA_PORTABLE,
@@ -23,9 +25,19 @@ void rd_generate_warm_up(void);
 
 /* Writes positions first to first + count - 1 to out, which may be unaligned and is never read. Any
  * number of threads may share a plan, and the caller's floating-point mode does not matter.
- * Errors: NO_MEMORY, for long vectors only. */
+ * It suits a small stack: a tile of over 16 KiB comes from the heap. Scalars from up to 400 words
+ * of one stream never need that. Errors: NO_MEMORY. */
 randd_status rd_generate(const rd_plan *plan, rd_isa isa, uint64_t first, uint64_t count, void *out,
                          rd_error *error);
+
+/* Holds any tile, except for one with over 16,384 elements of vectors. */
+typedef struct rd_scratch {
+    alignas(64) unsigned char bytes[200 << 10];
+} rd_scratch;
+
+/* The same, for a thread that has the stack for a scratch and should not allocate. */
+randd_status rd_generate_in(rd_scratch *scratch, const rd_plan *plan, rd_isa isa, uint64_t first,
+                            uint64_t count, void *out, rd_error *error);
 
 /* Writes the values of consecutive draws whose words are given, whatever the plan's address and
  * engine. Otherwise like rd_generate. */

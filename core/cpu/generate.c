@@ -7,16 +7,18 @@
 #include <string.h>
 
 enum {
-    VECTOR_TILE_ELEMENTS = 32768, /* so that raw components stay in L2 */
+    STACK_SCRATCH_BYTES =
+        16384, /* a full tile of most direct samplers, or 112 lanes of any scalar */
     SHORT_ROW_BYTES = 32,
     ALIGNING_BYTES = 32768 /* from here, aligned stores repay one more tile */
 };
 
-static size_t tile_lanes(const rd_plan *plan, const rd_cpu_kernels *kernels)
+/* A bound. A row can start and end inside a quad. */
+static uint64_t most_quads(const rd_plan *plan, uint64_t count)
 {
-    if (kernels->sampler->kind != RD_VECTOR || plan->dims <= VECTOR_TILE_ELEMENTS / RD_TILE_LANES)
-        return RD_TILE_LANES;
-    return rd_round_up(VECTOR_TILE_ELEMENTS / plan->dims + 1, RD_FOLD_LANES);
+    if (plan->streams > 1 || count <= RD_FOLD_LANES)
+        return count;
+    return (count - 2) / rd_plan_values_per_quad(plan) + 2;
 }
 
 /* A first tile of this many lanes, if not 0, keeps later stores from straddling cache lines. */
@@ -41,95 +43,111 @@ static void pack_rows(unsigned char *out, const unsigned char *from, size_t rows
 }
 
 /* Samples a tile of quads and writes the values that the patch wants. */
-static randd_status emit(const rd_plan *plan, const rd_cpu_kernels *kernels, const rd_patch *patch,
-                         rd_plane *planes, unsigned char *out, rd_error *error)
+static void emit(const rd_plan *plan, const rd_tile *tile, const rd_patch *patch,
+                 unsigned char *out)
 {
     size_t lanes = patch->rows * patch->quads;
-    if (kernels->sampler->kind == RD_VECTOR)
-        return rd_tile_sample_vectors(kernels, plan, planes, lanes, out, error);
-
+    if (tile->kernels.sampler->kind == RD_VECTOR) {
+        rd_tile_sample_vectors(tile, plan, lanes, out);
+        return;
+    }
     bool whole = rd_patch_is_whole(plan, patch);
     bool aligned = ((uintptr_t)out & (rd_dtype_bytes(plan->dtype) - 1)) == 0;
-    if (whole && aligned && lanes == rd_round_up(lanes, kernels->step)) {
-        rd_tile_sample(kernels, 0, planes, lanes, out);
-        return RANDD_OK;
+    if (whole && aligned && lanes == rd_round_up(lanes, tile->kernels.step)) {
+        rd_tile_sample(tile, 0, lanes, out);
+        return;
     }
-    alignas(64) unsigned char tile[RD_TILE_LANES * RD_MAX_QUAD_BYTES];
-    rd_tile_sample(kernels, 0, planes, lanes, tile);
+    rd_tile_sample(tile, 0, lanes, tile->values);
     size_t row_bytes = patch->values * plan->value_bytes;
-    size_t pitch = patch->quads * kernels->sampler->lane_bytes;
+    size_t pitch = patch->quads * tile->kernels.sampler->lane_bytes;
     if (whole)
-        memcpy(out, tile, patch->rows * row_bytes);
+        memcpy(out, tile->values, patch->rows * row_bytes);
     else
-        pack_rows(out, tile + patch->skip * plan->value_bytes, patch->rows, row_bytes, pitch);
-    return RANDD_OK;
+        pack_rows(out, tile->values + patch->skip * plan->value_bytes, patch->rows, row_bytes,
+                  pitch);
 }
 
-static RD_NOINLINE randd_status generate(const rd_plan *plan, rd_isa isa, uint64_t first,
-                                         uint64_t count, unsigned char *out, rd_error *error)
+static RD_NOINLINE void generate(const rd_plan *plan, const rd_tile *tile, uint64_t first,
+                                 uint64_t count, unsigned char *out)
 {
-    alignas(64) rd_plane planes[RD_TILE_PLANES];
-    rd_cpu_kernels kernels = rd_cpu_kernels_for(plan, isa);
-    size_t lanes = tile_lanes(plan, &kernels);
-    size_t lead = lanes_before_line(plan, &kernels, count, out);
+    size_t lead = lanes_before_line(plan, &tile->kernels, count, out);
     rd_word_cache cache = {0};
     while (count) {
-        rd_patch patch = rd_patch_at(plan, first, count, lead ? lead : lanes);
+        rd_patch patch = rd_patch_at(plan, first, count, lead ? lead : tile->planes.pitch);
         lead = 0;
         uint64_t done = patch.rows * patch.values;
-        rd_words_fill(plan, &kernels, &patch, &cache, planes,
+        rd_words_fill(plan, &tile->kernels, &patch, &cache, tile->planes,
                       (rd_destination){out, done * plan->value_bytes});
-        randd_status status = emit(plan, &kernels, &patch, planes, out, error);
-        if (status != RANDD_OK)
-            return status;
+        emit(plan, tile, &patch, out);
         first += done;
         count -= done;
         out += done * plan->value_bytes;
     }
-    return RANDD_OK;
 }
 
-static RD_NOINLINE randd_status generate_from_words(const rd_plan *plan, rd_isa isa,
-                                                    const uint32_t *words, size_t draws,
-                                                    unsigned char *out, rd_error *error)
+static RD_NOINLINE void generate_from_words(const rd_plan *plan, const rd_tile *tile,
+                                            const uint32_t *words, size_t draws, unsigned char *out)
 {
-    alignas(64) rd_plane planes[RD_TILE_PLANES];
-    rd_cpu_kernels kernels = rd_cpu_kernels_for(plan, isa);
-    size_t tile_draws = tile_lanes(plan, &kernels) * RD_DRAWS_PER_QUAD(plan->words_per_draw);
+    size_t tile_draws = tile->planes.pitch * RD_DRAWS_PER_QUAD(plan->words_per_draw);
     while (draws) {
         size_t taken = draws < tile_draws ? draws : tile_draws;
         size_t word_count = taken * plan->words_per_draw;
         rd_patch patch = {
             .rows = 1, .quads = (word_count + 3) / 4, .values = taken * plan->values_per_draw};
-        for (size_t i = 0; i < 4 * patch.quads; i++)
-            planes[i % 4][i / 4] = i < word_count ? words[i] : 0;
-        rd_tile_pad(planes, patch.quads, kernels.step);
-        randd_status status = emit(plan, &kernels, &patch, planes, out, error);
-        if (status != RANDD_OK)
-            return status;
+        for (size_t lane = 0; lane < patch.quads; lane++)
+            for (size_t word = 0, i = 4 * lane; word < 4; word++, i++)
+                rd_plane(tile->planes, word)[lane] = i < word_count ? words[i] : 0;
+        rd_tile_pad(tile->planes, patch.quads, tile->kernels.step);
+        emit(plan, tile, &patch, out);
         words += word_count;
         draws -= taken;
         out += patch.values * plan->value_bytes;
     }
+}
+
+static inline randd_status generate_in(void *scratch, size_t scratch_bytes, const rd_plan *plan,
+                                       rd_isa isa, uint64_t first, uint64_t count, void *out,
+                                       rd_error *error)
+{
+    rd_tile tile;
+    randd_status status =
+        rd_tile_open(&tile, plan, isa, most_quads(plan, count), scratch, scratch_bytes, error);
+    if (status != RANDD_OK)
+        return status;
+    rd_fp_mode mode = rd_fp_mode_enter();
+    generate(plan, &tile, first, count, out);
+    rd_fp_mode_leave(&mode);
+    rd_tile_close(&tile);
     return RANDD_OK;
 }
 
 randd_status rd_generate(const rd_plan *plan, rd_isa isa, uint64_t first, uint64_t count, void *out,
                          rd_error *error)
 {
-    rd_fp_mode mode = rd_fp_mode_enter();
-    randd_status status = generate(plan, isa, first, count, out, error);
-    rd_fp_mode_leave(&mode);
-    return status;
+    alignas(RD_LINE_BYTES) unsigned char scratch[STACK_SCRATCH_BYTES];
+    return generate_in(scratch, sizeof scratch, plan, isa, first, count, out, error);
+}
+
+randd_status rd_generate_in(rd_scratch *scratch, const rd_plan *plan, rd_isa isa, uint64_t first,
+                            uint64_t count, void *out, rd_error *error)
+{
+    return generate_in(scratch->bytes, sizeof scratch->bytes, plan, isa, first, count, out, error);
 }
 
 randd_status rd_generate_from_words(const rd_plan *plan, rd_isa isa, const uint32_t *words,
                                     size_t draws, void *out, rd_error *error)
 {
+    alignas(RD_LINE_BYTES) unsigned char scratch[STACK_SCRATCH_BYTES];
+    rd_tile tile;
+    randd_status status = rd_tile_open(&tile, plan, isa, (draws * plan->words_per_draw + 3) / 4,
+                                       scratch, sizeof scratch, error);
+    if (status != RANDD_OK)
+        return status;
     rd_fp_mode mode = rd_fp_mode_enter();
-    randd_status status = generate_from_words(plan, isa, words, draws, out, error);
+    generate_from_words(plan, &tile, words, draws, out);
     rd_fp_mode_leave(&mode);
-    return status;
+    rd_tile_close(&tile);
+    return RANDD_OK;
 }
 
 void rd_generate_warm_up(void)

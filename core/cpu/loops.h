@@ -24,7 +24,7 @@
         uint32_t w[RD_MAX_SAMPLER_WORDS];                                                          \
         RD_UNROLL                                                                                  \
         for (size_t i = 0; i < (size_t)(words) * RD_DRAWS_PER_QUAD(words); i++)                    \
-            w[i] = planes[i * RD_TILE_LANES + lane];                                               \
+            w[i] = planes[i * pitch + lane];                                                       \
         statement;                                                                                 \
     }
 
@@ -39,7 +39,8 @@
                    RD_QUAD_BYTES(T, words, elements) <= RD_MAX_QUAD_BYTES,                         \
                    #name " does not fit a tile");                                                  \
     static void run_##name(const void *constants, uint32_t group, const uint32_t *restrict planes, \
-                           size_t lanes, void *restrict tile, uint32_t *restrict rejected)         \
+                           size_t pitch, size_t lanes, void *restrict tile,                        \
+                           uint32_t *restrict rejected)                                            \
     {                                                                                              \
         (void)group;                                                                               \
         (void)rejected;                                                                            \

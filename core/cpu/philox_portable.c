@@ -1,12 +1,12 @@
 #include "core/cpu/counters.h"
 
-static void store(rd_quad quad, size_t lane, rd_plane *out)
+static void store(rd_quad quad, size_t lane, rd_planes out)
 {
     for (int word = 0; word < 4; word++)
-        out[word][lane] = quad.w[word];
+        rd_plane(out, word)[lane] = quad.w[word];
 }
 
-static void sequence(uint64_t seed, uint64_t stream, uint64_t block, size_t lanes, rd_plane *out,
+static void sequence(uint64_t seed, uint64_t stream, uint64_t block, size_t lanes, rd_planes out,
                      rd_destination destination)
 {
     (void)destination;
@@ -16,12 +16,12 @@ static void sequence(uint64_t seed, uint64_t stream, uint64_t block, size_t lane
               lane, out);
 }
 
-static void encrypt_lanes(rd_plane *counters, uint32_t key0, uint32_t key1, size_t lanes,
-                          rd_plane *out)
+static void encrypt_lanes(rd_planes counters, uint32_t key0, uint32_t key1, size_t lanes,
+                          rd_planes out)
 {
     for (size_t lane = 0; lane < lanes; lane++) {
-        rd_quad counter = {
-            {counters[0][lane], counters[1][lane], counters[2][lane], counters[3][lane]}};
+        rd_quad counter = {{rd_plane(counters, 0)[lane], rd_plane(counters, 1)[lane],
+                            rd_plane(counters, 2)[lane], rd_plane(counters, 3)[lane]}};
         store(rd_philox(counter, key0, key1), lane, out);
     }
 }

@@ -45,7 +45,7 @@ RD_INLINE void expand_key(round_keys *keys, uint32_t key0, uint32_t key1)
 }
 
 RD_INLINE void finish_rounds(group *groups, size_t count, int first_round, const round_keys *keys,
-                             size_t lane, rd_plane *out)
+                             size_t lane, rd_planes out)
 {
     RD_UNROLL
     for (int round = first_round; round < RD_PHILOX_ROUNDS; round++) {
@@ -64,7 +64,7 @@ RD_INLINE void finish_rounds(group *groups, size_t count, int first_round, const
     for (size_t g = 0; g < count; g++) {
         RD_UNROLL
         for (int word = 0; word < 4; word++)
-            store(&out[word][lane + g * VECTOR_LANES],
+            store(&rd_plane(out, word)[lane + g * VECTOR_LANES],
                   word < 2 ? groups[g].w[word] : swap_middles(groups[g].w[word]));
     }
 }
@@ -85,7 +85,7 @@ RD_INLINE shared_terms shared_terms_of(rd_quad counter, uint32_t key0, uint32_t 
 }
 
 RD_INLINE void sequence_step(size_t count, const round_keys *keys, const shared_terms *shared,
-                             vector *blocks, size_t lane, rd_plane *out)
+                             vector *blocks, size_t lane, rd_planes out)
 {
     group groups[MAX_GROUPS];
     RD_UNROLL
@@ -110,7 +110,7 @@ RD_INLINE void prefetch_step(rd_destination destination, size_t lane)
         __builtin_prefetch(destination.start + first + line * RD_LINE_BYTES);
 }
 
-static void sequence(uint64_t seed, uint64_t stream, uint64_t block, size_t lanes, rd_plane *out,
+static void sequence(uint64_t seed, uint64_t stream, uint64_t block, size_t lanes, rd_planes out,
                      rd_destination destination)
 {
     uint32_t key0 = (uint32_t)seed, key1 = (uint32_t)(seed >> 32);
@@ -128,23 +128,23 @@ static void sequence(uint64_t seed, uint64_t stream, uint64_t block, size_t lane
         sequence_step(1, &keys, &shared, &blocks, lane, out);
 }
 
-RD_INLINE void encrypt_step(size_t count, const round_keys *keys, rd_plane *counters, size_t lane,
-                            rd_plane *out)
+RD_INLINE void encrypt_step(size_t count, const round_keys *keys, rd_planes counters, size_t lane,
+                            rd_planes out)
 {
     group groups[MAX_GROUPS];
     RD_UNROLL
     for (size_t g = 0; g < count; g++) {
         RD_UNROLL
         for (int word = 0; word < 4; word++) {
-            vector words = load(&counters[word][lane + g * VECTOR_LANES]);
+            vector words = load(&rd_plane(counters, word)[lane + g * VECTOR_LANES]);
             groups[g].w[word] = word < 2 ? words : swap_middles(words);
         }
     }
     finish_rounds(groups, count, 0, keys, lane, out);
 }
 
-static void encrypt_lanes(rd_plane *counters, uint32_t key0, uint32_t key1, size_t lanes,
-                          rd_plane *out)
+static void encrypt_lanes(rd_planes counters, uint32_t key0, uint32_t key1, size_t lanes,
+                          rd_planes out)
 {
     round_keys keys;
     expand_key(&keys, key0, key1);

@@ -1,26 +1,73 @@
-/* Attempts and retries on one tile. */
+/* A tile's memory, and its attempts and retries. */
 #include "core/cpu/tile.h"
 
 #include <stdalign.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
     SCAN_LANES = 8,
-    STACK_RAW_DOUBLES = 4096
+    VECTOR_TILE_ELEMENTS = 32768 /* so that raw components stay in L2 */
 };
 
-/* Puts an attempt's words after the draws, and returns where the sampler's w[0] is. */
-static const uint32_t *spill(const rd_cpu_kernels *kernels, uint32_t group, uint32_t attempt,
-                             rd_plane *planes, size_t lanes)
+static size_t capacity(uint64_t quads, size_t raw_dims)
 {
+    size_t most = RD_TILE_LANES;
+    if (raw_dims > VECTOR_TILE_ELEMENTS / RD_TILE_LANES)
+        most = VECTOR_TILE_ELEMENTS / raw_dims + 1;
+    return rd_round_up(quads < most ? quads : most, RD_FOLD_LANES);
+}
+
+static size_t plane_count(const rd_plan *plan, const rd_cpu_sampler *sampler)
+{
+    if (sampler->kind != RD_DIRECT || sampler->words > 4)
+        return 4 + sampler->words;
+    return plan->origin % 4 ? 8 : 4;
+}
+
+randd_status rd_tile_open(rd_tile *tile, const rd_plan *plan, rd_isa isa, uint64_t quads,
+                          void *scratch, size_t scratch_bytes, rd_error *error)
+{
+    const rd_cpu_kernels kernels = rd_cpu_kernels_for(plan, isa);
+    const rd_cpu_sampler *sampler = kernels.sampler;
+    size_t raw_dims = sampler->kind == RD_VECTOR ? plan->dims : 0;
+    size_t lanes = capacity(quads, raw_dims);
+    size_t values = lanes * plane_count(plan, sampler) * sizeof(uint32_t);
+    size_t retries = values + lanes * sampler->lane_bytes;
+    size_t raw = retries + (sampler->kind == RD_DIRECT ? 0 : lanes * sampler->lane_bytes);
+    size_t bytes = raw + lanes * raw_dims * sizeof(double);
+
+    unsigned char *memory = scratch;
+    tile->allocation = NULL;
+    if (bytes > scratch_bytes) {
+        /* aligned_alloc is several times slower. */
+        memory = tile->allocation = malloc(bytes + RD_LINE_BYTES - 1);
+        if (!memory)
+            return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+        memory += -(uintptr_t)memory % RD_LINE_BYTES;
+    }
+    /* Field by field: a wide load of what was just stored in parts would stall. */
+    tile->kernels = (rd_cpu_kernels){sampler, kernels.philox, kernels.constants, kernels.step};
+    tile->planes = (rd_planes){(uint32_t *)memory, lanes};
+    tile->values = memory + values;
+    tile->retries = memory + retries;
+    tile->raw = (double *)(memory + raw);
+    return RANDD_OK;
+}
+
+/* Makes an attempt's words from draws, in the planes after the first four, and runs the sampler.
+ * draws may be the last four of those planes. */
+static inline void run_attempt(const rd_tile *tile, rd_planes draws, uint32_t group,
+                               uint32_t attempt, size_t lanes, void *out, uint32_t *rejected)
+{
+    const rd_cpu_kernels *kernels = &tile->kernels;
     size_t blocks = kernels->sampler->words / 4;
     size_t own = attempt == 0 && kernels->sampler->kind != RD_VECTOR;
-    rd_plane *words = own ? planes : planes + 4;
+    rd_planes words = rd_planes_from(tile->planes, own ? 0 : 4);
     for (size_t n = own; n < blocks; n++)
-        kernels->philox->encrypt(planes, (uint32_t)(group * blocks + n), RD_SPILL_TAG | attempt,
-                                 lanes, words + 4 * n);
-    return (const uint32_t *)words;
+        kernels->philox->encrypt(draws, (uint32_t)(group * blocks + n), RD_SPILL_TAG | attempt,
+                                 lanes, rd_planes_from(words, 4 * n));
+    kernels->sampler->run(kernels->constants, group, words.words, words.pitch, lanes, out,
+                          rejected);
 }
 
 /* Lists the rejected lanes. Most samplers reject few, so it looks at several at a time. */
@@ -54,21 +101,22 @@ static void copy_lane(unsigned char *to, const unsigned char *from, size_t bytes
         memcpy(to, from, bytes);
 }
 
-static void retry(const rd_cpu_kernels *kernels, uint32_t group, rd_plane *draws, uint16_t *pending,
-                  size_t count, unsigned char *out)
+static void retry(const rd_tile *tile, uint32_t group, size_t lanes, uint32_t *rejected,
+                  unsigned char *out)
 {
-    const rd_cpu_sampler *sampler = kernels->sampler;
+    const rd_cpu_sampler *sampler = tile->kernels.sampler;
     size_t bytes = sampler->lane_bytes;
-    alignas(64) rd_plane planes[RD_TILE_PLANES], rejected;
-    alignas(64) unsigned char results[RD_TILE_LANES * RD_MAX_QUAD_BYTES];
+    const unsigned char *results = tile->retries;
+    rd_planes draws = tile->planes, gathered = rd_planes_from(draws, sampler->words);
+    uint16_t pending[RD_TILE_LANES];
+    size_t count = list_rejected(rejected, lanes, pending);
 
     for (uint32_t attempt = 1; count && attempt < RD_MAX_ATTEMPTS; attempt++) {
         for (size_t i = 0; i < count; i++)
             for (int word = 0; word < 4; word++)
-                planes[word][i] = draws[word][pending[i]];
-        rd_tile_pad(planes, count, kernels->step);
-        sampler->run(kernels->constants, group, spill(kernels, group, attempt, planes, count),
-                     count, results, rejected);
+                rd_plane(gathered, word)[i] = rd_plane(draws, word)[pending[i]];
+        rd_tile_pad(gathered, count, tile->kernels.step);
+        run_attempt(tile, gathered, group, attempt, count, tile->retries, rejected);
         size_t kept = 0;
         for (size_t i = 0; i < count; i++) {
             copy_lane(out + pending[i] * bytes, results + i * bytes, bytes);
@@ -78,21 +126,15 @@ static void retry(const rd_cpu_kernels *kernels, uint32_t group, rd_plane *draws
         count = kept;
     }
     for (size_t i = 0; i < count; i++)
-        sampler->give_up(kernels->constants, group, out + pending[i] * bytes);
+        sampler->give_up(tile->kernels.constants, group, out + pending[i] * bytes);
 }
 
-void rd_tile_sample(const rd_cpu_kernels *kernels, uint32_t group, rd_plane *planes, size_t lanes,
-                    void *out)
+void rd_tile_sample(const rd_tile *tile, uint32_t group, size_t lanes, void *out)
 {
-    alignas(64) rd_plane rejected;
-    kernels->sampler->run(kernels->constants, group, spill(kernels, group, 0, planes, lanes), lanes,
-                          out, rejected);
-    if (kernels->sampler->kind == RD_DIRECT)
-        return;
-    uint16_t pending[RD_TILE_LANES];
-    size_t count = list_rejected(rejected, lanes, pending);
-    if (count)
-        retry(kernels, group, planes, pending, count, out);
+    alignas(RD_LINE_BYTES) uint32_t rejected[RD_TILE_LANES];
+    run_attempt(tile, tile->planes, group, 0, lanes, out, rejected);
+    if (tile->kernels.sampler->kind != RD_DIRECT)
+        retry(tile, group, lanes, rejected, out);
 }
 
 static size_t vectors_from(size_t first, size_t lanes)
@@ -101,14 +143,13 @@ static size_t vectors_from(size_t first, size_t lanes)
 }
 
 /* Fills raw with one run for each RD_FOLD_LANES vectors, laid out as finish reads it. */
-static void make_components(const rd_cpu_kernels *kernels, uint32_t dims, rd_plane *planes,
-                            size_t lanes, double *raw)
+static void make_components(const rd_tile *tile, uint32_t dims, size_t lanes, double *restrict raw)
 {
-    alignas(64) double groups[RD_TILE_LANES * (RD_MAX_QUAD_BYTES / sizeof(double))];
-    uint32_t group_size = kernels->sampler->lane_bytes / sizeof(double);
+    const double *groups = (const double *)tile->values;
+    uint32_t group_size = tile->kernels.sampler->lane_bytes / sizeof(double);
     for (uint32_t i = 0; i < dims; i++) {
         if (i % group_size == 0)
-            rd_tile_sample(kernels, i / group_size, planes, lanes, groups);
+            rd_tile_sample(tile, i / group_size, lanes, tile->values);
         for (size_t first = 0; first < lanes; first += RD_FOLD_LANES) {
             double *row = raw + first * dims + (size_t)i * RD_FOLD_LANES;
             const double *member = groups + first * group_size + i % group_size;
@@ -121,22 +162,12 @@ static void make_components(const rd_cpu_kernels *kernels, uint32_t dims, rd_pla
     }
 }
 
-randd_status rd_tile_sample_vectors(const rd_cpu_kernels *kernels, const rd_plan *plan,
-                                    rd_plane *planes, size_t lanes, unsigned char *out,
-                                    rd_error *error)
+void rd_tile_sample_vectors(const rd_tile *tile, const rd_plan *plan, size_t lanes,
+                            unsigned char *out)
 {
-    alignas(64) double on_stack[STACK_RAW_DOUBLES];
-    size_t doubles = rd_round_up(lanes, RD_FOLD_LANES) * plan->dims;
-    double *raw =
-        doubles <= STACK_RAW_DOUBLES ? on_stack : aligned_alloc(64, doubles * sizeof(double));
-    if (!raw)
-        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory for vectors of %u elements",
-                       plan->dims);
-    make_components(kernels, plan->dims, planes, lanes, raw);
+    const rd_cpu_kernels *kernels = &tile->kernels;
+    make_components(tile, plan->dims, lanes, tile->raw);
     for (size_t lane = 0; lane < lanes; lane += RD_FOLD_LANES)
-        kernels->sampler->finish(kernels->constants, plan->dims, raw + lane * plan->dims,
+        kernels->sampler->finish(kernels->constants, plan->dims, tile->raw + lane * plan->dims,
                                  vectors_from(lane, lanes), out + lane * plan->value_bytes);
-    if (raw != on_stack)
-        free(raw);
-    return RANDD_OK;
 }

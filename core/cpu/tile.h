@@ -6,14 +6,29 @@
 #include "core/generate.h"
 #include "core/sampler.h"
 
+#include <stdlib.h>
+
 enum {
     RD_LINE_BYTES = 64,
-    RD_TILE_LANES = 512,
-    RD_TILE_PLANES = 4 + RD_MAX_SAMPLER_WORDS, /* the draws, then an attempt's words */
-    RD_FOLD_LANES = 16                         /* vectors that are finished side by side */
+    RD_TILE_LANES = 512, /* at most */
+    RD_FOLD_LANES = 16   /* vectors that are finished side by side; a multiple of every step */
 };
 
-typedef uint32_t rd_plane[RD_TILE_LANES];
+/* Arrays of pitch lanes each, one after another. */
+typedef struct rd_planes {
+    uint32_t *words;
+    size_t pitch;
+} rd_planes;
+
+static inline uint32_t *rd_plane(rd_planes planes, size_t index)
+{
+    return planes.words + index * planes.pitch;
+}
+
+static inline rd_planes rd_planes_from(rd_planes planes, size_t index)
+{
+    return (rd_planes){rd_plane(planes, index), planes.pitch};
+}
 
 /* A sampler's loops for one instruction set; a list of them ends with a zeroed one. To spare them a
  * scalar tail they round lanes up to the set's step; spare lanes hold any words. */
@@ -22,8 +37,8 @@ typedef struct rd_cpu_sampler {
     uint32_t words;
     uint32_t lane_bytes; /* written by run */
     /* Plane i holds the sampler's w[i]. rejected is not written by a direct sampler. */
-    void (*run)(const void *constants, uint32_t group, const uint32_t *planes, size_t lanes,
-                void *out, uint32_t *rejected);
+    void (*run)(const void *constants, uint32_t group, const uint32_t *planes, size_t pitch,
+                size_t lanes, void *out, uint32_t *rejected);
     void (*give_up)(const void *constants, uint32_t group, void *out);
     /* Finishes up to RD_FOLD_LANES vectors. Component i of vector v is raw[i * RD_FOLD_LANES + v].
      */
@@ -40,13 +55,13 @@ typedef struct rd_destination {
 /* Philox on four planes. These too round lanes up. */
 typedef struct rd_cpu_philox {
     /* Consecutive blocks of a stream, which must not cross a multiple of 2^32. */
-    void (*sequence)(uint64_t seed, uint64_t stream, uint64_t block, size_t lanes, rd_plane *out,
+    void (*sequence)(uint64_t seed, uint64_t stream, uint64_t block, size_t lanes, rd_planes out,
                      rd_destination destination);
     /* The counters of the same quads blocks of consecutive streams, row after row. */
     void (*count_rows)(uint64_t stream, uint64_t block, uint32_t quads, size_t lanes,
-                       rd_plane *out);
+                       rd_planes out);
     /* Any counters; out may be the same planes. */
-    void (*encrypt)(rd_plane *counters, uint32_t key0, uint32_t key1, size_t lanes, rd_plane *out);
+    void (*encrypt)(rd_planes counters, uint32_t key0, uint32_t key1, size_t lanes, rd_planes out);
 } rd_cpu_philox;
 
 typedef struct rd_cpu_kernels {
@@ -71,21 +86,40 @@ static inline size_t rd_round_up(size_t lanes, size_t step)
 }
 
 /* Gives the spare lanes of four planes a value. */
-static inline void rd_tile_pad(rd_plane *planes, size_t lanes, size_t step)
+static inline void rd_tile_pad(rd_planes planes, size_t lanes, size_t step)
 {
     for (size_t lane = lanes; lane < rd_round_up(lanes, step); lane++)
         for (int word = 0; word < 4; word++)
-            planes[word][lane] = 0;
+            rd_plane(planes, word)[lane] = 0;
 }
 
-/* Runs the sampler, retries included, on the quads in the first four of RD_TILE_PLANES planes. out
- * must be aligned for its elements and have room for the spare lanes. */
-void rd_tile_sample(const rd_cpu_kernels *kernels, uint32_t group, rd_plane *planes, size_t lanes,
-                    void *out);
+/* A plan's loops and their working memory, which is only as large as the request needs. */
+typedef struct rd_tile {
+    rd_cpu_kernels kernels;
+    rd_planes planes;       /* the four of the draws, and then an attempt's words */
+    unsigned char *values;  /* for what cannot be sampled straight into the output */
+    unsigned char *retries; /* the values of a later attempt */
+    double *raw;            /* the components of vectors */
+    void *allocation;
+} rd_tile;
+
+/* Makes a tile for this many quads, or as many as is best; planes.pitch is then its capacity. It
+ * lies in scratch, which is aligned to a line, if it fits there. Errors: NO_MEMORY. */
+randd_status rd_tile_open(rd_tile *tile, const rd_plan *plan, rd_isa isa, uint64_t quads,
+                          void *scratch, size_t scratch_bytes, rd_error *error);
+
+static inline void rd_tile_close(rd_tile *tile)
+{
+    if (tile->allocation)
+        free(tile->allocation);
+}
+
+/* Runs the sampler, retries included, on the tile's draws. out must be aligned for its elements and
+ * have room for the spare lanes. */
+void rd_tile_sample(const rd_tile *tile, uint32_t group, size_t lanes, void *out);
 
 /* The same for a vector sampler, but out is written exactly and needs no alignment. */
-randd_status rd_tile_sample_vectors(const rd_cpu_kernels *kernels, const rd_plan *plan,
-                                    rd_plane *planes, size_t lanes, unsigned char *out,
-                                    rd_error *error);
+void rd_tile_sample_vectors(const rd_tile *tile, const rd_plan *plan, size_t lanes,
+                            unsigned char *out);
 
 #endif

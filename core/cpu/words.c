@@ -3,7 +3,7 @@
 #include <string.h>
 
 static void philox_blocks(uint64_t seed, const rd_cpu_kernels *kernels, const rd_patch *patch,
-                          uint64_t block, rd_plane *planes, rd_destination destination)
+                          uint64_t block, rd_planes planes, rd_destination destination)
 {
     if (patch->rows == 1 && block >> 32 == (block + patch->quads - 1) >> 32) {
         kernels->philox->sequence(seed, patch->stream, block, patch->quads, planes, destination);
@@ -15,7 +15,7 @@ static void philox_blocks(uint64_t seed, const rd_cpu_kernels *kernels, const rd
 }
 
 static void philox_words(uint64_t seed, const rd_cpu_kernels *kernels, const rd_patch *patch,
-                         rd_plane *planes, rd_destination destination)
+                         rd_planes planes, rd_destination destination)
 {
     size_t shift = patch->word % 4;
     if (shift == 0) {
@@ -23,11 +23,14 @@ static void philox_words(uint64_t seed, const rd_cpu_kernels *kernels, const rd_
         return;
     }
     /* Each quad straddles two blocks. */
-    philox_blocks(seed, kernels, patch, patch->word / 4, planes + 4, destination);
-    philox_blocks(seed, kernels, patch, patch->word / 4 + 1, planes + 8, (rd_destination){0});
-    size_t lanes = rd_round_up(patch->rows * patch->quads, kernels->step);
-    for (size_t word = 0; word < 4; word++)
-        memcpy(planes[word], planes[4 + shift + word], lanes * sizeof(uint32_t));
+    rd_planes blocks = rd_planes_from(planes, 4);
+    size_t bytes = rd_round_up(patch->rows * patch->quads, kernels->step) * sizeof(uint32_t);
+    philox_blocks(seed, kernels, patch, patch->word / 4, blocks, destination);
+    for (size_t word = shift; word < 4; word++)
+        memcpy(rd_plane(planes, word - shift), rd_plane(blocks, word), bytes);
+    philox_blocks(seed, kernels, patch, patch->word / 4 + 1, blocks, (rd_destination){0});
+    for (size_t word = 0; word < shift; word++)
+        memcpy(rd_plane(planes, 4 - shift + word), rd_plane(blocks, word), bytes);
 }
 
 static bool is_at(const rd_engine_place *place, uint64_t stream, uint64_t word)
@@ -58,24 +61,24 @@ static void seek(const rd_plan *plan, rd_word_cache *cache, uint64_t stream, uin
     cache->end = *start;
 }
 
-static rd_xorwow xorwow_quads(rd_xorwow state, size_t lane, size_t end, rd_plane *planes)
+static rd_xorwow xorwow_quads(rd_xorwow state, size_t lane, size_t end, rd_planes planes)
 {
     for (; lane < end; lane++)
         for (int word = 0; word < 4; word++)
-            planes[word][lane] = rd_xorwow_next(&state);
+            rd_plane(planes, word)[lane] = rd_xorwow_next(&state);
     return state;
 }
 
-static rd_mrg mrg_quads(rd_mrg state, size_t lane, size_t end, rd_plane *planes)
+static rd_mrg mrg_quads(rd_mrg state, size_t lane, size_t end, rd_planes planes)
 {
     for (; lane < end; lane++)
         for (int word = 0; word < 4; word++)
-            planes[word][lane] = rd_mrg_next(&state);
+            rd_plane(planes, word)[lane] = rd_mrg_next(&state);
     return state;
 }
 
 void rd_words_fill(const rd_plan *plan, const rd_cpu_kernels *kernels, const rd_patch *patch,
-                   rd_word_cache *cache, rd_plane *planes, rd_destination destination)
+                   rd_word_cache *cache, rd_planes planes, rd_destination destination)
 {
     if (plan->engine->id == RD_PHILOX) {
         philox_words(plan->seed, kernels, patch, planes, destination);

@@ -22,8 +22,9 @@ typedef struct rd_word_cache {
     rd_engine_place row_start, end;
 } rd_word_cache;
 
-/* Puts the patch's quads, row after row, in the first four of RD_TILE_PLANES planes. */
+/* Puts the patch's quads, row after row, in the first four planes. Unless the origin is a
+ * multiple of 4, it uses the next four too. */
 void rd_words_fill(const rd_plan *plan, const rd_cpu_kernels *kernels, const rd_patch *patch,
-                   rd_word_cache *cache, rd_plane *planes, rd_destination destination);
+                   rd_word_cache *cache, rd_planes planes, rd_destination destination);
 
 #endif

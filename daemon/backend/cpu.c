@@ -12,8 +12,9 @@ typedef struct {
 static randd_status fill(rd_backend *backend, unsigned worker, const rd_task *task, rd_error *error)
 {
     (void)worker;
-    return rd_generate(task->plan, ((cpu_backend *)backend)->isa, task->first, task->count,
-                       task->out, error);
+    rd_scratch scratch;
+    return rd_generate_in(&scratch, task->plan, ((cpu_backend *)backend)->isa, task->first,
+                          task->count, task->out, error);
 }
 
 static void close_backend(rd_backend *backend)

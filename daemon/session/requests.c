@@ -83,9 +83,10 @@ static void answer_at_once(rd_session *session, uint64_t id, const rd_order *ord
     if (count != 0) {
         rd_reply_block(session, id, order->first, bytes, NULL);
         uint8_t *room = session->broken ? NULL : rd_buffer_reserve(frames, bytes);
+        rd_scratch scratch;
         rd_error error;
-        if (!room || rd_generate(&order->plan, host->offer->isa, order->first, count, room,
-                                 &error) != RANDD_OK) {
+        if (!room || rd_generate_in(&scratch, &order->plan, host->offer->isa, order->first, count,
+                                    room, &error) != RANDD_OK) {
             session->broken = true;
             return;
         }

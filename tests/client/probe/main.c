@@ -1,4 +1,5 @@
 #include "tests/client/probe/probe.h"
+#include "tests/client/small_stack.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -34,8 +35,17 @@ static void interrupt(bool on)
     setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
 }
 
-int main(void)
+static void mask_alarm(int how)
 {
+    sigset_t alarm;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    pthread_sigmask(how, &alarm, NULL);
+}
+
+static void *serve(void *unused)
+{
+    mask_alarm(SIG_UNBLOCK);
     static char line[1 << 21];
     while (fgets(line, sizeof line, stdin)) {
         const char *command = words_split(line);
@@ -54,5 +64,12 @@ int main(void)
         give_up("the library has not freed all that it allocated");
     if (is_child)
         _exit(0);
-    return 0;
+    return unused;
+}
+
+/* Every call is made on a small stack, so that all the client's tests check its use. */
+int main(void)
+{
+    mask_alarm(SIG_BLOCK);
+    return run_on_small_stack(serve);
 }

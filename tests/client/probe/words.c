@@ -53,7 +53,10 @@ uint64_t word_number(const char *name, uint64_t fallback)
 
 static randd_param array_param(const char *name, char *text)
 {
-    static double elements[MOST_ELEMENTS];
+    /* A mean and a covariance come together. */
+    static double arrays[2][MOST_ELEMENTS];
+    static size_t turn;
+    double *elements = arrays[turn++ % 2];
     size_t length = 0;
     while (text && length < MOST_ELEMENTS)
         elements[length++] = strtod(strsep(&text, ","), NULL);

@@ -104,11 +104,11 @@ static bool are_valid(const rd_plan *plan, const unsigned char *values, size_t e
 /* One attempt at a group on words that follow the bits of pattern; the fallback if it fails. */
 static void attempt(const rd_cpu_kernels *kernels, uint32_t group, uint32_t pattern, void *out)
 {
-    static rd_plane planes[RD_MAX_SAMPLER_WORDS];
+    uint32_t words[RD_MAX_SAMPLER_WORDS];
     for (size_t i = 0; i < RD_MAX_SAMPLER_WORDS; i++)
-        planes[i][0] = pattern >> i & 1 ? UINT32_MAX : 0;
+        words[i] = pattern >> i & 1 ? UINT32_MAX : 0;
     uint32_t rejected = 0;
-    kernels->sampler->run(kernels->constants, group, (const uint32_t *)planes, 1, out, &rejected);
+    kernels->sampler->run(kernels->constants, group, words, 1, 1, out, &rejected);
     if (rejected)
         kernels->sampler->give_up(kernels->constants, group, out);
 }
