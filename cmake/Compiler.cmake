@@ -33,3 +33,19 @@ if(RANDD_FUZZ)
   list(APPEND c_flags -fsanitize=fuzzer-no-link)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_flags}>")
+
+# For folders whose code is in librandd, which must run on a stack of 64 KiB. The largest frame is
+# that of rd_generate.
+function(randd_limit_stack_frames)
+  if(NOT RANDD_SANITIZE)
+    add_compile_options(-Wframe-larger-than=18432 -Walloca)
+  endif()
+endfunction()
+
+# For a target that is installed. CMake would pad its RUNPATH with empty entries, to have room to
+# rewrite it then, and the loader takes those for the working folder. So it gets its final one at once:
+# these folders, and those of any libraries that are not the system's.
+function(randd_set_runpath target)
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${ARGN})
+  set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+endfunction()

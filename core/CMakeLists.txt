@@ -1,3 +1,5 @@
+randd_limit_stack_frames()
+
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS catalogue.def)
 
 # Sets RESULT to one generated source per distribution: its file, and then WRAPPER. Separate objects

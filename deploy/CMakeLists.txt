@@ -1,5 +1,6 @@
 # Installs the daemon, and describes the packages randd, librandd1 and librandd-dev.
 
+randd_set_runpath(randd)
 install(TARGETS randd COMPONENT daemon)
 install(FILES ../systemd/randd.service ../systemd/randd.socket DESTINATION lib/systemd/system
         COMPONENT daemon)

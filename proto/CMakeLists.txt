@@ -1,3 +1,5 @@
+randd_limit_stack_frames()
+
 pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET GLOBAL libprotobuf-c)
 find_program(PROTOC protoc REQUIRED)
 

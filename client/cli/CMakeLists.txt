@@ -7,7 +7,7 @@ add_executable(randc catalogue.c deliver.c draw.c format.c main.c options.c para
 target_link_libraries(randc PRIVATE randd::client randd_cli_files)
 
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(randc PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries})
+randd_set_runpath(randc $ORIGIN/${to_libraries} $ORIGIN/../lib)
 install(TARGETS randc COMPONENT daemon)
 install(FILES man/randc.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT daemon)
 if(RANDD_DAEMON)

@@ -1,3 +1,5 @@
+randd_limit_stack_frames()
+
 find_package(OpenSSL 3 REQUIRED)
 
 # The library with its internal names showing, for the two below and for unit tests.

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from support import BUILD, randc, run
+from support.programs import relative_runpaths
 from support.tools import tool
 
 pytestmark = pytest.mark.repository
@@ -75,6 +76,9 @@ def test_packages_install_serve_upgrade_and_purge(root):
     assert "libssl" in needs and "libuv" not in needs and "cuda" not in needs
     assert root.sh("systemctl is-enabled randd.socket randd.service").split() == ["enabled"] * 2
     assert "randd" not in root.sh("systemd-analyze verify randd.socket randd.service 2>&1")
+
+    installed = [*root.upper.glob("usr/bin/rand?"), *root.upper.rglob("librandd.so.1.*")]
+    assert [relative_runpaths(file) for file in installed] == [[]] * 3
 
     draw = "normal --seed 42 --count 5"
     served = root.sh(f"{SERVE} randc {draw} --server unix:/run/randd/randd.sock")

@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from support import ROOT, run
+from support.programs import relative_runpaths
 
 pytestmark = pytest.mark.repository
 
@@ -39,6 +40,8 @@ def test_wheel(tmp_path):
     files = zipfile.ZipFile(wheel).namelist()
     assert {"randd/py.typed", "randd/librandd.so", "randd/dask.py"} <= set(files)
     assert all(name.startswith(("randd/", "randd_client-")) for name in files)
+    library = zipfile.ZipFile(wheel).extract("randd/librandd.so", tmp_path)
+    assert relative_runpaths(library) == []
     install_and_draw(tmp_path, wheel)
 
 

@@ -1,5 +1,6 @@
-"""Small C programs on the build's librandd."""
+"""Small C programs on the build's librandd, and what a program tells the loader."""
 
+import re
 from pathlib import Path
 
 from .build import BUILD, ROOT, SANITIZERS, run
@@ -15,3 +16,10 @@ def compile_c(folder: Path, source: str) -> Path:
     library = [BUILD / "lib/librandd.so.1", f"-Wl,-rpath,{BUILD}/lib"]
     run("cc", *flags, file, *library, "-o", program)
     return program
+
+
+def relative_runpaths(file: Path | str) -> list[str]:
+    """The entries that the loader would look for from the working folder, as it does for ""."""
+    lists = re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", run("readelf", "-d", file).stdout)
+    entries = [entry for listed in lists for entry in listed.split(":")]
+    return [entry for entry in entries if not entry.startswith(("/", "$ORIGIN"))]

@@ -8,6 +8,7 @@ target_link_libraries(randd_client_static INTERFACE "$<INSTALL_INTERFACE:${stati
 
 set_target_properties(randd_client PROPERTIES EXPORT_NAME client)
 set_target_properties(randd_client_static PROPERTIES EXPORT_NAME client_static)
+randd_set_runpath(randd_client)
 install(TARGETS randd_client randd_client_static EXPORT randd
         LIBRARY COMPONENT library NAMELINK_COMPONENT development
         ARCHIVE COMPONENT development
