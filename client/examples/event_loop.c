@@ -22,7 +22,7 @@ static randd_status take_block(randd_transfer *read, double *sum)
     randd_status status = randd_next_block(read, 0, &block);
     if (status != RANDD_OK)
         return status;
-    const double *values = block->data;
+    const double *values = (const double *)block->data;
     for (size_t i = 0; i < block->count; i++)
         *sum += values[i];
     randd_release_block(read);
@@ -32,7 +32,7 @@ static randd_status take_block(randd_transfer *read, double *sum)
 static void on_readable(uv_poll_t *watcher, int error, int events)
 {
     (void)events;
-    job *work = watcher->data;
+    job *work = (job *)watcher->data;
     if (error)
         work->failure = uv_strerror(error);
     else if (randd_process(work->client) != RANDD_OK)
@@ -52,7 +52,8 @@ static void on_readable(uv_poll_t *watcher, int error, int events)
 
 static void run(job *work)
 {
-    randd_request request = {sizeof request, .distribution = "uniform", .seed = 42, .count = COUNT};
+    randd_request request = {
+        .size = sizeof request, .distribution = "uniform", .seed = 42, .count = COUNT};
     int descriptor = randd_poll_fd(work->client);
     randd_status status = descriptor < 0 ? RANDD_ERR_SYSTEM : RANDD_OK;
     for (; request.stream < STREAMS && status == RANDD_OK; request.stream++)
@@ -82,7 +83,7 @@ int main(void)
         fprintf(stderr, "%s\n", work.failure);
     for (int i = 0; i < STREAMS; i++) {
         if (!work.failure)
-            printf("%d %.9f\n", i, work.sums[i] / COUNT);
+            printf("%d %.9f\n", i, work.sums[i] / (double)COUNT);
         randd_transfer_close(work.reads[i]);
     }
     randd_close(work.client);

@@ -4,7 +4,8 @@
 int main(void)
 {
     double x[3];
-    randd_request request = {sizeof request, .distribution = "normal", .seed = 42, .count = 3};
+    randd_request request = {
+        .size = sizeof request, .distribution = "normal", .seed = 42, .count = 3};
     randd_client *client = randd_open(NULL, NULL);
     randd_status status = randd_fill(client, &request, x, sizeof x);
     if (status == RANDD_OK)

@@ -21,7 +21,7 @@ int main(void)
 
     randd_status status = randd_start_read(client, &request, &transfer);
     while (status == RANDD_OK && (status = randd_next_block(transfer, -1, &block)) == RANDD_OK) {
-        const float *values = block->data;
+        const float *values = (const float *)block->data;
         for (size_t i = 0; i < block->count; i++)
             sum += values[i];
     }

@@ -133,4 +133,6 @@ def test_every_call_has_a_manual_page_with_the_headers_prototype(prefix):
     for name in LISTED:
         alias = re.fullmatch(r"\.so man3/(.*)\n", (man / f"man3/{name}.3").read_text())
         assert f"{name}(" in shown[alias[1] if alias else f"{name}.3"]
-    run("cc", "-xc", "-fsyntax-only", f"-I{prefix}/include", "-", input="".join(shown.values()))
+    for language in "-xc", "-xc++":
+        check = ("cc", language, "-fsyntax-only", f"-I{prefix}/include", "-")
+        run(*check, input="".join(shown.values()))
