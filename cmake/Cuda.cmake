@@ -1,34 +1,47 @@
 # Sets RANDD_HAVE_CUDA, and with it enables the CUDA language and the CUDA:: targets.
 
-set(RANDD_HAVE_CUDA OFF)
-if(RANDD_CUDA STREQUAL "AUTO")
-  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
-  if(CMAKE_CUDA_COMPILER AND RANDD_DAEMON)
-    set(RANDD_HAVE_CUDA ON)
-  endif()
-elseif(RANDD_CUDA)
-  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin
-               REQUIRED)
-  set(RANDD_HAVE_CUDA ON)
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/Nvcc.cmake)
 
-if(NOT RANDD_HAVE_CUDA)
+set(RANDD_HAVE_CUDA OFF)
+if(NOT RANDD_CUDA OR (RANDD_CUDA STREQUAL "AUTO" AND NOT RANDD_DAEMON))
   message(STATUS "Building without CUDA: the daemon will run on the CPU only")
   return()
 endif()
 
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  # The driver compiles the PTX for any other GPU. nvcc knows sm_90 from 11.8.
-  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-arch OUTPUT_VARIABLE known)
-  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real)
-  if(known MATCHES "compute_90")
-    list(APPEND CMAKE_CUDA_ARCHITECTURES 90-real)
+# A later run keeps the first one's choice, as CMake does, whatever its environment.
+set(nvcc "${RANDD_WORKING_NVCC}")
+if(NOT nvcc)
+  randd_find_nvcc(nvcc)
+  set(trouble "no nvcc was found")
+  set(level STATUS)
+  if(nvcc)
+    randd_try_nvcc(trouble "${nvcc}")
+    set(level WARNING)
   endif()
+  if(trouble AND RANDD_CUDA STREQUAL "AUTO")
+    message(${level} "Building without CUDA, for the CPU only: ${trouble}")
+    return()
+  elseif(trouble)
+    message(FATAL_ERROR "RANDD_CUDA is ${RANDD_CUDA}, but ${trouble}")
+  endif()
+  if(NOT CMAKE_CUDA_COMPILER AND "$ENV{CUDACXX}" STREQUAL "")
+    set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE FILEPATH "CUDA compiler" FORCE)
+  endif()
+endif()
+
+set(RANDD_HAVE_CUDA ON)
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND "$ENV{CUDAARCHS}" STREQUAL "")
+  randd_list_gpu_families(CMAKE_CUDA_ARCHITECTURES "${nvcc}")
 endif()
 set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 enable_language(CUDA)
+set(RANDD_WORKING_NVCC "${nvcc}" CACHE INTERNAL "")
+
+# Otherwise another toolkit on the prefix path would supply the libraries.
+list(PREPEND CMAKE_PREFIX_PATH "${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}")
 find_package(CUDAToolkit REQUIRED)
+list(POP_FRONT CMAKE_PREFIX_PATH)
 
 # Contraction would make the GPU's bits differ from the CPU's.
 add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
