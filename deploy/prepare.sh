@@ -25,13 +25,17 @@ quietly() {
 
 apt_get() {
     local sudo=()
-    if ((EUID != 0)); then
-        command -v sudo >/dev/null || die "packages are missing: run this as root, or install sudo"
-        sudo=(sudo)
-    fi
+    ((EUID == 0)) || sudo=(sudo)
     # NEEDRESTART_SUSPEND: Ubuntu would otherwise restart the machine's services.
     quietly "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
         apt-get -y -o DPkg::Lock::Timeout=300 --no-install-recommends "$@" </dev/null
+}
+
+# Stops unless we may install packages, and names these for someone who may.
+require_root_for() {
+    ((EUID == 0)) || sudo true 2>/dev/null ||
+        die "packages are missing, and only root can install them. As root, run:
+    apt-get update && apt-get install $*"
 }
 
 refresh_package_lists() {
@@ -67,13 +71,18 @@ install_packages() {
         echo "No apt here: going on as if all of deploy/dependencies.txt were installed." >&2
         return
     fi
-    local names name missing=()
+    local names name line lines=() missing=()
     while read -ra names; do
-        is_installed "${names[0]}" && continue
-        refresh_package_lists
+        is_installed "${names[0]}" || lines+=("${names[*]}")
+    done < <(dependencies "$@")
+    ((${#lines[@]})) || return 0
+    require_root_for "${lines[@]%% *}"
+    refresh_package_lists
+    for line in "${lines[@]}"; do
+        read -ra names <<<"$line"
         name=$(first_available "${names[@]}")
         is_installed "$name" || missing+=("$name")
-    done < <(dependencies "$@")
+    done
     ((${#missing[@]})) || return 0
     say "Installing ${missing[*]}"
     apt_get install "${missing[@]}"
@@ -84,6 +93,7 @@ unpack_tools() {
     local names name libraries
     while read -ra names; do
         command -v "${names[0]}" >/dev/null && continue
+        require_root_for "${names[-1]}"
         refresh_package_lists
         name=$(first_available "${names[@]}")
         say "Unpacking $name into build/tools"
@@ -108,11 +118,14 @@ install_requirements() {
     cp "$1" "$stamp"
 }
 
-# configure FOLDER [CMAKE OPTION]...; $RANDD_CMAKE_OPTIONS adds more.
+# configure FOLDER [CMAKE OPTION]...; $RANDD_CMAKE_OPTIONS adds more. Warnings are always shown.
 configure() {
-    local more
+    local more progress
     read -ra more <<<"${RANDD_CMAKE_OPTIONS-}"
-    CMAKE_GENERATOR=Ninja quietly cmake -S . -B "$1" "${more[@]}" "${@:2}"
+    progress=$(CMAKE_GENERATOR=Ninja cmake -S . -B "$1" "${more[@]}" "${@:2}") || {
+        echo "$progress" >&2
+        return 1
+    }
 }
 
 # compile FOLDER [cmake --build OPTION]...
