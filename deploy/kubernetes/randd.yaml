@@ -53,7 +53,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: randd
-          image: randd
+          image: localhost/randd
           imagePullPolicy: IfNotPresent
           args: ["--config", "/etc/randd/randd.conf"]
           ports:
@@ -68,7 +68,7 @@ spec:
             limits:
               memory: 3Gi
               nvidia.com/gpu: "1"
-          # The driver may first have to compile the kernels for this GPU.
+          # For a GPU that is newer than the toolkit, the driver first compiles the kernels.
           startupProbe:
             httpGet: {path: /readyz, port: metrics}
             periodSeconds: 2

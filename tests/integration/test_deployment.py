@@ -56,6 +56,14 @@ def test_the_containers_command_is_valid():
     assert "/run/randd/" in run(program("randd"), "--check-config", *json.loads(flags)).stdout
 
 
+def test_images_have_full_names():
+    """Podman and CRI-O do not guess a registry."""
+    text = (ROOT / "deploy/Containerfile").read_text() + MANIFESTS.read_text()
+    images = re.findall(r"^(?:FROM| +image:) (\S+)", text, re.MULTILINE)
+    assert len(images) >= 3
+    assert [image for image in images if not re.match(r"(localhost|\w+(\.\w+)+)/", image)] == []
+
+
 def test_the_manual_gives_every_key_as_help_does():
     usage = run(program("randd"), "--help").stdout.split("Access:")[1].split("\nEach flag")[0]
     entries = re.findall(r"  --([a-z-]+).*?(?: \((\S+)\))?( \*)?(?=\n(?!   )|\Z)", usage, re.DOTALL)
