@@ -7,11 +7,14 @@
 #include <string.h>
 
 enum {
-    STACK_SCRATCH_BYTES =
-        16384, /* a full tile of most direct samplers, or 112 lanes of any scalar */
+    STACK_SCRATCH_BYTES = 16384, /* a full tile of most direct samplers */
     SHORT_ROW_BYTES = 32,
     ALIGNING_BYTES = 32768 /* from here, aligned stores repay one more tile */
 };
+
+_Static_assert(STACK_SCRATCH_BYTES >= 112 * RD_MAX_LANE_BYTES &&
+                   sizeof(rd_scratch) >= RD_TILE_LANES * RD_MAX_LANE_BYTES + 16384 * sizeof(double),
+               "generate.h promises that these tiles need no allocation");
 
 /* A bound. A row can start and end inside a quad. */
 static uint64_t most_quads(const rd_plan *plan, uint64_t count)

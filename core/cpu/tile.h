@@ -11,7 +11,9 @@
 enum {
     RD_LINE_BYTES = 64,
     RD_TILE_LANES = 512, /* at most */
-    RD_FOLD_LANES = 16   /* vectors that are finished side by side; a multiple of every step */
+    RD_FOLD_LANES = 16,  /* vectors that are finished side by side; a multiple of every step */
+    /* Of a tile's memory, except for raw components. */
+    RD_MAX_LANE_BYTES = 4 * (4 + RD_MAX_SAMPLER_WORDS) + 2 * RD_MAX_QUAD_BYTES
 };
 
 /* Arrays of pitch lanes each, one after another. */

@@ -55,7 +55,11 @@ def fail_each(probe, steps, *servers, **options):
 
 
 def test_local(probe):
-    fail_each(probe, STEPS, "local")
+    """A long draw that rejects has its tile on the heap."""
+    gamma = {"distribution": "gamma", "params": {"shape": 0.5}, "count": 1000, "capacity": 8000}
+    probe.open("local")
+    step = (lambda probe: probe.fill(status=None, **gamma), probe.fill(**gamma).data)
+    fail_each(probe, [*STEPS, step], "local")
 
 
 @pytest.mark.parametrize("transport", ["socket", "shm"])
