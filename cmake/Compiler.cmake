@@ -35,9 +35,9 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_flags}>")
 
 # For folders whose code is in librandd, which must run on a stack of 64 KiB. The largest frame is
-# that of rd_generate.
+# that of rd_generate, except in a sanitized or unoptimised build.
 function(randd_limit_stack_frames)
-  if(NOT RANDD_SANITIZE)
+  if(NOT RANDD_SANITIZE AND CMAKE_BUILD_TYPE MATCHES "Rel")
     add_compile_options(-Wframe-larger-than=18432 -Walloca)
   endif()
 endfunction()

@@ -45,6 +45,8 @@ list(POP_FRONT CMAKE_PREFIX_PATH)
 
 # Contraction would make the GPU's bits differ from the CPU's.
 add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+# The machine code of all the families then takes a fifth of the space.
+add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
 if(RANDD_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()
