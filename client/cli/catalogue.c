@@ -2,6 +2,7 @@
 #include "client/cli/catalogue.h"
 
 #include "client/cli/commands.h"
+#include "core/names.h"
 #include "core/text.h"
 
 #include <inttypes.h>
@@ -118,8 +119,10 @@ randd_status rd_command_list(randd_client *client, const rd_options *options, rd
         return RANDD_OK;
     }
     const char *name = options->words[1];
+    rd_names known = {.given = name};
     size_t found = 0;
     for (const randd_distribution_info *const *entry = info->distributions; *entry; entry++) {
+        rd_names_add(&known, (*entry)->name);
         if (strcmp((*entry)->name, name) != 0)
             continue;
         if (found++)
@@ -129,7 +132,7 @@ randd_status rd_command_list(randd_client *client, const rd_options *options, rd
     if (found)
         return RANDD_OK;
     return rd_fail(error, RANDD_ERR_UNKNOWN_NAME,
-                   "unknown distribution '%.64s'; 'randc list' shows them all", name);
+                   "unknown distribution '%.64s'; %s'randc list' shows them all", name, known.hint);
 }
 
 randd_status rd_command_info(randd_client *client, const rd_options *options, rd_error *error)

@@ -1,5 +1,6 @@
 /* randc, the command-line client. */
 #include "client/cli/commands.h"
+#include "core/names.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,6 +25,17 @@ static const command commands[] = {
     {NULL, rd_command_draw, RD_OPTIONS_SERVER | RD_OPTIONS_OUTPUT | RD_OPTIONS_ADDRESS, SIZE_MAX},
 };
 
+/* A slip in a command's name has been taken for a distribution, and refused. */
+static void suggest_command(const char *name, rd_error *error)
+{
+    rd_names known = {.given = name};
+    for (const command *each = commands; each->name; each++)
+        rd_names_add(&known, each->name);
+    if (*known.hint)
+        rd_error_set(error, error->status, "unknown command '%.64s'; %sthere are: %s", name,
+                     known.hint, known.list);
+}
+
 static randd_status run_command(const rd_options *options, rd_error *error)
 {
     if (options->word_count == 0)
@@ -41,6 +53,8 @@ static randd_status run_command(const rd_options *options, rd_error *error)
     randd_client *client = randd_open(options->servers, &options->client);
     randd_status status = chosen->run(client, options, error);
     randd_close(client);
+    if (!chosen->name && randd_is_refusal(status))
+        suggest_command(name, error);
     return status;
 }
 

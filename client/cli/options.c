@@ -1,6 +1,7 @@
 #include "client/cli/options.h"
 
 #include "client/text/number.h"
+#include "core/names.h"
 
 #include <getopt.h>
 #include <math.h>
@@ -187,11 +188,15 @@ static const char *take(rd_options *options, option_id id, const char *text)
 
 static randd_status refuse_option(const char *word, rd_error *error)
 {
-    if (optopt < FIRST_CODE)
+    if (optopt < FIRST_CODE) {
+        rd_names names = {.given = word + strspn(word, "-"), .prefix = "--"};
+        for (int id = 0; id < OPTION_COUNT; id++)
+            rd_names_add(&names, known[id].name);
         return rd_fail(error, RANDD_ERR_INVALID,
-                       "unknown option '%.60s'; parameters are written NAME=VALUE, and "
+                       "unknown option '%.60s'; %sparameters are written NAME=VALUE, and "
                        "'randc --help' lists the options",
-                       word);
+                       word, names.hint);
+    }
     option_id id = (option_id)(optopt - FIRST_CODE);
     return rd_fail(error, RANDD_ERR_INVALID, "--%s %s value", known[id].name,
                    known[id].value ? "needs a" : "takes no");

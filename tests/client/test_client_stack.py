@@ -7,6 +7,7 @@ import pytest
 
 from compatibility import golden
 from support import BUILD, ROOT, SANITIZERS, program, run
+from support.isa import ISAS, has_isa
 
 pytestmark = pytest.mark.skipif(bool(SANITIZERS), reason="a sanitizer needs more stack")
 
@@ -25,9 +26,9 @@ threading.Thread(target=draw).start()
 """
 
 
-@pytest.fixture(params=golden.ISAS)
+@pytest.fixture(params=ISAS)
 def isa(request):
-    if not golden.has_isa(request.param):
+    if not has_isa(request.param):
         pytest.skip(f"this CPU lacks {request.param}")
     return request.param
 
