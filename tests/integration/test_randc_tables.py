@@ -115,6 +115,7 @@ def test_doubtful_tables_are_refused_with_the_cause(content, cause):
 
 def test_a_label_may_be_the_word_total():
     assert read("the,9\ntotal,2\nsum,1\nof,5\n") == [9, 2, 1, 5]
+    assert read("few,5\nsome,2\nall,1\n") == [5, 2, 1]
 
 
 @pytest.mark.parametrize(

@@ -60,12 +60,15 @@ randd_status rd_table_refuse_totals(const rd_table *table, const rd_columns *col
         const char *label = label_of(table, columns, i);
         if (!label || (*label && !has_total_word(label)))
             continue;
-        /* In the last row the word is enough: the total may be out of date. */
-        bool is_footer = i + 1 == table->row_count && i > 0 && *label && !strchr(label, ' ');
+        /* In the last row the word is enough: the total may be out of date. "All" is also
+         * an answer in a survey. */
+        bool is_footer = i + 1 == table->row_count && i > 0 && *label && !strchr(label, ' ') &&
+                         strcasecmp(label, "all") != 0;
         if (is_footer || (array->length > 2 && is_near(value, sum - value)) ||
             (i > 1 && is_near(value, above)))
             return rd_fail(error, RANDD_ERR_INVALID,
-                           "line %u: '%.47s' has a total of the other numbers; remove it",
+                           "line %u: '%.47s' has a total of the other numbers; remove it, or if it "
+                           "is no total, give it another label",
                            table->rows[table->row_count > 1 ? i : 0].line,
                            table->rows[table->row_count > 1 ? i : 0].text);
     }
