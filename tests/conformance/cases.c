@@ -110,7 +110,8 @@ bool case_find_parameters(test_case *found, size_t catalogue_index, uint32_t sam
             (randd_request){.size = sizeof found->request,
                             .distribution = distribution->name,
                             .dtype = rd_dtype_name(distribution->dtypes[random_below(dtypes)]),
-                            .engine = rd_engines[engine].name};
+                            .engine = rd_engines[engine].name,
+                            .count = 1};
         random_parameters(found, distribution);
         if (case_plan(found) && found->plan.sampler == sampler)
             return true;

@@ -25,7 +25,8 @@ static inline bool make_plan(rd_plan *plan, const char *name, const char *dtype,
                              .distribution = name,
                              .dtype = dtype,
                              .params = params,
-                             .param_count = param_count};
+                             .param_count = param_count,
+                             .count = 1};
     rd_error error;
     if (rd_plan_init(plan, &request, &error) == RANDD_OK &&
         rd_plan_build_table(plan, &error) == RANDD_OK)
