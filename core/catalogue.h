@@ -63,7 +63,19 @@ typedef struct rd_distribution {
     /* Where prepare set table_bytes: fills plan->table, given array elements within their bounds.
      * It may refuse. */
     randd_status (*build_table)(struct rd_plan *plan, rd_error *error);
+    /* Whether two different couplings can share a draw after all; NULL if none can. */
+    bool (*couplings_agree)(uint64_t first, uint64_t second);
 } rd_distribution;
+
+/* Whether the values of one draw are dependent when two sets of parameters each take some of them.
+ * A coupling names the way in which parameters tie a draw's values together, and is 0 for none.
+ * Checkpoints store it, so its numbers never change. */
+static inline bool rd_couplings_clash(const rd_distribution *distribution, uint64_t first,
+                                      uint64_t second)
+{
+    return first != 0 && second != 0 && first != second &&
+           !(distribution->couplings_agree && distribution->couplings_agree(first, second));
+}
 
 /* The portable distributions come first, in the order of catalogue.def; then libcurand's. A name
  * can occur again for other engines. */

@@ -43,7 +43,7 @@ typedef struct rd_plan {
     uint32_t values_per_draw;
     uint32_t sampler;    /* among the distribution's samplers */
     uint64_t last_value; /* lower it where a stream ends before its words do */
-    uint64_t coupling;   /* see rd_couplings_clash */
+    uint64_t coupling;   /* see rd_couplings_clash in core/catalogue.h */
     /* Where the parameters leave no value to draw: the rule that refuses any count but 0. */
     const char *empty_rule;
     size_t empty_parameter;
@@ -59,14 +59,6 @@ typedef struct rd_plan {
 static inline uint32_t rd_plan_values_per_quad(const rd_plan *plan)
 {
     return 4 / plan->words_per_draw * plan->values_per_draw;
-}
-
-/* Whether the values of one draw are dependent when two sets of parameters each take some of them.
- * A coupling names the way in which parameters tie a draw's values together, and is 0 for none.
- * Checkpoints store it, so its numbers never change. */
-static inline bool rd_couplings_clash(uint64_t first, uint64_t second)
-{
-    return first != 0 && second != 0 && first != second;
 }
 
 /* Checks a request whose stream name, if any, is already added to its stream. It is quick and

@@ -102,9 +102,28 @@ static randd_status prepare(rd_plan *plan, rd_error *error)
         wide ? RD_USE(plan, integers_wide) : RD_USE_WIDTH(plan, integers_narrow);
     *c = (integers_constants){low->integer, span, span ? (0 - span) % span : 0,
                               span ? 0 : UINT64_MAX};
-    /* Both halves must pass, so two spans that reject different words each bias the other. */
     plan->coupling = wide && c->surplus ? span : 0;
     return RANDD_OK;
+}
+
+/* Whether span b rejects all that span a does. With a = odd * 2^t, those are j / odd modulo
+ * 2^(64 - t), for each j below 2^(64 - t) mod odd; times b, they are j * step. */
+static bool rejects_within(uint64_t a, uint64_t b)
+{
+    int twos = __builtin_ctzll(a);
+    if (twos > __builtin_ctzll(b))
+        return false;
+    uint64_t odd = a >> twos, inverse = odd, last;
+    for (int bits = 3; bits < 64; bits *= 2)
+        inverse *= 2 - odd * inverse;
+    uint64_t rejected = (0 - a) % a >> twos, step = inverse * b;
+    return !__builtin_mul_overflow(rejected - 1, step, &last) && last < (0 - b) % b;
+}
+
+/* Both halves of an attempt must pass, so each span biases the other unless its rejections nest. */
+static bool couplings_agree(uint64_t first, uint64_t second)
+{
+    return rejects_within(first, second) || rejects_within(second, first);
 }
 
 const rd_distribution rd_distribution_integers = {
@@ -119,5 +138,6 @@ const rd_distribution rd_distribution_integers = {
                     .condition = "above low unless the count is 0, with high - 1 within the dtype; "
                                  "with mrg32k3a, high - low at most 2^32"}},
     .prepare = prepare,
+    .couplings_agree = couplings_agree,
 };
 #endif

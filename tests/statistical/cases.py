@@ -164,7 +164,7 @@ add("integers", "low high", ("u32",), (0, 2**32), (0, 3_000_000_000))
 add("integers", "low high", I64, (-5, 2**32 - 5), (-5, 2**32 - 4), (-(2**63), 2**63 - 1))
 add("integers", "low high", I64, (-(2**63), 2**63))
 add("integers", "low high", ("u64",), (0, 2**63 + 1), (7, 3 * 2**62), (0, 2**64 - 1))
-add("integers", "low high", ("u64",), (0, 5 * 2**61))
+add("integers", "low high", ("u64",), (0, 5 * 2**61), (0, 7 * 2**61), (0, 3 * 2**61))
 
 add("bernoulli", "p", COUNT, 0.3, 0.0, 1.0)
 add("bernoulli", "p", I64, 0.5, 0.5000001, 1e-5, 1 - 1e-5, 1e-15)

@@ -202,3 +202,24 @@ def test_gamma_1_and_then_gamma_2():
 def test_integers_over_two_wide_spans():
     x, y = pairs(*(Case("integers", {"high": n}, "u64") for n in (3 * 2**62, 5 * 2**61)), 100_000)
     assert abs(np.bincount((x % 3 * 5 + y % 5).astype(int), minlength=15) - 6667).max() < 5 * 79
+
+
+def test_two_spans_are_kept_apart_only_if_their_rejections_do_not_nest():
+    """Spans of 5 bits times 2^59 reject by the last 5 bits of J, so all can be listed."""
+
+    def rejected(small):
+        return {j for j in range(32) if j * small % 32 < 32 % small}
+
+    spans = list(product(range(1, 32), repeat=2))
+    lines = []
+    for pair in spans:
+        draws = (Case("integers", {"high": small << 59}, "u64") for small in pair)
+        lines.append(f"cursor open philox {SEED} 0 0")
+        lines += [
+            *(f"cursor draw {line(x, '-', (0, 0, 0, 0, 0, 1))}" for x in draws),
+            "cursor place",
+        ]
+    assert answers(lines)[3::4] == [
+        b"0 2" if rejected(a) <= rejected(b) or rejected(b) <= rejected(a) else b"0 3"
+        for a, b in spans
+    ]

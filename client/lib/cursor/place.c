@@ -47,7 +47,7 @@ bool rd_cursor_place_find(const rd_cursor_place *place, const rd_run *run, rd_po
     if (!last->distribution)
         return true;
     if (same_run(last, run))
-        return !rd_couplings_clash(last->coupling, run->coupling) ||
+        return !rd_couplings_clash(run->distribution, last->coupling, run->coupling) ||
                !__builtin_add_overflow(position->offset, rd_cursor_place_rest_of_draw(place),
                                        &position->offset);
     uint64_t draws = (position->offset - 1) / last->values_per_draw + 1, words, end;

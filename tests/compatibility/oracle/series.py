@@ -18,7 +18,15 @@ REAL, COUNT = ("f64", "f32"), ("i64", "i32")
 SHAPES = [0.0, 0.3, 1 - 2**-53, 1.0, 1.0, 1.0, 1 + 2**-52, 2.0, 50.0, 1e13]
 SPANS = [(0, 6), (-7, 1000), (0, 2**31)]
 WIDE_SPANS = [(0, 2**32 + 1), (0, 2**40), (0, 10**12), (5, 10**12 + 5), (0, 3 * 2**61)]
-WIDE_SPANS += [(-(2**62), 2**61), (0, 5 * 2**60), (0, 2**63 - 1)]
+WIDE_SPANS += [
+    (-(2**62), 2**61),
+    (0, 5 * 2**60),
+    (0, 2**63 - 1),
+    (0, 7 * 2**59),
+    (0, 5 * 2**59),
+    (0, 13 * 2**59),
+    (0, 11 * 2**59),
+]
 
 # Each entry's dtypes, keys and rows. The first 11 have two values to a draw, or a next call.
 CALLS: dict[str, tuple[tuple[str, ...], str, list[Any]]] = {
@@ -67,6 +75,24 @@ def coupling_of(name: str, row: Any) -> int:
         return 0
     shape = row[0] / 2 if name == "chi-square" else row[0]
     return 0 if 0 in (shape, *row) else 1 if shape == 1 else 2
+
+
+def rejects_within(span: int, other: int) -> bool:
+    """Tries the first and last words that span rejects, in two of their periods."""
+    twos = span & -span
+    count = 2**64 % span // twos
+    inverse = pow(span // twos, -1, 2**64)
+    words = [j * inverse for j in {*range(min(count, 64)), count - 1}]
+    words += [word + 2**64 // twos for word in words]
+    return all(word * other % 2**64 < 2**64 % other for word in words)
+
+
+def clash(name: str, first: int, second: int) -> bool:
+    if 0 in (first, second) or first == second:
+        return False
+    return name != "integers" or not (
+        rejects_within(first, second) or rejects_within(second, first)
+    )
 
 
 def sealed(body: str) -> str:
@@ -128,7 +154,7 @@ class Script:
         if count:
             coupling = coupling_of(name, row)
             self.inside_draw &= self.run == self.call
-            if self.inside_draw and 0 != self.coupling != coupling != 0:
+            if self.inside_draw and clash(name, self.coupling, coupling):
                 self.spare.add(len(self.stand_in))
                 self.stand_in.append(f"cursor draw {line(1)}")
                 self.inside_draw = False
