@@ -36,7 +36,6 @@ static const struct {
     {"a", "alpha"},
     {"b", "beta"},
     {"p", "prob probability"},
-    {"n", "trials"},
     {"df", "nu dof"},
     {"weights", "p probs pvals probabilities"},
     {"cov", "sigma covariance"},

@@ -118,7 +118,7 @@ const rd_distribution rd_distribution_multivariate_normal = {
                     .max_length = MOST_DIMS * MOST_DIMS,
                     .condition =
                         "a square as wide as mean, symmetric and positive semi-definite "
-                        "to within 5e-5 of a correlation plus 2e-7 of the largest variance"}},
+                        "to within 5e-5 of a correlation plus 5e-9 of the largest variance"}},
     .is_vector = true,
     .prepare = prepare,
     .build_table = build_table,

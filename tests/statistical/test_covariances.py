@@ -76,10 +76,10 @@ def test_noise_in_large_elements_leaves_small_ones_whole(source, make):
         ([[1, 2], [2, 1]], "[1][0]", "positive semi-definite"),
         ([[1, 1.001], [1.001, 1]], "[1][0]", "positive semi-definite"),
         ([[1, 0.9, -0.9], [0.9, 1, 0.9], [-0.9, 0.9, 1]], "[2][1]", "positive semi-definite"),
-        ([[1e4, 0, 0], [0, 1, 2], [0, 2, 1]], "[2][1]", "positive semi-definite"),
+        ([[1e8, 0, 0], [0, 1, 2], [0, 2, 1]], "[2][1]", "positive semi-definite"),
         ([[0, 1], [1, 0]], "[1][0]", "positive semi-definite"),
         ([[1, 0.5], [0.499, 1]], "[1][0]", "symmetric"),
-        ([[1, 0], [0, -1e-6]], "[1][1]", "must not be negative"),
+        ([[1, 0], [0, -1e-8]], "[1][1]", "must not be negative"),
         ([[-1]], "[0][0]", "must not be negative"),
     ],
 )

@@ -12,7 +12,7 @@
  * deviations, and of the largest variance. The second is for matrices that came from a
  * subtraction, whose small elements are mere noise. */
 #define RD_OWN_TOLERANCE 5e-5
-#define RD_SCALE_TOLERANCE 2e-7
+#define RD_SCALE_TOLERANCE 5e-9
 
 typedef struct rd_cholesky_element {
     double stddev;
