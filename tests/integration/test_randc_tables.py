@@ -38,7 +38,7 @@ def test_labels_beside_weights(separator, quoting, header, labels):
     "content",
     [
         "weight,name\n1,red\n0,green\n3,blue\n",
-        "name, weight\nred, 1 # most\n# pink, 7\ngreen, 0\nblue, 3\n",
+        "name, weight\nred, 1 # most\n# no pink\ngreen, 0\nblue, 3\n",
         "Colours\nname,weight,note\nred,1,new\ngreen,0\nblue,3,\n",
         ",,\n,name,weight\n,red,1\n,green,0\n,blue,3\n",
         '"#ff0000",1\n"# 2",0\n"#N/A",3\n',
@@ -102,7 +102,15 @@ def test_only_the_weights_are_read(content):
         ("Grand total;4\nred;1\nblue;3\n", "line 1: 'Grand total;4' has a total"),
         ("a,1\nb,3\nSubtotal,4\nc,9\n", "line 3: 'Subtotal,4' has a total"),
         ("red,1\nblue,3\n,4\n", "line 3: ',4' has a total"),
-        ("a,b,Sum\n1,3,4\n", "line 2: '1,3,4' has a total"),
+        ("0,1\nred,1\ngreen,0\nblue,3\n", "line 1: '0,1' may be pandas' header"),
+        ("token,n\na,1\n##ing,2\nb,3\n", "line 3: its # may start a label"),
+        ("token\tn\na\t1\n#\t2\nb\t3\n", "line 3: its # may start a label"),
+        ("id,weight\n10,USD 5\n20,USD 6\n", "line 1: only column 1 'id' holds numbers"),
+        ("id,keep\n10,True\n20,False\n", "line 1: only column 1 'id' holds numbers"),
+        ("sku,name,weight\n11,a,\n12,b,\n", "line 1: only column 1 'sku' holds numbers"),
+        ("red,?\ngreen,2\nblue,3\n", "line 1: '?' is not a number"),
+        ("red,\u2014\ngreen,2\nblue,3\n", "line 1: '\u2014' is not a number"),
+        ("name weight\nlight red 1\nblue 2\n", "has 2 cells, but line 2 has 3"),
         ('"1" 0.2 0.8\n', "line 1: the quoted '1' may be a row name"),
         ("[[1]]\n[1] 0.2\n", "line 2: '0.2' is out of step"),
         ("[1] 1 2\n[5] 3\n", "line 2: '3' is out of step"),
@@ -111,6 +119,10 @@ def test_only_the_weights_are_read(content):
 )
 def test_doubtful_tables_are_refused_with_the_cause(content, cause):
     assert cause in refusal(content)
+
+
+def test_pandas_column_names_are_not_taken_for_a_row():
+    assert "may be pandas' header" in refusal("0,1,2\n2,8,4\n3,7,4\n", column=2)
 
 
 def test_a_label_may_be_the_word_total():

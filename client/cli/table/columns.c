@@ -117,6 +117,8 @@ static randd_status check_widths(const rd_table *table, rd_error *error)
     const rd_row *model = table->has_names ? table->header : table->rows;
     size_t width = model->width + table->is_header_short;
     bool may_be_short = table->has_names && table->separator != ' ';
+    /* A header that lacks a cell sets the width, but the first row shows it. */
+    const rd_row *shown = table->is_header_short ? table->rows : model;
     for (const rd_row *row = table->rows; row < table->rows + table->row_count; row++)
         if (rd_row_length(row) > width ||
             (!may_be_short && row->width < rd_row_length(model) + table->is_header_short))
@@ -124,7 +126,7 @@ static randd_status check_widths(const rd_table *table, rd_error *error)
                 error, RANDD_ERR_INVALID,
                 "line %u: '%.47s' has %u cells, but line %u has %zu; give every row the "
                 "same columns, quote a label that holds a separator, and " RD_COMMA_ADVICE,
-                row->line, row->text, row->width, model->line, (size_t)model->width);
+                row->line, row->text, row->width, shown->line, (size_t)shown->width);
     return RANDD_OK;
 }
 
@@ -254,6 +256,20 @@ static bool is_doubtful(const rd_table *table, const candidates *found)
            (table->separator == ',' && labels_may_hold_numbers(table));
 }
 
+/* Whether the header says that the only numbers are ids, or that another column has the values. */
+static bool is_misnamed(const rd_table *table, size_t chosen)
+{
+    static const char *const ids[] = {"id", "index", NULL};
+    static const char *const values[] = {"weight",      "weights", "p", "prob",
+                                         "probability", "count",   NULL};
+    if (rd_is_one_of(rd_column_name(table, chosen), values))
+        return false;
+    for (size_t column = 0, width = widest(table); column < width; column++)
+        if (rd_is_one_of(rd_column_name(table, column), column == chosen ? ids : values))
+            return true;
+    return false;
+}
+
 static randd_status choose_unnamed(const rd_table *table, rd_columns *columns, rd_error *error)
 {
     candidates found = {0};
@@ -270,6 +286,12 @@ static randd_status choose_unnamed(const rd_table *table, rd_columns *columns, r
         return error->status;
     if (found.count > 1 && !is_square)
         return refuse_several(table, &found, error);
+    if (found.count == 1 && *rd_column_name(table, 1) && !table->hash_cell &&
+        is_misnamed(table, found.first))
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "line %u: only column %s holds numbers, but the header suggests another; "
+                       "correct that one, or choose as @FILE:COLUMN",
+                       table->header->line, found.list);
     *columns = (rd_columns){found.first, found.count, found.beside_labels};
     if (!found.beside_labels)
         return RANDD_OK;

@@ -66,8 +66,7 @@ static bool is_index(const rd_cell *cell, double index)
     return cell->kind == RD_CELL_NUMBER && rd_is_whole(cell->text) && cell->value == index;
 }
 
-/* pandas names columns 0, 1, 2, ... */
-static bool has_default_names(const rd_row *row, size_t first)
+bool rd_row_has_default_names(const rd_row *row, size_t first)
 {
     for (size_t column = first; column < row->width; column++)
         if (!is_index(&row->cells[column], (double)(column - first)))
@@ -112,11 +111,12 @@ static bool is_numeric_header(const rd_table *table, const rd_row *row, const rd
         strcmp(row->cells[1].text, next->cells->text) == 0)
         return true;
     if (has_corner && row->cells->kind == RD_CELL_EMPTY)
-        return has_default_names(row, 1) || (row->cells->is_quoted && row->cells[1].is_quoted);
+        return rd_row_has_default_names(row, 1) ||
+               (row->cells->is_quoted && row->cells[1].is_quoted);
     if (table->separator == ' ' && *row->text == ' ' && next->width == row->width + 1)
-        return has_default_names(row, 0);
+        return rd_row_has_default_names(row, 0);
     return is_matrix && row->width > 1 && table->row_count == row->width + 1 &&
-           has_default_names(row, 0);
+           rd_row_has_default_names(row, 0);
 }
 
 static bool has_header(const rd_table *table)
@@ -137,9 +137,12 @@ static bool has_header(const rd_table *table)
         return false;
     if (row->width != next->width)
         return rd_is_heading(row->text) || row->width > 1;
-    /* Above labelled rows, "red," is a row that lacks its number. */
+    /* Above labelled rows, "red," and "red,?" are rows that lack their number. */
+    static const char *const blanks[] = {"?",       "\u2013", "\u2014", "tbd", "missing",
+                                         "unknown", "n.d.",   "k.a.",   NULL};
     for (size_t column = 1; column < row->width; column++)
-        if (row->cells[column].kind == RD_CELL_NAME)
+        if (row->cells[column].kind == RD_CELL_NAME &&
+            !rd_is_one_of(row->cells[column].text, blanks))
             return true;
     return (row->width == 1 || above_number) && rd_is_heading(row->text);
 }

@@ -49,6 +49,7 @@ typedef struct rd_table {
     uint32_t doubtful_heading; /* a line that was skipped but may hold a number, or 0 */
     uint32_t hash_row;         /* the last line that reads as a row but for a leading #, or 0 */
     uint32_t hash_cell;        /* the same for a # after a separator */
+    uint32_t comment_row;      /* the same for a leading # and a space */
     uint32_t lone_rule;        /* a line of #s beside a comment that has no partner, or 0 */
     rd_row *row_memory;
     rd_cell *cell_memory;
@@ -83,6 +84,8 @@ size_t rd_row_count_kind(const rd_row *row, rd_cell_kind kind);
 
 /* header.c: takes off the header, and finds the row names. */
 void rd_table_find_header(rd_table *table);
+/* Whether the cells from first on are 0, 1, 2, ..., as pandas names columns. */
+bool rd_row_has_default_names(const rd_row *row, size_t first);
 /* "" if it has none. */
 const char *rd_column_name(const rd_table *table, size_t column);
 /* Whether there are several rows, and their first cells are 0, 1, 2, ... or 1, 2, 3, ... */
@@ -91,9 +94,8 @@ bool rd_table_is_numbered(const rd_table *table);
 /* columns.c. Errors: INVALID. */
 randd_status rd_table_choose_columns(const rd_table *table, rd_columns *columns, rd_error *error);
 
-/* totals.c: refuses a value that is labelled as the total of others. Errors: INVALID. */
-randd_status rd_table_refuse_totals(const rd_table *table, const rd_columns *columns,
-                                    const rd_array *array, rd_error *error);
+/* totals.c: the index of a value that is labelled as the total of others, or else the length. */
+size_t rd_table_find_total(const rd_table *table, const rd_columns *columns, const rd_array *array);
 bool rd_array_ends_with_total(const rd_array *array);
 
 #endif

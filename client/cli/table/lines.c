@@ -5,6 +5,10 @@
 
 #define BREAKS "\r\n"
 
+enum {
+    MIN_ORNAMENT_LENGTH = 20
+};
+
 typedef struct scanner {
     rd_table *table;
     char *at;
@@ -86,8 +90,12 @@ static bool starts_comment(scanner *self, const char *line, bool after_word)
         return false;
     if (after_word)
         return strchr(" \t", at[-1]) && !rd_is_digit(at[1]) && !hides_number(at);
-    if ((starts_line || strchr(",;\t", before[-1])) && !strchr(" \t#", at[1]) && hides_number(at))
+    if (!(starts_line || strchr(",;\t", before[-1])) || !hides_number(at))
+        return true;
+    if (at[strspn(at, "#")] != ' ' && (starts_line || !strchr("\t#", at[1])))
         *(starts_line ? &self->table->hash_row : &self->table->hash_cell) = self->line;
+    else if (starts_line)
+        self->table->comment_row = self->line;
     return true;
 }
 
@@ -139,6 +147,15 @@ static void drop_rules(rd_table *table, const rd_row *comment)
         table->lone_rule = table->lone_rule ? 0 : rule->line;
 }
 
+/* Whether a line of #s is too long for a cell, or has a blank line or the file's start above it
+ * and a blank line below. */
+static bool is_ornament(const rd_row *row, bool follows_blank, const char *next_line)
+{
+    bool precedes_blank = next_line && *next_line && strchr(BREAKS, *next_line);
+    return is_rule(row) && (strspn(row->text, "#") >= MIN_ORNAMENT_LENGTH ||
+                            ((follows_blank || row->line == 1) && precedes_blank));
+}
+
 /* Lines that say nothing that the rows do not: Excel's sep=, and R's [,1] [,2]. */
 static bool is_redundant(const rd_table *table, const char *line)
 {
@@ -168,7 +185,8 @@ bool rd_table_split_lines(rd_table *table, char *text)
         rd_row row;
         bool has_comment = scan_line(&self, &row);
         bool is_blank = !row.text[strspn(row.text, RD_GAP)];
-        follows_comment = (is_blank && has_comment) || (follows_comment && is_rule(&row));
+        follows_comment = (is_blank && has_comment) || (follows_comment && is_rule(&row)) ||
+                          is_ornament(&row, follows_blank, self.at);
         if (follows_comment)
             drop_rules(table, &row);
         row.follows_blank = follows_blank;

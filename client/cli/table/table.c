@@ -146,6 +146,20 @@ static randd_status check_hashes(const rd_table *table, bool is_labelled, rd_err
                    line);
 }
 
+/* pandas names columns 0, 1, 2, ... unless it is told otherwise. */
+static randd_status check_first_row(const rd_table *table, const rd_columns *columns,
+                                    rd_error *error)
+{
+    const rd_row *row = table->rows;
+    if (table->header || table->is_series || table->row_count < 2 || !columns->is_labelled ||
+        row->width < 2 || !rd_row_has_default_names(row, 0))
+        return RANDD_OK;
+    return rd_fail(error, RANDD_ERR_INVALID,
+                   "line %u: '%.47s' may be pandas' header or a row of numbers; give the columns a "
+                   "header of words",
+                   row->line, row->text);
+}
+
 static void warn(rd_array *array, uint32_t line, const char *doubt)
 {
     rd_text_append(array->warning, sizeof array->warning, "%sline %u: %s",
@@ -160,14 +174,12 @@ static bool is_year(double value)
 /* Of a column of labels or indices. */
 static bool is_usual_heading(const char *text)
 {
-    static const char *const words[] = {"id", "index", "name", "label", "category"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (strcasecmp(text, words[i]) == 0)
-            return true;
-    return false;
+    static const char *const words[] = {"id", "index", "name", "label", "category", NULL};
+    return rd_is_one_of(text, words);
 }
 
-/* pandas names columns 0, 1, ... and gives every real a point. People name them for years. */
+/* pandas names columns 0, 1, ... and gives every real a point. People name them for years. Beside
+ * labels, the name 0 looks just like a first weight of 0. */
 static bool first_may_be_header(const rd_table *table, const rd_columns *columns)
 {
     if (table->header || table->row_count < 2 || columns->count != 1)
@@ -177,7 +189,8 @@ static bool first_may_be_header(const rd_table *table, const rd_columns *columns
     bool as_year = is_year(top->value);
     for (size_t i = 1; i < table->row_count; i++) {
         const rd_cell *cell = rd_cell_at(&table->rows[i], columns->first);
-        as_pandas &= strpbrk(cell->text, ".eE") != NULL;
+        as_pandas &=
+            (columns->is_labelled && top->value == 0) || strpbrk(cell->text, ".eE") != NULL;
         as_year &= !is_year(cell->value);
     }
     return rd_is_whole(top->text) &&
@@ -218,6 +231,10 @@ static void add_warnings(const rd_table *table, const rd_columns *columns, rd_ar
              "took its #s for a comment, though a cell that is too narrow has them too");
     if (table->hash_cell >= first->line)
         warn(array, table->hash_cell, "took the numbers after its # for a comment");
+    if (columns->is_labelled && table->comment_row > (table->header ? table->header : first)->line)
+        warn(array, table->comment_row, "took it for a comment; quote a label that starts with #");
+    if (table->row_count == 1 && rd_table_find_total(table, columns, array) < array->length)
+        warn(array, first->line, "read all its numbers, though one is the total of others");
     if (columns->count == 1 && !table->selection->is_matrix && rd_array_ends_with_total(array))
         warn(array, last->line, "read its number as a value, though it is the total of the others");
 }
@@ -239,9 +256,15 @@ static randd_status read_table(rd_table *table, char *text, rd_array *array, rd_
     rd_columns columns;
     if (rd_table_choose_columns(table, &columns, error) != RANDD_OK ||
         read_rows(table, &columns, array, error) != RANDD_OK ||
-        check_hashes(table, columns.is_labelled, error) != RANDD_OK ||
-        rd_table_refuse_totals(table, &columns, array, error) != RANDD_OK)
+        check_first_row(table, &columns, error) != RANDD_OK ||
+        check_hashes(table, columns.is_labelled, error) != RANDD_OK)
         return error->status;
+    size_t total = rd_table_find_total(table, &columns, array);
+    if (table->row_count > 1 && total < array->length)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "line %u: '%.47s' has a total of the other numbers; remove it, or if it is "
+                       "no total, give it another label",
+                       table->rows[total].line, table->rows[total].text);
     add_warnings(table, &columns, array);
     return RANDD_OK;
 }

@@ -46,11 +46,10 @@ static bool is_near(double value, double sum)
     return sum != 0 && fabs(value - sum) <= 0.02 * fabs(sum);
 }
 
-randd_status rd_table_refuse_totals(const rd_table *table, const rd_columns *columns,
-                                    const rd_array *array, rd_error *error)
+size_t rd_table_find_total(const rd_table *table, const rd_columns *columns, const rd_array *array)
 {
     if (array->length < 2 || (table->row_count == 1 ? columns->count == 0 : columns->count != 1))
-        return RANDD_OK;
+        return array->length;
     double sum = 0, above = 0;
     for (size_t i = 0; i < array->length; i++)
         sum += array->values[i];
@@ -66,13 +65,9 @@ randd_status rd_table_refuse_totals(const rd_table *table, const rd_columns *col
                          strcasecmp(label, "all") != 0;
         if (is_footer || (array->length > 2 && is_near(value, sum - value)) ||
             (i > 1 && is_near(value, above)))
-            return rd_fail(error, RANDD_ERR_INVALID,
-                           "line %u: '%.47s' has a total of the other numbers; remove it, or if it "
-                           "is no total, give it another label",
-                           table->rows[table->row_count > 1 ? i : 0].line,
-                           table->rows[table->row_count > 1 ? i : 0].text);
+            return i;
     }
-    return RANDD_OK;
+    return array->length;
 }
 
 /* With fewer than three terms, as in 1, 2, 3, it is too often chance. */

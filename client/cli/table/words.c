@@ -16,6 +16,13 @@ static bool is_lower(char c)
     return c >= 'a' && c <= 'z';
 }
 
+bool rd_is_one_of(const char *text, const char *const *words)
+{
+    while (*words && strcasecmp(text, *words) != 0)
+        words++;
+    return *words != NULL;
+}
+
 bool rd_has_letter(const char *text)
 {
     while (*text && !is_upper(*text) && !is_lower(*text))

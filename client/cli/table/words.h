@@ -12,6 +12,8 @@ static inline bool rd_is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+/* words ends with NULL. Letter case does not count. */
+bool rd_is_one_of(const char *text, const char *const *words);
 bool rd_has_letter(const char *text);
 /* Whether text is digits alone. */
 bool rd_is_whole(const char *text);
