@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 enum {
-    VALUES_BYTES = 16 << 20
+    VALUES_BYTES = 64 << 20
 };
 
 typedef struct replay {
