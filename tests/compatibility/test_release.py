@@ -139,7 +139,7 @@ MUTANTS = [
     ("distributions/truncated_normal.h", "beyond * beyond", "truncated-normal f64 edges-U2"),
     ("distributions/multivariate_normal.h", "rd_sqrt(variance)", "multivariate-normal f64 philox"),
     ("distributions/common/inversion.h", "1 / (1 + inversion.above[0])", "poisson i64 edges-J0"),
-    ("distributions/common/hat.h", "1 / tail.fall", "poisson i64 edges-U0"),
+    ("distributions/common/hat.h", "1 / tail.fall", "negative-binomial i64 philox"),
     ("distributions/common/hat.h", "rd_fma(inward, tail.fall, height)", "binomial i64 edges-U2"),
     ("distributions/poisson.h", "1 / mean", "poisson i64 edges-U2"),
     ("distributions/geometric.h", "1 / rd_log1p(-p)", "geometric i64 edges-J0"),
