@@ -1,8 +1,8 @@
 /* randd-bench: docs/performance.md says how it measures. */
-#include "tests/bench/gpu/gpu.h"
-#include "tests/bench/harness/report.h"
-#include "tests/bench/harness/supervisor.h"
-#include "tests/bench/rows/rows.h"
+#include "bench/gpu/gpu.h"
+#include "bench/harness/report.h"
+#include "bench/harness/supervisor.h"
+#include "bench/rows/rows.h"
 
 #include <stdio.h>
 

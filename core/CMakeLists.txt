@@ -2,16 +2,26 @@ randd_limit_stack_frames()
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS catalogue.def)
 
-# Sets RESULT to one generated source per distribution: its file, and then WRAPPER. Separate objects
-# build in parallel, and a change to one distribution rebuilds no other.
-function(randd_wrap_distributions result wrapper extension)
+# Sets RESULT to one generated source per distribution: its header, and then WRAPPER. Separate
+# objects build in parallel, and a change to one distribution rebuilds no other.
+function(randd_wrap_distributions result folder wrapper extension)
   file(STRINGS ${PROJECT_SOURCE_DIR}/core/catalogue.def lines REGEX "^RD_DISTRIBUTION")
   set(sources)
   foreach(line ${lines})
-    string(REGEX REPLACE "^RD_DISTRIBUTION\\(([a-z0-9_]+)\\).*" "\\1" name "${line}")
-    set(source ${CMAKE_CURRENT_BINARY_DIR}/distributions/${name}.${extension})
-    file(CONFIGURE OUTPUT ${source} @ONLY CONTENT
-         "#include \"core/distributions/@name@.h\"\n#define RD_NAME @name@\n#include \"@wrapper@\"\n")
+    if(NOT line MATCHES "^RD_DISTRIBUTION\\(([a-z0-9_]+), (DIRECT|REJECTING|VECTOR)\\)$")
+      message(FATAL_ERROR "catalogue.def: not a name and DIRECT, REJECTING or VECTOR: ${line}")
+    endif()
+    set(name ${CMAKE_MATCH_1})
+    string(COMPARE NOTEQUAL ${CMAKE_MATCH_2} DIRECT can_reject)
+    string(COMPARE EQUAL ${CMAKE_MATCH_2} VECTOR has_vectors)
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/${folder}/${name}.${extension})
+    file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
+#include <randd/sample/distributions/@name@.h>
+#define RD_NAME rd_@name@
+#define RD_CAN_REJECT @can_reject@
+#define RD_HAS_VECTORS @has_vectors@
+#include "@wrapper@"
+]])
     list(APPEND sources ${source})
   endforeach()
   set(${result} ${sources} PARENT_SCOPE)
@@ -23,15 +33,15 @@ target_compile_options(randd_exact_math INTERFACE
                        -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math)
 target_link_libraries(randd_exact_math INTERFACE m)
 
-file(GLOB library_sources CONFIGURE_DEPENDS library/*.c)
+randd_wrap_distributions(entry_sources entries core/entry.h c)
 add_library(randd_core STATIC
-  arguments.c catalogue.c dtype.c engine.c error.c names.c plan.c text.c
+  arguments.c catalogue.c curand_entries.c engine.c error.c names.c plan.c text.c
   engines/mrg32k3a.c engines/xorwow.c
   cpu/generate.c cpu/isa.c cpu/tile.c cpu/words.c
-  ${library_sources})
+  ${entry_sources})
 target_link_libraries(randd_core PRIVATE randd_exact_math Threads::Threads)
 
-randd_wrap_distributions(distribution_sources core/cpu/loops.h c)
+randd_wrap_distributions(distribution_sources distributions core/cpu/loops.h c)
 
 function(randd_add_isa isa)
   add_library(randd_core_${isa} OBJECT cpu/philox_${isa}.c ${distribution_sources})
@@ -41,7 +51,7 @@ function(randd_add_isa isa)
   target_sources(randd_core PRIVATE $<TARGET_OBJECTS:randd_core_${isa}>)
 endfunction()
 
-randd_add_isa(portable -DRD_DESCRIBE)
+randd_add_isa(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Otherwise gcc leaves each long chain of dependent operations in one piece, up to 40% slower.
   if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT RANDD_SANITIZE)

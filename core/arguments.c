@@ -4,60 +4,54 @@
 #include "core/text.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 enum {
     VALUE_TEXT_BYTES = 160
 };
 
-static bool is_narrowed(const rd_plan *plan, const rd_parameter *parameter)
+static bool is_narrowed(const rd_binding *binding, const rd_parameter *parameter)
 {
-    return rd_dtype_bytes(plan->dtype) == 4 && rd_bounds_given(parameter->narrow_bounds);
+    return rd_dtype_bytes(binding->dtype) == 4 && rd_bounds_given(parameter->narrow_bounds);
 }
 
-static rd_bounds bounds_of(const rd_plan *plan, const rd_parameter *parameter)
+static rd_bounds bounds_of(const rd_binding *binding, const rd_parameter *parameter)
 {
-    return is_narrowed(plan, parameter) ? parameter->narrow_bounds : parameter->bounds;
-}
-
-static bool in_bounds(const rd_plan *plan, const rd_parameter *parameter, double value)
-{
-    rd_bounds bounds = bounds_of(plan, parameter);
-    return rd_bounds_given(bounds) ? value >= bounds.min && value <= bounds.max : isfinite(value);
+    return is_narrowed(binding, parameter) ? parameter->narrow_bounds : parameter->bounds;
 }
 
 /* problem follows the parameter's name directly, and comes before the bounds for this dtype. */
-static randd_status refuse(const rd_plan *plan, size_t index, const char *problem, rd_error *error)
+static randd_status refuse(const rd_binding *binding, size_t index, const char *problem,
+                           rd_error *error)
 {
-    const rd_parameter *parameter = &plan->distribution->parameters[index];
+    const rd_parameter *parameter = &binding->distribution->parameters[index];
     char range[RD_RANGE_TEXT_BYTES] = "";
-    rd_parameter_append_bounds(parameter, bounds_of(plan, parameter), range);
-    return rd_fail(error, RANDD_ERR_INVALID, "%s: %s%sits range is: %s", plan->distribution->name,
-                   parameter->name, problem, range);
+    rd_parameter_append_bounds(parameter, bounds_of(binding, parameter), range);
+    return rd_fail(error, RANDD_ERR_INVALID, "%s: %s%sits range is: %s",
+                   binding->distribution->name, parameter->name, problem, range);
 }
 
 /* value is what follows the parameter's name. A NULL rule stands for its bounds. */
-static randd_status refuse_value(const rd_plan *plan, size_t index, const char *value,
+static randd_status refuse_value(const rd_binding *binding, size_t index, const char *value,
                                  const char *rule, rd_error *error)
 {
-    const rd_parameter *parameter = &plan->distribution->parameters[index];
+    const rd_parameter *parameter = &binding->distribution->parameters[index];
     if (rule)
         return rd_fail(error, RANDD_ERR_INVALID, "%s: %s%s is out of range: %s",
-                       plan->distribution->name, parameter->name, value, rule);
+                       binding->distribution->name, parameter->name, value, rule);
     char problem[VALUE_TEXT_BYTES] = "";
     rd_text_append(problem, sizeof problem, "%s is out of range", value);
-    if (is_narrowed(plan, parameter))
-        rd_text_append(problem, sizeof problem, " for %s", rd_dtype_name(plan->dtype));
+    if (is_narrowed(binding, parameter))
+        rd_text_append(problem, sizeof problem, " for %s", rd_dtype_name(binding->dtype));
     rd_text_append(problem, sizeof problem, "; ");
-    return refuse(plan, index, problem, error);
+    return refuse(binding, index, problem, error);
 }
 
-randd_status rd_refuse_parameter(const rd_plan *plan, size_t index, const char *rule,
-                                 rd_error *error)
+static randd_status refuse_parameter(const rd_binding *binding, size_t index, const char *rule,
+                                     rd_error *error)
 {
-    rd_parameter_type type = plan->distribution->parameters[index].type;
-    const rd_argument *argument = &plan->arguments[index];
+    rd_parameter_type type = binding->distribution->parameters[index].type;
+    const rd_argument *argument = &binding->arguments[index];
     char value[VALUE_TEXT_BYTES] = "";
     if (type == RD_ARRAY) {
         rd_text_append(value, sizeof value, " (length %zu)", argument->length);
@@ -68,19 +62,28 @@ randd_status rd_refuse_parameter(const rd_plan *plan, size_t index, const char *
         rd_text_append(value, sizeof value, "=");
         rd_text_append_real(value, sizeof value, argument->real);
     }
-    return refuse_value(plan, index, value, rule, error);
+    return refuse_value(binding, index, value, rule, error);
 }
 
-randd_status rd_refuse_element(const rd_plan *plan, size_t index, size_t element, const char *rule,
-                               rd_error *error)
+static randd_status refuse_element(const rd_binding *binding, size_t index, size_t element,
+                                   const char *rule, rd_error *error)
 {
-    size_t columns = plan->distribution->parameters[index].is_matrix ? plan->dims : 0;
+    size_t columns = binding->distribution->parameters[index].is_matrix ? binding->dims : 0;
     char value[VALUE_TEXT_BYTES] = "";
     if (columns)
         rd_text_append(value, sizeof value, "[%zu]", element / columns);
     rd_text_append(value, sizeof value, "[%zu]=", columns ? element % columns : element);
-    rd_text_append_real(value, sizeof value, plan->arguments[index].array[element]);
-    return refuse_value(plan, index, value, rule, error);
+    rd_text_append_real(value, sizeof value, binding->arguments[index].array[element]);
+    return refuse_value(binding, index, value, rule, error);
+}
+
+randd_status rd_arguments_refuse(const rd_binding *binding, const rd_choice *choice,
+                                 rd_error *error)
+{
+    size_t index = rd_parameter_index(binding->distribution->parameters, choice->parameter);
+    return choice->verdict == RD_BAD_ELEMENT
+               ? refuse_element(binding, index, choice->element, choice->rule, error)
+               : refuse_parameter(binding, index, choice->rule, error);
 }
 
 /* Returns whether the number is a 64-bit integer. */
@@ -131,26 +134,26 @@ static bool set_array(rd_argument *argument, const randd_param *given)
         argument->length = given->length;
         return argument->array || argument->length == 0;
     }
-    /* A lone number has no array to borrow; rd_plan_build_table points at real instead. */
+    /* The arguments may yet be moved, so array cannot point at real. */
     argument->length = 1;
     return set_number(argument, given, false);
 }
 
-static randd_status refuse_type(const rd_plan *plan, size_t index, const randd_param *given,
+static randd_status refuse_type(const rd_binding *binding, size_t index, const randd_param *given,
                                 rd_error *error)
 {
     static const char *const expected[] = {[RD_REAL] = "a number",
                                            [RD_INTEGER] = "a 64-bit integer",
                                            [RD_WORD] = "one of its words",
                                            [RD_ARRAY] = "an array of numbers"};
-    const rd_parameter *parameter = &plan->distribution->parameters[index];
+    const rd_parameter *parameter = &binding->distribution->parameters[index];
     rd_names words = {0};
     char problem[VALUE_TEXT_BYTES] = "";
     rd_text_append(problem, sizeof problem, " must be %s", expected[parameter->type]);
     if (given->type == RANDD_PARAM_WORD && given->value.word) {
         rd_text_append(problem, sizeof problem, ", not '%.40s'", given->value.word);
         words.given = given->value.word;
-        for (const char *const *word = parameter->words; word && *word; word++)
+        for (const char *const *word = parameter->words; *word; word++)
             rd_names_add(&words, *word);
     } else if (given->type == RANDD_PARAM_REAL) {
         rd_text_append(problem, sizeof problem, ", not ");
@@ -159,13 +162,14 @@ static randd_status refuse_type(const rd_plan *plan, size_t index, const randd_p
         rd_text_append(problem, sizeof problem, ", not an array");
     }
     rd_text_append(problem, sizeof problem, "; %s", words.hint);
-    return refuse(plan, index, problem, error);
+    return refuse(binding, index, problem, error);
 }
 
-static randd_status take(rd_plan *plan, size_t index, const randd_param *given, rd_error *error)
+static randd_status take(const rd_binding *binding, size_t index, const randd_param *given,
+                         rd_error *error)
 {
-    const rd_parameter *parameter = &plan->distribution->parameters[index];
-    rd_argument *argument = &plan->arguments[index];
+    const rd_parameter *parameter = &binding->distribution->parameters[index];
+    rd_argument *argument = &binding->arguments[index];
     bool typed, within;
     if (parameter->type == RD_WORD) {
         typed = set_word(argument, parameter, given);
@@ -175,43 +179,42 @@ static randd_status take(rd_plan *plan, size_t index, const randd_param *given, 
         within = argument->length >= 1 && argument->length <= parameter->max_length;
     } else {
         typed = set_number(argument, given, parameter->type == RD_INTEGER);
-        within = in_bounds(plan, parameter, argument->real);
+        within = rd_in_bounds(bounds_of(binding, parameter), argument->real);
     }
     if (!typed)
-        return refuse_type(plan, index, given, error);
-    return within ? RANDD_OK : rd_refuse_parameter(plan, index, NULL, error);
+        return refuse_type(binding, index, given, error);
+    return within ? RANDD_OK : refuse_parameter(binding, index, NULL, error);
 }
 
-static randd_status refuse_name(const rd_plan *plan, const char *name, rd_error *error)
+static randd_status refuse_name(const rd_binding *binding, const char *name, rd_error *error)
 {
     rd_names known = {.given = name};
-    for (const rd_parameter *parameter = plan->distribution->parameters; parameter->name;
+    for (const rd_parameter *parameter = binding->distribution->parameters; parameter->name;
          parameter++)
         rd_names_add(&known, parameter->name);
     return rd_fail(error, RANDD_ERR_UNKNOWN_NAME,
                    "%s: unknown parameter '%.64s'; %swith engine %s it takes: %s",
-                   plan->distribution->name, name, known.hint, plan->engine->name,
+                   binding->distribution->name, name, known.hint, binding->engine->name,
                    *known.list ? known.list : "none");
 }
 
-randd_status rd_arguments_resolve(rd_plan *plan, const randd_request *request, rd_error *error)
+randd_status rd_arguments_resolve(const rd_binding *binding, const randd_request *request,
+                                  rd_error *error)
 {
-    const rd_parameter *parameters = plan->distribution->parameters;
+    const rd_parameter *parameters = binding->distribution->parameters;
     bool seen[RD_MAX_PARAMETERS] = {false};
     if (request->param_count && !request->params)
         return rd_fail(error, RANDD_ERR_INVALID, "params is NULL, but param_count is not 0");
     for (size_t i = 0; i < request->param_count; i++) {
         const char *name = request->params[i].name ? request->params[i].name : "";
-        size_t index = 0;
-        while (parameters[index].name && strcmp(parameters[index].name, name) != 0)
-            index++;
+        size_t index = rd_parameter_index(parameters, name);
         if (!parameters[index].name)
-            return refuse_name(plan, name, error);
+            return refuse_name(binding, name, error);
         if (seen[index])
             return rd_fail(error, RANDD_ERR_INVALID, "%s: %s is given twice",
-                           plan->distribution->name, name);
+                           binding->distribution->name, name);
         seen[index] = true;
-        randd_status status = take(plan, index, &request->params[i], error);
+        randd_status status = take(binding, index, &request->params[i], error);
         if (status != RANDD_OK)
             return status;
     }
@@ -219,20 +222,23 @@ randd_status rd_arguments_resolve(rd_plan *plan, const randd_request *request, r
         if (seen[index])
             continue;
         if (parameters[index].required)
-            return refuse(plan, index, " is required; ", error);
-        set_real(&plan->arguments[index], parameters[index].preset);
+            return refuse(binding, index, " is required; ", error);
+        set_real(&binding->arguments[index], parameters[index].default_value);
     }
     return RANDD_OK;
 }
 
-randd_status rd_arguments_check_arrays(const rd_plan *plan, rd_error *error)
+randd_status rd_arguments_resolve_arrays(const rd_binding *binding, rd_error *error)
 {
-    const rd_parameter *parameters = plan->distribution->parameters;
+    const rd_parameter *parameters = binding->distribution->parameters;
     for (size_t index = 0; parameters[index].name; index++) {
-        const rd_argument *argument = &plan->arguments[index];
+        rd_argument *argument = &binding->arguments[index];
+        if (argument->length == 1 && !argument->array)
+            argument->array = &argument->real;
+        rd_bounds bounds = bounds_of(binding, &parameters[index]);
         for (size_t i = 0; i < argument->length; i++)
-            if (!in_bounds(plan, &parameters[index], argument->array[i]))
-                return rd_refuse_element(plan, index, i, NULL, error);
+            if (!rd_in_bounds(bounds, argument->array[i]))
+                return refuse_element(binding, index, i, NULL, error);
     }
     return RANDD_OK;
 }

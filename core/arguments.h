@@ -1,11 +1,26 @@
-/* Matches a request's parameters to its distribution's, and checks them against their bounds. */
+/* Matches a request's parameters to its distribution's, checks them against their bounds, and words
+ * the refusals. Errors: INVALID, UNKNOWN_NAME. */
 #ifndef RD_CORE_ARGUMENTS_H
 #define RD_CORE_ARGUMENTS_H
 
-#include "core/plan.h"
+#include "core/catalogue.h"
 
-/* Fills plan->arguments. Array elements are left to rd_arguments_check_arrays. */
-randd_status rd_arguments_resolve(rd_plan *plan, const randd_request *request, rd_error *error);
-randd_status rd_arguments_check_arrays(const rd_plan *plan, rd_error *error);
+typedef struct rd_binding {
+    const rd_distribution *distribution;
+    const rd_engine *engine;
+    rd_dtype dtype;
+    uint32_t dims;          /* the columns of a matrix */
+    rd_argument *arguments; /* one for each parameter; they start zeroed */
+} rd_binding;
+
+/* Fills the arguments. Their arrays are the request's, and a lone number has none yet. */
+randd_status rd_arguments_resolve(const rd_binding *binding, const randd_request *request,
+                                  rd_error *error);
+/* Checks the elements of arrays, and makes a lone number an array of one. */
+randd_status rd_arguments_resolve_arrays(const rd_binding *binding, rd_error *error);
+
+/* The error of a choice that was not accepted. */
+randd_status rd_arguments_refuse(const rd_binding *binding, const rd_choice *choice,
+                                 rd_error *error);
 
 #endif

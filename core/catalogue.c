@@ -1,39 +1,59 @@
 #include "core/catalogue.h"
 
-#include "core/library/entries.h"
+#include "core/curand_entries.h"
 #include "core/text.h"
 
 #include <inttypes.h>
 
-#define RD_DISTRIBUTION(name) extern const rd_distribution rd_distribution_##name;
+#define RD_DISTRIBUTION(name, kind) extern const rd_entry rd_##name##_entry;
 #include "core/catalogue.def"
 #undef RD_DISTRIBUTION
 
-static const rd_distribution *const portable[] = {
-#define RD_DISTRIBUTION(name) &rd_distribution_##name,
+static const rd_entry *const portable[] = {
+#define RD_DISTRIBUTION(name, kind) &rd_##name##_entry,
 #include "core/catalogue.def"
 #undef RD_DISTRIBUTION
 };
 
 enum {
-    PORTABLE_COUNT = sizeof portable / sizeof(const rd_distribution *)
+    PORTABLE_COUNT = sizeof portable / sizeof(const rd_entry *)
 };
 
 size_t rd_catalogue_size(void)
 {
-    return PORTABLE_COUNT + rd_library_distribution_count;
+    return PORTABLE_COUNT + rd_curand_entry_count;
 }
 
 const rd_distribution *rd_catalogue_entry(size_t index)
 {
-    return index < PORTABLE_COUNT ? portable[index]
-                                  : rd_library_distributions[index - PORTABLE_COUNT];
+    return index < PORTABLE_COUNT ? portable[index]->distribution
+                                  : &rd_curand_entries[index - PORTABLE_COUNT].distribution;
+}
+
+rd_choice rd_catalogue_setup(size_t index, void *constants, rd_inputs in)
+{
+    return index < PORTABLE_COUNT
+               ? portable[index]->setup(constants, in)
+               : rd_curand_setup(&rd_curand_entries[index - PORTABLE_COUNT], constants, in);
 }
 
 bool rd_distribution_serves(const rd_distribution *distribution, const rd_engine *engine)
 {
-    unsigned engines = distribution->engines ? distribution->engines : RD_PORTABLE_ENGINES;
-    return (engines & RD_ENGINE_BIT(engine->id)) != 0;
+    return distribution->engines ? distribution->engines >> engine->id & 1 : engine->portable;
+}
+
+const rd_distribution *rd_catalogue_find(const char *name, const rd_engine *engine, size_t *index)
+{
+    for (size_t i = 0; i < rd_catalogue_size(); i++) {
+        const rd_distribution *entry = rd_catalogue_entry(i);
+        if (entry->name[0] != name[0] || strcmp(entry->name, name) != 0 ||
+            (engine && !rd_distribution_serves(entry, engine)))
+            continue;
+        if (index)
+            *index = i;
+        return entry;
+    }
+    return NULL;
 }
 
 const char *rd_parameter_type_name(rd_parameter_type type)
@@ -108,5 +128,5 @@ void rd_parameter_default(const rd_parameter *parameter, char text[RD_RANGE_TEXT
     if (parameter->type == RD_WORD)
         rd_text_append(text, RD_RANGE_TEXT_BYTES, "%s", parameter->words[0]);
     else
-        append_bound(text, parameter, parameter->preset);
+        append_bound(text, parameter, parameter->default_value);
 }

@@ -1,29 +1,34 @@
 /* The catalogue entries of the curand-* engines. They describe and check requests; the values come
  * from daemon/backend/curand/. */
-#ifndef RD_CORE_LIBRARY_ENTRIES_H
-#define RD_CORE_LIBRARY_ENTRIES_H
+#ifndef RD_CORE_CURAND_ENTRIES_H
+#define RD_CORE_CURAND_ENTRIES_H
 
-#include "core/plan.h"
+#include <randd/sample/distribution.h>
 
-extern const rd_distribution *const rd_library_distributions[];
-extern const size_t rd_library_distribution_count;
-
-typedef enum rd_library_function {
-    RD_LIBRARY_BITS,
-    RD_LIBRARY_UNIFORM,
-    RD_LIBRARY_NORMAL,
-    RD_LIBRARY_LOGNORMAL,
-    RD_LIBRARY_POISSON
-} rd_library_function;
+typedef enum rd_curand_function {
+    RD_GENERATE_BITS,
+    RD_GENERATE_UNIFORM,
+    RD_GENERATE_NORMAL,
+    RD_GENERATE_LOGNORMAL,
+    RD_GENERATE_POISSON
+} rd_curand_function;
 
 /* With a plan's dtype, one curandGenerate* call. What the function does not take is zero. */
-typedef struct rd_library_call {
-    rd_library_function function;
+typedef struct rd_curand_call {
+    rd_curand_function function;
     bool legacy_ordering;
     double mean, stddev, lambda;
-} rd_library_call;
+} rd_curand_call;
 
-/* Of a plan whose engine is not portable. */
-rd_library_call rd_library_call_of(const rd_plan *plan);
+typedef struct rd_curand_entry {
+    rd_curand_function function;
+    rd_distribution distribution;
+} rd_curand_entry;
+
+extern const rd_curand_entry rd_curand_entries[];
+extern const size_t rd_curand_entry_count;
+
+/* The call is what a plan holds as its constants. */
+rd_choice rd_curand_setup(const rd_curand_entry *entry, rd_curand_call *call, rd_inputs in);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     MAX_LENGTH = 32,
@@ -53,11 +54,6 @@ static int folded(char c)
     return c == '_' ? '-' : c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c;
 }
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* The characters added, dropped, changed or swapped. To stop after three or more is one slip. */
 static size_t slips_between(const char *given, size_t rows, const char *name, size_t columns)
 {
@@ -67,10 +63,10 @@ static size_t slips_between(const char *given, size_t rows, const char *name, si
             size_t best = i + j;
             if (i && j) {
                 int typed = folded(given[i - 1]);
-                best = least(least(slips[i - 1][j], slips[i][j - 1]) + 1,
-                             slips[i - 1][j - 1] + (size_t)(typed != name[j - 1]));
+                best = MIN(MIN(slips[i - 1][j], slips[i][j - 1]) + 1U,
+                           slips[i - 1][j - 1] + (size_t)(typed != name[j - 1]));
                 if (i > 1 && j > 1 && typed == name[j - 2] && folded(given[i - 2]) == name[j - 1])
-                    best = least(best, slips[i - 2][j - 2] + 1U);
+                    best = MIN(best, slips[i - 2][j - 2] + 1U);
             }
             slips[i][j] = (unsigned char)best;
         }
@@ -84,7 +80,7 @@ static size_t nearness_of(const char *given, const char *name, size_t length)
     if (given_length > MAX_LENGTH || length > MAX_LENGTH)
         return 0;
     size_t slips = slips_between(given, given_length, name, length);
-    return slips <= least(given_length / 3, MAX_SLIPS) ? MAX_SLIPS + 1 - slips : 0;
+    return slips <= MIN(given_length / 3, MAX_SLIPS) ? MAX_SLIPS + 1 - slips : 0;
 }
 
 static void consider(rd_names *names, const char *name, size_t nearness)

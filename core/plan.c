@@ -1,7 +1,6 @@
 #include "core/plan.h"
 
 #include "core/arguments.h"
-#include "core/engines/mrg32k3a.h"
 #include "core/fp_mode.h"
 #include "core/names.h"
 
@@ -9,40 +8,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-randd_status rd_engine_require(const char *name, const rd_engine **engine, rd_error *error)
-{
-    *engine = rd_engine_find(name);
-    if (*engine)
-        return RANDD_OK;
-    rd_names known = {.given = name};
-    for (int id = 0; id < RD_ENGINE_COUNT; id++)
-        rd_names_add(&known, rd_engines[id].name);
-    return rd_fail(error, RANDD_ERR_UNKNOWN_NAME, "unknown engine '%.64s'; %sthe engines are: %s",
-                   name, known.hint, known.list);
-}
-
 static randd_status find_distribution(rd_plan *plan, const char *name, rd_error *error)
 {
     if (!name || !*name)
         return rd_fail(error, RANDD_ERR_INVALID, "the request names no distribution");
-    size_t size = rd_catalogue_size();
-    bool exists = false;
-    for (size_t index = 0; index < size; index++) {
-        const rd_distribution *entry = rd_catalogue_entry(index);
-        if (entry->name[0] != name[0] || strcmp(entry->name, name) != 0)
-            continue;
-        exists = true;
-        if (rd_distribution_serves(entry, plan->engine)) {
-            plan->distribution = entry;
-            plan->catalogue_index = index;
-            return RANDD_OK;
-        }
-    }
+    plan->distribution = rd_catalogue_find(name, plan->engine, &plan->catalogue_index);
+    if (plan->distribution)
+        return RANDD_OK;
     rd_names known = {.given = name};
-    for (size_t index = 0; index < size; index++)
+    for (size_t index = 0; index < rd_catalogue_size(); index++)
         if (rd_distribution_serves(rd_catalogue_entry(index), plan->engine))
             rd_names_add(&known, rd_catalogue_entry(index)->name);
-    if (exists)
+    if (rd_catalogue_find(name, NULL, NULL))
         return rd_fail(error, RANDD_ERR_UNSUPPORTED,
                        "engine %s has no %s, which the default engine has; it has: %s",
                        plan->engine->name, name, known.list);
@@ -67,15 +44,14 @@ static randd_status find_dtype(rd_plan *plan, const char *name, rd_error *error)
 
 static randd_status check_seed(const rd_plan *plan, rd_error *error)
 {
-    bool is_mrg = plan->engine->id == RD_MRG32K3A || plan->engine->id == RD_CURAND_MRG32K3A;
-    if (is_mrg && rd_mrg_seed_is_dead(plan->seed))
+    if (plan->engine->seed_is_dead && plan->engine->seed_is_dead(plan->seed))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "seed %" PRIu64 " zeroes a component of %s; choose another seed", plan->seed,
                        plan->engine->name);
     return RANDD_OK;
 }
 
-static randd_status check_library_stream(const rd_plan *plan, uint32_t flags, rd_error *error)
+static randd_status check_curand_stream(const rd_plan *plan, uint32_t flags, rd_error *error)
 {
     const char *engine = plan->engine->name;
     if (plan->stream != 0 || plan->streams > 1)
@@ -123,6 +99,42 @@ static const char *stream_end(const rd_plan *plan)
     return plan->engine->portable ? "at word 2^64" : "where the generator would wrap";
 }
 
+static rd_binding binding_of(rd_plan *plan)
+{
+    return (rd_binding){plan->distribution, plan->engine, plan->dtype, plan->dims, plan->arguments};
+}
+
+static rd_inputs inputs_of(const rd_plan *plan)
+{
+    return (rd_inputs){plan->arguments, plan->dtype, plan->engine->coarse};
+}
+
+static randd_status refuse(rd_plan *plan, const rd_choice *choice, rd_error *error)
+{
+    rd_binding binding = binding_of(plan);
+    return rd_arguments_refuse(&binding, choice, error);
+}
+
+static randd_status set_up(rd_plan *plan, const randd_request *request, rd_error *error)
+{
+    rd_binding binding = binding_of(plan);
+    if (rd_arguments_resolve(&binding, request, error) != RANDD_OK)
+        return error->status;
+    plan->choice = rd_catalogue_setup(plan->catalogue_index, &plan->constants, inputs_of(plan));
+    if (plan->choice.verdict != RD_ACCEPTED && plan->choice.verdict != RD_EMPTY)
+        return refuse(plan, &plan->choice, error);
+    plan->dims = plan->choice.dims;
+    plan->value_bytes = plan->dims * rd_dtype_bytes(plan->dtype);
+    plan->last_value = plan->engine->last_value;
+    plan->words_per_draw = plan->values_per_draw = 1;
+    if (plan->engine->portable) {
+        const rd_variant *variant = rd_plan_variant(plan);
+        plan->words_per_draw = variant->words < 4 ? variant->words : 4;
+        plan->values_per_draw = plan->distribution->is_vector ? 1 : variant->elements;
+    }
+    return RANDD_OK;
+}
+
 randd_status rd_plan_set_extent(rd_plan *plan, const randd_request *request, rd_error *error)
 {
     plan->offset = request->offset;
@@ -134,8 +146,8 @@ randd_status rd_plan_set_extent(rd_plan *plan, const randd_request *request, rd_
                        plan->count ? "count" : "streams above 1");
     if (!plan->endless && plan->count == 0)
         return RANDD_OK;
-    if (plan->empty_rule)
-        return rd_refuse_parameter(plan, plan->empty_parameter, plan->empty_rule, error);
+    if (plan->choice.verdict == RD_EMPTY)
+        return refuse(plan, &plan->choice, error);
     if (!limit_to_words(plan))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "origin %" PRIu64 " leaves no draw before the stream ends at word 2^64",
@@ -172,11 +184,9 @@ static RD_NOINLINE randd_status check_request(rd_plan *plan, const randd_request
         find_distribution(plan, request->distribution, error) != RANDD_OK ||
         find_dtype(plan, request->dtype, error) != RANDD_OK ||
         (plan->engine->portable ? check_portable_stream(plan, error)
-                                : check_library_stream(plan, request->flags, error)) != RANDD_OK ||
-        rd_arguments_resolve(plan, request, error) != RANDD_OK ||
-        plan->distribution->prepare(plan, error) != RANDD_OK)
+                                : check_curand_stream(plan, request->flags, error)) != RANDD_OK ||
+        set_up(plan, request, error) != RANDD_OK)
         return error->status;
-    plan->value_bytes = plan->dims * rd_dtype_bytes(plan->dtype);
     return rd_plan_set_extent(plan, request, error);
 }
 
@@ -187,8 +197,6 @@ randd_status rd_plan_init(rd_plan *plan, const randd_request *request, rd_error 
     plan->stream = request->stream;
     plan->streams = request->streams ? request->streams : 1;
     plan->origin = request->origin;
-    plan->dims = 1;
-    plan->last_value = UINT64_MAX;
 
     rd_fp_mode mode = rd_fp_mode_enter();
     randd_status status = check_request(plan, request, error);
@@ -196,34 +204,30 @@ randd_status rd_plan_init(rd_plan *plan, const randd_request *request, rd_error 
     return status;
 }
 
-void *rd_plan_use_sampler(rd_plan *plan, uint32_t sampler, uint32_t words, uint32_t elements,
-                          size_t constants_bytes)
-{
-    plan->sampler = sampler;
-    plan->words_per_draw = words < 4 ? words : 4;
-    plan->values_per_draw = elements / plan->dims;
-    return memset(plan->constants.bytes, 0, constants_bytes);
-}
-
 static RD_NOINLINE randd_status build_table(rd_plan *plan, rd_error *error)
 {
-    for (rd_argument *argument = plan->arguments; argument < plan->arguments + RD_MAX_PARAMETERS;
-         argument++)
-        if (argument->length == 1 && !argument->array)
-            argument->array = &argument->real;
-    if (rd_arguments_check_arrays(plan, error) != RANDD_OK)
+    rd_binding binding = binding_of(plan);
+    if (rd_arguments_resolve_arrays(&binding, error) != RANDD_OK)
         return error->status;
-    plan->table = calloc(1, plan->table_bytes);
-    if (!plan->table)
+    size_t scratch_bytes = plan->choice.scratch_bytes;
+    void *scratch = scratch_bytes ? calloc(1, scratch_bytes) : NULL;
+    plan->constants.table = plan->table = calloc(1, plan->choice.table_bytes);
+    if (!plan->table || (scratch_bytes && !scratch)) {
+        free(scratch);
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "%s: out of memory for a table of %zu bytes",
-                       plan->distribution->name, plan->table_bytes);
-    plan->constants.table = plan->table;
-    return plan->distribution->build_table(plan, error);
+                       plan->distribution->name, plan->choice.table_bytes);
+    }
+    rd_choice choice = plan->distribution->tabulate(inputs_of(plan), plan->table, scratch);
+    free(scratch);
+    if (choice.verdict != RD_ACCEPTED)
+        return refuse(plan, &choice, error);
+    plan->choice.variant = choice.variant;
+    return RANDD_OK;
 }
 
 randd_status rd_plan_build_table(rd_plan *plan, rd_error *error)
 {
-    if (plan->table_bytes == 0)
+    if (plan->choice.table_bytes == 0)
         return RANDD_OK;
     rd_fp_mode mode = rd_fp_mode_enter();
     randd_status status = build_table(plan, error);

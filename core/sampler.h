@@ -1,99 +1,60 @@
-/* The contract between a distribution's file and the CPU and GPU code that runs it.
+/* A sampler is one variant of a distribution, compiled for one width of dtype.
  *
- * A file in core/distributions/ is compiled once per instruction set, once for the GPU, and once
- * with RD_DESCRIBE for its catalogue entry. It lists its samplers, each with the struct of its
- * constants, its element type and two sizes:
- *
- *   #define RD_SAMPLERS(DIRECT, REJECTING, VECTOR) \
- *       DIRECT(name, constants, element, words, elements) ...
- *
- * DIRECT(name, C, T, words, elements): a draw is 1, 2 or 4 words.
- *     void name(const C *c, const uint32_t *w, T *out);
- *   With words = 8, 12 or 16 the draw is 4, and w[4n..4n+3] is rd_spill(draw, n, 0) for n > 0.
- *
- * RD_STAGED(DIRECT, name, C, T, words, elements): the same, for a draw of 4 words whose long chain
- *   of dependent operations would stall the CPU. That runs it as two loops, so name must equal
- *   name_tail(c, w, name_head(w), out), where the head is a double.
- *
- * REJECTING(name, C, T, words, elements): a draw is 4 words, and words is 4, 8, 12 or 16.
- *     bool name(const C *c, const uint32_t *w, T *out);   one attempt; true accepts out
- *     void name_give_up(const C *c, T *out);              after RD_MAX_ATTEMPTS rejections
- *   Attempt a gets rd_spill(draw, n, a) as w[4n..4n+3], but for attempt 0 w[0..3] is the draw.
- *
- * VECTOR(name, C, T, words, group): a draw is 4 words and gives one vector of plan->dims elements.
- *   Its raw components are made in groups, each by its own attempts; attempt a of group g gets
- *   rd_spill(draw, g * words / 4 + n, a). Element j is then finished from a fold over them.
- *     bool name(const C *c, uint32_t g, const uint32_t *w, double *raw);
- *     void name_give_up(const C *c, uint32_t g, double *raw);
- *     uint32_t name_terms(const C *c, uint32_t j);   element j folds raw 0 to terms - 1, from a
- *                                                    zeroed rd_fold; 0: it shares element 0's fold
- *     rd_fold name_fold(const C *c, uint32_t j, uint32_t i, rd_fold so_far, double raw_i);
- *     T name_finish(const C *c, uint32_t j, rd_fold fold, double raw_j);
- *
- * The CPU runs each function over a tile of draws in a loop that the compiler must vectorise, and
- * gathers rejected draws into new tiles: so no branches, and no loops that cannot be unrolled. Only
- * correctly rounded operations are allowed, in prepare too. */
+ * The build compiles each distribution's header with core/entry.h, with core/cpu/loops.h for each
+ * instruction set, and with gpu/instantiate.cuh. Before those it defines RD_NAME as rd_NAME, and
+ * RD_CAN_REJECT and RD_HAS_VECTORS from the line in catalogue.def. */
 #ifndef RD_CORE_SAMPLER_H
 #define RD_CORE_SAMPLER_H
 
-#include "core/engines/philox.h"
-#include "core/inline.h"
-
-/* An attempt must succeed at least 24% of the time, so that this is reached less than 2^-100. */
-#define RD_MAX_ATTEMPTS 256U
-
-#define RD_SPILL_TAG 0x72640000U
-
-/* The most words and output bytes that a sampler has for one quad. */
-#define RD_MAX_SAMPLER_WORDS 16
-#define RD_MAX_QUAD_BYTES 32
-
-typedef enum rd_sampler_kind {
-    RD_DIRECT,
-    RD_REJECTING,
-    RD_VECTOR
-} rd_sampler_kind;
-
-/* How many draws a sampler with this many words makes from one quad. */
-#define RD_DRAWS_PER_QUAD(words) ((words) < 4 ? 4 / (words) : 1)
-#define RD_QUAD_BYTES(T, words, elements) (sizeof(T) * (elements)*RD_DRAWS_PER_QUAD(words))
-
-#define RD_STAGED(DIRECT, ...) DIRECT(__VA_ARGS__)
+#include <randd/sample/retry.h>
 
 #define RD_JOIN_EXPANDED(a, b) a##_##b
 #define RD_JOIN(a, b) RD_JOIN_EXPANDED(a, b)
+/* RD_OF(attempt) is rd_gamma_attempt while gamma is compiled. */
+#define RD_OF(member) RD_JOIN(RD_NAME, member)
 
-typedef struct rd_fold {
-    double sum, peak;
-} rd_fold;
+enum {
+    RD_WIDTHS = 2, /* width n is 4 << n bytes */
+    RD_MAX_QUAD_BYTES = 32,
+    RD_CONSTANTS_BYTES = 1024
+};
 
-/* Four more words for a draw. */
-RD_INLINE rd_quad rd_spill(rd_quad draw, uint32_t component, uint32_t block)
+static inline uint32_t rd_width_of(rd_dtype dtype)
 {
-    return rd_philox(draw, component, RD_SPILL_TAG | block);
+    return (uint32_t)__builtin_ctz(rd_dtypes[dtype].bytes / 4);
 }
 
-#ifdef RD_DESCRIBE
-#include "core/plan.h"
+/* The dtype that a sampler stores, or RD_DTYPE_NONE if there is no such sampler. Integers of one
+ * width share theirs. */
+RD_CONSTEXPR inline rd_dtype rd_sampler_dtype(const rd_distribution *distribution, uint32_t variant,
+                                              uint32_t width)
+{
+    rd_variant shape = distribution->variants[variant];
+    uint32_t bytes = 4U << width;
+    rd_dtype found = RD_DTYPE_NONE;
+    for (int i = RD_MAX_DTYPES - 1; i >= 0; i--)
+        if (rd_dtypes[distribution->dtypes[i]].bytes == bytes)
+            found = distribution->dtypes[i];
+    return shape.words && (!shape.bytes || shape.bytes == bytes) ? found : RD_DTYPE_NONE;
+}
 
-/* For prepare: picks a sampler and gives its constants, zeroed, to fill in. Set plan->dims first if
- * values are vectors. RD_DECLARE_SAMPLERS must stand between RD_SAMPLERS and the first use. */
-#define RD_USE(plan, name) rd_use_##name(plan)
+/* The CPU and the GPU both work in quads: runs of four words from the origin, which hold whole
+ * draws. */
+RD_CONSTEXPR inline uint32_t rd_draws_per_quad(rd_variant variant)
+{
+    return variant.words == 1 ? 4 : variant.words == 2 ? 2 : 1;
+}
 
-#define RD_SAMPLER_INDEX(name, C, T, words, elements) rd_index_of_##name,
-#define RD_SAMPLER_USE(name, C, T, words, elements)                                         \
-    _Static_assert(sizeof(C) <= RD_CONSTANTS_BYTES, "constants too large");                 \
-    typedef C rd_constants_of_##name;                                                       \
-    static inline rd_constants_of_##name *rd_use_##name(rd_plan *plan)                      \
-    {                                                                                       \
-        return rd_plan_use_sampler(plan, rd_index_of_##name, (words), elements, sizeof(C)); \
-    }
-#define RD_VECTOR_USE(name, C, T, words, group) RD_SAMPLER_USE(name, C, T, 4, plan->dims)
-#define RD_DECLARE_SAMPLERS                                               \
-    enum {                                                                \
-        RD_SAMPLERS(RD_SAMPLER_INDEX, RD_SAMPLER_INDEX, RD_SAMPLER_INDEX) \
-    };                                                                    \
-    RD_SAMPLERS(RD_SAMPLER_USE, RD_SAMPLER_USE, RD_VECTOR_USE)
-#endif
+/* What attempts store: the raw components of a vector stay in f64. */
+RD_CONSTEXPR inline rd_dtype rd_attempt_dtype(rd_variant variant, rd_dtype dtype)
+{
+    return variant.kind == RD_VECTOR ? RD_F64 : dtype;
+}
+
+RD_CONSTEXPR inline uint32_t rd_quad_bytes(rd_variant variant, rd_dtype dtype)
+{
+    return rd_draws_per_quad(variant) * variant.elements *
+           rd_dtypes[rd_attempt_dtype(variant, dtype)].bytes;
+}
 
 #endif

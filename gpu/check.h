@@ -1,6 +1,6 @@
 /* Turns a CUDA runtime result into an rd_error. */
-#ifndef RD_DAEMON_BACKEND_CUDA_CHECK_H
-#define RD_DAEMON_BACKEND_CUDA_CHECK_H
+#ifndef RD_GPU_CHECK_H
+#define RD_GPU_CHECK_H
 
 #include "core/error.h"
 

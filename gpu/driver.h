@@ -1,7 +1,7 @@
-/* The little of CUDA's driver API that the library needs. It is declared here and found at run
- * time, so that the library builds and loads with no CUDA. */
-#ifndef RD_CLIENT_GPU_DRIVER_H
-#define RD_CLIENT_GPU_DRIVER_H
+/* The part of CUDA's driver API that librandd and the daemon use. It is declared here and loaded at
+ * run time, so that both build and start with no CUDA. */
+#ifndef RD_GPU_DRIVER_H
+#define RD_GPU_DRIVER_H
 
 #include "core/error.h"
 
@@ -12,13 +12,22 @@ enum {
     RD_CU_READ_WRITE = 3
 };
 
-/* A test includes cuda.h first, so that the compiler checks the prototypes below against it. */
+/* Who needs a function. Neither side fails for want of one that only the other calls. */
+typedef enum rd_cu_user {
+    RD_CU_CLIENT = 1,
+    RD_CU_DAEMON = 2,
+    RD_CU_BOTH = RD_CU_CLIENT | RD_CU_DAEMON
+} rd_cu_user;
+
+/* A file that needs cuda.h includes it first. A test does, to check the prototypes below. */
 #ifndef CUDA_VERSION
 typedef unsigned CUresult;
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
 typedef unsigned long long CUmemGenericAllocationHandle;
 typedef unsigned CUmemAllocationHandleType;
+typedef unsigned CUmemAllocationGranularity_flags;
+typedef struct CUmemAllocationProp_st CUmemAllocationProp;
 typedef struct CUctx_st *CUcontext;
 typedef struct CUuuid_st CUuuid;
 typedef struct CUmemAccessDesc_st CUmemAccessDesc;
@@ -31,32 +40,39 @@ typedef struct rd_cu_access {
     unsigned flags;
 } rd_cu_access;
 
-/* Field, exported name, parameters. */
-#define RD_CU_FUNCTIONS(X)                                                            \
-    X(init, cuInit, unsigned)                                                         \
-    X(error_text, cuGetErrorString, CUresult, const char **)                          \
-    X(get_device, cuDeviceGet, CUdevice *, int)                                       \
-    X(get_uuid, cuDeviceGetUuid_v2, CUuuid *, CUdevice)                               \
-    X(retain_context, cuDevicePrimaryCtxRetain, CUcontext *, CUdevice)                \
-    X(release_context, cuDevicePrimaryCtxRelease_v2, CUdevice)                        \
-    X(push_context, cuCtxPushCurrent_v2, CUcontext)                                   \
-    X(pop_context, cuCtxPopCurrent_v2, CUcontext *)                                   \
-    X(synchronize, cuCtxSynchronize, void)                                            \
-    X(import, cuMemImportFromShareableHandle, CUmemGenericAllocationHandle *, void *, \
-      CUmemAllocationHandleType)                                                      \
-    X(release, cuMemRelease, CUmemGenericAllocationHandle)                            \
-    X(reserve, cuMemAddressReserve, CUdeviceptr *, size_t, size_t, CUdeviceptr,       \
-      unsigned long long)                                                             \
-    X(unreserve, cuMemAddressFree, CUdeviceptr, size_t)                               \
-    X(map, cuMemMap, CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle,       \
-      unsigned long long)                                                             \
-    X(unmap, cuMemUnmap, CUdeviceptr, size_t)                                         \
-    X(set_access, cuMemSetAccess, CUdeviceptr, size_t, const CUmemAccessDesc *, size_t)
+/* Field, exported name, users, parameters. */
+#define RD_CU_FUNCTIONS(X)                                                                  \
+    X(init, cuInit, RD_CU_CLIENT, unsigned)                                                 \
+    X(error_text, cuGetErrorString, RD_CU_BOTH, CUresult, const char **)                    \
+    X(get_device, cuDeviceGet, RD_CU_CLIENT, CUdevice *, int)                               \
+    X(get_uuid, cuDeviceGetUuid_v2, RD_CU_CLIENT, CUuuid *, CUdevice)                       \
+    X(retain_context, cuDevicePrimaryCtxRetain, RD_CU_CLIENT, CUcontext *, CUdevice)        \
+    X(release_context, cuDevicePrimaryCtxRelease_v2, RD_CU_CLIENT, CUdevice)                \
+    X(push_context, cuCtxPushCurrent_v2, RD_CU_CLIENT, CUcontext)                           \
+    X(pop_context, cuCtxPopCurrent_v2, RD_CU_CLIENT, CUcontext *)                           \
+    X(synchronize, cuCtxSynchronize, RD_CU_CLIENT, void)                                    \
+    X(import, cuMemImportFromShareableHandle, RD_CU_CLIENT, CUmemGenericAllocationHandle *, \
+      void *, CUmemAllocationHandleType)                                                    \
+    X(release, cuMemRelease, RD_CU_BOTH, CUmemGenericAllocationHandle)                      \
+    X(reserve, cuMemAddressReserve, RD_CU_BOTH, CUdeviceptr *, size_t, size_t, CUdeviceptr, \
+      unsigned long long)                                                                   \
+    X(unreserve, cuMemAddressFree, RD_CU_BOTH, CUdeviceptr, size_t)                         \
+    X(map, cuMemMap, RD_CU_BOTH, CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle, \
+      unsigned long long)                                                                   \
+    X(unmap, cuMemUnmap, RD_CU_BOTH, CUdeviceptr, size_t)                                   \
+    X(set_access, cuMemSetAccess, RD_CU_BOTH, CUdeviceptr, size_t, const CUmemAccessDesc *, \
+      size_t)                                                                               \
+    X(get_granularity, cuMemGetAllocationGranularity, RD_CU_DAEMON, size_t *,               \
+      const CUmemAllocationProp *, CUmemAllocationGranularity_flags)                        \
+    X(create, cuMemCreate, RD_CU_DAEMON, CUmemGenericAllocationHandle *, size_t,            \
+      const CUmemAllocationProp *, unsigned long long)                                      \
+    X(export_handle, cuMemExportToShareableHandle, RD_CU_DAEMON, void *,                    \
+      CUmemGenericAllocationHandle, CUmemAllocationHandleType, unsigned long long)
 
 /* One device, and the driver's functions. It owns nothing, so it may be copied. */
 typedef struct rd_gpu {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
-#define RD_CU_FIELD(field, name, ...) CUresult (*field)(__VA_ARGS__);
+#define RD_CU_FIELD(field, name, users, ...) CUresult (*field)(__VA_ARGS__);
     RD_CU_FUNCTIONS(RD_CU_FIELD)
 #undef RD_CU_FIELD
     int ordinal;
@@ -64,9 +80,14 @@ typedef struct rd_gpu {
     unsigned char uuid[RD_GPU_UUID_BYTES];
 } rd_gpu;
 
-/* Errors: UNSUPPORTED (no driver or no GPU), INVALID (no such ordinal), DEVICE. */
+/* Sets the functions that this user needs, and nothing else. Errors: UNSUPPORTED. */
+randd_status rd_gpu_load(rd_gpu *gpu, rd_cu_user user, rd_error *error);
+
+/* Loads the client's functions and finds a device. Errors: UNSUPPORTED (no driver or no GPU),
+ * INVALID (no such ordinal), DEVICE. */
 randd_status rd_gpu_open(rd_gpu *gpu, int ordinal, rd_error *error);
 
+const char *rd_gpu_explain(const rd_gpu *gpu, CUresult result);
 /* Turns the result of the call with this name into OK or DEVICE. */
 randd_status rd_gpu_check(const rd_gpu *gpu, CUresult result, const char *call, rd_error *error);
 

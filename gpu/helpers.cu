@@ -1,6 +1,6 @@
 /* The kernels that do not depend on the distribution: words from cuRAND's device API, for what a
  * sampler's own kernel cannot make in place, and trimming. */
-#include "daemon/backend/cuda/kernels.h"
+#include "gpu/kernels.h"
 
 #include <curand_kernel.h>
 
@@ -112,8 +112,20 @@ __global__ void copy_rows(uint32_t *to, const uint32_t *from, uint32_t units, ui
         to[unit] = from[row * pitch_units + (unit - row * row_units)];
 }
 
+const void *serial_words(rd_engine_id engine)
+{
+    switch (engine) {
+    case RD_XORWOW:
+        return reinterpret_cast<const void *>(xorwow_words);
+    case RD_MRG32K3A:
+        return reinterpret_cast<const void *>(mrg_words);
+    default:
+        return nullptr;
+    }
+}
+
 } // namespace
 
-const rd_cuda_helpers rd_cuda_helper_kernels = {
-    reinterpret_cast<const void *>(philox_words), reinterpret_cast<const void *>(xorwow_words),
-    reinterpret_cast<const void *>(mrg_words), reinterpret_cast<const void *>(copy_rows)};
+const rd_gpu_helpers rd_gpu_helper_kernels = {reinterpret_cast<const void *>(philox_words),
+                                              serial_words,
+                                              reinterpret_cast<const void *>(copy_rows)};

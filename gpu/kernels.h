@@ -1,9 +1,8 @@
 /* What the C code that launches kernels knows of them. */
-#ifndef RD_DAEMON_BACKEND_CUDA_KERNELS_H
-#define RD_DAEMON_BACKEND_CUDA_KERNELS_H
+#ifndef RD_GPU_KERNELS_H
+#define RD_GPU_KERNELS_H
 
-#include "core/engines/mrg32k3a.h"
-#include "core/engines/xorwow.h"
+#include "core/engine.h"
 #include "core/sampler.h"
 
 #ifdef __cplusplus
@@ -32,15 +31,18 @@ typedef struct rd_vector_work {
     uint32_t lanes, dims;
 } rd_vector_work;
 
-typedef struct rd_cuda_sampler {
-    rd_sampler_kind kind;
-    uint32_t lane_bytes;
+typedef struct rd_gpu_sampler {
     /* (constants, rd_quad_source, void *out), out being aligned to 16 bytes. For a vector sampler
      * it is (constants, rd_quad_source, rd_vector_work), with a thread for each group and lane. */
     const void *sample;
     const void *fold;   /* (constants, rd_vector_work), a thread for each lane */
     const void *finish; /* (constants, rd_vector_work, void *out), a thread for each element */
-} rd_cuda_sampler;
+} rd_gpu_sampler;
+
+/* Of one distribution. */
+typedef struct rd_gpu_kernels {
+    rd_gpu_sampler (*find)(uint32_t variant, uint32_t width);
+} rd_gpu_kernels;
 
 /* Rows of quads, stored one after another. */
 typedef struct rd_quad_rows {
@@ -48,17 +50,17 @@ typedef struct rd_quad_rows {
     uint32_t rows, quads;
 } rd_quad_rows;
 
-typedef struct rd_cuda_helpers {
+typedef struct rd_gpu_helpers {
     /* (rd_quad_rows, seed, stream, word), a thread for each quad */
     const void *philox_words;
     /* (rd_quad_rows, the first row's state, the engine's jumps in device memory), a thread for each
      * run of RD_SERIAL_QUADS_PER_THREAD */
-    const void *xorwow_words, *mrg_words;
+    const void *(*serial_words)(rd_engine_id engine);
     /* (to, from, units, row_units, pitch_units), a thread for each 4-byte unit */
     const void *copy_rows;
-} rd_cuda_helpers;
+} rd_gpu_helpers;
 
-extern const rd_cuda_helpers rd_cuda_helper_kernels;
+extern const rd_gpu_helpers rd_gpu_helper_kernels;
 
 #ifdef __cplusplus
 }

@@ -1,21 +1,27 @@
 /* Queues the kernels that make a portable plan's values. */
-#ifndef RD_DAEMON_BACKEND_CUDA_LAUNCH_H
-#define RD_DAEMON_BACKEND_CUDA_LAUNCH_H
+#ifndef RD_GPU_LAUNCH_H
+#define RD_GPU_LAUNCH_H
 
 #include "core/plan.h"
 
 #include <cuda_runtime_api.h>
 
-/* Owns the working memory of one stream, on the device that is current in every call. */
+/* Working memory, on the device that is current in every call. Calls that share a launcher must be
+ * ordered on the device, as they are on one stream. */
 typedef struct rd_launcher rd_launcher;
+
+/* Of a plan's positions. */
+typedef struct rd_range {
+    uint64_t first, count;
+} rd_range;
 
 randd_status rd_launcher_open(cudaStream_t stream, rd_launcher **launcher, rd_error *error);
 void rd_launcher_close(rd_launcher *launcher);
 
-/* Queues positions first to first + count - 1. out is any memory that the device can write, aligned
- * to 4 bytes, and is never read. The plan's table is uploaded unless plan_serial is that of the
- * last upload. Errors: NO_MEMORY, DEVICE. */
+/* destination is any memory that the device can write, aligned to 4 bytes, and is never read. The
+ * plan's table is uploaded unless plan_serial, which is not 0, is that of the last upload.
+ * Errors: NO_MEMORY, DEVICE. */
 randd_status rd_launch(rd_launcher *launcher, const rd_plan *plan, uint64_t plan_serial,
-                       uint64_t first, uint64_t count, void *out, rd_error *error);
+                       rd_range range, void *destination, cudaStream_t stream, rd_error *error);
 
 #endif

@@ -1,8 +1,9 @@
-/* Kernels around any sampler of core/sampler.h. S is one of the structs of instantiate.cuh. */
-#include "daemon/backend/cuda/kernels.h"
+/* The kernels around any sampler S of the distribution RD_NAME. */
+#include "gpu/kernels.h"
 
 #include <cuda_runtime.h>
 #include <nv/target>
+#include <type_traits>
 
 #ifndef QUALIFIERS
 #define QUALIFIERS static __forceinline__ __device__
@@ -21,12 +22,49 @@ namespace
 
 constexpr uint32_t warp_lanes = 32;
 
-RD_INLINE rd_quad as_quad(uint4 words)
+using constants = RD_OF(constants);
+
+template <rd_dtype dtype> struct element_of {
+    static constexpr rd_dtype_info info = rd_dtypes[dtype];
+    using real = std::conditional_t<info.bytes == 8, double, float>;
+    using integer = std::conditional_t<info.bytes == 8, uint64_t, uint32_t>;
+    using type = std::conditional_t<info.kind == 'f', real, integer>;
+};
+
+template <uint32_t variant_index, uint32_t width> struct sampler {
+    static constexpr uint32_t index = variant_index;
+    static constexpr rd_variant variant = RD_OF(distribution).variants[index];
+    static constexpr rd_dtype dtype = rd_sampler_dtype(&RD_OF(distribution), index, width);
+    static constexpr rd_variant_kind kind = variant.kind;
+    static constexpr uint32_t words = variant.words, elements = variant.elements;
+    static constexpr uint32_t draws = rd_draws_per_quad(variant),
+                              bytes = rd_quad_bytes(variant, dtype);
+    using element = typename element_of<dtype>::type;
+
+    /* Of one of the quad's draws. */
+    static __device__ __forceinline__ rd_result attempt(const constants &c, rd_quad quad,
+                                                        uint32_t draw, uint32_t group,
+                                                        uint32_t number)
+    {
+        constexpr rd_variant local = variant;
+        uint32_t w[RD_MAX_ATTEMPT_WORDS];
+        RD_UNROLL
+        for (uint32_t n = 0; n < (words + 3) / 4; n++) {
+            rd_quad block = rd_attempt_block(local, quad, group, number, n);
+            RD_UNROLL
+            for (int i = 0; i < 4; i++)
+                w[4 * n + i] = block.w[i];
+        }
+        return RD_OF(attempt)(&c, {index, group, w + draw * words, nullptr});
+    }
+};
+
+__device__ __forceinline__ rd_quad as_quad(uint4 words)
 {
     return {{words.x, words.y, words.z, words.w}};
 }
 
-RD_INLINE rd_quad philox_quad(const rd_quad_source &source, uint32_t lane)
+__device__ __forceinline__ rd_quad philox_quad(const rd_quad_source &source, uint32_t lane)
 {
     const uint32_t *counter = source.counter.w;
     return as_quad(
@@ -34,51 +72,30 @@ RD_INLINE rd_quad philox_quad(const rd_quad_source &source, uint32_t lane)
                              make_uint2(source.key0, source.key1)));
 }
 
-RD_INLINE rd_quad any_quad(const rd_quad_source &source, uint32_t lane)
+__device__ __forceinline__ rd_quad any_quad(const rd_quad_source &source, uint32_t lane)
 {
     return source.stored ? as_quad(reinterpret_cast<const uint4 *>(source.stored)[lane])
                          : philox_quad(source, lane);
 }
 
-/* The words of one attempt, by the rule in core/sampler.h. */
-template <typename S> struct attempt_words {
-    static constexpr uint32_t blocks = (S::words + 3) / 4;
-    uint32_t w[4 * blocks];
-
-    __device__ __forceinline__ attempt_words(rd_quad draw, uint32_t group, uint32_t attempt,
-                                             bool draw_first)
-    {
-        RD_UNROLL
-        for (uint32_t n = 0; n < blocks; n++) {
-            rd_quad block = draw;
-            if (n > 0 || !draw_first)
-                block = rd_spill(draw, group * blocks + n, attempt);
-            RD_UNROLL
-            for (int i = 0; i < 4; i++)
-                w[4 * n + i] = block.w[i];
-        }
-    }
-};
-
 /* A lane's output, aligned so that it moves in the widest stores. */
 template <typename S> struct alignas(S::bytes % 16 == 0 ? 16 : S::bytes % 8 == 0 ? 8 : 4) lane_out {
-    typename S::element elements[S::bytes / sizeof(typename S::element)];
+    typename S::element elements[S::draws * S::elements];
 };
 
 template <typename S>
-RD_INLINE lane_out<S> sample_quad(const typename S::constants &c, rd_quad quad)
+__device__ __forceinline__ lane_out<S> sample_quad(const constants &c, rd_quad quad)
 {
-    attempt_words<S> words(quad, 0, 0, true);
     lane_out<S> out;
     RD_UNROLL
-    for (uint32_t draw = 0; draw < RD_DRAWS_PER_QUAD(S::words); draw++)
-        S::sample(&c, words.w + draw * S::words, out.elements + draw * S::elements);
+    for (uint32_t draw = 0; draw < S::draws; draw++)
+        rd_store(S::dtype, S::attempt(c, quad, draw, 0, 0), S::elements,
+                 out.elements + draw * S::elements);
     return out;
 }
 
 template <typename S>
-__global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_directly(const RD_IN_PLACE
-                                                                    typename S::constants c,
+__global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_directly(const RD_IN_PLACE constants c,
                                                                     const rd_quad_source source,
                                                                     lane_out<S> *out)
 {
@@ -98,13 +115,12 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_directly(const RD_IN_
         out[lane] = sample_quad<S>(c, any_quad(source, lane));
 }
 
+#if RD_CAN_REJECT
 /* If each thread retried its own draw, the warp would wait for its unluckiest. So a warp takes a
  * tile of draws and packs the rejected ones together for each further attempt. */
 template <typename S>
-__global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_with_retries(const RD_IN_PLACE
-                                                                        typename S::constants c,
-                                                                        const rd_quad_source source,
-                                                                        lane_out<S> *out)
+__global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_with_retries(
+    const RD_IN_PLACE constants c, const rd_quad_source source, lane_out<S> *out)
 {
     constexpr uint32_t warps = RD_BLOCK_THREADS / warp_lanes;
     constexpr uint32_t tile_lanes = warp_lanes * RD_REJECTING_QUADS_PER_THREAD;
@@ -128,10 +144,11 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_with_retries(const RD
             bool rejected = false;
             if (lane < count) {
                 lane = attempt ? pending[lane] : lane;
-                attempt_words<S> words(any_quad(source, first + lane), 0, attempt, attempt == 0);
-                lane_out<S> result;
-                rejected = !S::sample(&c, words.w, result.elements);
-                results[lane] = result;
+                rd_result result = S::attempt(c, any_quad(source, first + lane), 0, 0, attempt);
+                lane_out<S> stored;
+                rd_store(S::dtype, result, S::elements, stored.elements);
+                results[lane] = stored;
+                rejected = !result.accepted;
             }
             __syncwarp();
             uint32_t votes = __ballot_sync(~0U, rejected);
@@ -143,7 +160,8 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_with_retries(const RD
         __syncwarp();
     }
     for (uint32_t i = me; i < count; i += warp_lanes)
-        S::give_up(&c, results[pending[i]].elements);
+        rd_store(S::dtype, RD_OF(fallback)(&c, S::index), S::elements,
+                 results[pending[i]].elements);
     __syncwarp();
 
     uint32_t wide = lanes * S::bytes / 16;
@@ -153,9 +171,11 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_with_retries(const RD
         reinterpret_cast<uint32_t *>(out + first)[i] =
             reinterpret_cast<const uint32_t *>(results)[i];
 }
+#endif
 
+#if RD_HAS_VECTORS
 /* Splits the thread's index into a lane, which varies fastest, and the returned rest. */
-RD_INLINE uint32_t split_index(const rd_vector_work &work, uint32_t *lane)
+__device__ __forceinline__ uint32_t split_index(const rd_vector_work &work, uint32_t *lane)
 {
     uint32_t index = blockIdx.x * RD_BLOCK_THREADS + threadIdx.x;
     *lane = index % work.lanes;
@@ -163,8 +183,7 @@ RD_INLINE uint32_t split_index(const rd_vector_work &work, uint32_t *lane)
 }
 
 template <typename S>
-__global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_components(const RD_IN_PLACE
-                                                                      typename S::constants c,
+__global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_components(const RD_IN_PLACE constants c,
                                                                       const rd_quad_source source,
                                                                       rd_vector_work work)
 {
@@ -172,34 +191,33 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_components(const RD_I
     if (group * S::elements >= work.dims)
         return;
     rd_quad draw = any_quad(source, lane);
-    double raw[S::elements];
-    bool accepted = false;
+    rd_result result = {};
 #pragma unroll 1
-    for (uint32_t attempt = 0; !accepted && attempt < RD_MAX_ATTEMPTS; attempt++)
-        accepted = S::sample(&c, group, attempt_words<S>(draw, group, attempt, false).w, raw);
-    if (!accepted)
-        S::give_up(&c, group, raw);
+    for (uint32_t attempt = 0; !result.accepted && attempt < RD_MAX_ATTEMPTS; attempt++)
+        result = S::attempt(c, draw, 0, group, attempt);
+    if (!result.accepted)
+        result = RD_OF(fallback)(&c, S::index);
     RD_UNROLL
     for (uint32_t i = 0; i < S::elements; i++)
         if (group * S::elements + i < work.dims)
-            work.raw[(group * S::elements + i) * work.lanes + lane] = raw[i];
+            work.raw[(group * S::elements + i) * work.lanes + lane] = result.real[i];
 }
 
 template <typename S>
-RD_INLINE rd_fold fold_terms(const typename S::constants &c, const rd_vector_work &work, uint32_t j,
-                             uint32_t lane)
+__device__ __forceinline__ rd_fold fold_terms(const constants &c, const rd_vector_work &work,
+                                              uint32_t j, uint32_t lane)
 {
     rd_fold fold = {0, 0};
-    uint32_t terms = S::terms(&c, j);
+    uint32_t terms = RD_OF(terms)(&c, j);
     for (uint32_t i = 0; i < terms; i++)
-        fold = S::fold(&c, j, i, fold, work.raw[i * work.lanes + lane]);
+        fold = RD_OF(fold)(&c, {S::index, j, i, work.raw[i * work.lanes + lane]}, fold);
     return fold;
 }
 
 template <typename S>
-__global__ __launch_bounds__(RD_BLOCK_THREADS) void fold_first_elements(const RD_IN_PLACE
-                                                                        typename S::constants c,
-                                                                        rd_vector_work work)
+__global__
+__launch_bounds__(RD_BLOCK_THREADS) void fold_first_elements(const RD_IN_PLACE constants c,
+                                                             rd_vector_work work)
 {
     uint32_t lane;
     if (split_index(work, &lane) == 0)
@@ -207,17 +225,18 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS) void fold_first_elements(const RD
 }
 
 template <typename S>
-__global__ __launch_bounds__(RD_BLOCK_THREADS) void finish_elements(const RD_IN_PLACE
-                                                                    typename S::constants c,
+__global__ __launch_bounds__(RD_BLOCK_THREADS) void finish_elements(const RD_IN_PLACE constants c,
                                                                     rd_vector_work work,
                                                                     typename S::element *out)
 {
     uint32_t lane, j = split_index(work, &lane);
     if (j >= work.dims)
         return;
-    bool shares = j == 0 || S::terms(&c, j) == 0;
+    bool shares = j == 0 || RD_OF(terms)(&c, j) == 0;
     rd_fold fold = shares ? work.first_folds[lane] : fold_terms<S>(c, work, j, lane);
-    out[lane * work.dims + j] = S::finish(&c, j, fold, work.raw[j * work.lanes + lane]);
+    double value = RD_OF(finish)(&c, {S::index, j, j, work.raw[j * work.lanes + lane]}, fold);
+    rd_store(S::dtype, rd_real(value), 1, out + (lane * work.dims + j));
 }
+#endif
 
 } // namespace

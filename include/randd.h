@@ -171,8 +171,7 @@ randd_status randd_fill(randd_client *client, const randd_request *request, void
 /* How the latest randd_fill, randd_shape or cursor call was served; NULL before the first. Valid
  * until the client's next call. */
 const randd_reply *randd_last_reply(const randd_client *client);
-/* Checks a request and learns the shape of its values without drawing any. Errors: as randd_fill.
- */
+/* Checks a request and learns the shape of its values, drawing none. Errors: as randd_fill. */
 randd_status randd_shape(randd_client *client, const randd_request *request,
                          const randd_reply **reply);
 

@@ -36,7 +36,7 @@ randd_status rd_address_parse(rd_address *address, const char *text, rd_error *e
 void rd_address_format(const rd_address *address, char text[RD_ADDRESS_TEXT_BYTES]);
 
 /* The default socket of a daemon that is not a service: randd.sock in $XDG_RUNTIME_DIR, else in
- * /tmp/randd-UID. That last folder is made if create is set, and must be this user's alone.
+ * /tmp/randd-UID. That last folder is made if create is set, and must be private to this user.
  * Errors: INVALID (too long), SYSTEM. */
 randd_status rd_user_socket(rd_address *address, bool create, rd_error *error);
 

@@ -80,7 +80,7 @@ static void *allocate(void *arena, size_t bytes)
     return rd_arena_alloc(arena, bytes, 1);
 }
 
-static void keep(void *arena, void *memory)
+static void free_nothing(void *arena, void *memory)
 {
     (void)arena;
     (void)memory;
@@ -89,6 +89,6 @@ static void keep(void *arena, void *memory)
 void *rd_arena_unpack(rd_arena *arena, const ProtobufCMessageDescriptor *descriptor,
                       const uint8_t *bytes, size_t length)
 {
-    ProtobufCAllocator allocator = {allocate, keep, arena};
+    ProtobufCAllocator allocator = {allocate, free_nothing, arena};
     return protobuf_c_message_unpack(descriptor, &allocator, length, bytes);
 }

@@ -8,12 +8,12 @@
 
 typedef struct rd_arena {
     unsigned char *next;
-    size_t room;       /* at next */
+    size_t room;       /* bytes free at next */
     size_t heap_bytes; /* taken from malloc so far */
     size_t heap_limit;
     union rd_arena_chunk *chunks;
-    bool over_limit;    /* why an allocation failed */
-    bool out_of_memory; /* likewise */
+    bool over_limit;    /* an allocation failed at heap_limit */
+    bool out_of_memory; /* an allocation failed in malloc */
 } rd_arena;
 
 /* storage, which may be NULL, is used before the heap. It must be aligned like max_align_t. */

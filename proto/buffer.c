@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    SMALLEST_CAPACITY = 64
+    MIN_CAPACITY = 64
 };
 
 uint8_t *rd_buffer_reserve(rd_buffer *buffer, size_t bytes)
@@ -21,8 +21,8 @@ uint8_t *rd_buffer_reserve(rd_buffer *buffer, size_t bytes)
     }
     /* The spare half keeps a queue that is nearly full from moving on every call. */
     size_t capacity = length + bytes + length / 2;
-    if (capacity < SMALLEST_CAPACITY)
-        capacity = SMALLEST_CAPACITY;
+    if (capacity < MIN_CAPACITY)
+        capacity = MIN_CAPACITY;
     if (!buffer->memory || buffer->capacity < length + bytes + length / 4) {
         uint8_t *memory = realloc(buffer->memory, capacity);
         if (!memory)

@@ -22,8 +22,8 @@ static inline uint8_t *rd_buffer_data(const rd_buffer *buffer)
     return buffer->memory ? buffer->memory + buffer->start : NULL;
 }
 
-/* Room for at least this many bytes after the queued ones, which may move. Add what was written
- * there to end. NULL when out of memory. */
+/* Returns room for this many bytes after the queued ones, which may move. After writing there,
+ * add the number of bytes to end. NULL when out of memory. */
 uint8_t *rd_buffer_reserve(rd_buffer *buffer, size_t bytes);
 /* False when out of memory. */
 bool rd_buffer_append(rd_buffer *buffer, const void *data, size_t bytes);

@@ -10,8 +10,8 @@ enum {
     RD_CATALOGUE_ARENA_BYTES = 1 << 20 /* a limit that the catalogue stays well within */
 };
 
-/* library_unavailable says why the curand-* engines are not served, or is NULL if they are. The
+/* curand_unavailable says why the curand-* engines are not served, or is NULL if they are. The
  * result lives in the arena; NULL when that has no room. */
-Randd__Catalogue *rd_describe_catalogue(rd_arena *arena, const char *library_unavailable);
+Randd__Catalogue *rd_describe_catalogue(rd_arena *arena, const char *curand_unavailable);
 
 #endif

@@ -1,10 +1,5 @@
 #include "proto/frame.h"
 
-size_t rd_frame_bytes(const ProtobufCMessage *message)
-{
-    return RD_FRAME_HEADER_BYTES + protobuf_c_message_get_packed_size(message);
-}
-
 size_t rd_frame_pack(const ProtobufCMessage *message, uint8_t *out)
 {
     size_t length = protobuf_c_message_pack(message, out + RD_FRAME_HEADER_BYTES);
@@ -15,7 +10,8 @@ size_t rd_frame_pack(const ProtobufCMessage *message, uint8_t *out)
 
 bool rd_frame_append(rd_buffer *buffer, const ProtobufCMessage *message)
 {
-    uint8_t *room = rd_buffer_reserve(buffer, rd_frame_bytes(message));
+    size_t bytes = RD_FRAME_HEADER_BYTES + protobuf_c_message_get_packed_size(message);
+    uint8_t *room = rd_buffer_reserve(buffer, bytes);
     if (!room)
         return false;
     buffer->end += rd_frame_pack(message, room);

@@ -18,9 +18,7 @@ static inline uint32_t rd_frame_length(const uint8_t *header)
            (uint32_t)header[3] << 24;
 }
 
-/* Header and message together. */
-size_t rd_frame_bytes(const ProtobufCMessage *message);
-/* Writes rd_frame_bytes to out, and returns that. The message must be under 4 GiB. */
+/* Writes the header and the message, which must be under 4 GiB, and returns their size. */
 size_t rd_frame_pack(const ProtobufCMessage *message, uint8_t *out);
 /* False when out of memory. */
 bool rd_frame_append(rd_buffer *buffer, const ProtobufCMessage *message);

@@ -18,7 +18,7 @@ for inherited in ("NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID", "RUNTIME_DIR
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="run the long proofs too")
-    parser.addoption("--require-gpu", action="store_true", help="fail where there is no GPU")
+    parser.addoption("--require-gpu", action="store_true", help="fail a GPU test that cannot run")
 
 
 def pytest_configure(config):
@@ -26,13 +26,38 @@ def pytest_configure(config):
         raise pytest.UsageError(missing_gpu())
 
 
-def pytest_collection_modifyitems(config, items):
-    run_slow = config.getoption("--slow") or "slow" in config.getoption("markexpr")
+def is_too_slow(item):
+    run_slow = item.config.getoption("--slow") or "slow" in item.config.getoption("markexpr")
+    return item.get_closest_marker("slow") and not run_slow
+
+
+def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("gpu") and missing_gpu():
             item.add_marker(pytest.mark.skip(reason=missing_gpu()))
-        elif item.get_closest_marker("slow") and not run_slow:
+        elif is_too_slow(item):
             item.add_marker(pytest.mark.skip(reason="slow: run it with --slow"))
+
+
+def fail_if_required(config, report):
+    if config.getoption("--require-gpu") and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2].removeprefix("Skipped: ")
+        report.outcome, report.longrepr = "failed", f"--require-gpu, but it cannot run: {reason}"
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    report = (yield).get_result()
+    if report.skipped and item.get_closest_marker("gpu") and not is_too_slow(item):
+        fail_if_required(item.config, report)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector):
+    """A module that skips itself on import leaves no tests to ask, so its text is searched."""
+    report = (yield).get_result()
+    if report.skipped and collector.path.is_file() and "mark.gpu" in collector.path.read_text():
+        fail_if_required(collector.config, report)
 
 
 @pytest.fixture

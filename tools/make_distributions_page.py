@@ -1,15 +1,18 @@
 #!/usr/bin/env python3
 """Prints docs/distributions.md from the catalogue of the daemon in $RANDD_BUILD."""
 
+import sys
 import textwrap
 from collections.abc import Iterable
-from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Any
 
-from support import Daemon
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+from support.catalogue import catalogue
 
 INTRODUCTION = """\
-<!-- Written by tests/make_distributions_page.py from the entries in core/. -->
+<!-- Written by tools/make_distributions_page.py from the entries in core/. -->
 # Distributions
 
 Inside the ranges on this page, values follow the distribution as far as its reach. Outside them,
@@ -51,9 +54,9 @@ def section(entry: Any) -> list[str]:
     return [*parts, paragraph(f"Reach: {entry.reach}")]
 
 
-def page(catalogue: Any) -> str:
+def page() -> str:
     groups: dict[str, list[str]] = {}
-    for entry in catalogue.distributions:
+    for entry in catalogue().distributions:
         groups.setdefault(names(entry.engines), []).extend(section(entry))
     parts = [INTRODUCTION]
     for engines, sections in groups.items():
@@ -62,7 +65,4 @@ def page(catalogue: Any) -> str:
 
 
 if __name__ == "__main__":
-    # A Daemon prints its log when it ends.
-    with redirect_stdout(None), Daemon("--backend", "cpu") as daemon, daemon.connect() as wire:
-        text = page(wire.catalogue())
-    print(text, end="")
+    print(page(), end="")

@@ -140,8 +140,8 @@ QUANTILE = Fit("|z| / sqrt(x), where x = -log(4 Phi(z) Phi(-z))", normal_quantil
 
 def main() -> None:
     print("/* Written by make_polynomials.py. These numbers are part of the stream definitions. */")
-    print("#ifndef RD_CORE_MATH_POLYNOMIALS_H\n#define RD_CORE_MATH_POLYNOMIALS_H\n")
-    print('#include "core/math/basic.h"')
+    print("#ifndef RD_SAMPLE_MATH_POLYNOMIALS_H\n#define RD_SAMPLE_MATH_POLYNOMIALS_H\n")
+    print("#include <randd/sample/math/basic.h>")
     for name, (terms, fit) in POLYNOMIALS.items():
         about = f"{fit.about}, for x from {fit.low} to {fit.high}."
         print_function(f"rd_{name}_polynomial", about, fit.ctype, fit_polynomial(fit, terms))

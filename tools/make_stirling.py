@@ -2,6 +2,7 @@
 """Prints stirling.h. Needs mpmath."""
 
 import mpmath as mp
+
 from make_polynomials import Fit, fit_ratio, print_function
 
 TERMS = 6
@@ -15,8 +16,8 @@ def scaled_error(t: mp.mpf) -> mp.mpf:
 
 def main() -> None:
     print("/* Written by make_stirling.py. These numbers are part of the stream definitions. */")
-    print("#ifndef RD_CORE_MATH_STIRLING_H\n#define RD_CORE_MATH_STIRLING_H\n")
-    print('#include "core/math/basic.h"')
+    print("#ifndef RD_SAMPLE_MATH_STIRLING_H\n#define RD_SAMPLE_MATH_STIRLING_H\n")
+    print("#include <randd/sample/math/basic.h>")
     # Reversed, a ratio in 1 / x is the same ratio in x, which saves a division.
     above, below = fit_ratio(Fit("", scaled_error, 0, 1), TERMS)
     about = "Over the next: x (log Gamma(x) - (x - 1/2) log(x) + x - log(2 pi) / 2), for x from 1."

@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 Json = dict[str, Any]
 Rows = dict[str, Json]
 
-DOCUMENT = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
+DOCUMENT = Path(__file__).resolve().parents[1] / "docs" / "performance.md"
 
 # The groups of each table, by the name in its marker.
 TABLES = {

@@ -1,6 +1,6 @@
 /* gpu.h for a build with no CUDA. */
-#include "tests/bench/gpu/gpu.h"
-#include "tests/bench/harness/failure.h"
+#include "bench/gpu/gpu.h"
+#include "bench/harness/failure.h"
 
 static const char reason[] = "built without CUDA";
 
@@ -12,14 +12,14 @@ const char *rd_gpu_missing(void)
 void *rd_gpu_scratch(size_t bytes)
 {
     (void)bytes;
-    rd_abandon(reason);
+    rd_fail_row(reason);
 }
 
 void rd_gpu_pin(void *memory, size_t bytes)
 {
     (void)memory;
     (void)bytes;
-    rd_abandon(reason);
+    rd_fail_row(reason);
 }
 
 void rd_gpu_copy_to_host(void *host, const void *device, size_t bytes)
@@ -27,7 +27,7 @@ void rd_gpu_copy_to_host(void *host, const void *device, size_t bytes)
     (void)host;
     (void)device;
     (void)bytes;
-    rd_abandon(reason);
+    rd_fail_row(reason);
 }
 
 rd_side rd_pinned_copy(void)
@@ -47,7 +47,7 @@ rd_side rd_memset_side(const rd_row *row)
     return (rd_side){.missing = reason};
 }
 
-rd_side rd_curand_side(const rd_row *row, rd_curand_call call)
+rd_side rd_curand_side(const rd_row *row, rd_curand_peer call)
 {
     (void)row;
     (void)call;
@@ -63,10 +63,10 @@ rd_checksum rd_curand_checksum(const rd_work *work, uint64_t count)
 {
     (void)work;
     (void)count;
-    rd_abandon(reason);
+    rd_fail_row(reason);
 }
 
-void rd_measure_hand_off(const rd_row *row, rd_result *result)
+void rd_measure_hand_off(const rd_row *row, rd_row_result *result)
 {
     (void)row;
     rd_mark_missing(&result->subject, reason);
@@ -74,5 +74,5 @@ void rd_measure_hand_off(const rd_row *row, rd_result *result)
 
 void rd_serve_hand_off(void)
 {
-    rd_abandon(reason);
+    rd_fail_row(reason);
 }

@@ -1,8 +1,8 @@
 /* The real libcurand, as a peer and as the reference for its own engines. It is loaded and called
  * here with none of the daemon's code, so that a fault there cannot hide in both. */
-#include "tests/bench/gpu/device.h"
-#include "tests/bench/harness/daemon.h"
-#include "tests/bench/harness/failure.h"
+#include "bench/gpu/device.h"
+#include "bench/harness/daemon.h"
+#include "bench/harness/failure.h"
 
 #include <curand.h>
 #include <dlfcn.h>
@@ -32,12 +32,12 @@ static const curandRngType_t types[RD_ENGINE_COUNT] = {
 typedef void (*any_function)(void);
 
 typedef struct philox_call {
-    rd_curand_call call;
+    rd_curand_peer call;
     uint64_t bytes;
     unsigned ordering;
 } philox_call;
 
-static void *library(void)
+static void *load_libcurand(void)
 {
     static void *handle;
     const char *const places[] = {getenv("RANDD_CURAND_LIBRARY"), "libcurand.so.10",
@@ -50,14 +50,14 @@ static void *library(void)
 
 const char *rd_curand_missing(void)
 {
-    return library() ? NULL : "no libcurand";
+    return load_libcurand() ? NULL : "no libcurand";
 }
 
 static any_function find(const char *name)
 {
-    void *symbol = library() ? dlsym(library(), name) : NULL;
+    void *symbol = load_libcurand() ? dlsym(load_libcurand(), name) : NULL;
     if (!symbol)
-        rd_abandon("cannot load %s from libcurand", name);
+        rd_fail_row("cannot load %s from libcurand", name);
     any_function function;
     memcpy(&function, &symbol, sizeof function);
     return function;
@@ -66,7 +66,7 @@ static any_function find(const char *name)
 static void require_success(curandStatus_t status, const char *function)
 {
     if (status != CURAND_STATUS_SUCCESS)
-        rd_abandon("%s gave status %d", function, (int)status);
+        rd_fail_row("%s gave status %d", function, (int)status);
 }
 
 static curandGenerator_t make_generator(rd_engine_id engine, bool on_gpu)
@@ -83,7 +83,7 @@ static curandGenerator_t make_generator(rd_engine_id engine, bool on_gpu)
     return generator;
 }
 
-/* Gives count words of each dimension in turn, in host memory; for free. */
+/* Gives count words of each dimension in turn, in host memory that the caller frees. */
 static uint32_t *generate_once(const rd_plan *plan, uint64_t count)
 {
     bool on_gpu = rd_shared_daemon()->has_gpu;
@@ -95,8 +95,10 @@ static uint32_t *generate_once(const rd_plan *plan, uint64_t count)
         CALL(curandSetQuasiRandomGeneratorDimensions, generator, plan->dims);
     if (plan->dtype == RD_I64)
         CALL(curandGeneratePoisson, generator, out, words, plan->arguments[0].real);
-    else
+    else if (plan->dtype == RD_F32)
         CALL(curandGenerateNormal, generator, out, words, 0, 1);
+    else
+        rd_fail_row("no cuRAND reference in %s", rd_dtype_name(plan->dtype));
     if (on_gpu)
         rd_gpu_copy_to_host(host, out, words * sizeof *host);
     CALL(curandDestroyGenerator, generator);
@@ -157,7 +159,7 @@ static rd_trial run_philox(void *self, uint64_t count, unsigned variant)
     return rd_time_on_gpu(enqueue, job, job->bytes, count);
 }
 
-rd_side rd_curand_side(const rd_row *row, rd_curand_call call)
+rd_side rd_curand_side(const rd_row *row, rd_curand_peer call)
 {
     static philox_call job;
     job = (philox_call){.call = call, .bytes = row->bytes};

@@ -1,15 +1,15 @@
-#include "tests/bench/gpu/device.h"
+#include "bench/gpu/device.h"
 
-#include "tests/bench/gpu/sum_words.h"
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/threads.h"
+#include "bench/gpu/sum_words.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/threads.h"
 
 #define PINNED_BYTES (64 * RD_MIB)
 
 void rd_require_cuda(cudaError_t status, const char *call)
 {
     if (status != cudaSuccess)
-        rd_abandon("%s: %s", call, cudaGetErrorString(status));
+        rd_fail_row("%s: %s", call, cudaGetErrorString(status));
 }
 
 const char *rd_gpu_missing(void)

@@ -2,7 +2,7 @@
 #ifndef RD_BENCH_GPU_DEVICE_H
 #define RD_BENCH_GPU_DEVICE_H
 
-#include "tests/bench/gpu/gpu.h"
+#include "bench/gpu/gpu.h"
 
 #include <cuda_runtime_api.h>
 
@@ -10,11 +10,11 @@
 
 void rd_require_cuda(cudaError_t status, const char *call);
 
-/* The one that all timed work goes on. */
+/* The stream on which all timed work runs. */
 cudaStream_t rd_gpu_stream(void);
 
-/* Spoils the scratch memory, then times count calls that each enqueue a write of these bytes to it.
- */
+/* Overwrites the scratch memory, then times count calls that each enqueue a write of these bytes to
+ * it. */
 rd_trial rd_time_on_gpu(void (*enqueue)(void *self, void *out), void *self, uint64_t bytes,
                         uint64_t count);
 

@@ -3,7 +3,7 @@
 #ifndef RD_BENCH_GPU_H
 #define RD_BENCH_GPU_H
 
-#include "tests/bench/harness/compare.h"
+#include "bench/harness/compare.h"
 
 /* The reason why there is no GPU, or NULL. Only then may the next three be called. */
 const char *rd_gpu_missing(void);
@@ -18,23 +18,23 @@ rd_side rd_pinned_copy(void);
 rd_side rd_kernel_side(const rd_row *row);
 rd_side rd_memset_side(const rd_row *row);
 
-typedef enum rd_curand_call {
+typedef enum rd_curand_peer {
     RD_CURAND_UNIFORM_F32,
     RD_CURAND_NORMAL_F32,
     RD_CURAND_NORMAL_F64
-} rd_curand_call;
+} rd_curand_peer;
 
 /* Philox. Its variants are its orderings. */
-rd_side rd_curand_side(const rd_row *row, rd_curand_call call);
+rd_side rd_curand_side(const rd_row *row, rd_curand_peer call);
 
 /* The reason why there is no libcurand, or NULL. */
 const char *rd_curand_missing(void);
-/* Of one long call on a fresh generator, for standard normal f32 or Poisson i64. It runs on the GPU
- * only if the shared daemon does, for cuRAND's normals differ between the two. */
+/* The checksum of one long call on a fresh generator, for standard normal f32 or Poisson i64. It
+ * runs on the GPU only if the shared daemon does, because cuRAND's normals differ on the CPU. */
 rd_checksum rd_curand_checksum(const rd_work *work, uint64_t count);
 
 /* Measures randd_device_fill against a bare CUDA IPC hand-off. */
-void rd_measure_hand_off(const rd_row *row, rd_result *result);
+void rd_measure_hand_off(const rd_row *row, rd_row_result *result);
 /* The other process of that hand-off, on standard input. */
 void rd_serve_hand_off(void);
 

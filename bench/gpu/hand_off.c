@@ -1,12 +1,12 @@
 /* Values that another process makes in GPU memory, read there by a kernel of this one. The bare
  * hand-off maps its memory once; a request is then one message each way around a cuRAND call. */
-#include "tests/bench/gpu/device.h"
-#include "tests/bench/harness/client.h"
-#include "tests/bench/harness/daemon.h"
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/process.h"
-#include "tests/bench/harness/sockets.h"
-#include "tests/bench/harness/threads.h"
+#include "bench/gpu/device.h"
+#include "bench/harness/client.h"
+#include "bench/harness/daemon.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/process.h"
+#include "bench/harness/sockets.h"
+#include "bench/harness/threads.h"
 
 #include <unistd.h>
 
@@ -56,7 +56,7 @@ static rd_trial run_served(void *self, uint64_t rounds, unsigned variant)
         if (round == 0)
             first_round = all;
         else if (!rd_checksums_equal(all, first_round))
-            rd_abandon("wrong bytes: the same requests gave different values");
+            rd_fail_row("wrong bytes: the same requests gave different values");
     }
     rd_trial trial = rd_throughput(rounds * STREAMS * job->bytes, rd_seconds_now() - start);
     trial.work = &job->work;
@@ -111,7 +111,7 @@ static void close_bare(const bare *job)
     rd_await(job->pid, "the bare hand-off");
 }
 
-void rd_measure_hand_off(const rd_row *row, rd_result *result)
+void rd_measure_hand_off(const rd_row *row, rd_row_result *result)
 {
     const char *missing = rd_gpu_missing();
     if (missing) {

@@ -1,7 +1,7 @@
 /* The daemon's kernels with no daemon around them, and their ceiling. */
-#include "daemon/backend/cuda/launch.h"
-#include "tests/bench/gpu/device.h"
-#include "tests/bench/harness/failure.h"
+#include "bench/gpu/device.h"
+#include "bench/harness/failure.h"
+#include "gpu/launch.h"
 
 typedef struct kernel {
     rd_launcher *launcher;
@@ -15,8 +15,9 @@ static void enqueue_kernel(void *self, void *out)
 {
     kernel *job = self;
     rd_error error;
-    if (rd_launch(job->launcher, &job->plan, job->plan_serial, 0, job->plan.total, out, &error))
-        rd_abandon("%s", error.message);
+    if (rd_launch(job->launcher, &job->plan, job->plan_serial, (rd_range){0, job->plan.total}, out,
+                  rd_gpu_stream(), &error))
+        rd_fail_row("%s", error.message);
 }
 
 static rd_trial run_kernel(void *self, uint64_t count, unsigned variant)
@@ -41,7 +42,7 @@ rd_side rd_kernel_side(const rd_row *row)
     if (job.launcher)
         rd_plan_release(&job.plan);
     else if (rd_launcher_open(rd_gpu_stream(), &job.launcher, &error))
-        rd_abandon("%s", error.message);
+        rd_fail_row("%s", error.message);
     rd_work_parse(&job.work, row->work);
     job.extent = rd_work_extent(&job.work, row->bytes);
     rd_work_plan(&job.work, job.extent, &job.plan);

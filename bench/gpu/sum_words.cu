@@ -1,4 +1,4 @@
-#include "tests/bench/gpu/sum_words.h"
+#include "bench/gpu/sum_words.h"
 
 static constexpr unsigned blocks = 2048;
 static constexpr unsigned threads = 256;

@@ -1,7 +1,7 @@
-#include "tests/bench/harness/calls.h"
+#include "bench/harness/calls.h"
 
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/threads.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/threads.h"
 
 #include <stdlib.h>
 
@@ -31,7 +31,7 @@ static rd_trial run_calls(void *self, uint64_t count, unsigned variant)
         durations[i] = rd_seconds_now() - start;
         trial.seconds += durations[i];
         rd_checksum_add(&trial.checksum, calls->buffer, calls->bytes, i * calls->bytes);
-        if (calls->most_seconds > 0 && trial.seconds > calls->most_seconds)
+        if (calls->max_seconds > 0 && trial.seconds > calls->max_seconds)
             count = i + 1;
     }
     if (calls->work)

@@ -2,20 +2,20 @@
 #ifndef RD_BENCH_CALLS_H
 #define RD_BENCH_CALLS_H
 
-#include "tests/bench/harness/compare.h"
+#include "bench/harness/compare.h"
 
 typedef struct rd_calls rd_calls;
 
 struct rd_calls {
-    /* Writes the bytes that follow those of the calls before it, which were index many. */
+    /* Makes call number index, whose bytes follow those of the earlier calls. */
     void (*call)(rd_calls *calls, uint64_t index, unsigned variant);
     void *self;
     rd_work *work; /* NULL for a peer */
     size_t bytes;  /* whole values */
     rd_statistic statistic;
     const char *note;
-    double most_seconds; /* not 0: a repeat ends early once it has taken this long */
-    void *buffer;        /* made by rd_calls_side */
+    double max_seconds; /* not 0: a repeat ends early once it has taken this long */
+    void *buffer;       /* made by rd_calls_side */
 };
 
 /* Only the calls are timed. */

@@ -1,6 +1,6 @@
-#include "tests/bench/harness/checksum.h"
+#include "bench/harness/checksum.h"
 
-#include "core/inline.h"
+#include <randd/sample/inline.h>
 
 #include <string.h>
 

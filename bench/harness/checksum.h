@@ -1,5 +1,5 @@
-/* What a client does to read every byte. It depends on each 32-bit word and on its place, but not
- * on how the words were cut or in which order the pieces are added. */
+/* The checksum with which a client reads every byte. It depends on each 32-bit word and on its
+ * index, but not on how the words were cut or in which order the pieces are added. */
 #ifndef RD_BENCH_CHECKSUM_H
 #define RD_BENCH_CHECKSUM_H
 

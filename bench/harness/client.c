@@ -1,13 +1,13 @@
-#include "tests/bench/harness/client.h"
+#include "bench/harness/client.h"
 
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/threads.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/threads.h"
 
 #include <string.h>
 
 randd_client *rd_connect(const char *address, randd_transport transport)
 {
-    /* A lost daemon is to fail the row, not to be waited for. */
+    /* If the daemon is lost, fail the row instead of waiting. */
     randd_options options = {
         .size = sizeof options, .transport = transport, .failover_timeout_ms = 1};
     randd_client *client = randd_open(address, &options);
@@ -18,7 +18,7 @@ randd_client *rd_connect(const char *address, randd_transport transport)
 void rd_require_ok(const randd_client *client, randd_status status)
 {
     if (status != RANDD_OK)
-        rd_abandon("%s: %s", randd_status_name(status), randd_message(client));
+        rd_fail_row("%s: %s", randd_status_name(status), randd_message(client));
 }
 
 rd_reading rd_read(randd_client *client, const randd_request *request, uint64_t at)

@@ -1,8 +1,8 @@
-/* librandd's calls, for code that abandons its row on an error. */
+/* librandd's calls, for code that fails its row on an error. */
 #ifndef RD_BENCH_CLIENT_H
 #define RD_BENCH_CLIENT_H
 
-#include "tests/bench/harness/checksum.h"
+#include "bench/harness/checksum.h"
 
 #include <randd.h>
 

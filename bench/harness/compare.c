@@ -1,4 +1,4 @@
-#include "tests/bench/harness/compare.h"
+#include "bench/harness/compare.h"
 
 #include <math.h>
 
@@ -31,7 +31,7 @@ static uint64_t units_that_fill(const contender *who, double slice)
     const rd_side *side = &who->side;
     for (uint64_t units = 1;; units *= 4) {
         double seconds = side->run(side->self, units, who->variant).seconds;
-        /* A stall would make a slow run of few units look like enough: believe it only twice. */
+        /* A stall could make too few units look like enough, so measure again. */
         if (seconds >= slice / 4 && seconds < 4 * slice)
             seconds = fmin(seconds, side->run(side->self, units, who->variant).seconds);
         if (seconds >= slice / 4)
@@ -78,7 +78,7 @@ static void repeat(contender *who)
     rd_record(who->figures, trial.figure);
 }
 
-void rd_compare(const rd_row *row, rd_side subject, rd_side peer, rd_result *result)
+void rd_compare(const rd_row *row, rd_side subject, rd_side peer, rd_row_result *result)
 {
     if (subject.missing) {
         rd_mark_missing(&result->subject, subject.missing);

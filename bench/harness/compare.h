@@ -1,9 +1,9 @@
-/* Measures two sides in turns, so that whatever else the host does falls on both. */
+/* Measures two sides alternately, so that other load on the host affects both alike. */
 #ifndef RD_BENCH_COMPARE_H
 #define RD_BENCH_COMPARE_H
 
-#include "tests/bench/harness/row.h"
-#include "tests/bench/harness/work.h"
+#include "bench/harness/row.h"
+#include "bench/harness/work.h"
 
 typedef struct rd_trial {
     double seconds;
@@ -26,9 +26,9 @@ typedef struct rd_side {
 } rd_side;
 
 /* Warms both up, then records their repeats and checks the bytes of each. */
-void rd_compare(const rd_row *row, rd_side subject, rd_side peer, rd_result *result);
+void rd_compare(const rd_row *row, rd_side subject, rd_side peer, rd_row_result *result);
 
-/* Whose figure is GB/s. */
+/* A trial whose figure is in GB/s. */
 rd_trial rd_throughput(uint64_t bytes, double seconds);
 
 #endif

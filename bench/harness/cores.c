@@ -1,7 +1,7 @@
-#include "tests/bench/harness/cores.h"
+#include "bench/harness/cores.h"
 
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/process.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/process.h"
 
 #include <stdlib.h>
 
@@ -28,7 +28,7 @@ static long core_of(int cpu)
     return first_sibling;
 }
 
-/* Not two threads of one core, where there is a choice. */
+/* Avoids two hardware threads of one core, where there is a choice. */
 static cpu_set_t two_cores_of(const cpu_set_t *allowed)
 {
     cpu_set_t two;

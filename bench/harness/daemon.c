@@ -1,11 +1,11 @@
-#include "tests/bench/harness/daemon.h"
+#include "bench/harness/daemon.h"
 
-#include "tests/bench/harness/client.h"
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/options.h"
-#include "tests/bench/harness/process.h"
-#include "tests/bench/harness/sockets.h"
-#include "tests/bench/harness/threads.h"
+#include "bench/harness/client.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/options.h"
+#include "bench/harness/process.h"
+#include "bench/harness/sockets.h"
+#include "bench/harness/threads.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -50,7 +50,7 @@ static void await_service(rd_daemon *daemon)
         if (status != RANDD_ERR_CONNECTION && status != RANDD_ERR_TIMEOUT)
             rd_require_ok(client, status);
         if (rd_has_ended(daemon->pid, "randd"))
-            rd_abandon("randd ended at once");
+            rd_fail_row("randd ended at once");
         rd_pause(0.005);
     }
     for (const char *const *feature = info->features; *feature; feature++)
@@ -99,7 +99,7 @@ void rd_shared_daemon_stop(void)
 double rd_daemon_metric(const rd_daemon *daemon, const char *name)
 {
     static const char request[] = "GET /metrics HTTP/1.0\r\n\r\n";
-    int connection = rd_dial_tcp(daemon->metrics_port, 1);
+    int connection = rd_connect_tcp(daemon->metrics_port, 1);
     rd_send_all(connection, request, strlen(request));
     FILE *reply = fdopen(connection, "r");
     rd_require(reply != NULL, "fdopen");
@@ -117,6 +117,6 @@ double rd_daemon_metric(const rd_daemon *daemon, const char *name)
     }
     fclose(reply);
     if (!found)
-        rd_abandon("the daemon has no metric %s", name);
+        rd_fail_row("the daemon has no metric %s", name);
     return sum;
 }

@@ -13,14 +13,14 @@ typedef struct rd_daemon {
     bool has_gpu;
 } rd_daemon;
 
-/* Where their sockets go. */
+/* Sets the folder for their sockets. */
 void rd_daemons_use_folder(const char *folder);
 
 /* Returns once it serves. backend NULL: the default. */
 rd_daemon rd_daemon_start(const char *backend);
 void rd_daemon_stop(rd_daemon *daemon);
 
-/* One that rows share, started on first use. */
+/* The daemon that rows share, started on first use. */
 const rd_daemon *rd_shared_daemon(void);
 void rd_shared_daemon_stop(void);
 

@@ -1,4 +1,4 @@
-#include "tests/bench/harness/failure.h"
+#include "bench/harness/failure.h"
 
 #include "core/error.h"
 
@@ -17,7 +17,7 @@ void rd_on_failure(void (*report)(const char *message))
     reporter = report;
 }
 
-void rd_abandon(const char *format, ...)
+void rd_fail_row(const char *format, ...)
 {
     static pthread_mutex_t first_only = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&first_only);
@@ -35,9 +35,9 @@ void rd_abandon(const char *format, ...)
     _exit(1);
 }
 
-void rd_abandon_for_errno(const char *call)
+void rd_fail_row_for_errno(const char *call)
 {
-    rd_abandon("%s: %s", call, strerror(errno));
+    rd_fail_row("%s: %s", call, strerror(errno));
 }
 
 void *rd_allocate(size_t bytes)

@@ -10,19 +10,19 @@
 void rd_on_failure(void (*report)(const char *message));
 
 /* Ends the process, from any thread. */
-_Noreturn void rd_abandon(const char *format, ...) __attribute__((format(printf, 1, 2)));
-_Noreturn void rd_abandon_for_errno(const char *call);
+_Noreturn void rd_fail_row(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void rd_fail_row_for_errno(const char *call);
 
 static inline void rd_require(bool succeeded, const char *call)
 {
     if (!succeeded)
-        rd_abandon_for_errno(call);
+        rd_fail_row_for_errno(call);
 }
 
-/* Zeroed, touched and aligned to a cache line; for free. */
+/* Zeroed, touched and aligned to a cache line. The caller frees it. */
 void *rd_allocate(size_t bytes);
 
-/* For free. */
+/* Formats a string, which the caller frees. */
 char *rd_new_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

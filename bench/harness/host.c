@@ -1,9 +1,9 @@
-#include "tests/bench/harness/host.h"
+#include "bench/harness/host.h"
 
-#include "tests/bench/harness/cores.h"
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/options.h"
-#include "tests/bench/harness/process.h"
+#include "bench/harness/cores.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/options.h"
+#include "bench/harness/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "tests/bench/harness/options.h"
+#include "bench/harness/options.h"
 
 #include <fnmatch.h>
 #include <getopt.h>

@@ -1,8 +1,8 @@
-#include "tests/bench/harness/process.h"
+#include "bench/harness/process.h"
 
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/sockets.h"
-#include "tests/bench/harness/threads.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/sockets.h"
+#include "bench/harness/threads.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,9 +53,9 @@ static bool reap(pid_t pid, const char *name, int flags)
     pid_t ended = waitpid(pid, &status, flags);
     rd_require(ended >= 0, "waitpid");
     if (ended && WIFSIGNALED(status))
-        rd_abandon("%s ended: %s", name, strsignal(WTERMSIG(status)));
+        rd_fail_row("%s ended: %s", name, strsignal(WTERMSIG(status)));
     if (ended && WEXITSTATUS(status))
-        rd_abandon("%s ended with status %d", name, WEXITSTATUS(status));
+        rd_fail_row("%s ended with status %d", name, WEXITSTATUS(status));
     return ended != 0;
 }
 
@@ -101,7 +101,7 @@ double rd_resident_mib(pid_t pid)
 {
     double mib = memory_mib(pid, "VmRSS");
     if (mib == 0)
-        rd_abandon("cannot read the resident size of process %d", pid);
+        rd_fail_row("cannot read the resident size of process %d", pid);
     return mib;
 }
 

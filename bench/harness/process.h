@@ -5,19 +5,19 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Never forks, for CUDA may be up. channel becomes a socket to the program's input and output; with
- * NULL both are /dev/null. Gives -1 and sets errno if the program cannot start. */
+/* Spawns without fork, which is unsafe once CUDA has started. channel becomes a socket to the
+ * program's input and output; with NULL both are /dev/null. Gives -1 and sets errno on failure. */
 pid_t rd_try_spawn(const char *const *arguments, int *channel);
 pid_t rd_spawn(const char *const *arguments, int *channel);
 
-/* Both abandon the row if the program ended with anything but success. */
+/* Both fail the row if the program ended with anything but success. */
 void rd_await(pid_t pid, const char *name);
 bool rd_has_ended(pid_t pid, const char *name);
 
-/* The text after "key:" on the first such line of a file; for free. NULL if there is none. */
+/* The text after "key:" on the first such line of a file, or NULL. The caller frees it. */
 char *rd_read_field(const char *path, const char *key);
 double rd_resident_mib(pid_t pid);
-/* The present size where the system keeps no peak, and 0 once the process has ended. */
+/* Peak resident memory: the present size where the system keeps no peak, and 0 after exit. */
 double rd_peak_mib(pid_t pid);
 double rd_cpu_seconds(pid_t pid);
 

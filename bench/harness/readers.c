@@ -1,7 +1,7 @@
-#include "tests/bench/harness/readers.h"
+#include "bench/harness/readers.h"
 
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/threads.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/threads.h"
 
 #include <stdlib.h>
 

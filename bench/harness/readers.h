@@ -2,8 +2,8 @@
 #ifndef RD_BENCH_READERS_H
 #define RD_BENCH_READERS_H
 
-#include "tests/bench/harness/client.h"
-#include "tests/bench/harness/compare.h"
+#include "bench/harness/client.h"
+#include "bench/harness/compare.h"
 
 /* What one client reads for one unit, of this side and of the ceilings beside it. */
 #define RD_READ_UNIT RD_MIB

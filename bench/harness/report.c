@@ -1,7 +1,7 @@
-#include "tests/bench/harness/report.h"
+#include "bench/harness/report.h"
 
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/host.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/host.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -33,17 +33,17 @@ static bool bounds_ratio(rd_target target)
     return target.kind == RD_RATIO_AT_LEAST || target.kind == RD_RATIO_AT_MOST;
 }
 
-static bool is_floor(rd_target target)
+static bool is_lower_bound(rd_target target)
 {
     return target.kind == RD_RATIO_AT_LEAST || target.kind == RD_FIGURE_AT_LEAST;
 }
 
-static double ratio_of(const rd_result *result)
+static double ratio_of(const rd_row_result *result)
 {
     return rd_median(&result->subject) / rd_median(&result->peer);
 }
 
-static verdict judge(const rd_result *result)
+static verdict judge(const rd_row_result *result)
 {
     if (result->error[0])
         return FAILED;
@@ -53,7 +53,7 @@ static verdict judge(const rd_result *result)
     if (target.kind == RD_NO_TARGET)
         return MEASURED;
     double value = bounds_ratio(target) ? ratio_of(result) : rd_median(&result->subject);
-    return (is_floor(target) ? value >= target.bound : value <= target.bound) ? MET : MISSED;
+    return (is_lower_bound(target) ? value >= target.bound : value <= target.bound) ? MET : MISSED;
 }
 
 static const char *number_cell(char cell[CELL_BYTES], double value)
@@ -64,12 +64,12 @@ static const char *number_cell(char cell[CELL_BYTES], double value)
 
 static const char *target_cell(char cell[CELL_BYTES], const rd_row *row, rd_target target)
 {
-    snprintf(cell, CELL_BYTES, "%s %g%s%s", is_floor(target) ? ">=" : "<=", target.bound,
+    snprintf(cell, CELL_BYTES, "%s %g%s%s", is_lower_bound(target) ? ">=" : "<=", target.bound,
              bounds_ratio(target) ? "x" : " ", bounds_ratio(target) ? "" : row->unit);
     return target.kind == RD_NO_TARGET ? "" : cell;
 }
 
-static void print_row(const rd_row *row, const rd_result *result, const char *target)
+static void print_row(const rd_row *row, const rd_row_result *result, const char *target)
 {
     char remarks[4 * RD_NOTE_BYTES];
     const char *own = result->error[0] ? result->error : result->subject.note;
@@ -128,7 +128,7 @@ void rd_report_open(int argc, char **argv)
     fflush(stdout);
 }
 
-void rd_report_row(const rd_row *row, const rd_result *result, double seconds)
+void rd_report_row(const rd_row *row, const rd_row_result *result, double seconds)
 {
     char cell[CELL_BYTES];
     const char *target = target_cell(cell, row, result->error[0] ? row->target : result->target);
@@ -144,7 +144,7 @@ void rd_report_row(const rd_row *row, const rd_result *result, double seconds)
                   json_real(ratio_of(result)), "target", target, "verdict",
                   verdict_names[judge(result)], "error", result->error, "seconds", seconds);
     if (json_array_append_new(json_object_get(document, "rows"), entry) != 0)
-        rd_abandon("cannot put %s into JSON", row->name);
+        rd_fail_row("cannot put %s into JSON", row->name);
     save();
 }
 

@@ -1,6 +1,6 @@
-#include "tests/bench/harness/row.h"
+#include "bench/harness/row.h"
 
-#include "tests/bench/harness/failure.h"
+#include "bench/harness/failure.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -13,7 +13,7 @@ static size_t table_length;
 void rd_add_row(rd_row row)
 {
     if (table_length == RD_LENGTH(table))
-        rd_abandon("too many rows");
+        rd_fail_row("too many rows");
     if (!row.unit)
         row.unit = "GB/s";
     table[table_length++] = row;
@@ -34,7 +34,7 @@ const rd_row *rd_rows(size_t *count)
 void rd_record(rd_figures *figures, double figure)
 {
     if (figures->count == RD_MAX_REPEATS)
-        rd_abandon("too many repeats");
+        rd_fail_row("too many repeats");
     figures->repeats[figures->count++] = figure;
 }
 

@@ -2,7 +2,7 @@
 #ifndef RD_BENCH_ROW_H
 #define RD_BENCH_ROW_H
 
-#include "tests/bench/harness/options.h"
+#include "bench/harness/options.h"
 
 #include <randd.h>
 
@@ -39,12 +39,12 @@ typedef struct rd_figures {
     bool missing;
 } rd_figures;
 
-/* Plain data, for it crosses a pipe. */
-typedef struct rd_result {
+/* Plain data, because it crosses a pipe. */
+typedef struct rd_row_result {
     rd_figures subject, peer;
     rd_target target; /* the row's, unless the host calls for another */
     char error[RD_NOTE_BYTES];
-} rd_result;
+} rd_row_result;
 
 typedef struct rd_row rd_row;
 
@@ -54,12 +54,12 @@ struct rd_row {
     const char *against; /* NULL: the figure stands alone */
     const char *unit;    /* NULL: GB/s */
     rd_target target;
-    void (*measure)(const rd_row *row, rd_result *result);
-    double slice;      /* seconds in one repeat; 0: the usual */
-    unsigned repeats;  /* 0: the usual */
-    unsigned patience; /* deadlines allowed beyond the first */
+    void (*measure)(const rd_row *row, rd_row_result *result);
+    double slice;             /* seconds in one repeat; 0: the usual */
+    unsigned repeats;         /* 0: the usual */
+    unsigned extra_deadlines; /* its time limit is 1 + this many deadlines */
 
-    /* For measure. */
+    /* Arguments for measure. */
     const char *work; /* see rd_work_parse */
     uint64_t bytes;   /* of one request */
     unsigned growth;  /* times the size of the job that it is set against */

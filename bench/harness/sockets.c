@@ -1,6 +1,6 @@
-#include "tests/bench/harness/sockets.h"
+#include "bench/harness/sockets.h"
 
-#include "tests/bench/harness/failure.h"
+#include "bench/harness/failure.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -39,7 +39,7 @@ int rd_listen_tcp(uint16_t *port)
     return listener;
 }
 
-int rd_dial_tcp(uint16_t port, unsigned source)
+int rd_connect_tcp(uint16_t port, unsigned source)
 {
     int descriptor = bound_tcp_socket(source);
     struct sockaddr_in address = loopback(1, port);
@@ -47,7 +47,7 @@ int rd_dial_tcp(uint16_t port, unsigned source)
     return descriptor;
 }
 
-int rd_dial_unix(const char *path)
+int rd_connect_unix(const char *path)
 {
     int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     rd_require(descriptor >= 0, "socket");
@@ -65,7 +65,7 @@ void rd_socket_pair(bool tcp, int ends[2])
     }
     uint16_t port = 0;
     int listener = rd_listen_tcp(&port);
-    ends[0] = rd_dial_tcp(port, 1);
+    ends[0] = rd_connect_tcp(port, 1);
     ends[1] = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
     rd_require(ends[1] >= 0, "accept");
     close(listener);
@@ -94,5 +94,5 @@ bool rd_try_receive_all(int socket, void *data, size_t bytes)
 void rd_receive_all(int socket, void *data, size_t bytes)
 {
     if (!rd_try_receive_all(socket, data, bytes))
-        rd_abandon("a connection closed early");
+        rd_fail_row("a connection closed early");
 }

@@ -9,8 +9,8 @@
 /* On a free port of 127.0.0.1. */
 int rd_listen_tcp(uint16_t *port);
 /* From 127.0.0.source to 127.0.0.1. */
-int rd_dial_tcp(uint16_t port, unsigned source);
-int rd_dial_unix(const char *path);
+int rd_connect_tcp(uint16_t port, unsigned source);
+int rd_connect_unix(const char *path);
 /* Two ends of one connection. */
 void rd_socket_pair(bool tcp, int ends[2]);
 

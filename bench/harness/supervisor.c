@@ -1,10 +1,10 @@
-#include "tests/bench/harness/supervisor.h"
+#include "bench/harness/supervisor.h"
 
-#include "tests/bench/harness/daemon.h"
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/report.h"
-#include "tests/bench/harness/sockets.h"
-#include "tests/bench/harness/threads.h"
+#include "bench/harness/daemon.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/report.h"
+#include "bench/harness/sockets.h"
+#include "bench/harness/threads.h"
 
 #include <dirent.h>
 #include <poll.h>
@@ -22,7 +22,7 @@ enum {
 };
 
 typedef struct worker {
-    pid_t pid; /* and the process group of all that it starts; 0: there is none */
+    pid_t pid; /* also the process group of all that it starts; 0: none */
     int channel;
     FILE *log; /* their standard error */
 } worker;
@@ -32,7 +32,7 @@ static int supervisor_channel;
 
 static void send_failure(const char *message)
 {
-    rd_result result = {0};
+    rd_row_result result = {0};
     snprintf(result.error, sizeof result.error, "%s", message);
     if (write(supervisor_channel, &result, sizeof result) < 0)
         fputs(message, stderr);
@@ -62,7 +62,7 @@ static _Noreturn void work(int channel, FILE *log)
     for (;;) {
         const rd_row *row = NULL;
         rd_receive_all(channel, &row, sizeof(const rd_row *));
-        rd_result result = {0};
+        rd_row_result result = {0};
         if (row) {
             result.target = row->target;
             row->measure(row, &result);
@@ -73,21 +73,21 @@ static _Noreturn void work(int channel, FILE *log)
     }
 }
 
-static worker hire(void)
+static worker start_worker(void)
 {
     int ends[2];
     rd_socket_pair(false, ends);
-    worker hired = {.channel = ends[0], .log = tmpfile()};
-    rd_require(hired.log != NULL, "tmpfile");
-    hired.pid = fork();
-    rd_require(hired.pid >= 0, "fork");
-    if (hired.pid == 0) {
+    worker current = {.channel = ends[0], .log = tmpfile()};
+    rd_require(current.log != NULL, "tmpfile");
+    current.pid = fork();
+    rd_require(current.pid >= 0, "fork");
+    if (current.pid == 0) {
         close(ends[0]);
-        work(ends[1], hired.log);
+        work(ends[1], current.log);
     }
-    setpgid(hired.pid, hired.pid);
+    setpgid(current.pid, current.pid);
     close(ends[1]);
-    return hired;
+    return current;
 }
 
 static void show_log_tail(FILE *log)
@@ -98,30 +98,30 @@ static void show_log_tail(FILE *log)
     fwrite(text, 1, fread(text, 1, sizeof text, log), stderr);
 }
 
-static void dismiss(worker *hired, bool failed)
+static void stop_worker(worker *current, bool failed)
 {
-    kill(-hired->pid, SIGKILL);
-    while (waitpid(-hired->pid, NULL, 0) > 0)
+    kill(-current->pid, SIGKILL);
+    while (waitpid(-current->pid, NULL, 0) > 0)
         continue;
     if (failed)
-        show_log_tail(hired->log);
-    fclose(hired->log);
-    close(hired->channel);
-    hired->pid = 0;
+        show_log_tail(current->log);
+    fclose(current->log);
+    close(current->channel);
+    current->pid = 0;
 }
 
-static rd_result ask(const worker *hired, const rd_row *row)
+static rd_row_result ask(const worker *current, const rd_row *row)
 {
-    double deadline = rd_bench.deadline * (1 + (row ? row->patience : 0));
-    rd_send_all(hired->channel, &row, sizeof(const rd_row *));
-    rd_result result = {0};
-    struct pollfd answer = {.fd = hired->channel, .events = POLLIN};
+    double deadline = rd_bench.deadline * (1 + (row ? row->extra_deadlines : 0));
+    rd_send_all(current->channel, &row, sizeof(const rd_row *));
+    rd_row_result result = {0};
+    struct pollfd answer = {.fd = current->channel, .events = POLLIN};
     int ready = poll(&answer, 1, (int)(1000 * deadline));
     if (interrupted)
         snprintf(result.error, sizeof result.error, "interrupted");
     else if (ready <= 0)
         snprintf(result.error, sizeof result.error, "not done after %g s", deadline);
-    else if (!rd_try_receive_all(hired->channel, &result, sizeof result))
+    else if (!rd_try_receive_all(current->channel, &result, sizeof result))
         snprintf(result.error, sizeof result.error, "the benchmark's worker crashed");
     return result;
 }
@@ -146,28 +146,28 @@ static bool run_rows(void)
 {
     size_t count = 0;
     const rd_row *rows = rd_rows(&count);
-    worker hired = {0};
+    worker current = {0};
     bool passed = true;
     for (const rd_row *row = rows; row < rows + count && !interrupted; row++) {
         if (!rd_is_chosen(row->name))
             continue;
-        if (!hired.pid)
-            hired = hire();
+        if (!current.pid)
+            current = start_worker();
         double start = rd_seconds_now();
-        rd_result result = ask(&hired, row);
+        rd_row_result result = ask(&current, row);
         rd_report_row(row, &result, rd_seconds_now() - start);
         if (result.error[0]) {
             passed = false;
-            dismiss(&hired, true);
+            stop_worker(&current, true);
         }
     }
-    if (hired.pid) {
-        rd_result farewell = ask(&hired, NULL);
-        if (farewell.error[0]) {
+    if (current.pid) {
+        rd_row_result last_result = ask(&current, NULL);
+        if (last_result.error[0]) {
             passed = false;
-            fprintf(stderr, "randd-bench: while stopping: %s\n", farewell.error);
+            fprintf(stderr, "randd-bench: while stopping: %s\n", last_result.error);
         }
-        dismiss(&hired, farewell.error[0]);
+        stop_worker(&current, last_result.error[0]);
     }
     return passed;
 }

@@ -1,13 +1,13 @@
-#include "tests/bench/harness/threads.h"
+#include "bench/harness/threads.h"
 
-#include "tests/bench/harness/failure.h"
+#include "bench/harness/failure.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 
 typedef struct runner {
-    void (*task)(void *self, unsigned index);
+    void (*job)(void *self, unsigned index);
     void *self;
     unsigned index;
     pthread_barrier_t *gate;
@@ -46,20 +46,20 @@ static void *run(void *argument)
     runner *me = argument;
     pthread_barrier_wait(me->gate);
     me->start = rd_seconds_now();
-    me->task(me->self, me->index);
+    me->job(me->self, me->index);
     me->end = rd_seconds_now();
     /* A thread's exit unmaps its stack, which would disturb those that still run. */
     pthread_barrier_wait(me->gate);
     return NULL;
 }
 
-double rd_run_together(unsigned count, void (*task)(void *self, unsigned index), void *self)
+double rd_run_together(unsigned count, void (*job)(void *self, unsigned index), void *self)
 {
     pthread_barrier_t gate;
     pthread_barrier_init(&gate, NULL, count);
     runner *runners = rd_allocate(count * sizeof *runners);
     for (unsigned i = 0; i < count; i++) {
-        runners[i] = (runner){.task = task, .self = self, .index = i, .gate = &gate};
+        runners[i] = (runner){.job = job, .self = self, .index = i, .gate = &gate};
         runners[i].thread = rd_start_thread(run, &runners[i]);
     }
     double start = INFINITY;

@@ -11,8 +11,8 @@ void rd_pause(double seconds);
 
 pthread_t rd_start_thread(void *(*body)(void *argument), void *argument);
 
-/* Runs task once on each of count threads, and gives the seconds from the first start to the last
+/* Runs job once on each of count threads, and gives the seconds from the first start to the last
  * end. */
-double rd_run_together(unsigned count, void (*task)(void *self, unsigned index), void *self);
+double rd_run_together(unsigned count, void (*job)(void *self, unsigned index), void *self);
 
 #endif

@@ -1,9 +1,9 @@
-#include "tests/bench/harness/wire.h"
+#include "bench/harness/wire.h"
 
+#include "bench/harness/failure.h"
+#include "bench/harness/sockets.h"
+#include "bench/harness/threads.h"
 #include "proto/frame.h"
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/sockets.h"
-#include "tests/bench/harness/threads.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -18,7 +18,7 @@ static void send_message(int socket, const Randd__ClientMessage *message)
     rd_send_all(socket, frame, rd_frame_pack(&message->base, frame));
 }
 
-int rd_greet(int socket)
+int rd_handshake(int socket)
 {
     Randd__Hello hello = RANDD__HELLO__INIT;
     hello.protocol_version = RD_PROTOCOL_VERSION;
@@ -31,14 +31,14 @@ int rd_greet(int socket)
     rd_receive_all(socket, frame, RD_FRAME_HEADER_BYTES);
     uint32_t length = rd_frame_length(frame);
     if (length > sizeof frame)
-        rd_abandon("the daemon's welcome is too long");
+        rd_fail_row("the daemon's welcome is too long");
     rd_receive_all(socket, frame, length);
     Randd__ServerMessage *answer = randd__server_message__unpack(NULL, length, frame);
     if (!answer || answer->kind_case != RANDD__SERVER_MESSAGE__KIND_WELCOME)
-        rd_abandon("no welcome: %s",
-                   answer && answer->kind_case == RANDD__SERVER_MESSAGE__KIND_FATAL
-                       ? answer->fatal->message
-                       : "some other message came");
+        rd_fail_row("no welcome: %s",
+                    answer && answer->kind_case == RANDD__SERVER_MESSAGE__KIND_FATAL
+                        ? answer->fatal->message
+                        : "some other message came");
     randd__server_message__free_unpacked(answer, NULL);
     return socket;
 }
@@ -56,11 +56,11 @@ void rd_send_endless_request(int socket)
     send_message(socket, &message);
 }
 
-void rd_hang_up(const rd_daemon *daemon, const int *sockets, unsigned count)
+void rd_disconnect(const rd_daemon *daemon, const int *sockets, unsigned count)
 {
     double open_before = rd_daemon_metric(daemon, "randd_connections");
     if (open_before < count)
-        rd_abandon("the daemon has kept only %.0f of %u connections", open_before, count);
+        rd_fail_row("the daemon has kept only %.0f of %u connections", open_before, count);
     for (unsigned i = 0; i < count; i++) {
         /* A reset leaves no port in TIME_WAIT. */
         setsockopt(sockets[i], SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},

@@ -1,10 +1,9 @@
-#include "tests/bench/harness/work.h"
+#include "bench/harness/work.h"
 
-#include "tests/bench/gpu/gpu.h"
-#include "tests/bench/harness/client.h"
-#include "tests/bench/harness/cores.h"
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/threads.h"
+#include "bench/harness/client.h"
+#include "bench/harness/cores.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/threads.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -42,7 +41,7 @@ void rd_work_parse(rd_work *work, const char *text)
         char *value = strsep(&rest, " ");
         const char *name = strsep(&value, "=");
         if (!value || request->param_count == RD_MAX_PARAMETERS)
-            rd_abandon("cannot read the work '%s'", text);
+            rd_fail_row("cannot read the work '%s'", text);
         if (strcmp(name, "dtype") == 0)
             request->dtype = value;
         else if (strcmp(name, "engine") == 0)
@@ -87,7 +86,7 @@ void rd_work_plan(const rd_work *work, rd_extent extent, rd_plan *plan)
     rd_error error;
     randd_request request = rd_work_request(work, extent);
     if (rd_plan_init(plan, &request, &error) || rd_plan_build_table(plan, &error))
-        rd_abandon("%s", error.message);
+        rd_fail_row("%s", error.message);
 }
 
 typedef struct reference {
@@ -97,7 +96,7 @@ typedef struct reference {
     rd_checksum *pieces;
 } reference;
 
-/* Many rows are shared out whole, and few rows are each cut. */
+/* Each thread takes whole rows if there are many, and otherwise a part of every row. */
 static void sum_share(void *self, unsigned index)
 {
     reference *job = self;
@@ -135,16 +134,15 @@ static rd_checksum local_checksum(const rd_work *work, rd_extent extent)
 
 void rd_work_check(rd_work *work, rd_extent extent, rd_checksum got)
 {
-    bool portable = work->engine->portable;
     if (extent.streams != work->known_extent.streams || extent.count != work->known_extent.count) {
         work->known =
-            portable ? local_checksum(work, extent) : rd_curand_checksum(work, extent.count);
+            work->reference ? work->reference(work, extent.count) : local_checksum(work, extent);
         work->known_extent = extent;
     }
     rd_checksum known = work->known;
     if (!rd_checksums_equal(got, known))
-        rd_abandon("wrong bytes: %" PRIu64 " with checksum %08x%08x, where %s gives %" PRIu64
-                   " with %08x%08x",
-                   got.bytes, got.sum, got.weighted, portable ? "local" : "libcurand", known.bytes,
-                   known.sum, known.weighted);
+        rd_fail_row("wrong bytes: %" PRIu64 " with checksum %08x%08x, where %s gives %" PRIu64
+                    " with %08x%08x",
+                    got.bytes, got.sum, got.weighted, work->reference ? "libcurand" : "local",
+                    known.bytes, known.sum, known.weighted);
 }

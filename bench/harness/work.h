@@ -2,8 +2,8 @@
 #ifndef RD_BENCH_WORK_H
 #define RD_BENCH_WORK_H
 
+#include "bench/harness/checksum.h"
 #include "core/plan.h"
-#include "tests/bench/harness/checksum.h"
 
 enum {
     RD_BENCH_SEED = 42,
@@ -21,6 +21,8 @@ typedef struct rd_work {
     uint64_t row_length;   /* not 0: more work means more rows of this many values */
     size_t value_bytes;
     const rd_engine *engine;
+    /* The row sets it for a curand-* engine, which `local` does not serve. */
+    rd_checksum (*reference)(const struct rd_work *work, uint64_t count);
 
     char text[RD_WORK_TEXT_BYTES];
     randd_param params[RD_MAX_PARAMETERS];
@@ -37,11 +39,10 @@ void rd_work_parse(rd_work *work, const char *text);
 rd_extent rd_work_extent(const rd_work *work, uint64_t bytes);
 uint64_t rd_work_bytes(const rd_work *work, rd_extent extent);
 randd_request rd_work_request(const rd_work *work, rd_extent extent);
-/* With its table built; for rd_plan_release. */
+/* Makes the plan and builds its table. The caller calls rd_plan_release. */
 void rd_work_plan(const rd_work *work, rd_extent extent, rd_plan *plan);
 
-/* Abandons the row unless got is the checksum of what `local` gives, or libcurand for its own
- * engines. */
+/* Fails the row unless got is the checksum of what `local` gives, or the work's reference. */
 void rd_work_check(rd_work *work, rd_extent extent, rd_checksum got);
 
 #endif

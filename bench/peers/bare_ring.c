@@ -1,10 +1,10 @@
-#include "tests/bench/peers/bare_ring.h"
+#include "bench/peers/bare_ring.h"
 
-#include "tests/bench/gpu/gpu.h"
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/readers.h"
-#include "tests/bench/harness/sockets.h"
-#include "tests/bench/harness/threads.h"
+#include "bench/gpu/gpu.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/readers.h"
+#include "bench/harness/sockets.h"
+#include "bench/harness/threads.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -59,7 +59,7 @@ static void consume(ring *bare)
     }
 }
 
-static void take_part(void *self, unsigned index)
+static void produce_or_consume(void *self, unsigned index)
 {
     if (index == 0)
         produce(self);
@@ -74,7 +74,8 @@ static rd_trial run_ring(void *self, uint64_t units, unsigned variant)
         bare->ready = rd_gpu_scratch(LARGEST_SLOT);
     bare->slot_bytes = slot_sizes[variant];
     bare->blocks = (units * RD_READ_UNIT + bare->slot_bytes - 1) / bare->slot_bytes;
-    return rd_throughput(bare->blocks * bare->slot_bytes, rd_run_together(2, take_part, bare));
+    return rd_throughput(bare->blocks * bare->slot_bytes,
+                         rd_run_together(2, produce_or_consume, bare));
 }
 
 rd_side rd_bare_ring(void)

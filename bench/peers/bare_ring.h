@@ -3,7 +3,7 @@
 #ifndef RD_BENCH_BARE_RING_H
 #define RD_BENCH_BARE_RING_H
 
-#include "tests/bench/harness/compare.h"
+#include "bench/harness/compare.h"
 
 rd_side rd_bare_ring(void);
 

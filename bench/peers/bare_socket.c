@@ -1,15 +1,15 @@
-#include "tests/bench/peers/bare_socket.h"
+#include "bench/peers/bare_socket.h"
 
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/readers.h"
-#include "tests/bench/harness/sockets.h"
-#include "tests/bench/harness/threads.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/readers.h"
+#include "bench/harness/sockets.h"
+#include "bench/harness/threads.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* A server cannot send the same few bytes for ever, so these do not fit one core's own cache. */
+/* Larger than a core's own cache, since a real server does not resend the same few bytes. */
 #define READY_BYTES (4 * RD_MIB)
 #define LARGEST_WRITE RD_MIB
 /* The system cuts this down to the most that it allows. */
@@ -55,41 +55,42 @@ static uint64_t next_piece(order wanted, uint64_t done)
 
 static void *serve(void *argument)
 {
-    const connection *link = argument;
-    for (order wanted; rd_try_receive_all(link->ends[1], &wanted, sizeof wanted);)
+    const connection *pair = argument;
+    for (order wanted; rd_try_receive_all(pair->ends[1], &wanted, sizeof wanted);)
         for (uint64_t done = 0; done < wanted.bytes; done += wanted.write_bytes)
-            rd_send_all(link->ends[1], link->ready + done % READY_BYTES, next_piece(wanted, done));
+            rd_send_all(pair->ends[1], pair->ready + done % READY_BYTES, next_piece(wanted, done));
     return NULL;
 }
 
 static void connect_all(rd_bare_socket *bare)
 {
     const int size = LARGE_BUFFER;
-    for (connection *link = bare->connections; link < bare->connections + bare->clients; link++) {
-        rd_socket_pair(bare->tcp, link->ends);
+    for (connection *pair = bare->connections; pair < bare->connections + bare->clients; pair++) {
+        rd_socket_pair(bare->tcp, pair->ends);
         if (bare->large_buffers)
-            rd_require(setsockopt(link->ends[0], SOL_SOCKET, SO_RCVBUF, &size, sizeof size) == 0 &&
-                           setsockopt(link->ends[1], SOL_SOCKET, SO_SNDBUF, &size, sizeof size) ==
+            rd_require(setsockopt(pair->ends[0], SOL_SOCKET, SO_RCVBUF, &size, sizeof size) == 0 &&
+                           setsockopt(pair->ends[1], SOL_SOCKET, SO_SNDBUF, &size, sizeof size) ==
                                0,
                        "setsockopt");
-        link->ready = bare->ready;
-        link->server = rd_start_thread(serve, link);
+        pair->ready = bare->ready;
+        pair->server = rd_start_thread(serve, pair);
     }
 }
 
 static void disconnect_all(rd_bare_socket *bare)
 {
-    for (connection *link = bare->connections; link < bare->connections + bare->clients; link++) {
-        close(link->ends[0]);
-        pthread_join(link->server, NULL);
-        close(link->ends[1]);
+    for (connection *pair = bare->connections; pair < bare->connections + bare->clients; pair++) {
+        close(pair->ends[0]);
+        pthread_join(pair->server, NULL);
+        close(pair->ends[1]);
     }
 }
 
 static void prepare(rd_bare_socket *bare, uint64_t bytes, unsigned variant)
 {
     bare->order = (order){bytes, tunings[variant].write_bytes};
-    /* A buffer size that has been set cannot be given back to the system's own tuning. */
+    /* Setting a buffer size ends the kernel's own tuning for good, so a change needs new
+     * sockets. */
     if (bare->large_buffers != tunings[variant].large_buffers) {
         disconnect_all(bare);
         bare->large_buffers = tunings[variant].large_buffers;
@@ -123,12 +124,12 @@ void rd_bare_socket_close(rd_bare_socket *bare)
 static void read_every_byte(void *self, unsigned index)
 {
     const rd_bare_socket *bare = self;
-    connection *link = &bare->connections[index];
-    rd_send_all(link->ends[0], &bare->order, sizeof bare->order);
+    connection *pair = &bare->connections[index];
+    rd_send_all(pair->ends[0], &bare->order, sizeof bare->order);
     for (uint64_t done = 0; done < bare->order.bytes; done += bare->order.write_bytes) {
         uint64_t bytes = next_piece(bare->order, done);
-        rd_receive_all(link->ends[0], link->inbox, bytes);
-        rd_checksum_add(&link->checksum, link->inbox, bytes, done);
+        rd_receive_all(pair->ends[0], pair->inbox, bytes);
+        rd_checksum_add(&pair->checksum, pair->inbox, bytes, done);
     }
 }
 

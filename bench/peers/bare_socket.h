@@ -3,7 +3,7 @@
 #ifndef RD_BENCH_BARE_SOCKET_H
 #define RD_BENCH_BARE_SOCKET_H
 
-#include "tests/bench/harness/calls.h"
+#include "bench/harness/calls.h"
 
 typedef struct rd_bare_socket rd_bare_socket;
 

@@ -1,8 +1,8 @@
-#include "tests/bench/peers/mkl.h"
+#include "bench/peers/mkl.h"
 
 #ifdef RD_BENCH_MKL
 
-#include "tests/bench/harness/failure.h"
+#include "bench/harness/failure.h"
 
 #include <mkl_vsl.h>
 
@@ -38,7 +38,7 @@ static void call(rd_calls *calls, uint64_t index, unsigned variant)
     (void)index;
     int status = draw(calls->self, calls->buffer, calls->bytes, variant);
     if (status != VSL_STATUS_OK)
-        rd_abandon("MKL gave status %d", status);
+        rd_fail_row("MKL gave status %d", status);
 }
 
 rd_side rd_mkl_side(rd_mkl_work work, rd_calls *calls)
@@ -48,7 +48,7 @@ rd_side rd_mkl_side(rd_mkl_work work, rd_calls *calls)
         return (rd_side){.missing = "it runs a slow path on processors that are not Intel's"};
     if (!mkl.stream &&
         vslNewStream(&mkl.stream, VSL_BRNG_PHILOX4X32X10, RD_BENCH_SEED) != VSL_STATUS_OK)
-        rd_abandon("MKL cannot make a Philox stream");
+        rd_fail_row("MKL cannot make a Philox stream");
     mkl.work = work;
     calls->call = call;
     calls->self = &mkl;

@@ -2,7 +2,7 @@
 #ifndef RD_BENCH_MKL_H
 #define RD_BENCH_MKL_H
 
-#include "tests/bench/harness/calls.h"
+#include "bench/harness/calls.h"
 
 typedef enum rd_mkl_work {
     RD_MKL_UNIFORM_F32,

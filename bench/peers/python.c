@@ -1,8 +1,8 @@
-#include "tests/bench/peers/python.h"
+#include "bench/peers/python.h"
 
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/process.h"
-#include "tests/bench/harness/sockets.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/process.h"
+#include "bench/harness/sockets.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -31,12 +31,12 @@ static const char *ask(const rd_python_calls *calls, uint64_t count, char **rest
     rd_send_all(fileno(interpreter), command, strlen(command));
     free(command);
     if (!fgets(answer, sizeof answer, interpreter))
-        rd_abandon("%s ended in %s", rd_bench.python, calls->module);
+        rd_fail_row("%s ended in %s", rd_bench.python, calls->module);
     answer[strcspn(answer, "\n")] = '\0';
     *rest = answer;
     const char *outcome = strsep(rest, " ");
     if (!*rest || strcmp(outcome, "failed") == 0)
-        rd_abandon("%s: %s", calls->module, *rest ? *rest : outcome);
+        rd_fail_row("%s: %s", calls->module, *rest ? *rest : outcome);
     return outcome;
 }
 
@@ -46,7 +46,7 @@ static rd_trial run_calls(void *self, uint64_t count, unsigned variant)
     const rd_python_calls *calls = self;
     char *rest = NULL;
     if (strcmp(ask(calls, count, &rest), "timed") != 0)
-        rd_abandon("%s: %s", calls->module, rest);
+        rd_fail_row("%s: %s", calls->module, rest);
     double seconds = strtod(rest, &rest);
     rd_trial trial = rd_throughput(strtoull(rest, &rest, 10), seconds);
     trial.note = *rest ? rest + 1 : NULL;

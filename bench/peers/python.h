@@ -2,7 +2,7 @@
 #ifndef RD_BENCH_PYTHON_H
 #define RD_BENCH_PYTHON_H
 
-#include "tests/bench/harness/compare.h"
+#include "bench/harness/compare.h"
 
 typedef struct rd_python_calls {
     const char *module;    /* in python/ */

@@ -49,6 +49,12 @@ COMPOSED: dict[str, Callable[..., Any]] = {
     "bernoulli": lambda count, p: (rng.random(count) < p).astype(np.int64),
     "categorical": lambda count, weights: rng.choice(len(weights), count, p=weights / sum(weights)),
 }
+METHODS = {name.replace("_", ""): getattr(rng, name) for name in dir(rng) if name[0] != "_"}
+
+
+def missing(arguments: list[str]) -> str | None:
+    name = arguments[0]
+    return None if name in COMPOSED or name.replace("-", "") in METHODS else f"NumPy has no {name}"
 
 
 def parse(text: str) -> Array | float:
@@ -60,7 +66,8 @@ def parse(text: str) -> Array | float:
 @functools.lru_cache(maxsize=1)
 def prepare(call_bytes: int, name: str, *words: str) -> Callable[[], Array]:
     settings = dict(word.split("=") for word in words)
-    dtype = np.dtype(np.float32 if settings.pop("dtype", "") == "f32" else np.float64)
+    dtype_name = settings.pop("dtype", "f64")
+    dtype = np.dtype(f"{dtype_name[0]}{int(dtype_name[1:]) // 8}")
     # NumPy has one method for normals, and each of randd's is set against it.
     settings.pop("method", None)
     parameters = [parse(text) for text in settings.values()]
@@ -71,7 +78,7 @@ def prepare(call_bytes: int, name: str, *words: str) -> Callable[[], Array]:
     def draw(count: int) -> Array:
         if name in COMPOSED:
             return np.asarray(COMPOSED[name](count, *parameters))
-        values: Array = getattr(rng, name.replace("-", "_"))(*parameters, size=count)
+        values: Array = METHODS[name.replace("-", "")](*parameters, size=count)
         return values
 
     probe = 1000

@@ -10,7 +10,7 @@ import os
 import sys
 from pathlib import Path
 
-LONGEST_ANSWER = 400
+MAX_ANSWER_LENGTH = 400
 
 
 def answer(command: str) -> str:
@@ -20,7 +20,8 @@ def answer(command: str) -> str:
     except ImportError as error:
         return f"missing {error}"
     if int(calls) == 0:
-        return "ready -"
+        reason = module.missing(arguments) if hasattr(module, "missing") else None
+        return f"missing {reason}" if reason else "ready -"
     seconds, made_bytes, note = module.run(int(calls), int(call_bytes), arguments)
     return f"timed {seconds} {made_bytes} {note}"
 
@@ -39,7 +40,7 @@ def main() -> None:
         except Exception as error:
             text = f"failed {type(error).__name__}: {error}"
         line = " ".join(text.split()).encode("ascii", "replace").decode()
-        print(line[:LONGEST_ANSWER], file=answers, flush=True)
+        print(line[:MAX_ANSWER_LENGTH], file=answers, flush=True)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,17 @@
 /* Every portable distribution, in its default dtype: on one core against NumPy, and on the GPU. */
-#include "core/generate.h"
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/rows/rows.h"
+#include "bench/harness/failure.h"
+#include "bench/rows/rows.h"
+#include "core/cpu/generate.h"
+#include "core/text.h"
 
 #include <string.h>
 
 typedef struct example {
     const char *distribution, *suffix, *parameters;
-    double times_numpy; /* 0: once; below 0: no target */
+    double times_numpy; /* the target ratio; 0: 1; below 0: no target */
 } example;
 
-/* A distribution that is not here is measured with its defaults. */
+/* A distribution that is not here is measured with required_parameters. */
 static const example examples[] = {
     {"normal", "", "", 0},
     {"normal", "-polar", " method=polar", 0},
@@ -41,6 +42,26 @@ static const example examples[] = {
     {"categorical", "", " weights=1,2,3,4,5,6,7,8,9,10", 0},
 };
 
+/* Gives the required parameters the values 2, 3, 4 and so on, so that a low one is below a high
+ * one. Where that is out of bounds, it takes the middle of the bounds. */
+static const char *required_parameters(const rd_distribution *distribution)
+{
+    static char text[RD_RANGE_TEXT_BYTES];
+    text[0] = '\0';
+    double next = 2;
+    for (const rd_parameter *each = distribution->parameters; each->name; each++) {
+        if (!each->required)
+            continue;
+        double value = next++;
+        if (rd_bounds_given(each->bounds) && (value < each->bounds.min || value > each->bounds.max))
+            value = (each->bounds.min + each->bounds.max) / 2;
+        rd_text_append(text, sizeof text, " %s=%g", each->name, value);
+        if (each->type == RD_ARRAY)
+            rd_text_append(text, sizeof text, ",%g", value);
+    }
+    return text;
+}
+
 static void add_example(const char *group, rd_row row, const example *which)
 {
     row.name = rd_new_text("%s/%s%s", group, which->distribution, which->suffix);
@@ -65,7 +86,8 @@ static void add_group(const char *group, rd_row row)
             }
         }
         if (!listed)
-            add_example(group, row, &(example){distribution->name, "", "", 0});
+            add_example(group, row,
+                        &(example){distribution->name, "", required_parameters(distribution), 0});
     }
 }
 

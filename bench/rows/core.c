@@ -1,12 +1,12 @@
 /* What one or two cores can do. */
-#include "core/generate.h"
-#include "tests/bench/harness/cores.h"
-#include "tests/bench/harness/daemon.h"
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/readers.h"
-#include "tests/bench/peers/mkl.h"
-#include "tests/bench/peers/python.h"
-#include "tests/bench/rows/rows.h"
+#include "bench/harness/cores.h"
+#include "bench/harness/daemon.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/readers.h"
+#include "bench/peers/mkl.h"
+#include "bench/peers/python.h"
+#include "bench/rows/rows.h"
+#include "core/cpu/generate.h"
 
 /* It stays in a core's own cache, and is large enough to hide the cost of a call from Python. */
 #define CALL_BYTES (256 * RD_KIB)
@@ -23,15 +23,15 @@ static void generate(rd_calls *calls, uint64_t index, unsigned variant)
     uint64_t count = calls->bytes / job->plan.value_bytes;
     rd_error error;
     if (rd_generate(&job->plan, job->isa, index * count, count, calls->buffer, &error))
-        rd_abandon("%s", error.message);
+        rd_fail_row("%s", error.message);
 }
 
-static void compare_core(const rd_row *row, unsigned isa, rd_side peer, rd_result *result)
+static void compare_core(const rd_row *row, unsigned isa, rd_side peer, rd_row_result *result)
 {
     generator job = {.isa = isa};
     rd_error error;
     if (isa == RD_BEST_ISA && rd_isa_choose(&job.isa, &error))
-        rd_abandon("%s", error.message);
+        rd_fail_row("%s", error.message);
     rd_work work;
     rd_work_parse(&work, row->work);
     rd_work_plan(&work, rd_work_extent(&work, 1024 * RD_GIB), &job.plan);
@@ -45,21 +45,21 @@ static void compare_core(const rd_row *row, unsigned isa, rd_side peer, rd_resul
     rd_plan_release(&job.plan);
 }
 
-static void against_mkl(const rd_row *row, rd_result *result)
+static void against_mkl(const rd_row *row, rd_row_result *result)
 {
     rd_calls mkl = {.bytes = CALL_BYTES};
     compare_core(row, RD_BEST_ISA, rd_mkl_side(row->kind, &mkl), result);
     rd_calls_close(&mkl);
 }
 
-void rd_measure_core_against_numpy(const rd_row *row, rd_result *result)
+void rd_measure_core_against_numpy(const rd_row *row, rd_row_result *result)
 {
     rd_python_calls numpy = {"peer_numpy", row->work, .bytes = CALL_BYTES};
     compare_core(row, row->kind, rd_python_side(&numpy), result);
 }
 
 /* The daemon and the client's thread inherit the two cores; Python has started before that. */
-static void two_cores_against_numpy(const rd_row *row, rd_result *result)
+static void two_cores_against_numpy(const rd_row *row, rd_row_result *result)
 {
     rd_python_calls numpy = {"peer_numpy", row->work, .bytes = CALL_BYTES};
     rd_side peer = rd_python_side(&numpy);
@@ -76,7 +76,7 @@ static void two_cores_against_numpy(const rd_row *row, rd_result *result)
 static void require_drawn(const randd_cursor *cursor, randd_status status)
 {
     if (status != RANDD_OK)
-        rd_abandon("%s", randd_cursor_message(cursor));
+        rd_fail_row("%s", randd_cursor_message(cursor));
 }
 
 static randd_cursor *cursor_for(const rd_calls *calls, uint64_t index)
@@ -103,7 +103,7 @@ static void draw_in_bulk(rd_calls *calls, uint64_t index, unsigned variant)
                   randd_normal_f64(cursor, 0, 1, calls->buffer, CALL_BYTES / sizeof(double)));
 }
 
-static void singly_against_bulk(const rd_row *row, rd_result *result)
+static void singly_against_bulk(const rd_row *row, rd_row_result *result)
 {
     randd_cursor *cursor = randd_cursor_open(
         NULL, &(randd_cursor_options){.size = sizeof(randd_cursor_options), .seed = RD_BENCH_SEED});

@@ -1,21 +1,21 @@
 /* Values that stay in GPU memory. */
-#include "tests/bench/gpu/gpu.h"
-#include "tests/bench/peers/python.h"
-#include "tests/bench/rows/rows.h"
+#include "bench/gpu/gpu.h"
+#include "bench/peers/python.h"
+#include "bench/rows/rows.h"
 
-static void against_curand(const rd_row *row, rd_result *result)
+static void against_curand(const rd_row *row, rd_row_result *result)
 {
     rd_compare(row, rd_kernel_side(row), rd_curand_side(row, row->kind), result);
 }
 
-static void against_pytorch(const rd_row *row, rd_result *result)
+static void against_pytorch(const rd_row *row, rd_row_result *result)
 {
     rd_side ours = rd_kernel_side(row);
     rd_python_calls torch = {.module = "peer_torch", .arguments = "2.5", .bytes = row->bytes};
     rd_compare(row, ours, ours.missing ? (rd_side){0} : rd_python_side(&torch), result);
 }
 
-void rd_measure_kernel_against_memset(const rd_row *row, rd_result *result)
+void rd_measure_kernel_against_memset(const rd_row *row, rd_row_result *result)
 {
     rd_compare(row, rd_kernel_side(row), rd_memset_side(row), result);
 }
@@ -32,7 +32,7 @@ static const rd_row kernels[] = {
      .kind = RD_CURAND_NORMAL_F64},
     {"kernel/gamma-f64", "GPU memory, gamma(2.5) f64", "PyTorch _standard_gamma",
      .target = {RD_RATIO_AT_LEAST, 1.5}, .measure = against_pytorch, .work = RD_GAMMA_F64,
-     .patience = 3},
+     .extra_deadlines = 3},
     {"kernel/short-rows", "GPU memory, normal f32 in rows of 4", "cudaMemset",
      .measure = rd_measure_kernel_against_memset, .work = RD_SHORT_ROWS},
     {"kernel/xorwow", "GPU memory, xorwow uniform f32", "cudaMemset",

@@ -1,11 +1,11 @@
 /* The command-line client, as a whole process: its speed, and the memory of a long request. */
-#include "tests/bench/harness/compare.h"
-#include "tests/bench/harness/cores.h"
-#include "tests/bench/harness/daemon.h"
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/process.h"
-#include "tests/bench/harness/threads.h"
-#include "tests/bench/rows/rows.h"
+#include "bench/harness/compare.h"
+#include "bench/harness/cores.h"
+#include "bench/harness/daemon.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/process.h"
+#include "bench/harness/threads.h"
+#include "bench/rows/rows.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -18,11 +18,11 @@ typedef struct command {
     const char *transport;
 } command;
 
-typedef enum holder {
+typedef enum process {
     DAEMON,
     RANDC,
-    HOLDERS
-} holder;
+    PROCESS_COUNT
+} process;
 
 static pid_t start_randc(const command *how, uint64_t bytes, int *output)
 {
@@ -68,7 +68,7 @@ static rd_trial run_randc(void *self, uint64_t units, unsigned variant)
     return rd_throughput(bytes, rd_seconds_now() - start);
 }
 
-static void compare_transports(const rd_row *row, const rd_daemon *daemon, rd_result *result)
+static void compare_transports(const rd_row *row, const rd_daemon *daemon, rd_row_result *result)
 {
     command shm = {daemon, "shm"};
     command socket = {daemon, "socket"};
@@ -78,14 +78,14 @@ static void compare_transports(const rd_row *row, const rd_daemon *daemon, rd_re
                (rd_side){.run = run_randc, .self = &socket}, result);
 }
 
-static void on_all_cores(const rd_row *row, rd_result *result)
+static void on_all_cores(const rd_row *row, rd_row_result *result)
 {
     if (!rd_shared_daemon()->has_gpu)
         result->target.kind = RD_NO_TARGET;
     compare_transports(row, rd_shared_daemon(), result);
 }
 
-static void on_two_cores(const rd_row *row, rd_result *result)
+static void on_two_cores(const rd_row *row, rd_row_result *result)
 {
     cpu_set_t allowed = rd_use_two_cores();
     rd_daemon daemon = rd_daemon_start("cpu");
@@ -94,8 +94,8 @@ static void on_two_cores(const rd_row *row, rd_result *result)
     rd_use_cores(&allowed);
 }
 
-/* randc's peak is watched for, because the one that wait4 gives includes its parent's. */
-static void find_peaks(const command *how, uint64_t bytes, double peaks[HOLDERS])
+/* Polls randc's peak memory, because the peak that wait4 gives includes its parent's. */
+static void find_peaks(const command *how, uint64_t bytes, double peaks[PROCESS_COUNT])
 {
     pid_t pid = start_randc(how, bytes, NULL);
     peaks[DAEMON] = peaks[RANDC] = 0;
@@ -106,11 +106,11 @@ static void find_peaks(const command *how, uint64_t bytes, double peaks[HOLDERS]
     } while (!rd_has_ended(pid, "randc"));
 }
 
-/* One pair of requests to a fresh daemon serves the rows of both holders. */
-static void long_against_short(const rd_row *row, rd_result *result)
+/* One pair of requests to a fresh daemon gives the rows of both the daemon and randc. */
+static void long_against_short(const rd_row *row, rd_row_result *result)
 {
-    static double short_peaks[HOLDERS];
-    static double long_peaks[HOLDERS];
+    static double short_peaks[PROCESS_COUNT];
+    static double long_peaks[PROCESS_COUNT];
     static uint64_t measured_bytes;
     if (measured_bytes != row->bytes) {
         rd_daemon daemon = rd_daemon_start(NULL);
@@ -132,10 +132,10 @@ static const rd_row rows[] = {
      .slice = 0.2, .repeats = 3},
     {"memory/100-gib-daemon", "Peak of the daemon, one request of 100 GiB", "one of 1 GiB", "MiB",
      .target = {RD_RATIO_AT_MOST, 1.05}, .measure = long_against_short, .bytes = 100 * RD_GIB,
-     .growth = 100, .kind = DAEMON, .patience = 5},
+     .growth = 100, .kind = DAEMON, .extra_deadlines = 5},
     {"memory/100-gib-randc", "Peak of randc, one request of 100 GiB", "one of 1 GiB", "MiB",
      .target = {RD_RATIO_AT_MOST, 1.05}, .measure = long_against_short, .bytes = 100 * RD_GIB,
-     .growth = 100, .kind = RANDC, .patience = 5},
+     .growth = 100, .kind = RANDC, .extra_deadlines = 5},
     {"scale/memory-daemon", "Peak of the daemon, 2.5 GiB on a socket", "a tenth of it", "MiB",
      .target = {RD_RATIO_AT_MOST, 10}, .measure = long_against_short, .bytes = 2560 * RD_MIB,
      .growth = 10, .kind = DAEMON, .transport = RANDD_TRANSPORT_SOCKET},

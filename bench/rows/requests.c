@@ -1,10 +1,10 @@
 /* One request after another from one client: latency, and throughput against size. */
-#include "tests/bench/harness/client.h"
-#include "tests/bench/harness/daemon.h"
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/threads.h"
-#include "tests/bench/peers/bare_socket.h"
-#include "tests/bench/rows/rows.h"
+#include "bench/harness/client.h"
+#include "bench/harness/daemon.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/threads.h"
+#include "bench/peers/bare_socket.h"
+#include "bench/rows/rows.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -47,13 +47,13 @@ static void fill(rd_calls *calls, uint64_t index, unsigned variant)
         calls->note = rd_served_by(randd_last_reply(job->client));
 }
 
-/* Slow answers are to give a figure, not to run into the row's deadline. */
+/* Limits the time of a repeat, so that slow answers give a figure before the row's deadline. */
 static rd_side sized_for(const rd_row *row, rd_side side)
 {
     if (row->statistic == RD_THROUGHPUT)
         return side;
     rd_calls *calls = side.self;
-    calls->most_seconds = 0.5 * rd_bench.effort;
+    calls->max_seconds = 0.5 * rd_bench.effort;
     side.units = rd_scaled((uint64_t)ceil(LATENCY_REQUESTS * rd_bench.effort));
     return side;
 }
@@ -72,14 +72,14 @@ static void close_filler(filler *job)
     rd_calls_close(&job->calls);
 }
 
-static void compare_filler(const rd_row *row, rd_side peer, rd_result *result)
+static void compare_filler(const rd_row *row, rd_side peer, rd_row_result *result)
 {
     filler ours;
     rd_compare(row, open_filler(&ours, row, address_of(row)), peer, result);
     close_filler(&ours);
 }
 
-static void against_bare_socket(const rd_row *row, rd_result *result)
+static void against_bare_socket(const rd_row *row, rd_row_result *result)
 {
     rd_bare_socket *bare = rd_bare_socket_open(row->tcp, 1);
     rd_calls calls = {.bytes = row->bytes, .statistic = row->statistic};
@@ -88,7 +88,7 @@ static void against_bare_socket(const rd_row *row, rd_result *result)
     rd_bare_socket_close(bare);
 }
 
-static void against_local(const rd_row *row, rd_result *result)
+static void against_local(const rd_row *row, rd_row_result *result)
 {
     filler local;
     compare_filler(row, open_filler(&local, row, "local"), result);
@@ -127,7 +127,7 @@ static void fill_in_turn(rd_calls *calls, uint64_t index, unsigned variant)
     fill_batch(calls, index, 1);
 }
 
-static void pipelined_against_in_turn(const rd_row *row, rd_result *result)
+static void pipelined_against_in_turn(const rd_row *row, rd_row_result *result)
 {
     filler pipelined;
     filler in_turn;
@@ -160,7 +160,7 @@ static void *read_in_bulk(void *argument)
     return NULL;
 }
 
-static void beside_bulk_clients(const rd_row *row, rd_result *result)
+static void beside_bulk_clients(const rd_row *row, rd_row_result *result)
 {
     bulk load = {.address = address_of(row)};
     pthread_barrier_init(&load.flowing, NULL, BULK_CLIENTS + 1);
@@ -215,7 +215,7 @@ static void add_size(uint64_t bytes)
                   .bytes = bytes,
                   .slice = 0.02,
                   .repeats = 3,
-                  .patience = (unsigned)(bytes / RD_GIB)};
+                  .extra_deadlines = (unsigned)(bytes / RD_GIB)};
     rd_add_row(row);
 
     row.name = rd_new_text("size-socket/%u%s", number, units[power]);

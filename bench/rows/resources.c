@@ -1,16 +1,16 @@
 /* What the daemon costs when idle, and how time grows with the job. */
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/process.h"
-#include "tests/bench/harness/readers.h"
-#include "tests/bench/harness/sockets.h"
-#include "tests/bench/harness/threads.h"
-#include "tests/bench/harness/wire.h"
-#include "tests/bench/rows/rows.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/process.h"
+#include "bench/harness/readers.h"
+#include "bench/harness/sockets.h"
+#include "bench/harness/threads.h"
+#include "bench/harness/wire.h"
+#include "bench/rows/rows.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-static void idle_connections(const rd_row *row, rd_result *result)
+static void idle_connections(const rd_row *row, rd_row_result *result)
 {
     const unsigned spare_descriptors = 200;
     unsigned count = (unsigned)rd_scaled(row->clients);
@@ -19,21 +19,21 @@ static void idle_connections(const rd_row *row, rd_result *result)
         return;
     }
     rd_daemon daemon = rd_daemon_start(NULL);
-    /* The connection that found it ready must not count against its limit. */
+    /* Wait for the readiness probe to close, or it would count against the connection limit. */
     while (rd_daemon_metric(&daemon, "randd_connections") > 0)
         rd_pause(0.005);
     double before = rd_resident_mib(daemon.pid);
     int *sockets = rd_allocate(count * sizeof *sockets);
     for (unsigned i = 0; i < count; i++)
-        sockets[i] = rd_greet(rd_dial_unix(daemon.unix_path));
+        sockets[i] = rd_handshake(rd_connect_unix(daemon.unix_path));
     rd_record(&result->subject, rd_resident_mib(daemon.pid) - before);
-    rd_hang_up(&daemon, sockets, count);
+    rd_disconnect(&daemon, sockets, count);
     free(sockets);
     rd_daemon_stop(&daemon);
 }
 
-/* After some work, and with its client still connected. */
-static void idle_cpu(const rd_row *row, rd_result *result)
+/* The daemon's CPU use when idle after some work, with its client still connected. */
+static void idle_cpu(const rd_row *row, rd_row_result *result)
 {
     const rd_daemon *daemon = rd_shared_daemon();
     rd_readers readers;
@@ -61,39 +61,39 @@ static rd_trial run_job(void *self, uint64_t units, unsigned variant)
 {
     (void)units;
     (void)variant;
-    job *task = self;
-    randd_request request = rd_work_request(&task->work, task->extent);
+    job *state = self;
+    randd_request request = rd_work_request(&state->work, state->extent);
     double start = rd_seconds_now();
-    rd_reading reading = rd_read(task->client, &request, 0);
+    rd_reading reading = rd_read(state->client, &request, 0);
     double seconds = rd_seconds_now() - start;
-    return (rd_trial){seconds,     1e3 * seconds, reading.route,
-                      &task->work, task->extent,  reading.checksum};
+    return (rd_trial){seconds,      1e3 * seconds, reading.route,
+                      &state->work, state->extent, reading.checksum};
 }
 
-/* A work whose parameter is an array grows by that array too, as many elements as values. */
-static rd_side open_job(job *task, const char *work, uint64_t bytes)
+/* If the work has an array parameter, the array grows too: one element for each value. */
+static rd_side open_job(job *state, const char *work, uint64_t bytes)
 {
-    rd_work_parse(&task->work, work);
-    task->extent = rd_work_extent(&task->work, bytes);
-    task->client = rd_connect(rd_shared_daemon()->unix_address, RANDD_TRANSPORT_SOCKET);
-    task->weights = NULL;
-    randd_param *param = task->work.params;
+    rd_work_parse(&state->work, work);
+    state->extent = rd_work_extent(&state->work, bytes);
+    state->client = rd_connect(rd_shared_daemon()->unix_address, RANDD_TRANSPORT_SOCKET);
+    state->weights = NULL;
+    randd_param *param = state->work.params;
     if (param->type == RANDD_PARAM_ARRAY) {
-        task->weights = rd_allocate(task->extent.count * sizeof(double));
-        for (uint64_t i = 0; i < task->extent.count; i++)
-            task->weights[i] = (double)(1 + i % 7);
-        *param = randd_param_array(param->name, task->weights, task->extent.count);
+        state->weights = rd_allocate(state->extent.count * sizeof(double));
+        for (uint64_t i = 0; i < state->extent.count; i++)
+            state->weights[i] = (double)(1 + i % 7);
+        *param = randd_param_array(param->name, state->weights, state->extent.count);
     }
-    return (rd_side){.run = run_job, .self = task, .units = 1};
+    return (rd_side){.run = run_job, .self = state, .units = 1};
 }
 
-static void close_job(job *task)
+static void close_job(job *state)
 {
-    randd_close(task->client);
-    free(task->weights);
+    randd_close(state->client);
+    free(state->weights);
 }
 
-static void against_a_tenth(const rd_row *row, rd_result *result)
+static void against_a_tenth(const rd_row *row, rd_row_result *result)
 {
     job large;
     job small;

@@ -2,7 +2,7 @@
 #ifndef RD_BENCH_ROWS_H
 #define RD_BENCH_ROWS_H
 
-#include "tests/bench/harness/row.h"
+#include "bench/harness/row.h"
 
 #define RD_UNIFORM_F32 "uniform dtype=f32"
 #define RD_NORMAL_F32 "normal dtype=f32"
@@ -23,7 +23,7 @@ void rd_add_resource_rows(void);
 /* What the catalogue's rows share with those of gpu.c and core.c. The second takes an rd_isa as its
  * kind, or RD_BEST_ISA. */
 #define RD_BEST_ISA (~0U)
-void rd_measure_kernel_against_memset(const rd_row *row, rd_result *result);
-void rd_measure_core_against_numpy(const rd_row *row, rd_result *result);
+void rd_measure_kernel_against_memset(const rd_row *row, rd_row_result *result);
+void rd_measure_core_against_numpy(const rd_row *row, rd_row_result *result);
 
 #endif

@@ -1,12 +1,12 @@
 /* Clients that take their values through shared memory. */
-#include "tests/bench/gpu/gpu.h"
-#include "tests/bench/harness/daemon.h"
-#include "tests/bench/harness/readers.h"
-#include "tests/bench/peers/bare_ring.h"
-#include "tests/bench/peers/python.h"
-#include "tests/bench/rows/rows.h"
+#include "bench/gpu/gpu.h"
+#include "bench/harness/daemon.h"
+#include "bench/harness/readers.h"
+#include "bench/peers/bare_ring.h"
+#include "bench/peers/python.h"
+#include "bench/rows/rows.h"
 
-static void compare_readers(const rd_row *row, rd_side peer, rd_result *result)
+static void compare_readers(const rd_row *row, rd_side peer, rd_row_result *result)
 {
     rd_readers readers;
     rd_side ours = rd_readers_open(&readers, rd_shared_daemon()->unix_address, RANDD_TRANSPORT_SHM,
@@ -15,12 +15,12 @@ static void compare_readers(const rd_row *row, rd_side peer, rd_result *result)
     rd_readers_close(&readers);
 }
 
-static void against_pinned_copy(const rd_row *row, rd_result *result)
+static void against_pinned_copy(const rd_row *row, rd_row_result *result)
 {
     compare_readers(row, rd_pinned_copy(), result);
 }
 
-static void against_ring(const rd_row *row, rd_result *result)
+static void against_ring(const rd_row *row, rd_row_result *result)
 {
     /* A CPU cannot make values as fast as it copies them. */
     if (rd_gpu_missing())
@@ -28,7 +28,7 @@ static void against_ring(const rd_row *row, rd_result *result)
     compare_readers(row, rd_bare_ring(), result);
 }
 
-static void python_against_numpy(const rd_row *row, rd_result *result)
+static void python_against_numpy(const rd_row *row, rd_row_result *result)
 {
     const rd_daemon *daemon = rd_shared_daemon();
     if (!daemon->has_gpu)
@@ -59,7 +59,7 @@ static const rd_row rows[] = {
      .clients = 1},
     {"python/normal-f32", "Python, normal f32 into an existing 64 MiB array", "NumPy",
      .target = {RD_RATIO_AT_LEAST, 20}, .measure = python_against_numpy, .work = RD_NORMAL_F32,
-     .bytes = 64 * RD_MIB, .repeats = 3, .slice = 0.04, .patience = 1},
+     .bytes = 64 * RD_MIB, .repeats = 3, .slice = 0.04, .extra_deadlines = 1},
 };
 
 void rd_add_shm_rows(void)

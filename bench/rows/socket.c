@@ -1,11 +1,11 @@
 /* Long reads on a socket. */
-#include "tests/bench/gpu/gpu.h"
-#include "tests/bench/harness/daemon.h"
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/readers.h"
-#include "tests/bench/peers/bare_socket.h"
-#include "tests/bench/peers/python.h"
-#include "tests/bench/rows/rows.h"
+#include "bench/gpu/gpu.h"
+#include "bench/harness/daemon.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/readers.h"
+#include "bench/peers/bare_socket.h"
+#include "bench/peers/python.h"
+#include "bench/rows/rows.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,21 +17,21 @@ static rd_side open_readers(rd_readers *readers, const rd_row *row, const char *
                            RANDD_TRANSPORT_SOCKET, row->clients, work);
 }
 
-static void compare_readers(const rd_row *row, rd_side peer, rd_result *result)
+static void compare_readers(const rd_row *row, rd_side peer, rd_row_result *result)
 {
     rd_readers readers;
     rd_compare(row, open_readers(&readers, row, RD_NORMAL_F32), peer, result);
     rd_readers_close(&readers);
 }
 
-static void against_bare_socket(const rd_row *row, rd_result *result)
+static void against_bare_socket(const rd_row *row, rd_row_result *result)
 {
     rd_bare_socket *bare = rd_bare_socket_open(row->tcp, row->clients);
     compare_readers(row, rd_bare_readers(bare), result);
     rd_bare_socket_close(bare);
 }
 
-static void against_flight(const rd_row *row, rd_result *result)
+static void against_flight(const rd_row *row, rd_row_result *result)
 {
     char *clients = rd_new_text("%u", row->clients);
     rd_python_calls flight = {"peer_flight", clients, .bytes = 4 * RD_MIB};
@@ -40,7 +40,7 @@ static void against_flight(const rd_row *row, rd_result *result)
 }
 
 /* Making a generator is left out on both sides: a long read pays for it once. */
-static void against_default_engine(const rd_row *row, rd_result *result)
+static void against_default_engine(const rd_row *row, rd_row_result *result)
 {
     const char *missing = rd_curand_missing();
     if (missing) {
@@ -54,6 +54,7 @@ static void against_default_engine(const rd_row *row, rd_result *result)
     rd_readers philox;
     rd_side subject = open_readers(&library, row, row->work);
     rd_side peer = open_readers(&philox, row, RD_NORMAL_F32);
+    library.work.reference = rd_curand_checksum;
     library.from_first_block = philox.from_first_block = true;
     /* Sizing by trial would make many generators, and some take seconds. */
     subject.units = peer.units =
@@ -72,7 +73,7 @@ static double milliseconds_of(const char *activity)
 }
 
 /* The daemon's own timing. The shorter activity is the most that could be hidden in the other. */
-static void measure_overlap(const rd_row *row, rd_result *result)
+static void measure_overlap(const rd_row *row, rd_row_result *result)
 {
     rd_readers readers;
     rd_side side = open_readers(&readers, row, RD_NORMAL_F32);
@@ -109,26 +110,26 @@ static const rd_row rows[] = {
      "the shorter of the two", "ms", .target = {RD_RATIO_AT_LEAST, 0.5}, .measure = measure_overlap,
      .clients = 1, .bytes = 256 * RD_MIB, .repeats = 3},
     {"flight/tcp-1", "TCP loopback, 1 client, normal f32", "Arrow Flight, ready bytes",
-     .measure = against_flight, .clients = 1, .tcp = true, .repeats = 3, .patience = 1},
+     .measure = against_flight, .clients = 1, .tcp = true, .repeats = 3, .extra_deadlines = 1},
     {"flight/tcp-8", "TCP loopback, 8 clients, normal f32", "Arrow Flight, ready bytes",
-     .measure = against_flight, .clients = 8, .tcp = true, .repeats = 3, .patience = 1},
+     .measure = against_flight, .clients = 8, .tcp = true, .repeats = 3, .extra_deadlines = 1},
 };
 
-static void add_library_row(const char *name, const char *work)
+static void add_curand_row(const char *name, const char *work)
 {
     rd_add_row((rd_row){
         rd_new_text("library/%s", name), rd_new_text("Unix socket, 1 client, %s", work),
         "philox normal f32", .target = {RD_RATIO_AT_LEAST, 0.9}, .measure = against_default_engine,
-        .work = work, .clients = 1, .bytes = 256 * RD_MIB, .repeats = 3, .patience = 2});
+        .work = work, .clients = 1, .bytes = 256 * RD_MIB, .repeats = 3, .extra_deadlines = 2});
 }
 
-static void add_library_engines(void)
+static void add_curand_engines(void)
 {
     for (const rd_engine *engine = rd_engines; engine < rd_engines + RD_ENGINE_COUNT; engine++)
         if (!engine->portable)
-            add_library_row(engine->name, rd_new_text(RD_NORMAL_F32 " engine=%s", engine->name));
-    add_library_row("sobol-3d", RD_NORMAL_F32 " dims=3 engine=curand-sobol32");
-    add_library_row("poisson", "poisson lambda=20 engine=curand-xorwow");
+            add_curand_row(engine->name, rd_new_text(RD_NORMAL_F32 " engine=%s", engine->name));
+    add_curand_row("sobol-3d", RD_NORMAL_F32 " dims=3 engine=curand-sobol32");
+    add_curand_row("poisson", "poisson lambda=20 engine=curand-xorwow");
 }
 
 static void add_client_sweep(void)
@@ -138,12 +139,12 @@ static void add_client_sweep(void)
         rd_add_row((rd_row){rd_new_text("clients/%u", counts[i]),
                             rd_new_text("Unix socket, normal f32, clients: %u", counts[i]),
                             BARE_WRITE, .measure = against_bare_socket, .clients = counts[i],
-                            .slice = 0.04, .repeats = 3, .patience = counts[i] / 256});
+                            .slice = 0.04, .repeats = 3, .extra_deadlines = counts[i] / 256});
 }
 
 void rd_add_socket_rows(void)
 {
     rd_add_rows(rows, RD_LENGTH(rows));
-    add_library_engines();
+    add_curand_engines();
     add_client_sweep();
 }

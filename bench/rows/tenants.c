@@ -1,10 +1,10 @@
 /* One client's throughput while another tenant, from another loopback address, misbehaves. */
-#include "tests/bench/harness/failure.h"
-#include "tests/bench/harness/readers.h"
-#include "tests/bench/harness/sockets.h"
-#include "tests/bench/harness/threads.h"
-#include "tests/bench/harness/wire.h"
-#include "tests/bench/rows/rows.h"
+#include "bench/harness/failure.h"
+#include "bench/harness/readers.h"
+#include "bench/harness/sockets.h"
+#include "bench/harness/threads.h"
+#include "bench/harness/wire.h"
+#include "bench/rows/rows.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -61,7 +61,7 @@ static void misbehave(const crowd *tenant, int socket)
 }
 
 /* Until the sockets' buffers are full, a crowd that never reads is still being served. */
-static void await_standstill(const rd_daemon *daemon)
+static void await_stall(const rd_daemon *daemon)
 {
     double sent = -1;
     double before = 0;
@@ -77,11 +77,11 @@ static rd_trial run_beside_crowd(void *self, uint64_t units, unsigned variant)
     crowd *tenant = self;
     const rd_daemon *daemon = rd_shared_daemon();
     for (unsigned i = 0; i < tenant->count; i++)
-        tenant->sockets[i] = rd_greet(rd_dial_tcp(daemon->port, CROWD_ADDRESS));
+        tenant->sockets[i] = rd_handshake(rd_connect_tcp(daemon->port, CROWD_ADDRESS));
     for (unsigned i = 0; i < tenant->count; i++)
         misbehave(tenant, tenant->sockets[i]);
     if (tenant->behaviour == STALL)
-        await_standstill(daemon);
+        await_stall(daemon);
     unsigned threads = tenant->behaviour == FLOOD ? FLOOD_THREADS : 0;
     atomic_store(&tenant->stop, false);
     for (unsigned i = 0; i < threads; i++)
@@ -92,11 +92,11 @@ static rd_trial run_beside_crowd(void *self, uint64_t units, unsigned variant)
     atomic_store(&tenant->stop, true);
     for (unsigned i = 0; i < threads; i++)
         pthread_join(tenant->threads[i], NULL);
-    rd_hang_up(daemon, tenant->sockets, tenant->count);
+    rd_disconnect(daemon, tenant->sockets, tenant->count);
     return trial;
 }
 
-static void against_being_alone(const rd_row *row, rd_result *result)
+static void against_being_alone(const rd_row *row, rd_row_result *result)
 {
     rd_readers readers;
     crowd tenant = {.victim = rd_readers_open(&readers, rd_shared_daemon()->tcp_address,
@@ -120,7 +120,7 @@ static void add(const char *name, const char *deed, behaviour kind)
         rd_new_text("tenant/%s", name),
         rd_new_text("1 TCP client beside a tenant who %s on 1,000 connections", deed),
         "the same alone", .target = {RD_RATIO_AT_LEAST, 0.4}, .measure = against_being_alone,
-        .kind = kind, .clients = 1000, .bytes = 256 * RD_MIB, .repeats = 3, .patience = 2});
+        .kind = kind, .clients = 1000, .bytes = 256 * RD_MIB, .repeats = 3, .extra_deadlines = 2});
 }
 
 void rd_add_tenant_rows(void)

@@ -5,7 +5,6 @@
 #include "client/cli/table/table.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static randd_status refuse_shape(const rd_npy *npy, const char *advice, rd_error *error)
 {

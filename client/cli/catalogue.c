@@ -2,6 +2,7 @@
 #include "client/cli/catalogue.h"
 
 #include "client/cli/commands.h"
+#include "core/engine.h"
 #include "core/names.h"
 #include "core/text.h"
 
@@ -28,12 +29,12 @@ const randd_distribution_info *rd_find_distribution(const randd_server_info *inf
     for (const randd_distribution_info *const *entry = info->distributions; *entry; entry++)
         for (const char *const *served = (*entry)->engines; *served; served++)
             if (strcmp((*entry)->name, name) == 0 &&
-                strcmp(*served, engine ? engine : "philox") == 0)
+                strcmp(*served, engine ? engine : rd_engine_find(NULL)->name) == 0)
                 return *entry;
     return NULL;
 }
 
-/* Prints a label, and beside it text that wraps at spaces. */
+/* Prints a label and, beside it, text that wraps at spaces. */
 static void print_field(const char *label, int indent, const char *text)
 {
     int column = printf("%s", label);
@@ -112,7 +113,7 @@ static void print_entry(const randd_distribution_info *entry)
 randd_status rd_command_list(randd_client *client, const rd_options *options, rd_error *error)
 {
     const randd_server_info *info;
-    if (rd_client_outcome(client, randd_describe(client, &info), error) != RANDD_OK)
+    if (rd_forward_status(client, randd_describe(client, &info), error) != RANDD_OK)
         return error->status;
     if (options->word_count == 1) {
         print_overview(info);
@@ -139,7 +140,7 @@ randd_status rd_command_info(randd_client *client, const rd_options *options, rd
 {
     (void)options;
     const randd_server_info *info;
-    if (rd_client_outcome(client, randd_describe(client, &info), error) != RANDD_OK)
+    if (rd_forward_status(client, randd_describe(client, &info), error) != RANDD_OK)
         return error->status;
     const int indent = 18;
     printf("server:           %s\n"

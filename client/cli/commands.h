@@ -15,7 +15,7 @@ rd_command_function rd_command_info;
 rd_command_function rd_command_selftest;
 
 /* Passes on the status of one of the client's calls, with its message. */
-static inline randd_status rd_client_outcome(const randd_client *client, randd_status status,
+static inline randd_status rd_forward_status(const randd_client *client, randd_status status,
                                              rd_error *error)
 {
     return status == RANDD_OK ? RANDD_OK : rd_fail(error, status, "%s", randd_message(client));

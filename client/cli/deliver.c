@@ -19,7 +19,7 @@ typedef struct delivery {
     randd_transfer *transfer;
     const randd_block *block; /* NULL at the end, and while none is ready */
     bool ended;
-    bool told_of_fallback;
+    bool reported_fallback;
     randd_receipt *receipt;
     rd_layout layout;
     rd_cli_output output;
@@ -32,7 +32,7 @@ static randd_status take_block(delivery *self, int timeout_ms, rd_error *error)
     self->ended = status == RANDD_END;
     if (status == RANDD_END || status == RANDD_AGAIN)
         return RANDD_OK;
-    return rd_client_outcome(self->client, status, error);
+    return rd_forward_status(self->client, status, error);
 }
 
 static randd_status learn_layout(delivery *self, const randd_reply *reply, rd_error *error)
@@ -52,7 +52,7 @@ static randd_status learn_layout(delivery *self, const randd_reply *reply, rd_er
         return RANDD_OK;
     /* A vector of one element keeps its axis. */
     const randd_server_info *info;
-    if (rd_client_outcome(self->client, randd_describe(self->client, &info), error) != RANDD_OK)
+    if (rd_forward_status(self->client, randd_describe(self->client, &info), error) != RANDD_OK)
         return error->status;
     const randd_distribution_info *entry =
         rd_find_distribution(info, request->distribution, request->engine);
@@ -82,7 +82,7 @@ static randd_status start(delivery *self, rd_error *error)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "an npy file starts with its length, so --count cannot be endless");
     randd_status status = randd_start_read(self->client, request, &self->transfer);
-    if (rd_client_outcome(self->client, status, error) != RANDD_OK ||
+    if (rd_forward_status(self->client, status, error) != RANDD_OK ||
         take_block(self, -1, error) != RANDD_OK)
         return error->status;
     const randd_reply *reply = randd_transfer_reply(self->transfer);
@@ -92,7 +92,7 @@ static randd_status start(delivery *self, rd_error *error)
 
 static randd_status check_output(const delivery *self, rd_error *error)
 {
-    if (self->job->request->flags & RANDD_ENDLESS && self->output.is_draft)
+    if (self->job->request->flags & RANDD_ENDLESS && self->output.is_temporary)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "--output keeps only a finished file, so --count cannot be endless; "
                        "redirect standard output instead");
@@ -105,16 +105,16 @@ static randd_status check_output(const delivery *self, rd_error *error)
     return RANDD_OK;
 }
 
-static void tell_of_fallback(delivery *self)
+static void report_fallback(delivery *self)
 {
-    if (self->told_of_fallback || !randd_transfer_reply(self->transfer)->fell_back)
+    if (self->reported_fallback || !randd_transfer_reply(self->transfer)->fell_back)
         return;
-    self->told_of_fallback = true;
+    self->reported_fallback = true;
     rd_progress_erase(&self->progress);
     fputs("randc: no daemon could be reached; making the same values in this process\n", stderr);
 }
 
-static void warn_of_suffix(const rd_options *options)
+static void warn_about_suffix(const rd_options *options)
 {
     if (options->misleading_suffix)
         fprintf(stderr,
@@ -127,7 +127,7 @@ static randd_status copy_blocks(delivery *self, rd_error *error)
 {
     uint64_t done = 0;
     while (!self->ended) {
-        tell_of_fallback(self);
+        report_fallback(self);
         if (self->block) {
             if (rd_format_block(&self->layout, self->block, &self->output, error) != RANDD_OK)
                 return error->status;
@@ -146,10 +146,10 @@ static randd_status write_values(delivery *self, rd_error *error)
         check_output(self, error) != RANDD_OK)
         return error->status;
     /* Messages come before the header, since stderr may go to the same file. */
-    warn_of_suffix(self->options);
+    warn_about_suffix(self->options);
     if (self->job->shows_seed)
         fprintf(stderr, "randc: seed: %" PRIu64 "\n", self->job->request->seed);
-    tell_of_fallback(self);
+    report_fallback(self);
     if (rd_format_header(&self->layout, &self->output, error) != RANDD_OK)
         return error->status;
     rd_progress_begin(&self->progress, self->layout.streams * self->layout.count,

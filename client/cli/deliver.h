@@ -4,7 +4,7 @@
 
 #include "client/cli/commands.h"
 
-/* What stands before a receipt on stderr. */
+/* The prefix of a receipt on stderr. */
 #define RD_RECEIPT_LABEL "randc: receipt: "
 
 typedef struct rd_draw_job {

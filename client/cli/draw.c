@@ -1,5 +1,4 @@
-/* The two commands that write values: one takes its request from words, the other from a receipt.
- */
+/* The two commands that write values: a draw, and the replay of a receipt. */
 #include "client/cli/catalogue.h"
 #include "client/cli/deliver.h"
 #include "client/cli/input.h"
@@ -15,7 +14,7 @@ static randd_status choose_seed(randd_client *client, randd_request *request, rd
 {
     if (request->engine) {
         const randd_server_info *info;
-        if (rd_client_outcome(client, randd_describe(client, &info), error) != RANDD_OK)
+        if (rd_forward_status(client, randd_describe(client, &info), error) != RANDD_OK)
             return error->status;
         const randd_engine_info *engine = rd_find_engine(info, request->engine);
         if (engine && !engine->seeded)
@@ -44,7 +43,7 @@ randd_status rd_command_draw(randd_client *client, const rd_options *options, rd
     return status;
 }
 
-/* text is a receipt, or all that randc wrote on stderr. It is cut up. */
+/* text is a receipt, or all that randc wrote on stderr. It is modified in place. */
 static randd_status replay_text(randd_client *client, const rd_options *options, char *text,
                                 rd_error *error)
 {

@@ -1,10 +1,10 @@
 #include "client/cli/format.h"
 
+#include "client/cli/table/words.h"
 #include "client/text/decimal.h"
 #include "core/text.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -25,18 +25,18 @@ bool rd_format_find(const char *name, rd_format *format)
     return false;
 }
 
-bool rd_format_is_foreign(const char *suffix)
+bool rd_suffix_implies_other_format(const char *suffix)
 {
     static const char *const suffixes[] = {
-        "7z",  "arrow", "bin",   "bz2",   "f32",         "f64",     "feather", "fits", "gz",
-        "h5",  "hdf",   "hdf5",  "i32",   "i64",         "json",    "jsonl",   "lz4",  "mat",
-        "nc",  "np",    "npz",   "numpy", "ods",         "parquet", "pickle",  "pkl",  "pt",
-        "pth", "rda",   "rdata", "rds",   "safetensors", "tar",     "tgz",     "tsv",  "u32",
-        "u64", "xls",   "xlsx",  "xml",   "xz",          "zarr",    "zip",     "zst"};
-    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++)
-        if (strcasecmp(suffix, suffixes[i]) == 0)
+        "7z",   "arrow", "bin",  "bz2",         "feather", "fits", "gz",  "h5",
+        "hdf",  "hdf5",  "json", "jsonl",       "lz4",     "mat",  "nc",  "np",
+        "npz",  "numpy", "ods",  "parquet",     "pickle",  "pkl",  "pt",  "pth",
+        "rda",  "rdata", "rds",  "safetensors", "tar",     "tgz",  "tsv", "xls",
+        "xlsx", "xml",   "xz",   "zarr",        "zip",     "zst",  NULL};
+    for (rd_dtype dtype = RD_DTYPE_NONE + 1; dtype < RD_DTYPE_END; dtype++)
+        if (strcasecmp(suffix, rd_dtype_name(dtype)) == 0)
             return true;
-    return false;
+    return rd_is_one_of(suffix, suffixes);
 }
 
 randd_status rd_format_header(const rd_layout *layout, rd_cli_output *output, rd_error *error)
@@ -48,7 +48,7 @@ randd_status rd_format_header(const rd_layout *layout, rd_cli_output *output, rd
     char *text = header + NPY_PREFIX_BYTES;
     size_t room = sizeof header - NPY_PREFIX_BYTES;
     rd_text_append(text, room, "{'descr': '<%c%zu', 'fortran_order': False, 'shape': (",
-                   *rd_dtype_name(layout->dtype), rd_dtype_bytes(layout->dtype));
+                   rd_dtypes[layout->dtype].kind, rd_dtype_bytes(layout->dtype));
     if (layout->streams > 1)
         rd_text_append(text, room, "%" PRIu64 ", ", layout->streams);
     rd_text_append(text, room, "%" PRIu64, layout->count);
@@ -61,34 +61,26 @@ randd_status rd_format_header(const rd_layout *layout, rd_cli_output *output, rd
     return rd_cli_output_write(output, header, sizeof header, error);
 }
 
-static char *write_element(char *out, rd_dtype dtype, const char *element)
+static char *write_element(char *out, rd_dtype dtype, const void *element)
 {
-    union {
-        float f32;
-        double f64;
-        uint32_t u32;
-        uint64_t u64;
-        int32_t i32;
-        int64_t i64;
-    } value;
-    if (rd_dtype_bytes(dtype) == sizeof value)
-        memcpy(&value, element, sizeof value);
-    else
-        memcpy(&value, element, sizeof value.u32);
     switch (dtype) {
     case RD_F32:
-        return rd_decimal_f32(out, value.f32);
+        return rd_decimal_f32(out, *(const float *)element);
     case RD_F64:
-        return rd_decimal_f64(out, value.f64);
+        return rd_decimal_f64(out, *(const double *)element);
     case RD_U32:
-        return rd_decimal_u64(out, value.u32);
+        return rd_decimal_u64(out, *(const uint32_t *)element);
     case RD_U64:
-        return rd_decimal_u64(out, value.u64);
+        return rd_decimal_u64(out, *(const uint64_t *)element);
     case RD_I32:
-        return rd_decimal_i64(out, value.i32);
-    default:
-        return rd_decimal_i64(out, value.i64);
+        return rd_decimal_i64(out, *(const int32_t *)element);
+    case RD_I64:
+        return rd_decimal_i64(out, *(const int64_t *)element);
+    case RD_DTYPE_NONE:
+    case RD_DTYPE_END:
+        break;
     }
+    return out;
 }
 
 randd_status rd_format_block(const rd_layout *layout, const randd_block *block,

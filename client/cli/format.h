@@ -3,7 +3,8 @@
 #define RD_CLIENT_CLI_FORMAT_H
 
 #include "client/cli/output.h"
-#include "core/dtype.h"
+
+#include <randd/sample/dtype.h>
 
 typedef enum rd_format {
     RD_FORMAT_TEXT,
@@ -22,17 +23,17 @@ typedef struct rd_layout {
     bool is_vector;
 } rd_layout;
 
-/* Leaves format alone if there is none of that name, in either case. */
+/* Ignores letter case. Leaves format unchanged if there is none of that name. */
 bool rd_format_find(const char *name, rd_format *format);
-/* Whether a file's suffix promises a format that text is not. */
-bool rd_format_is_foreign(const char *suffix);
+/* Whether a file's suffix, such as gz or parquet, names a format other than plain text. */
+bool rd_suffix_implies_other_format(const char *suffix);
 
 static inline bool rd_format_is_binary(rd_format format)
 {
     return format == RD_FORMAT_RAW || format == RD_FORMAT_NPY;
 }
 
-/* Both give what rd_cli_output_write gives. */
+/* Both return the status of rd_cli_output_write. */
 randd_status rd_format_header(const rd_layout *layout, rd_cli_output *output, rd_error *error);
 randd_status rd_format_block(const rd_layout *layout, const randd_block *block,
                              rd_cli_output *output, rd_error *error);

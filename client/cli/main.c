@@ -13,10 +13,10 @@ typedef struct command {
     const char *name;
     rd_command_function *run;
     unsigned option_groups;
-    size_t most_arguments;
+    size_t max_arguments;
 } command;
 
-/* The last takes any other name for a distribution's. */
+/* A word that names no command selects the last entry, and is taken as a distribution. */
 static const command commands[] = {
     {"list", rd_command_list, RD_OPTIONS_SERVER, 1},
     {"info", rd_command_info, RD_OPTIONS_SERVER, 0},
@@ -25,7 +25,7 @@ static const command commands[] = {
     {NULL, rd_command_draw, RD_OPTIONS_SERVER | RD_OPTIONS_OUTPUT | RD_OPTIONS_ADDRESS, SIZE_MAX},
 };
 
-/* A slip in a command's name has been taken for a distribution, and refused. */
+/* Called when a distribution was refused, since its name may be a misspelt command. */
 static void suggest_command(const char *name, rd_error *error)
 {
     rd_names known = {.given = name};
@@ -45,9 +45,9 @@ static randd_status run_command(const rd_options *options, rd_error *error)
     const command *chosen = commands;
     while (chosen->name && strcmp(chosen->name, name) != 0)
         chosen++;
-    if (options->word_count - 1 > chosen->most_arguments)
+    if (options->word_count - 1 > chosen->max_arguments)
         return rd_fail(error, RANDD_ERR_INVALID, "%s: unexpected argument '%.60s'", name,
-                       options->words[chosen->most_arguments + 1]);
+                       options->words[chosen->max_arguments + 1]);
     if (rd_options_allow(options, chosen->option_groups, name, error) != RANDD_OK)
         return error->status;
     randd_client *client = randd_open(options->servers, &options->client);
@@ -76,8 +76,8 @@ static randd_status run(int argc, char **argv, rd_error *error)
     return status;
 }
 
-/* Otherwise a socket or the output could take a closed one's number, and get its text. Writing to
- * the stand-in fails, as it should. */
+/* Opens /dev/null read-only on each closed standard descriptor, so that writes to it still fail.
+ * Otherwise a socket or the output file could take its number and receive the messages. */
 static void occupy_standard_descriptors(void)
 {
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
@@ -88,7 +88,7 @@ static void occupy_standard_descriptors(void)
 int main(int argc, char **argv)
 {
     occupy_standard_descriptors();
-    /* Both become errors of write. */
+    /* With these ignored, write reports a closed pipe or a size limit as an error. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     rd_error error;

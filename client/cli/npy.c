@@ -106,7 +106,7 @@ static randd_status read_dictionary(const char *header, encoding *type, rd_npy *
     return RANDD_OK;
 }
 
-/* Moves bytes and size on to the data. */
+/* Advances bytes and size past the header, to the data. */
 static randd_status read_header(const char **bytes, size_t *size, encoding *type, rd_npy *npy,
                                 rd_error *error)
 {
@@ -167,17 +167,17 @@ static long double decode(const char *element, const encoding *type)
 /* Where the element with this index in C order lies in Fortran order. */
 static size_t fortran_index(const rd_npy *npy, size_t index)
 {
-    size_t place = 0;
+    size_t stored_at = 0;
     for (size_t axis = npy->rank; axis-- > 0; index /= npy->shape[axis])
-        place = place * npy->shape[axis] + index % npy->shape[axis];
-    return place;
+        stored_at = stored_at * npy->shape[axis] + index % npy->shape[axis];
+    return stored_at;
 }
 
 static randd_status convert(const char *data, const encoding *type, rd_npy *npy, rd_error *error)
 {
     for (size_t i = 0; i < npy->length; i++) {
-        size_t place = type->is_fortran ? fortran_index(npy, i) : i;
-        long double exact = decode(data + place * type->bytes, type);
+        size_t stored_at = type->is_fortran ? fortran_index(npy, i) : i;
+        long double exact = decode(data + stored_at * type->bytes, type);
         double value = npy->values[i] = (double)exact;
         /* A long double is rounded as text would be, but not to zero or infinity. */
         if (value != exact && (type->kind != 'f' || value == 0 || isinf(value)))

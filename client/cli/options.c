@@ -8,182 +8,144 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef enum option_id {
-    COUNT,
-    SEED,
-    STREAM,
-    STREAM_NAME,
-    STREAMS,
-    OFFSET,
-    ORIGIN,
-    ENGINE,
-    DTYPE,
-    FORMAT,
-    OUTPUT,
-    RECEIPT,
-    SERVER,
-    TRANSPORT,
-    STRIPE,
-    CONNECT_TIMEOUT,
-    SILENCE_TIMEOUT,
-    FAILOVER_TIMEOUT,
-    TLS_CA,
-    TLS_CERT,
-    TLS_KEY,
-    HELP,
-    VERSION,
-    OPTION_COUNT
-} option_id;
-
 enum {
     WORD = 1,        /* getopt's code for what is not an option */
     FIRST_CODE = 256 /* above every short option */
 };
 
-static const struct {
-    const char *name;
-    const char *value; /* NULL: it takes none */
-    unsigned group;
-    const char *help;
-} known[OPTION_COUNT] = {
-    [COUNT] = {"count", "N|endless", RD_OPTIONS_ADDRESS, "values in each stream (1)"},
-    [SEED] = {"seed", "S", RD_OPTIONS_ADDRESS, "the seed (from the system, shown on stderr)"},
-    [STREAM] = {"stream", "N", RD_OPTIONS_ADDRESS, "the stream (0)"},
-    [STREAM_NAME] = {"stream-name", "NAME", RD_OPTIONS_ADDRESS,
-                     "add this name's hash to the stream"},
-    [STREAMS] = {"streams", "N", RD_OPTIONS_ADDRESS, "consecutive streams, one after another (1)"},
-    [OFFSET] = {"offset", "I", RD_OPTIONS_ADDRESS, "the index of the first value (0)"},
-    [ORIGIN] = {"origin", "W", RD_OPTIONS_ADDRESS, "the engine's word where value 0 starts (0)"},
-    [ENGINE] = {"engine", "E", RD_OPTIONS_ADDRESS, "one of those in 'randc list' (philox)"},
-    [DTYPE] = {"dtype", "T", RD_OPTIONS_ADDRESS, "f32, f64, u32, u64, i32 or i64"},
-    [FORMAT] = {"format", "F", RD_OPTIONS_OUTPUT, "text, csv, raw or npy (FILE's suffix, or text)"},
-    [OUTPUT] = {"output", "FILE", RD_OPTIONS_OUTPUT, "write here, and show a receipt on stderr"},
-    [RECEIPT] = {"receipt", "FILE", RD_OPTIONS_OUTPUT, "write the receipt here"},
-    [SERVER] = {"server", "ADDRESSES", RD_OPTIONS_SERVER,
-                "unix:PATH, [tls:]HOST:PORT, local, or a list"},
-    [TRANSPORT] = {"transport", "T", RD_OPTIONS_SERVER, "auto, socket or shm (auto)"},
-    [STRIPE] = {"stripe", NULL, RD_OPTIONS_SERVER, "spread a large request over all the daemons"},
-    [CONNECT_TIMEOUT] = {"connect-timeout", "SECONDS", RD_OPTIONS_SERVER,
-                         "for one connection (10)"},
-    [SILENCE_TIMEOUT] = {"silence-timeout", "SECONDS", RD_OPTIONS_SERVER,
-                         "until a silent server counts as lost (60)"},
-    [FAILOVER_TIMEOUT] = {"failover-timeout", "SECONDS", RD_OPTIONS_SERVER,
-                          "to find a server after losing one (30)"},
-    [TLS_CA] = {"tls-ca", "FILE", RD_OPTIONS_SERVER, "authorities to trust ($RANDD_TLS_CA)"},
-    [TLS_CERT] = {"tls-cert", "FILE", RD_OPTIONS_SERVER,
-                  "the client's certificate ($RANDD_TLS_CERT)"},
-    [TLS_KEY] = {"tls-key", "FILE", RD_OPTIONS_SERVER, "its key ($RANDD_TLS_KEY)"},
-    [HELP] = {"help", NULL, 0, "show this"},
-    [VERSION] = {"version", NULL, 0, "show the version"},
-};
-
 #define WHOLE_NUMBER "a whole number from 0 to 2^64 - 1, such as 42, 1e9 or 0x2A"
 
-/* These give NULL for a good value, and otherwise what was expected. */
+/* Sets a field of rd_options. Returns NULL for a good value, and otherwise what it expected. */
+typedef const char *parser(const char *text, void *field);
 
-static const char *take_whole(const char *text, uint64_t *value)
+static const char *parse_whole(const char *text, void *value)
 {
     return rd_read_whole(text + (*text == '+'), value) ? NULL : WHOLE_NUMBER;
 }
 
-static const char *take_count(const char *text, randd_request *request)
+static const char *parse_count(const char *text, void *field)
 {
+    randd_request *request = field;
     if (strcmp(text, "endless") == 0) {
         request->flags |= RANDD_ENDLESS;
         request->count = 0;
         return NULL;
     }
     request->flags &= ~(uint32_t)RANDD_ENDLESS;
-    return take_whole(text, &request->count) ? "endless or " WHOLE_NUMBER : NULL;
+    return parse_whole(text, &request->count) ? "endless or " WHOLE_NUMBER : NULL;
 }
 
-static const char *take_streams(const char *text, uint64_t *streams)
+static const char *parse_seed(const char *text, void *field)
 {
-    return take_whole(text, streams) || *streams == 0 ? "a whole number from 1 to 2^64 - 1" : NULL;
+    randd_request *request = field;
+    request->flags |= RANDD_SEED_GIVEN;
+    return parse_whole(text, &request->seed);
 }
 
-static const char *take_seconds(const char *text, uint32_t *milliseconds)
+static const char *parse_streams(const char *text, void *field)
+{
+    uint64_t *streams = field;
+    return parse_whole(text, streams) || *streams == 0 ? "a whole number from 1 to 2^64 - 1" : NULL;
+}
+
+static const char *parse_seconds(const char *text, void *milliseconds)
 {
     double seconds;
     if (!rd_read_real(text, &seconds) || !(seconds >= 0.001 && seconds <= 1e6))
         return "a number of seconds from 0.001 to 1e6";
-    *milliseconds = (uint32_t)lround(seconds * 1000);
+    *(uint32_t *)milliseconds = (uint32_t)lround(seconds * 1000);
     return NULL;
 }
 
-static const char *take_transport(const char *text, randd_transport *transport)
+static const char *parse_transport(const char *text, void *field)
 {
     static const char *const names[] = {[RANDD_TRANSPORT_AUTO] = "auto",
                                         [RANDD_TRANSPORT_SOCKET] = "socket",
                                         [RANDD_TRANSPORT_SHM] = "shm"};
+    randd_transport *transport = field;
     for (*transport = RANDD_TRANSPORT_AUTO; *transport <= RANDD_TRANSPORT_SHM; ++*transport)
         if (strcmp(text, names[*transport]) == 0)
             return NULL;
     return "auto, socket or shm";
 }
 
-static const char *take_text(const char *text, const char **value)
+static const char *parse_format(const char *text, void *format)
 {
-    *value = text;
+    return rd_format_find(text, format) ? NULL : "text, csv, raw or npy";
+}
+
+static const char *parse_text(const char *text, void *value)
+{
+    *(const char **)value = text;
     return *text ? NULL : "given a value";
 }
 
-static const char *take(rd_options *options, option_id id, const char *text)
+#define FIELD(name) offsetof(rd_options, name)
+
+static const struct {
+    const char *name;
+    const char *value; /* NULL: a switch, whose field is a bool */
+    unsigned group;
+    size_t offset;
+    parser *parse;
+    const char *help;
+} known[] = {
+    {"count", "N|endless", RD_OPTIONS_ADDRESS, FIELD(request), parse_count,
+     "values in each stream (1)"},
+    {"seed", "S", RD_OPTIONS_ADDRESS, FIELD(request), parse_seed,
+     "the seed (from the system, shown on stderr)"},
+    {"stream", "N", RD_OPTIONS_ADDRESS, FIELD(request.stream), parse_whole, "the stream (0)"},
+    {"stream-name", "NAME", RD_OPTIONS_ADDRESS, FIELD(request.stream_name), parse_text,
+     "add this name's hash to the stream"},
+    {"streams", "N", RD_OPTIONS_ADDRESS, FIELD(request.streams), parse_streams,
+     "consecutive streams, one after another (1)"},
+    {"offset", "I", RD_OPTIONS_ADDRESS, FIELD(request.offset), parse_whole,
+     "the index of the first value (0)"},
+    {"origin", "W", RD_OPTIONS_ADDRESS, FIELD(request.origin), parse_whole,
+     "the engine's word where value 0 starts (0)"},
+    {"engine", "E", RD_OPTIONS_ADDRESS, FIELD(request.engine), parse_text,
+     "one of those in 'randc list' (philox)"},
+    {"dtype", "T", RD_OPTIONS_ADDRESS, FIELD(request.dtype), parse_text,
+     "f32, f64, u32, u64, i32 or i64"},
+    {"format", "F", RD_OPTIONS_OUTPUT, FIELD(format), parse_format,
+     "text, csv, raw or npy (FILE's suffix, or text)"},
+    {"output", "FILE", RD_OPTIONS_OUTPUT, FIELD(output), parse_text,
+     "write here, and show a receipt on stderr"},
+    {"receipt", "FILE", RD_OPTIONS_OUTPUT, FIELD(receipt), parse_text, "write the receipt here"},
+    {"server", "ADDRESSES", RD_OPTIONS_SERVER, FIELD(servers), parse_text,
+     "unix:PATH, [tls:]HOST:PORT, local, or a list"},
+    {"transport", "T", RD_OPTIONS_SERVER, FIELD(client.transport), parse_transport,
+     "auto, socket or shm (auto)"},
+    {"stripe", NULL, RD_OPTIONS_SERVER, FIELD(stripe), NULL,
+     "spread a large request over all the daemons"},
+    {"connect-timeout", "SECONDS", RD_OPTIONS_SERVER, FIELD(client.connect_timeout_ms),
+     parse_seconds, "for one connection (10)"},
+    {"silence-timeout", "SECONDS", RD_OPTIONS_SERVER, FIELD(client.silence_timeout_ms),
+     parse_seconds, "until a silent server counts as lost (60)"},
+    {"failover-timeout", "SECONDS", RD_OPTIONS_SERVER, FIELD(client.failover_timeout_ms),
+     parse_seconds, "to find a server after losing one (30)"},
+    {"tls-ca", "FILE", RD_OPTIONS_SERVER, FIELD(client.tls_ca), parse_text,
+     "authorities to trust ($RANDD_TLS_CA)"},
+    {"tls-cert", "FILE", RD_OPTIONS_SERVER, FIELD(client.tls_cert), parse_text,
+     "the client's certificate ($RANDD_TLS_CERT)"},
+    {"tls-key", "FILE", RD_OPTIONS_SERVER, FIELD(client.tls_key), parse_text,
+     "its key ($RANDD_TLS_KEY)"},
+    {"help", NULL, 0, FIELD(help), NULL, "show this"},
+    {"version", NULL, 0, FIELD(version), NULL, "show the version"},
+};
+
+enum {
+    OPTION_COUNT = sizeof known / sizeof *known
+};
+
+static const char *take(rd_options *options, int id, const char *text)
 {
-    randd_request *request = &options->request;
-    randd_options *client = &options->client;
-    switch (id) {
-    case COUNT:
-        return take_count(text, request);
-    case SEED:
-        request->flags |= RANDD_SEED_GIVEN;
-        return take_whole(text, &request->seed);
-    case STREAM:
-        return take_whole(text, &request->stream);
-    case STREAM_NAME:
-        return take_text(text, &request->stream_name);
-    case STREAMS:
-        return take_streams(text, &request->streams);
-    case OFFSET:
-        return take_whole(text, &request->offset);
-    case ORIGIN:
-        return take_whole(text, &request->origin);
-    case ENGINE:
-        return take_text(text, &request->engine);
-    case DTYPE:
-        return take_text(text, &request->dtype);
-    case FORMAT:
-        return rd_format_find(text, &options->format) ? NULL : "text, csv, raw or npy";
-    case OUTPUT:
-        return take_text(text, &options->output);
-    case RECEIPT:
-        return take_text(text, &options->receipt);
-    case SERVER:
-        return take_text(text, &options->servers);
-    case TRANSPORT:
-        return take_transport(text, &client->transport);
-    case STRIPE:
-        client->flags |= RANDD_STRIPE;
-        return NULL;
-    case CONNECT_TIMEOUT:
-        return take_seconds(text, &client->connect_timeout_ms);
-    case SILENCE_TIMEOUT:
-        return take_seconds(text, &client->silence_timeout_ms);
-    case FAILOVER_TIMEOUT:
-        return take_seconds(text, &client->failover_timeout_ms);
-    case TLS_CA:
-        return take_text(text, &client->tls_ca);
-    case TLS_CERT:
-        return take_text(text, &client->tls_cert);
-    case TLS_KEY:
-        return take_text(text, &client->tls_key);
-    case HELP:
-        options->help = true;
-        return NULL;
-    default:
-        options->version = true;
-        return NULL;
-    }
+    void *field = (char *)options + known[id].offset;
+    options->given |= 1U << id;
+    if (known[id].value)
+        return known[id].parse(text, field);
+    *(bool *)field = true;
+    return NULL;
 }
 
 static randd_status refuse_option(const char *word, rd_error *error)
@@ -197,20 +159,30 @@ static randd_status refuse_option(const char *word, rd_error *error)
                        "'randc --help' lists the options",
                        word, names.hint);
     }
-    option_id id = (option_id)(optopt - FIRST_CODE);
+    int id = optopt - FIRST_CODE;
     return rd_fail(error, RANDD_ERR_INVALID, "--%s %s value", known[id].name,
                    known[id].value ? "needs a" : "takes no");
 }
 
-/* getopt takes any clear abbreviation, which a later option could make unclear. */
-static bool spelt_out(const char *word, option_id id)
+/* Abbreviations are refused: getopt accepts them, but a new option could make one ambiguous. */
+static bool is_full_name(const char *word, int id)
 {
     return strcspn(word + 2, "=") == strlen(known[id].name);
+}
+
+static void choose_format(rd_options *options)
+{
+    const char *suffix = options->output ? strrchr(options->output, '.') : NULL;
+    options->format = RD_FORMAT_TEXT;
+    if (suffix && !rd_format_find(suffix + 1, &options->format) &&
+        rd_suffix_implies_other_format(suffix + 1))
+        options->misleading_suffix = suffix;
 }
 
 randd_status rd_options_read(rd_options *options, int argc, char **argv, rd_error *error)
 {
     *options = (rd_options){.words = argv + 1,
+                            .format = RD_FORMAT_COUNT, /* none yet */
                             .request = {.size = sizeof options->request, .count = 1},
                             .client = {.size = sizeof options->client}};
     struct option table[OPTION_COUNT + 1] = {{0}};
@@ -223,26 +195,24 @@ randd_status rd_options_read(rd_options *options, int argc, char **argv, rd_erro
         int code = getopt_long(argc, argv, "-h", table, NULL);
         if (code == -1)
             break;
-        if (code == WORD) {
+        int id = code - FIRST_CODE;
+        const char *expected;
+        if (code == WORD)
             options->words[options->word_count++] = optarg;
-            continue;
-        }
-        option_id id = code == 'h' ? HELP : (option_id)(code - FIRST_CODE);
-        if (code == '?' || (code != 'h' && !spelt_out(word, id)))
+        else if (code == 'h')
+            options->help = true;
+        else if (code == '?' || !is_full_name(word, id))
             return refuse_option(word, error);
-        const char *expected = take(options, id, optarg);
-        if (expected)
+        else if ((expected = take(options, id, optarg)))
             return rd_fail(error, RANDD_ERR_INVALID, "--%s must be %s, not '%.60s'", known[id].name,
                            expected, optarg);
-        options->given |= 1U << id;
     }
     while (optind < argc)
         options->words[options->word_count++] = argv[optind++];
 
-    const char *suffix = options->output ? strrchr(options->output, '.') : NULL;
-    if (suffix && !(options->given & 1U << FORMAT) &&
-        !rd_format_find(suffix + 1, &options->format) && rd_format_is_foreign(suffix + 1))
-        options->misleading_suffix = suffix;
+    options->client.flags = options->stripe ? RANDD_STRIPE : 0;
+    if (options->format == RD_FORMAT_COUNT)
+        choose_format(options);
     return RANDD_OK;
 }
 

@@ -5,7 +5,7 @@
 #include "client/cli/format.h"
 #include "core/error.h"
 
-/* What an option bears on. Each command takes some of these. */
+/* Options come in groups, and each command accepts some of the groups. */
 enum rd_option_group {
     RD_OPTIONS_SERVER = 1,
     RD_OPTIONS_OUTPUT = 2,
@@ -13,15 +13,16 @@ enum rd_option_group {
 };
 
 typedef struct rd_options {
-    char **words; /* what is not an option, in order */
+    char **words; /* the arguments that are not options */
     size_t word_count;
     uint32_t given; /* one bit an option */
     bool help;
     bool version;
+    bool stripe;
     randd_request request; /* all but the distribution and its parameters */
     rd_format format;
     const char *output;
-    const char *misleading_suffix; /* the output's, if it gets text by default */
+    const char *misleading_suffix; /* the output's suffix, if it is not that of text */
     const char *receipt;
     const char *servers;
     randd_options client;

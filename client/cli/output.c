@@ -1,5 +1,5 @@
-/* A draft has no name while it is written, so that not even SIGKILL leaves one behind. Where the
- * file system cannot do that (NFS), it has a hidden name that the usual signals remove. */
+/* A regular file is written as a temporary file with no name, so that not even SIGKILL leaves one
+ * behind. Without O_TMPFILE (NFS), it has a hidden name, which the usual signals remove. */
 #include "client/cli/output.h"
 
 #include <errno.h>
@@ -21,13 +21,13 @@ enum {
 
 #define OWN_DESCRIPTORS "/proc/self/fd"
 
-static char draft_path[PATH_MAX + 32];
-static volatile sig_atomic_t draft_is_named;
+static char temp_path[PATH_MAX + 32];
+static volatile sig_atomic_t temp_is_named;
 
-static void remove_draft_and_die(int number)
+static void remove_temp_and_die(int number)
 {
-    if (draft_is_named)
-        unlink(draft_path);
+    if (temp_is_named)
+        unlink(temp_path);
     raise(number);
 }
 
@@ -35,7 +35,7 @@ static void catch_fatal_signals(void)
 {
     static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                   SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
-    const struct sigaction action = {.sa_handler = remove_draft_and_die, .sa_flags = SA_RESETHAND};
+    const struct sigaction action = {.sa_handler = remove_temp_and_die, .sa_flags = SA_RESETHAND};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         struct sigaction old;
         if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
@@ -49,7 +49,7 @@ static randd_status fail(const rd_cli_output *output, rd_error *error)
                    strerror(errno));
 }
 
-/* With its last slash. */
+/* The length of the folder part of path, including its last slash. */
 static size_t folder_length(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -84,28 +84,28 @@ static bool follow_links(char path[PATH_MAX], struct stat *found)
     return false;
 }
 
-static bool open_draft(rd_cli_output *output, const struct stat *old)
+static bool open_temporary(rd_cli_output *output, const struct stat *old)
 {
     uint64_t tag;
     if ((old->st_mode && access(output->destination, W_OK) != 0) ||
         getrandom(&tag, sizeof tag, 0) != sizeof tag)
         return false;
-    output->is_draft = true;
+    output->is_temporary = true;
     catch_fatal_signals();
     int folder = (int)folder_length(output->destination);
     mode_t mode = old->st_mode ? 0600 : 0666;
-    snprintf(draft_path, sizeof draft_path, "%.*s.", folder, output->destination);
+    snprintf(temp_path, sizeof temp_path, "%.*s.", folder, output->destination);
     if (access(OWN_DESCRIPTORS, X_OK) == 0)
-        output->descriptor = open(draft_path, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
-    snprintf(draft_path + folder, sizeof draft_path - (size_t)folder, ".randc-%016" PRIx64, tag);
+        output->descriptor = open(temp_path, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    snprintf(temp_path + folder, sizeof temp_path - (size_t)folder, ".randc-%016" PRIx64, tag);
     if (output->descriptor < 0) {
-        draft_is_named = true;
-        output->descriptor = open(draft_path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+        temp_is_named = true;
+        output->descriptor = open(temp_path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
     }
     if (output->descriptor < 0)
         return false;
     if (old->st_mode) {
-        /* As far as this user and this file system allow. */
+        /* Keep the old owner and mode, as far as this user and this file system allow. */
         if (fchown(output->descriptor, old->st_uid, old->st_gid) != 0)
             (void)!fchown(output->descriptor, (uid_t)-1, old->st_gid);
         fchmod(output->descriptor, old->st_mode & ACCESSPERMS);
@@ -138,7 +138,7 @@ static int open_descriptor(const char *link)
     return fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
-/* After "> f 2> f" a file has two offsets, so the values take the one that messages use. */
+/* After "> f 2> f" the two descriptors have separate offsets, so write through stderr alone. */
 static void share_offset_with_stderr(rd_cli_output *output)
 {
     struct stat file;
@@ -155,7 +155,7 @@ static bool open_path(rd_cli_output *output, const char *path)
     if (!put_path(output->destination, 0, path) || !follow_links(output->destination, &found))
         return false;
     if (found.st_mode == 0 || S_ISREG(found.st_mode))
-        return open_draft(output, &found);
+        return open_temporary(output, &found);
     output->descriptor = S_ISLNK(found.st_mode) ? open_descriptor(output->destination)
                                                 : open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
     return output->descriptor >= 0;
@@ -171,7 +171,7 @@ randd_status rd_cli_output_open(rd_cli_output *output, const char *path, rd_erro
         return fail(output, error);
     }
     share_offset_with_stderr(output);
-    /* Fewer switches to the reader. It is refused, harmlessly, for all but a pipe. */
+    /* A larger pipe means fewer context switches. On other files this fails harmlessly. */
     fcntl(output->descriptor, F_SETPIPE_SZ, PIPE_BYTES);
     return RANDD_OK;
 }
@@ -198,7 +198,7 @@ bool rd_cli_output_conflicts(const rd_cli_output *output, const char *path)
     if (!put_path(other, 0, strcmp(path, "-") == 0 ? OWN_DESCRIPTORS "/1" : path) ||
         !follow_links(other, &found))
         return false;
-    if (!output->is_draft)
+    if (!output->is_temporary)
         return S_ISREG(found.st_mode) && writes_to(output->descriptor, &found);
     if (!S_ISLNK(found.st_mode))
         return same_name(output->destination, other);
@@ -225,21 +225,21 @@ randd_status rd_cli_output_write(rd_cli_output *output, const void *data, size_t
 
 randd_status rd_cli_output_finish(rd_cli_output *output, rd_error *error)
 {
-    if (!output->is_draft)
+    if (!output->is_temporary)
         return RANDD_OK;
-    /* A full disk may show only now. */
+    /* Some file systems report a full disk only at fsync. */
     if (fsync(output->descriptor) != 0)
         return fail(output, error);
-    if (!draft_is_named) {
+    if (!temp_is_named) {
         char handle[sizeof OWN_DESCRIPTORS + 16];
         snprintf(handle, sizeof handle, OWN_DESCRIPTORS "/%d", output->descriptor);
-        draft_is_named = true;
-        if (linkat(AT_FDCWD, handle, AT_FDCWD, draft_path, AT_SYMLINK_FOLLOW) != 0)
+        temp_is_named = true;
+        if (linkat(AT_FDCWD, handle, AT_FDCWD, temp_path, AT_SYMLINK_FOLLOW) != 0)
             return fail(output, error);
     }
-    if (rename(draft_path, output->destination) != 0)
+    if (rename(temp_path, output->destination) != 0)
         return fail(output, error);
-    draft_is_named = false;
+    temp_is_named = false;
     return RANDD_OK;
 }
 
@@ -247,7 +247,7 @@ void rd_cli_output_close(rd_cli_output *output)
 {
     if (output->descriptor > STDERR_FILENO)
         close(output->descriptor);
-    if (draft_is_named)
-        unlink(draft_path);
-    draft_is_named = false;
+    if (temp_is_named)
+        unlink(temp_path);
+    temp_is_named = false;
 }

@@ -11,7 +11,7 @@
 typedef struct rd_cli_output {
     int descriptor;
     const char *name;           /* for messages */
-    bool is_draft;              /* it takes the place of destination when it is finished */
+    bool is_temporary;          /* it replaces destination when it is finished */
     char destination[PATH_MAX]; /* with symbolic links followed */
 } rd_cli_output;
 
@@ -22,9 +22,9 @@ bool rd_cli_output_conflicts(const rd_cli_output *output, const char *path);
 /* Gives END when the reader has left. Errors: SYSTEM. */
 randd_status rd_cli_output_write(rd_cli_output *output, const void *data, size_t bytes,
                                  rd_error *error);
-/* Puts a draft in its place. Errors: SYSTEM. */
+/* Renames a temporary file to its destination. Errors: SYSTEM. */
 randd_status rd_cli_output_finish(rd_cli_output *output, rd_error *error);
-/* Discards a draft that was not finished. */
+/* Discards a temporary file that was not finished. */
 void rd_cli_output_close(rd_cli_output *output);
 
 #endif

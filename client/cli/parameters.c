@@ -15,8 +15,8 @@ static bool is_file(const char *path)
     return strcmp(path, "-") == 0 || access(path, F_OK) == 0;
 }
 
-/* Gives the COLUMN of FILE:COLUMN, or NULL. Both may hold colons, so FILE is the longest name that
- * a file has. */
+/* Gives the COLUMN of FILE:COLUMN, or NULL. Both may hold colons, so FILE is the longest prefix
+ * that names an existing file. */
 static const char *split_column(const char *source, char path[PATH_MAX])
 {
     snprintf(path, PATH_MAX, "%s", source);

@@ -4,8 +4,8 @@
 
 #include "core/error.h"
 
-/* Gives request its parameters, which borrow the words and cut them up. Release them even after an
- * error. Errors: INVALID, NO_MEMORY. */
+/* Sets the parameters of request. They point into the words, which are modified in place. Release
+ * them even after an error. Errors: INVALID, NO_MEMORY. */
 randd_status rd_parameters_read(randd_request *request, char **words, size_t count,
                                 rd_error *error);
 void rd_parameters_release(randd_request *request);

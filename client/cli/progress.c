@@ -4,7 +4,6 @@
 
 #include <stdio.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -15,20 +14,13 @@ enum {
 
 #define ERASE_REST "\033[K"
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 void rd_progress_begin(rd_progress *progress, uint64_t total, int values_descriptor)
 {
-    double now = seconds_now();
+    rd_time now = rd_now();
     *progress = (rd_progress){.wanted = isatty(STDERR_FILENO) && !isatty(values_descriptor),
                               .total = total,
                               .began = now,
-                              .next_showing = now + FIRST_SHOWING_MS * 1e-3};
+                              .next_showing = now + FIRST_SHOWING_MS};
 }
 
 static void append_amount(char *line, double amount, const char *unit)
@@ -40,7 +32,7 @@ static void append_amount(char *line, double amount, const char *unit)
     rd_text_append(line, LINE_BYTES, "%.3g%s %s", amount, prefixes[thousands], unit);
 }
 
-/* A line that wrapped could not be written over. */
+/* The bar must fit on one line, or the next update could not overwrite it. */
 static int usable_columns(void)
 {
     struct winsize size;
@@ -52,14 +44,14 @@ void rd_progress_update(rd_progress *progress, uint64_t done)
 {
     if (!progress->wanted)
         return;
-    double now = seconds_now();
+    rd_time now = rd_now();
     if (now < progress->next_showing)
         return;
-    progress->next_showing = now + RD_PROGRESS_TICK_MS * 1e-3;
+    progress->next_showing = now + RD_PROGRESS_TICK_MS;
     progress->showing = true;
 
     char line[LINE_BYTES] = "";
-    double rate = (double)done / (now - progress->began);
+    double rate = 1000 * (double)done / (double)(now - progress->began);
     if (progress->total) {
         double fraction = (double)done / (double)progress->total;
         rd_text_append(line, sizeof line, "[");

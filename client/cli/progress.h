@@ -2,6 +2,8 @@
 #ifndef RD_CLIENT_CLI_PROGRESS_H
 #define RD_CLIENT_CLI_PROGRESS_H
 
+#include "core/clock.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -13,8 +15,8 @@ typedef struct rd_progress {
     bool wanted;
     bool showing;
     uint64_t total; /* values; 0: endless */
-    double began;
-    double next_showing;
+    rd_time began;
+    rd_time next_showing;
 } rd_progress;
 
 /* It stays hidden unless stderr is a terminal and the values' descriptor is not. */

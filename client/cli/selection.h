@@ -1,4 +1,4 @@
-/* What is asked of an array's file, and what comes of it. */
+/* Which numbers to read from an array's file, and the array that results. */
 #ifndef RD_CLIENT_CLI_SELECTION_H
 #define RD_CLIENT_CLI_SELECTION_H
 
@@ -13,7 +13,7 @@ typedef struct rd_selection {
 typedef struct rd_array {
     double *values;
     size_t length;
-    char warning[RD_MESSAGE_BYTES]; /* of other likely readings, or empty; not yet printable */
+    char warning[RD_MESSAGE_BYTES]; /* names other likely readings, or is empty; not yet escaped */
 } rd_array;
 
 /* The column's position, if it is given as 3 or #3, counted from 1. Otherwise 0. */

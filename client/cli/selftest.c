@@ -43,12 +43,12 @@ static const answer answers[] = {
 };
 /* clang-format on */
 
+static _Alignas(double) unsigned char served[BUFFER_BYTES], expected[BUFFER_BYTES];
+
 typedef struct selftest {
     randd_client *subject;
     randd_client *reference;
     const randd_server_info *info;
-    unsigned char *served;
-    unsigned char *expected;
     unsigned passed, failed, skipped;
 } selftest;
 
@@ -57,7 +57,7 @@ static randd_status record(selftest *self, const char *title, randd_status statu
                            rd_error *error)
 {
     if (status != RANDD_OK && !randd_is_refusal(status))
-        return rd_client_outcome(self->subject, status, error);
+        return rd_forward_status(self->subject, status, error);
     if (right) {
         self->passed++;
         printf("ok       %s\n", title);
@@ -82,7 +82,7 @@ static double value_at(const void *values, rd_dtype dtype, size_t index)
         return ((const double *)values)[index];
     if (dtype == RD_F32)
         return ((const float *)values)[index];
-    return ((const uint32_t *)values)[index];
+    return dtype == RD_U32 ? (double)((const uint32_t *)values)[index] : NAN;
 }
 
 static randd_status check_answer(selftest *self, const answer *known, rd_error *error)
@@ -105,11 +105,11 @@ static randd_status check_answer(selftest *self, const answer *known, rd_error *
     bool right = true;
     for (size_t size = 0; size < sizeof counts / sizeof *counts && right; size++) {
         request.count = counts[size];
-        status = randd_fill(self->subject, &request, self->served, BUFFER_BYTES);
+        status = randd_fill(self->subject, &request, served, BUFFER_BYTES);
         right = status == RANDD_OK;
         for (size_t i = 0; i < ANSWER_COUNT && right; i++)
-            right = fabs(value_at(self->served, rd_dtype_find(known->dtype), i) -
-                         known->values[i]) <= known->tolerance;
+            right = fabs(value_at(served, rd_dtype_find(known->dtype), i) - known->values[i]) <=
+                    known->tolerance;
     }
     return record(self, title, status, right, error);
 }
@@ -130,7 +130,12 @@ static randd_param sample_argument(const randd_parameter_info *parameter)
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         if (strcmp(name, numbers[i].name) == 0)
             return randd_param_real(name, numbers[i].value);
-    return randd_param_real(name, 2.5);
+    /* A range starts "MIN to MAX", unless any number will do. */
+    char *rest;
+    double min = strtod(parameter->range, &rest);
+    double max = strncmp(rest, " to ", 4) == 0 ? strtod(rest + 4, NULL) : INFINITY;
+    double value = strcmp(parameter->type, "integer") == 0 ? 3 : 2.5;
+    return randd_param_real(name, value >= min && value <= max ? value : (min + max) / 2);
 }
 
 static randd_status check_entry(selftest *self, const randd_distribution_info *entry,
@@ -156,11 +161,11 @@ static randd_status check_entry(selftest *self, const randd_distribution_info *e
         return skip(self, title, randd_message(self->reference));
     request.count = BUFFER_BYTES / shape->value_bytes;
     size_t bytes = request.count * shape->value_bytes;
-    randd_status status = randd_fill(self->reference, &request, self->expected, bytes);
-    if (rd_client_outcome(self->reference, status, error) != RANDD_OK)
+    randd_status status = randd_fill(self->reference, &request, expected, bytes);
+    if (rd_forward_status(self->reference, status, error) != RANDD_OK)
         return error->status;
-    status = randd_fill(self->subject, &request, self->served, bytes);
-    bool right = status == RANDD_OK && memcmp(self->served, self->expected, bytes) == 0;
+    status = randd_fill(self->subject, &request, served, bytes);
+    bool right = status == RANDD_OK && memcmp(served, expected, bytes) == 0;
     return record(self, title, status, right, error);
 }
 
@@ -180,7 +185,7 @@ static randd_status check_catalogue(selftest *self, rd_error *error)
 
 static randd_status check_all(selftest *self, rd_error *error)
 {
-    if (!self->served || !self->expected || !self->subject || !self->reference)
+    if (!self->subject || !self->reference)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     printf("Testing %s: %s, %s\n", self->info->address, self->info->software, self->info->backend);
     for (size_t i = 0; i < sizeof answers / sizeof *answers; i++)
@@ -198,16 +203,12 @@ static randd_status check_all(selftest *self, rd_error *error)
 randd_status rd_command_selftest(randd_client *client, const rd_options *options, rd_error *error)
 {
     selftest self = {0};
-    if (rd_client_outcome(client, randd_describe(client, &self.info), error) != RANDD_OK)
+    if (rd_forward_status(client, randd_describe(client, &self.info), error) != RANDD_OK)
         return error->status;
-    /* That one server alone, so that no other can answer in its place. */
+    /* Connect to that server alone, so that failover cannot hide its faults. */
     self.subject = randd_open(self.info->address, &options->client);
     self.reference = randd_open("local", NULL);
-    self.served = malloc(BUFFER_BYTES);
-    self.expected = malloc(BUFFER_BYTES);
     randd_status status = check_all(&self, error);
-    free(self.expected);
-    free(self.served);
     randd_close(self.reference);
     randd_close(self.subject);
     return status;

@@ -15,7 +15,7 @@ typedef struct job {
     const char *failure;
 } job;
 
-/* One block a turn leaves time for the loop's other work: the descriptor stays readable. */
+/* Takes one block per callback, to leave time for other work. The descriptor stays readable. */
 static randd_status take_block(randd_transfer *read, double *sum)
 {
     const randd_block *block;

@@ -4,15 +4,16 @@ find_package(OpenSSL 3 REQUIRED)
 
 # The library with its internal names showing, for the two below and for unit tests.
 add_library(randd_client_internals STATIC
-  client.c describe.c device.c leg.c link.c local.c pieces.c pump.c route.c servers.c transfer.c
-  values.c
-  common/copy.c common/fork.c common/sized.c common/stream_name.c
-  gpu/array.c gpu/driver.c
+  api.c reactor.c transfer.c failover.c
+  sources/cpu.c sources/daemon.c sources/job.c sources/servers.c sources/source.c
+  sinks/copy.c sinks/description.c sinks/reader.c sinks/sink.c
+  common/fork.c common/sized.c common/stream_name.c common/values.c
+  gpu/array.c
   wire/channel.c wire/connection.c wire/mapping.c wire/query.c wire/replies.c wire/socket.c
   wire/tls.c)
 set(system_libraries PkgConfig::PROTOBUF_C OpenSSL::SSL OpenSSL::Crypto Threads::Threads
                      ${CMAKE_DL_LIBS} m)
-target_link_libraries(randd_client_internals PUBLIC randd_proto ${system_libraries})
+target_link_libraries(randd_client_internals PUBLIC randd_gpu_driver randd_proto ${system_libraries})
 add_subdirectory(cursor)
 
 set(symbol_list ${CMAKE_CURRENT_SOURCE_DIR}/exported-symbols.txt)
@@ -32,9 +33,9 @@ add_custom_command(
   OUTPUT ${object}
   COMMAND ${CMAKE_LINKER} -r ${dissolve_groups} -o ${object}
           --whole-archive $<TARGET_FILE:randd_client_internals> --no-whole-archive
-          $<TARGET_FILE:randd_proto> $<TARGET_FILE:randd_core>
+          $<TARGET_FILE:randd_gpu_driver> $<TARGET_FILE:randd_proto> $<TARGET_FILE:randd_core>
   COMMAND ${CMAKE_OBJCOPY} --keep-global-symbols=${symbol_list} ${object}
-  DEPENDS randd_client_internals randd_proto randd_core ${symbol_list}
+  DEPENDS randd_client_internals randd_gpu_driver randd_proto randd_core ${symbol_list}
   VERBATIM)
 add_custom_target(randd_client_object DEPENDS ${object})
 

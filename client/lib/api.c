@@ -1,17 +1,33 @@
-/* A client's life: its options, fork, and its end. */
-#include "client/lib/client.h"
-
+/* The public calls on a client and its transfers. <randd.h> is the header. */
 #include "client/lib/common/fork.h"
 #include "client/lib/common/sized.h"
+#include "client/lib/reactor.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     CONNECT_TIMEOUT_MS = 10000, /* a restart drains the old daemon, and then opens the GPU */
     SILENCE_TIMEOUT_MS = 60000,
     FAILOVER_TIMEOUT_MS = 30000,
     SETTINGS_BYTES = 65536
+};
+
+struct randd_client {
+    randd_options options; /* with defaults applied */
+    rd_arena settings;
+    rd_error setup_error; /* from the options or the list; every call returns it */
+    rd_error error;
+    unsigned fork_stamp;
+
+    rd_servers servers;
+    rd_tls tls;
+    rd_transfers transfers;
+    rd_reactor reactor;
+
+    bool has_gpu, has_reply;
+    rd_gpu gpu; /* the one used last */
+    rd_reply last_reply;
+    rd_description description;
 };
 
 static const char *keep_path(randd_client *client, const char *given, const char *variable)
@@ -54,12 +70,10 @@ randd_client *randd_open(const char *servers, const randd_options *options)
     if (!client)
         return NULL;
     client->fork_stamp = rd_fork_stamp();
-    client->epoll_fd = client->timer_fd = -1;
-    TAILQ_INIT(&client->unrouted);
-    TAILQ_INIT(&client->local_fills);
-    rd_isa_choose(&client->isa, &client->isa_error);
     if (apply_options(client, options, &client->setup_error) == RANDD_OK)
         rd_servers_parse(&client->servers, servers, &client->setup_error);
+    rd_transfers_init(&client->transfers, client, &client->options, &client->tls, &client->servers);
+    rd_reactor_init(&client->reactor, &client->transfers);
     if (client->setup_error.status == RANDD_ERR_NO_MEMORY) {
         randd_close(client);
         return NULL;
@@ -67,31 +81,34 @@ randd_client *randd_open(const char *servers, const randd_options *options)
     return client;
 }
 
-static void disconnect(randd_client *client)
+void randd_close(randd_client *client)
 {
-    bool inherited = rd_forked_since(client->fork_stamp);
-    for (rd_link *link = LIST_FIRST(&client->links), *next; link; link = next) {
-        next = LIST_NEXT(link, entry);
-        rd_link_close(link, inherited);
-    }
-    rd_pump_close(client);
+    if (!client)
+        return;
+    rd_daemons_disconnect(&client->transfers.daemons, rd_forked_since(client->fork_stamp));
+    rd_reactor_reset(&client->reactor);
+    rd_transfers_release(&client->transfers);
+    rd_tls_release(&client->tls);
+    rd_arena_release(&client->settings);
+    rd_arena_release(&client->description.arena);
+    free(client->servers.daemons);
+    free(client);
 }
 
 /* Nothing here writes to a socket or to the epoll set: the parent still uses them. */
 static void leave_parent(randd_client *client)
 {
-    rd_error error;
-    rd_error_set(&error, RANDD_ERR_FORKED,
-                 "this transfer belongs to the parent process; start another after fork");
-    for (randd_transfer *transfer = LIST_FIRST(&client->transfers); transfer;
-         transfer = LIST_NEXT(transfer, entry))
-        rd_transfer_fail(transfer, &error);
-    disconnect(client);
+    static const rd_error forked = {
+        RANDD_ERR_FORKED, "this transfer belongs to the parent process; start another after fork"};
+    rd_transfers_fail_all(&client->transfers, &forked);
+    rd_daemons_disconnect(&client->transfers.daemons, true);
+    rd_reactor_reset(&client->reactor);
     client->has_gpu = false;
     client->fork_stamp = rd_fork_stamp();
 }
 
-randd_status rd_client_enter(randd_client *client)
+/* Begins every public call. Errors: NO_MEMORY (client is NULL), or that of the set-up. */
+static randd_status enter(randd_client *client)
 {
     if (!client)
         return RANDD_ERR_NO_MEMORY;
@@ -100,27 +117,6 @@ randd_status rd_client_enter(randd_client *client)
     if (client->setup_error.status != RANDD_OK)
         client->error = client->setup_error;
     return client->setup_error.status;
-}
-
-void randd_close(randd_client *client)
-{
-    if (!client)
-        return;
-    disconnect(client);
-    rd_tls_release(&client->tls);
-    rd_arena_release(&client->settings);
-    rd_arena_release(&client->description);
-    free(client->servers.daemons);
-    free(client->polled);
-    free(client->spare_transfer);
-    free(client);
-}
-
-randd_status randd_connect(randd_client *client)
-{
-    randd_transfer *transfer;
-    randd_status status = rd_transfer_new(client, RD_CONNECT, NULL, &transfer);
-    return status == RANDD_OK ? rd_transfer_run(transfer, NULL) : status;
 }
 
 const char *randd_message(const randd_client *client)
@@ -133,17 +129,223 @@ const randd_reply *randd_last_reply(const randd_client *client)
     return client && client->has_reply ? &client->last_reply.shown : NULL;
 }
 
-static const char *copy_name(char copy[RD_MAX_NAME_BYTES], const char *name)
+const randd_reply *randd_transfer_reply(const randd_transfer *transfer)
 {
-    size_t length = strnlen(name, RD_MAX_NAME_BYTES - 1);
-    memcpy(copy, name, length);
-    copy[length] = '\0';
-    return copy;
+    return transfer && transfer->job.sink.started ? &transfer->job.sink.reply.shown : NULL;
 }
 
-void rd_reply_copy(rd_reply *copy, const randd_reply *reply)
+static randd_status open_transfer(randd_client *client, const rd_target *target,
+                                  const randd_request *request, randd_transfer **transfer)
 {
-    copy->shown = *reply;
-    copy->shown.dtype = copy_name(copy->dtype, reply->dtype);
-    copy->shown.backend = copy_name(copy->backend, reply->backend);
+    *transfer = NULL;
+    randd_status status = enter(client);
+    if (status != RANDD_OK)
+        return status;
+    return rd_transfer_open(&client->transfers, target, request, transfer, &client->error);
+}
+
+/* The transfer's status. Its error, if it has one, becomes the client's. */
+static randd_status report(randd_transfer *transfer)
+{
+    if (transfer->status != RANDD_OK && transfer->status != RANDD_AGAIN)
+        transfer->transfers->client->error = transfer->error;
+    return transfer->status;
+}
+
+/* ---- Blocking calls ---- */
+
+static randd_status run_and_close(randd_client *client, randd_transfer *transfer)
+{
+    rd_transfer_start(transfer);
+    rd_reactor_wait(&client->reactor, transfer, -1);
+    randd_status status = report(transfer);
+    if (transfer->job.sink.started) {
+        rd_reply_copy(&client->last_reply, &transfer->job.sink.reply.shown);
+        client->has_reply = true;
+    }
+    rd_transfer_close(transfer);
+    return status;
+}
+
+static randd_status call(randd_client *client, rd_target target, const randd_request *request)
+{
+    randd_transfer *transfer;
+    randd_status status = open_transfer(client, &target, request, &transfer);
+    return status == RANDD_OK ? run_and_close(client, transfer) : status;
+}
+
+static rd_target buffer(void *out, size_t capacity)
+{
+    return (rd_target){.kind = RD_FILL, .out = out, .capacity = out ? capacity : 0};
+}
+
+randd_status randd_fill(randd_client *client, const randd_request *request, void *out,
+                        size_t capacity)
+{
+    return call(client, buffer(out, capacity), request);
+}
+
+randd_status randd_connect(randd_client *client)
+{
+    return call(client, (rd_target){.kind = RD_CONNECT}, NULL);
+}
+
+randd_status randd_describe(randd_client *client, const randd_server_info **info)
+{
+    const rd_target target = {RD_DESCRIBE, .description = client ? &client->description : NULL};
+    randd_status status = call(client, target, NULL);
+    *info = status == RANDD_OK ? &target.description->info : NULL;
+    return status;
+}
+
+randd_status randd_shape(randd_client *client, const randd_request *request,
+                         const randd_reply **reply)
+{
+    randd_status status = call(client, (rd_target){.kind = RD_SHAPE}, request);
+    if (reply)
+        *reply = status == RANDD_OK ? randd_last_reply(client) : NULL;
+    return status;
+}
+
+static randd_status choose_gpu(randd_client *client, int ordinal)
+{
+    if (!client->servers.on_unix)
+        return rd_fail(&client->error, RANDD_ERR_UNSUPPORTED,
+                       "GPU memory needs a daemon on a Unix socket, and none is listed");
+    if (client->has_gpu && client->gpu.ordinal == ordinal)
+        return RANDD_OK;
+    randd_status status = rd_gpu_open(&client->gpu, ordinal, &client->error);
+    client->has_gpu = status == RANDD_OK;
+    return status;
+}
+
+/* GPU memory is mapped before the request is sent, so its size must be known by then. */
+static randd_status measure(randd_client *client, rd_job *job)
+{
+    if (job->planned)
+        return rd_job_size_array(job, job->plan.value_bytes, &client->error);
+    const randd_reply *reply;
+    randd_status status = randd_shape(client, &job->query.request, &reply);
+    return reply ? rd_job_size_array(job, reply->value_bytes, &client->error) : status;
+}
+
+randd_status randd_device_fill(randd_client *client, const randd_request *request, int device,
+                               randd_device_array **array)
+{
+    *array = NULL;
+    const rd_target target = {RD_DEVICE_FILL, .gpu = client ? &client->gpu : NULL, .array = array};
+    randd_transfer *transfer;
+    randd_status status = open_transfer(client, &target, request, &transfer);
+    if (status == RANDD_OK)
+        status = choose_gpu(client, device);
+    if (status == RANDD_OK)
+        status = measure(client, &transfer->job);
+    if (status == RANDD_OK)
+        status = run_and_close(client, transfer);
+    else
+        randd_transfer_close(transfer);
+    if (status != RANDD_OK) {
+        randd_device_release(*array);
+        *array = NULL;
+    }
+    return status;
+}
+
+/* ---- Transfers that the caller holds ---- */
+
+static randd_status start(randd_client *client, rd_target target, const randd_request *request,
+                          randd_transfer **transfer)
+{
+    randd_status status = open_transfer(client, &target, request, transfer);
+    if (status == RANDD_OK) {
+        rd_transfer_start(*transfer);
+        rd_reactor_run_pending(&client->reactor);
+    }
+    return status;
+}
+
+randd_status randd_start_fill(randd_client *client, const randd_request *request, void *out,
+                              size_t capacity, randd_transfer **transfer)
+{
+    return start(client, buffer(out, capacity), request, transfer);
+}
+
+randd_status randd_start_read(randd_client *client, const randd_request *request,
+                              randd_transfer **transfer)
+{
+    return start(client, (rd_target){.kind = RD_READ}, request, transfer);
+}
+
+static rd_reactor *reactor_of(const randd_transfer *transfer)
+{
+    return &transfer->transfers->client->reactor;
+}
+
+static randd_status enter_transfer(randd_transfer *transfer, rd_target_kind kind)
+{
+    if (!transfer)
+        return RANDD_ERR_INVALID;
+    enter(transfer->transfers->client);
+    if (transfer->job.sink.target.kind != kind)
+        return rd_fail(&transfer->transfers->client->error, RANDD_ERR_INVALID,
+                       "randd_wait is for a fill, and randd_next_block for a read");
+    return transfer->status == RANDD_ERR_FORKED ? report(transfer) : RANDD_OK;
+}
+
+randd_status randd_wait(randd_transfer *transfer, int timeout_ms)
+{
+    randd_status status = enter_transfer(transfer, RD_FILL);
+    if (status != RANDD_OK)
+        return status;
+    rd_reactor_wait(reactor_of(transfer), transfer, timeout_ms);
+    return report(transfer);
+}
+
+randd_status randd_next_block(randd_transfer *transfer, int timeout_ms, const randd_block **block)
+{
+    *block = NULL;
+    randd_status status = enter_transfer(transfer, RD_READ);
+    if (status != RANDD_OK)
+        return status;
+    rd_reader_release_lent(&transfer->job.sink.reader);
+    if (!rd_reactor_wait(reactor_of(transfer), transfer, timeout_ms))
+        return RANDD_AGAIN;
+    /* Blocks that came before a failure are good, and go first. */
+    *block = rd_transfer_lend(transfer);
+    if (!*block)
+        return transfer->status == RANDD_OK ? RANDD_END : report(transfer);
+    rd_reactor_run_pending(reactor_of(transfer));
+    return RANDD_OK;
+}
+
+void randd_release_block(randd_transfer *transfer)
+{
+    if (!transfer)
+        return;
+    enter(transfer->transfers->client);
+    rd_reader_release_lent(&transfer->job.sink.reader);
+    rd_reactor_run_pending(reactor_of(transfer));
+}
+
+void randd_transfer_close(randd_transfer *transfer)
+{
+    if (!transfer)
+        return;
+    randd_client *client = transfer->transfers->client;
+    enter(client);
+    rd_transfer_close(transfer);
+    rd_reactor_run_pending(&client->reactor);
+}
+
+randd_status randd_process(randd_client *client)
+{
+    randd_status status = enter(client);
+    if (status == RANDD_OK)
+        rd_reactor_process(&client->reactor);
+    return status;
+}
+
+int randd_poll_fd(randd_client *client)
+{
+    return enter(client) == RANDD_OK ? rd_reactor_poll_fd(&client->reactor, &client->error) : -1;
 }

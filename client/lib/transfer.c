@@ -1,350 +1,313 @@
-/* Transfers as the caller sees them. */
-#include "client/lib/client.h"
+#include "client/lib/transfer.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    STRIPE_BYTES = 4 << 20, /* within a read's window, so that a leg never waits for another */
-    LEGS_PER_DAEMON = 2,    /* so that a daemon does not idle between stripes */
-    FILL_STRIPES_PER_LEG = 8
-};
-
-static void free_transfer(randd_transfer *transfer)
+void rd_transfers_init(rd_transfers *transfers, randd_client *client, const randd_options *options,
+                       rd_tls *tls, rd_servers *servers)
 {
-    rd_piece_pool_give_back(&transfer->pool, transfer->lent);
-    for (size_t i = 0; i < transfer->leg_count; i++) {
-        rd_leg *leg = &transfer->legs[i];
-        rd_leg_detach(leg);
-        while (!STAILQ_EMPTY(&leg->pieces)) {
-            rd_piece *piece = STAILQ_FIRST(&leg->pieces);
-            STAILQ_REMOVE_HEAD(&leg->pieces, entry);
-            rd_piece_pool_give_back(&transfer->pool, piece);
-        }
-    }
-    if (transfer->legs != &transfer->only_leg)
-        free(transfer->legs);
-    rd_piece_pool_release(&transfer->pool);
-    randd_device_release(transfer->array);
-    rd_plan_release(&transfer->plan);
-    rd_query_release(&transfer->query);
-    LIST_REMOVE(transfer, entry);
-    free(transfer->client->spare_transfer);
-    transfer->client->spare_transfer = transfer;
+    *transfers = (rd_transfers){
+        .client = client,
+        .daemons = {options, tls, servers, .failover.timeout_ms = options->failover_timeout_ms}};
+    rd_cpu_source_init(&transfers->cpu);
+    TAILQ_INIT(&transfers->run_queue.pending);
+    TAILQ_INIT(&transfers->run_queue.producing);
+    TAILQ_INIT(&transfers->retrying);
 }
 
-static randd_status take_request(randd_transfer *transfer, const randd_request *request,
-                                 rd_error *error)
+void rd_transfers_release(rd_transfers *transfers)
 {
-    rd_query *query = &transfer->query;
-    if (rd_query_init(query, request, error) != RANDD_OK)
-        return error->status;
-    transfer->total = transfer->kind == RD_SHAPE ? 0 : query->total;
-    if (!query->message.endless || transfer->kind == RD_READ)
-        return RANDD_OK;
-    if (transfer->kind != RD_SHAPE)
-        return rd_fail(error, RANDD_ERR_INVALID, "an endless request can only be read in blocks");
-    /* The protocol has no empty part of an endless request. A malformed one goes as it is. */
-    if (query->request.count == 0 && query->request.streams <= 1) {
-        query->message.endless = false;
-        query->total = 0;
+    free(transfers->spare);
+}
+
+static void find_candidates(randd_transfer *transfer)
+{
+    const rd_servers *servers = transfer->transfers->daemons.servers;
+    rd_job *job = &transfer->job;
+    rd_error *refusal = &transfer->local_refusal;
+    refusal->status = RANDD_OK;
+    rd_job_plan(job, servers->has_local, refusal);
+    if (job->planned)
+        rd_cpu_source_check(&transfer->transfers->cpu, job, refusal);
+    bool local = servers->has_local && refusal->status == RANDD_OK;
+    uint64_t daemons = rd_job_needs_mapping(job) ? servers->on_unix : servers->all;
+    transfer->candidates = (rd_candidates){
+        .daemons = local ? servers->before_local : daemons,
+        .local = local,
+        .small = job->sink.target.kind >= RD_SHAPE && job->expected_bytes <= RD_SMALL_BYTES &&
+                 job->transport == RANDD_TRANSPORT_AUTO,
+        .invalid = refusal->status != RANDD_OK && refusal->status != RANDD_ERR_UNSUPPORTED};
+}
+
+randd_status rd_transfer_open(rd_transfers *transfers, const rd_target *target,
+                              const randd_request *request, randd_transfer **transfer,
+                              rd_error *error)
+{
+    randd_transfer *made = transfers->spare ? transfers->spare : malloc(sizeof *made);
+    if (!made)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    transfers->spare = NULL;
+    /* The rest is buffers, and clearing them would slow a small request. */
+    memset(made, 0, offsetof(randd_transfer, job.query.storage));
+    made->transfers = transfers;
+    made->status = RANDD_AGAIN;
+    LIST_INSERT_HEAD(&transfers->open, made, entry);
+    randd_status status =
+        rd_job_init(&made->job, target, request, transfers->daemons.options->transport, error);
+    if (status != RANDD_OK) {
+        rd_transfer_close(made);
+        return status;
     }
+    find_candidates(made);
+    *transfer = made;
     return RANDD_OK;
 }
 
-randd_status rd_transfer_new(randd_client *client, rd_transfer_kind kind,
-                             const randd_request *request, randd_transfer **transfer)
+void rd_transfer_close(randd_transfer *transfer)
 {
-    randd_status status = rd_client_enter(client);
-    if (status != RANDD_OK)
-        return status;
-    randd_transfer *made = client->spare_transfer ? client->spare_transfer : malloc(sizeof *made);
-    if (!made)
-        return rd_fail(&client->error, RANDD_ERR_NO_MEMORY, "out of memory");
-    client->spare_transfer = NULL;
-    *made = (randd_transfer){.client = client, .kind = kind, .status = RANDD_AGAIN};
-    rd_piece_pool_init(&made->pool);
-    LIST_INSERT_HEAD(&client->transfers, made, entry);
-    if (kind != RD_CONNECT && kind != RD_DESCRIBE)
-        status = take_request(made, request, &client->error);
-    if (status == RANDD_OK)
-        *transfer = made;
-    else
-        free_transfer(made);
-    return status;
+    rd_reader *reader = &transfer->job.sink.reader;
+    rd_reader_release_lent(reader);
+    for (size_t i = 0; i < transfer->route_count; i++) {
+        rd_subrequest_cancel(&transfer->routes[i].subrequest);
+        rd_reader_clear(reader, &transfer->routes[i].subrequest.blocks);
+    }
+    if (transfer->routes != &transfer->only_route)
+        free(transfer->routes);
+    rd_job_release(&transfer->job);
+    LIST_REMOVE(transfer, entry);
+    free(transfer->transfers->spare);
+    transfer->transfers->spare = transfer;
 }
 
-/* One leg with everything, unless striping applies and there is memory for it. */
-static void cut_into_legs(randd_transfer *transfer)
+/* One subrequest with everything, unless striping applies and there is memory for it. */
+static void make_routes(randd_transfer *transfer)
 {
-    const randd_client *client = transfer->client;
-    const rd_servers *servers = &client->servers;
-    transfer->legs = &transfer->only_leg;
-    transfer->leg_count = 1;
-    transfer->stripe = transfer->total;
-    if (!(client->options.flags & RANDD_STRIPE) || servers->count < 2 || !transfer->planned ||
-        !transfer->plan.engine->portable || transfer->plan.endless ||
-        transfer->kind == RD_DEVICE_FILL)
+    const rd_daemons *daemons = &transfer->transfers->daemons;
+    const rd_job *job = &transfer->job;
+    size_t count = 0;
+    uint64_t stripe = 0;
+    if (daemons->options->flags & RANDD_STRIPE && daemons->servers->count > 1 && job->planned &&
+        job->plan.engine->portable && !job->plan.endless && job->sink.target.kind != RD_DEVICE_FILL)
+        count = rd_failover_stripe(daemons->servers->count, job->sink.total, job->plan.value_bytes,
+                                   job->sink.target.kind == RD_READ, &stripe);
+    rd_route *routes = count > 1 ? calloc(count, sizeof *routes) : NULL;
+    transfer->routes = routes ? routes : &transfer->only_route;
+    transfer->route_count = transfer->unfinished_routes = routes ? count : 1;
+    transfer->stripe = routes ? stripe : job->sink.total;
+}
+
+static void take_stripe(rd_route *route)
+{
+    randd_transfer *transfer = route->transfer;
+    const rd_daemons *daemons = &transfer->transfers->daemons;
+    uint64_t first = transfer->unassigned, left = transfer->job.sink.total - first;
+    transfer->unassigned += left < transfer->stripe ? left : transfer->stripe;
+    rd_subrequest_assign(&route->subrequest, &transfer->transfers->run_queue, &transfer->job, first,
+                         transfer->unassigned);
+    rd_search_begin(&route->search, &daemons->failover,
+                    transfer->route_count > 1
+                        ? (size_t)(route - transfer->routes) % daemons->servers->count
+                        : daemons->failover.preferred);
+}
+
+void rd_transfer_start(randd_transfer *transfer)
+{
+    make_routes(transfer);
+    for (size_t i = 0; i < transfer->route_count; i++) {
+        rd_route *route = &transfer->routes[i];
+        route->transfer = transfer;
+        take_stripe(route);
+        rd_subrequest_enqueue(&route->subrequest, &transfer->transfers->run_queue.pending);
+    }
+}
+
+/* Ends the transfer with the error that it holds. */
+static void fail(randd_transfer *transfer)
+{
+    transfer->status = transfer->error.status;
+    transfer->transfers->run_queue.progress++;
+    for (size_t i = 0; i < transfer->route_count; i++)
+        rd_subrequest_cancel(&transfer->routes[i].subrequest);
+}
+
+void rd_transfers_fail_all(rd_transfers *transfers, const rd_error *error)
+{
+    for (randd_transfer *each = LIST_FIRST(&transfers->open); each; each = LIST_NEXT(each, entry)) {
+        each->error = *error;
+        fail(each);
+    }
+}
+
+static void explain_no_source(randd_transfer *transfer, const rd_search *search)
+{
+    const rd_servers *servers = transfer->transfers->daemons.servers;
+    const rd_error *refusal = &transfer->local_refusal;
+    uint64_t daemons = transfer->candidates.daemons;
+    rd_error *error = &transfer->error;
+    rd_error summary;
+    rd_servers_summarize(servers, daemons, &summary);
+    bool only_local_answered = servers->has_local && !transfer->job.sink.started &&
+                               !search->rejected && refusal->status != RANDD_OK;
+    if (!daemons && rd_job_needs_mapping(&transfer->job))
+        rd_error_set(error, RANDD_ERR_UNSUPPORTED,
+                     "%s memory needs a daemon on a Unix socket, and none is listed",
+                     transfer->job.transport == RANDD_TRANSPORT_DEVICE ? "GPU" : "shared");
+    else if (only_local_answered && daemons && refusal->status == RANDD_ERR_UNSUPPORTED)
+        rd_error_set(error, refusal->status, "%s (%s)", refusal->message, summary.message);
+    else if (only_local_answered)
+        *error = *refusal;
+    else
+        rd_error_set(error, summary.status, "%s: %s",
+                     search->lost ? "lost the server, and found no other" : "cannot connect",
+                     summary.message);
+}
+
+static void find_source(rd_route *route)
+{
+    randd_transfer *transfer = route->transfer;
+    rd_transfers *transfers = transfer->transfers;
+    rd_source *source = NULL;
+    rd_decision decision = rd_search_next(&route->search, &transfers->daemons.failover,
+                                          &transfer->candidates, rd_now());
+    switch (decision) {
+    case RD_USE_DAEMON:
+        source = rd_daemons_connect(&transfers->daemons, route->search.daemon);
+        if (!source)
+            rd_error_set(&transfer->error, RANDD_ERR_NO_MEMORY, "out of memory");
+        break;
+    case RD_USE_LOCAL:
+    case RD_FALL_BACK:
+        rd_sink_record_failover(&transfer->job.sink, false, decision == RD_FALL_BACK);
+        source = &transfers->cpu.source;
+        break;
+    case RD_RETRY:
+        rd_subrequest_enqueue(&route->subrequest, &transfers->retrying);
+        return;
+    case RD_GIVE_UP:
+        if (!route->search.excluded)
+            explain_no_source(transfer, &route->search);
+        break;
+    }
+    route->started_at = route->subrequest.next;
+    if (source)
+        rd_subrequest_start(&route->subrequest, source);
+    else
+        fail(transfer);
+}
+
+static void leave_daemon(rd_route *route, rd_outcome outcome)
+{
+    randd_transfer *transfer = route->transfer;
+    rd_servers *servers = transfer->transfers->daemons.servers;
+    const rd_error *cause = &route->subrequest.error;
+    rd_servers_set_error(servers, route->search.daemon, cause);
+    if (outcome == RD_EXCLUDED)
+        rd_error_set(&transfer->error, cause->status, "%s: %s",
+                     servers->daemons[route->search.daemon].text, cause->message);
+    if (route->subrequest.next != route->started_at)
+        rd_search_on_values(&route->search);
+    bool failed_over = rd_search_leave(&route->search, outcome, cause->status);
+    rd_sink_record_failover(&transfer->job.sink, failed_over, false);
+}
+
+/* Takes the next step for a subrequest that is on no source. */
+static void run(rd_route *route)
+{
+    randd_transfer *transfer = route->transfer;
+    rd_subrequest *subrequest = &route->subrequest;
+    rd_outcome outcome = subrequest->outcome;
+    rd_subrequest_cancel(subrequest);
+    if (outcome == RD_FAILED) {
+        transfer->error = subrequest->error;
+        fail(transfer);
+        return;
+    }
+    if (outcome != RD_NO_OUTCOME && outcome != RD_DONE)
+        leave_daemon(route, outcome);
+    /* Asking again while blocks are unread would let each failover add another window. */
+    if (subrequest->blocks.first)
         return;
 
-    size_t count = LEGS_PER_DAEMON * servers->count;
-    uint64_t stripe = STRIPE_BYTES / transfer->plan.value_bytes;
-    if (transfer->kind == RD_FILL && transfer->total / count / FILL_STRIPES_PER_LEG > stripe)
-        stripe = transfer->total / count / FILL_STRIPES_PER_LEG;
-    if (transfer->total / stripe < count)
-        count = transfer->total / stripe;
-    rd_leg *legs = count > 1 ? calloc(count, sizeof *legs) : NULL;
-    if (legs) {
-        transfer->legs = legs;
-        transfer->leg_count = count;
-        transfer->stripe = stripe;
-    }
-}
-
-void rd_transfer_begin(randd_transfer *transfer)
-{
-    rd_local_plan(transfer);
-    cut_into_legs(transfer);
-    transfer->unfinished_legs = transfer->leg_count;
-    for (size_t i = 0; i < transfer->leg_count; i++) {
-        rd_leg *leg = &transfer->legs[i];
-        leg->transfer = transfer;
-        STAILQ_INIT(&leg->pieces);
-        rd_leg_continue(leg);
-    }
-}
-
-void rd_transfer_fail(randd_transfer *transfer, const rd_error *error)
-{
-    if (error != &transfer->error)
-        transfer->error = *error;
-    transfer->status = error->status;
-    transfer->client->news = true;
-    for (size_t i = 0; i < transfer->leg_count; i++)
-        rd_leg_detach(&transfer->legs[i]);
-}
-
-static randd_status check_first(const randd_transfer *transfer, const randd_reply *reply,
-                                rd_error *error)
-{
-    const char *dtype = transfer->query.message.dtype;
-    const rd_engine *engine = rd_engine_find(transfer->query.request.engine);
-    if ((*dtype && strcmp(dtype, reply->dtype) != 0) ||
-        (engine && engine->portable != reply->portable) ||
-        (transfer->planned && transfer->plan.value_bytes != reply->value_bytes))
-        return rd_fail(error, RANDD_ERR_PROTOCOL, "%s began other values than were asked for",
-                       reply->server);
-    if (transfer->kind == RD_FILL && transfer->total > transfer->capacity / reply->value_bytes)
-        return rd_fail(error, RANDD_ERR_INVALID,
-                       "the buffer has %zu bytes: too few for %" PRIu64 " values of %zu bytes",
-                       transfer->capacity, transfer->total, reply->value_bytes);
-    return RANDD_OK;
-}
-
-static randd_status check_same(const randd_reply *before, const randd_reply *reply, rd_error *error)
-{
-    if (strcmp(before->dtype, reply->dtype) != 0 || before->dims != reply->dims ||
-        before->value_bytes != reply->value_bytes || before->portable != reply->portable ||
-        before->words_per_draw != reply->words_per_draw ||
-        before->values_per_draw != reply->values_per_draw)
-        return rd_fail(error, RANDD_ERR_PROTOCOL, "%s and %s disagree on the shape of the values",
-                       before->server, reply->server);
-    if (!reply->portable && (strcmp(before->backend, reply->backend) != 0 ||
-                             before->curand_version != reply->curand_version))
-        return rd_fail(error, RANDD_ERR_MISMATCH,
-                       "these values are not portable: they began on the %s with cuRAND %u, and "
-                       "would go on on the %s with cuRAND %u",
-                       before->backend, before->curand_version, reply->backend,
-                       reply->curand_version);
-    return RANDD_OK;
-}
-
-randd_status rd_transfer_accept(randd_transfer *transfer, const randd_reply *reply, rd_error *error)
-{
-    randd_reply *shown = &transfer->reply.shown;
-    randd_status status =
-        transfer->started ? check_same(shown, reply, error) : check_first(transfer, reply, error);
-    if (status != RANDD_OK)
-        return status;
-    randd_reply next = *reply;
-    next.failovers = shown->failovers;
-    next.fell_back |= shown->fell_back;
-    rd_reply_copy(&transfer->reply, &next);
-    transfer->started = true;
-    transfer->client->news = true;
-    return RANDD_OK;
-}
-
-static randd_status outcome(randd_transfer *transfer)
-{
-    if (transfer->status != RANDD_OK && transfer->status != RANDD_AGAIN)
-        transfer->client->error = transfer->error;
-    return transfer->status;
-}
-
-static bool has_ended(randd_transfer *transfer)
-{
-    return transfer->status != RANDD_AGAIN;
-}
-
-randd_status rd_transfer_run(randd_transfer *transfer, randd_device_array **array)
-{
-    randd_client *client = transfer->client;
-    rd_transfer_begin(transfer);
-    rd_pump(transfer, has_ended, -1);
-    randd_status status = outcome(transfer);
-    if (transfer->started) {
-        rd_reply_copy(&client->last_reply, &transfer->reply.shown);
-        client->has_reply = true;
-    }
-    if (array && status == RANDD_OK) {
-        *array = transfer->array;
-        transfer->array = NULL;
-    }
-    free_transfer(transfer);
-    return status;
-}
-
-static randd_status new_fill(randd_client *client, const randd_request *request, void *out,
-                             size_t capacity, randd_transfer **transfer)
-{
-    randd_status status = rd_transfer_new(client, RD_FILL, request, transfer);
-    if (status == RANDD_OK) {
-        (*transfer)->out = out;
-        (*transfer)->capacity = out ? capacity : 0;
-    }
-    return status;
-}
-
-randd_status randd_fill(randd_client *client, const randd_request *request, void *out,
-                        size_t capacity)
-{
-    randd_transfer *transfer;
-    randd_status status = new_fill(client, request, out, capacity, &transfer);
-    return status == RANDD_OK ? rd_transfer_run(transfer, NULL) : status;
-}
-
-randd_status randd_shape(randd_client *client, const randd_request *request,
-                         const randd_reply **reply)
-{
-    randd_transfer *transfer;
-    randd_status status = rd_transfer_new(client, RD_SHAPE, request, &transfer);
-    if (status == RANDD_OK)
-        status = rd_transfer_run(transfer, NULL);
-    if (reply)
-        *reply = status == RANDD_OK ? randd_last_reply(client) : NULL;
-    return status;
-}
-
-static randd_status launch(randd_status status, randd_transfer **transfer)
-{
-    if (status == RANDD_OK) {
-        rd_transfer_begin(*transfer);
-        rd_settle((*transfer)->client);
+    /* With nothing to fetch, a subrequest still needs some source's answer. */
+    if (subrequest->next < subrequest->end || !(outcome == RD_DONE || transfer->job.sink.started)) {
+        find_source(route);
+    } else if (transfer->unassigned < transfer->job.sink.total) {
+        take_stripe(route);
+        find_source(route);
     } else {
-        *transfer = NULL;
+        if (--transfer->unfinished_routes == 0)
+            transfer->status = RANDD_OK;
+        transfer->transfers->run_queue.progress++;
     }
-    return status;
 }
 
-randd_status randd_start_fill(randd_client *client, const randd_request *request, void *out,
-                              size_t capacity, randd_transfer **transfer)
+static rd_route *first_route(const rd_subrequests *queue)
 {
-    return launch(new_fill(client, request, out, capacity, transfer), transfer);
+    return (rd_route *)TAILQ_FIRST(queue);
 }
 
-randd_status randd_start_read(randd_client *client, const randd_request *request,
-                              randd_transfer **transfer)
+bool rd_transfers_run_pending(rd_transfers *transfers)
 {
-    return launch(rd_transfer_new(client, RD_READ, request, transfer), transfer);
+    rd_subrequests *pending = &transfers->run_queue.pending;
+    for (rd_route *route;
+         (route = first_route(&transfers->retrying)) && route->search.retry_at <= rd_now();)
+        rd_subrequest_enqueue(&route->subrequest, pending);
+    bool any = !TAILQ_EMPTY(pending);
+    while (!TAILQ_EMPTY(pending))
+        run(first_route(pending));
+    return any;
 }
 
-static randd_status enter(randd_transfer *transfer, rd_transfer_kind kind)
+rd_time rd_transfers_wake_time(const rd_transfers *transfers, rd_time now)
 {
-    if (!transfer)
-        return RANDD_ERR_INVALID;
-    rd_client_enter(transfer->client);
-    if (transfer->kind != kind)
-        return rd_fail(&transfer->client->error, RANDD_ERR_INVALID,
-                       "randd_wait is for a fill, and randd_next_block for a read");
-    return transfer->status == RANDD_ERR_FORKED ? outcome(transfer) : RANDD_OK;
+    if (!TAILQ_EMPTY(&transfers->run_queue.producing))
+        return now;
+    const rd_route *route = first_route(&transfers->retrying);
+    return route ? route->search.retry_at : RD_NEVER;
 }
 
-randd_status randd_wait(randd_transfer *transfer, int timeout_ms)
+bool rd_transfers_produce(rd_transfers *transfers)
 {
-    randd_status status = enter(transfer, RD_FILL);
-    if (status != RANDD_OK)
-        return status;
-    rd_pump(transfer, has_ended, timeout_ms);
-    return outcome(transfer);
+    rd_subrequest *first = TAILQ_FIRST(&transfers->run_queue.producing);
+    if (!first)
+        return false;
+    rd_subrequest_enqueue(first, &transfers->run_queue.producing);
+    first->source->produce(first);
+    return true;
 }
 
-static rd_leg *leg_with_next_block(randd_transfer *transfer)
+/* A source on this thread makes a read's blocks only as they are asked for. */
+static rd_subrequest *holder_of_next_block(randd_transfer *transfer)
 {
-    for (size_t i = 0; i < transfer->leg_count; i++) {
-        rd_leg *leg = &transfer->legs[i];
-        if (leg->local && leg->next == transfer->position && STAILQ_EMPTY(&leg->pieces))
-            rd_local_step(leg);
-        const rd_piece *piece = STAILQ_FIRST(&leg->pieces);
-        if (piece && piece->block.position == transfer->position)
-            return leg;
+    const rd_reader *reader = &transfer->job.sink.reader;
+    for (size_t i = 0; i < transfer->route_count; i++) {
+        rd_subrequest *each = &transfer->routes[i].subrequest;
+        if (each->source && each->source->produce && each->next == reader->position) {
+            each->source->produce(each);
+            rd_transfers_run_pending(transfer->transfers);
+        }
+        if (rd_reader_can_lend(reader, &each->blocks))
+            return each;
     }
     return NULL;
 }
 
-static bool has_block_or_ended(randd_transfer *transfer)
+bool rd_transfer_is_ready(randd_transfer *transfer)
 {
-    return leg_with_next_block(transfer) || has_ended(transfer);
+    return (transfer->job.sink.target.kind == RD_READ && holder_of_next_block(transfer)) ||
+           transfer->status != RANDD_AGAIN;
 }
 
-static void take_back(randd_transfer *transfer)
+const randd_block *rd_transfer_lend(randd_transfer *transfer)
 {
-    rd_piece_pool_give_back(&transfer->pool, transfer->lent);
-    transfer->lent = NULL;
-}
-
-randd_status randd_next_block(randd_transfer *transfer, int timeout_ms, const randd_block **block)
-{
-    *block = NULL;
-    randd_status status = enter(transfer, RD_READ);
-    if (status != RANDD_OK)
-        return status;
-    take_back(transfer);
-    if (!rd_pump(transfer, has_block_or_ended, timeout_ms))
-        return RANDD_AGAIN;
-    /* Blocks that came before a failure are good, and go first. */
-    rd_leg *leg = leg_with_next_block(transfer);
-    if (!leg)
-        return transfer->status == RANDD_OK ? RANDD_END : outcome(transfer);
-    transfer->lent = rd_leg_lend(leg);
-    *block = &transfer->lent->block;
-    transfer->position += (*block)->count;
-    transfer->client->news = true;
-    rd_settle(transfer->client);
-    return RANDD_OK;
-}
-
-void randd_release_block(randd_transfer *transfer)
-{
-    if (!transfer)
-        return;
-    rd_client_enter(transfer->client);
-    take_back(transfer);
-    rd_settle(transfer->client);
-}
-
-const randd_reply *randd_transfer_reply(const randd_transfer *transfer)
-{
-    return transfer && transfer->started ? &transfer->reply.shown : NULL;
-}
-
-void randd_transfer_close(randd_transfer *transfer)
-{
-    if (!transfer)
-        return;
-    randd_client *client = transfer->client;
-    rd_client_enter(client);
-    free_transfer(transfer);
-    rd_settle(client);
+    rd_subrequest *holder = holder_of_next_block(transfer);
+    if (!holder)
+        return NULL;
+    const randd_block *block = rd_reader_lend(&transfer->job.sink.reader, &holder->blocks);
+    transfer->transfers->run_queue.progress++;
+    if (!holder->source && transfer->status == RANDD_AGAIN)
+        rd_subrequest_enqueue(holder, &holder->run_queue->pending);
+    else if (holder->source && holder->call)
+        holder->source->consume(holder, block->bytes);
+    return block;
 }

@@ -81,7 +81,7 @@ bool rd_read_real(const char *text, double *value)
     char *end;
     errno = 0;
     *value = strtod_l(text, &end, plain);
-    /* By bits, since a caller's denormals-are-zero mode would make a subnormal equal 0. */
+    /* Test the bits, since a caller's denormals-are-zero mode would make a subnormal equal 0. */
     uint64_t bits;
     memcpy(&bits, value, sizeof bits);
     bool lost = errno == ERANGE && (bits << 1 == 0 || isinf(*value));

@@ -11,7 +11,7 @@ bool rd_read_digits(const char *text, uint64_t *value);
 /* Any spelling of a whole number from 0 to 2^64 - 1, read exactly: 42, 0x2A, 1e9, 2.5e18. */
 bool rd_read_whole(const char *text, uint64_t *value);
 
-/* What strtod takes, but for leading space and numbers that would turn into zero or infinity. */
+/* Accepts what strtod does, except leading space and numbers that round to zero or infinity. */
 bool rd_read_real(const char *text, double *value);
 
 #endif

@@ -36,7 +36,7 @@ static bool read_integer(const char *text, randd_param *param)
     uint64_t size;
     if (!rd_read_whole(text + (negative || *text == '+'), &size))
         return false;
-    /* Minus zero is left to be a real. */
+    /* "-0" is not an integer here, so that it keeps its sign as a real. */
     if (negative && size - 1 > INT64_MAX)
         return false;
     param->type = negative ? RANDD_PARAM_INT : RANDD_PARAM_UINT;

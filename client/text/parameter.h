@@ -4,9 +4,9 @@
 
 #include "core/error.h"
 
-/* Types a value by its spelling, so that it needs no catalogue: a comma list is an array, a whole
- * number an exact integer, another number a real, and the rest a word. The parameter borrows name
- * and value, which is cut up. Errors: INVALID, NO_MEMORY. */
+/* Infers the type from the spelling, so it needs no catalogue: a comma list is an array, a whole
+ * number an exact integer, another number a real, and the rest a word. The parameter points into
+ * name and value, and value is modified in place. Errors: INVALID, NO_MEMORY. */
 randd_status rd_parameter_read(const char *name, char *value, randd_param *param, rd_error *error);
 
 /* Frees the array of a parameter that was read, successfully or not. */

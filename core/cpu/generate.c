@@ -1,4 +1,4 @@
-#include "core/generate.h"
+#include "core/cpu/generate.h"
 
 #include "core/cpu/words.h"
 #include "core/fp_mode.h"
@@ -17,7 +17,7 @@ _Static_assert(STACK_SCRATCH_BYTES >= 112 * RD_MAX_LANE_BYTES &&
                "generate.h promises that these tiles need no allocation");
 
 /* A bound. A row can start and end inside a quad. */
-static uint64_t most_quads(const rd_plan *plan, uint64_t count)
+static uint64_t max_quads(const rd_plan *plan, uint64_t count)
 {
     if (plan->streams > 1 || count <= RD_FOLD_LANES)
         return count;
@@ -28,9 +28,9 @@ static uint64_t most_quads(const rd_plan *plan, uint64_t count)
 static size_t lanes_before_line(const rd_plan *plan, const rd_cpu_kernels *kernels, uint64_t count,
                                 const unsigned char *out)
 {
-    if (kernels->sampler->kind != RD_DIRECT || count * plan->value_bytes < ALIGNING_BYTES)
+    if (kernels->variant->kind != RD_DIRECT || count * plan->value_bytes < ALIGNING_BYTES)
         return 0;
-    return -(uintptr_t)out % RD_LINE_BYTES / kernels->sampler->lane_bytes;
+    return -(uintptr_t)out % RD_LINE_BYTES / kernels->lane_bytes;
 }
 
 static void pack_rows(unsigned char *out, const unsigned char *from, size_t rows, size_t row_bytes,
@@ -45,29 +45,29 @@ static void pack_rows(unsigned char *out, const unsigned char *from, size_t rows
         memcpy(out + row * row_bytes, from + row * pitch, row_bytes);
 }
 
-/* Samples a tile of quads and writes the values that the patch wants. */
-static void emit(const rd_plan *plan, const rd_tile *tile, const rd_patch *patch,
+/* Samples a tile of quads and writes the values that the rectangle wants. */
+static void emit(const rd_plan *plan, const rd_tile *tile, const rd_rectangle *rectangle,
                  unsigned char *out)
 {
-    size_t lanes = patch->rows * patch->quads;
-    if (tile->kernels.sampler->kind == RD_VECTOR) {
-        rd_tile_sample_vectors(tile, plan, lanes, out);
+    size_t lanes = rectangle->rows * rectangle->quads;
+    if (tile->kernels.variant->kind == RD_VECTOR) {
+        rd_tile_sample_vectors(tile, lanes, out);
         return;
     }
-    bool whole = rd_patch_is_whole(plan, patch);
+    bool whole = rd_rectangle_is_whole(plan, rectangle);
     bool aligned = ((uintptr_t)out & (rd_dtype_bytes(plan->dtype) - 1)) == 0;
     if (whole && aligned && lanes == rd_round_up(lanes, tile->kernels.step)) {
         rd_tile_sample(tile, 0, lanes, out);
         return;
     }
     rd_tile_sample(tile, 0, lanes, tile->values);
-    size_t row_bytes = patch->values * plan->value_bytes;
-    size_t pitch = patch->quads * tile->kernels.sampler->lane_bytes;
+    size_t row_bytes = rectangle->values * plan->value_bytes;
+    size_t pitch = rectangle->quads * tile->kernels.lane_bytes;
     if (whole)
-        memcpy(out, tile->values, patch->rows * row_bytes);
+        memcpy(out, tile->values, rectangle->rows * row_bytes);
     else
-        pack_rows(out, tile->values + patch->skip * plan->value_bytes, patch->rows, row_bytes,
-                  pitch);
+        pack_rows(out, tile->values + rectangle->skip * plan->value_bytes, rectangle->rows,
+                  row_bytes, pitch);
 }
 
 static RD_NOINLINE void generate(const rd_plan *plan, const rd_tile *tile, uint64_t first,
@@ -76,12 +76,13 @@ static RD_NOINLINE void generate(const rd_plan *plan, const rd_tile *tile, uint6
     size_t lead = lanes_before_line(plan, &tile->kernels, count, out);
     rd_word_cache cache = {0};
     while (count) {
-        rd_patch patch = rd_patch_at(plan, first, count, lead ? lead : tile->planes.pitch);
+        rd_rectangle rectangle =
+            rd_rectangle_at(plan, first, count, lead ? lead : tile->planes.pitch);
         lead = 0;
-        uint64_t done = patch.rows * patch.values;
-        rd_words_fill(plan, &tile->kernels, &patch, &cache, tile->planes,
+        uint64_t done = rectangle.rows * rectangle.values;
+        rd_words_fill(plan, &tile->kernels, &rectangle, &cache, tile->planes,
                       (rd_destination){out, done * plan->value_bytes});
-        emit(plan, tile, &patch, out);
+        emit(plan, tile, &rectangle, out);
         first += done;
         count -= done;
         out += done * plan->value_bytes;
@@ -91,30 +92,29 @@ static RD_NOINLINE void generate(const rd_plan *plan, const rd_tile *tile, uint6
 static RD_NOINLINE void generate_from_words(const rd_plan *plan, const rd_tile *tile,
                                             const uint32_t *words, size_t draws, unsigned char *out)
 {
-    size_t tile_draws = tile->planes.pitch * RD_DRAWS_PER_QUAD(plan->words_per_draw);
+    size_t tile_draws = tile->planes.pitch * rd_draws_per_quad(*tile->kernels.variant);
     while (draws) {
         size_t taken = draws < tile_draws ? draws : tile_draws;
         size_t word_count = taken * plan->words_per_draw;
-        rd_patch patch = {
+        rd_rectangle rectangle = {
             .rows = 1, .quads = (word_count + 3) / 4, .values = taken * plan->values_per_draw};
-        for (size_t lane = 0; lane < patch.quads; lane++)
+        for (size_t lane = 0; lane < rectangle.quads; lane++)
             for (size_t word = 0, i = 4 * lane; word < 4; word++, i++)
                 rd_plane(tile->planes, word)[lane] = i < word_count ? words[i] : 0;
-        rd_tile_pad(tile->planes, patch.quads, tile->kernels.step);
-        emit(plan, tile, &patch, out);
+        rd_tile_pad(tile->planes, rectangle.quads, tile->kernels.step);
+        emit(plan, tile, &rectangle, out);
         words += word_count;
         draws -= taken;
-        out += patch.values * plan->value_bytes;
+        out += rectangle.values * plan->value_bytes;
     }
 }
 
-static inline randd_status generate_in(void *scratch, size_t scratch_bytes, const rd_plan *plan,
-                                       rd_isa isa, uint64_t first, uint64_t count, void *out,
-                                       rd_error *error)
+randd_status rd_generate_in(void *scratch, size_t scratch_bytes, const rd_plan *plan, rd_isa isa,
+                            uint64_t first, uint64_t count, void *out, rd_error *error)
 {
     rd_tile tile;
     randd_status status =
-        rd_tile_open(&tile, plan, isa, most_quads(plan, count), scratch, scratch_bytes, error);
+        rd_tile_open(&tile, plan, isa, max_quads(plan, count), scratch, scratch_bytes, error);
     if (status != RANDD_OK)
         return status;
     rd_fp_mode mode = rd_fp_mode_enter();
@@ -128,13 +128,7 @@ randd_status rd_generate(const rd_plan *plan, rd_isa isa, uint64_t first, uint64
                          rd_error *error)
 {
     alignas(RD_LINE_BYTES) unsigned char scratch[STACK_SCRATCH_BYTES];
-    return generate_in(scratch, sizeof scratch, plan, isa, first, count, out, error);
-}
-
-randd_status rd_generate_in(rd_scratch *scratch, const rd_plan *plan, rd_isa isa, uint64_t first,
-                            uint64_t count, void *out, rd_error *error)
-{
-    return generate_in(scratch->bytes, sizeof scratch->bytes, plan, isa, first, count, out, error);
+    return rd_generate_in(scratch, sizeof scratch, plan, isa, first, count, out, error);
 }
 
 randd_status rd_generate_from_words(const rd_plan *plan, rd_isa isa, const uint32_t *words,
@@ -151,10 +145,4 @@ randd_status rd_generate_from_words(const rd_plan *plan, rd_isa isa, const uint3
     rd_fp_mode_leave(&mode);
     rd_tile_close(&tile);
     return RANDD_OK;
-}
-
-void rd_generate_warm_up(void)
-{
-    rd_xorwow_jumps();
-    rd_mrg_jumps();
 }

@@ -1,27 +1,11 @@
 /* Makes a portable plan's values on the CPU. */
-#ifndef RD_CORE_GENERATE_H
-#define RD_CORE_GENERATE_H
+#ifndef RD_CORE_CPU_GENERATE_H
+#define RD_CORE_CPU_GENERATE_H
 
+#include "core/cpu/isa.h"
 #include "core/plan.h"
 
 #include <stdalign.h>
-
-/* Every instruction set gives the same bytes. */
-typedef enum rd_isa {
-    RD_ISA_PORTABLE,
-    RD_ISA_AVX2,
-    RD_ISA_AVX512,
-    RD_ISA_COUNT
-} rd_isa;
-
-const char *rd_isa_name(rd_isa isa);
-bool rd_isa_available(rd_isa isa);
-/* The one that $RANDD_ISA names, else the best available. Ask once and keep the answer.
- * Errors: INVALID (no such name), UNSUPPORTED (not on this CPU). */
-randd_status rd_isa_choose(rd_isa *isa, rd_error *error);
-
-/* Builds the xorwow and mrg32k3a jump tables now (milliseconds) rather than on first use. */
-void rd_generate_warm_up(void);
 
 /* Writes positions first to first + count - 1 to out, which may be unaligned and is never read. Any
  * number of threads may share a plan, and the caller's floating-point mode does not matter.
@@ -35,9 +19,9 @@ typedef struct rd_scratch {
     alignas(64) unsigned char bytes[200 << 10];
 } rd_scratch;
 
-/* The same, for a thread that has the stack for a scratch and should not allocate. */
-randd_status rd_generate_in(rd_scratch *scratch, const rd_plan *plan, rd_isa isa, uint64_t first,
-                            uint64_t count, void *out, rd_error *error);
+/* The same, for a thread that has the stack for an rd_scratch and should not allocate. */
+randd_status rd_generate_in(void *scratch, size_t scratch_bytes, const rd_plan *plan, rd_isa isa,
+                            uint64_t first, uint64_t count, void *out, rd_error *error);
 
 /* Writes the values of consecutive draws whose words are given, whatever the plan's address and
  * engine. Otherwise like rd_generate. */

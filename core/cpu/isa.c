@@ -1,35 +1,7 @@
-/* Chooses an instruction set and finds a plan's loops for it. */
-#include "core/cpu/tile.h"
+#include "core/cpu/isa.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are written in memory order");
-
-#ifdef __x86_64__
-#define FOR_EACH_ISA(prefix) prefix##_portable, prefix##_avx2, prefix##_avx512
-#else
-#define FOR_EACH_ISA(prefix) prefix##_portable
-#endif
-
-typedef const rd_cpu_sampler sampler_list[];
-#define RD_DISTRIBUTION(name) extern sampler_list FOR_EACH_ISA(rd_samplers_##name);
-#include "core/catalogue.def"
-#undef RD_DISTRIBUTION
-
-static const rd_cpu_sampler *const samplers[][RD_ISA_COUNT] = {
-#define RD_DISTRIBUTION(name) {FOR_EACH_ISA(rd_samplers_##name)},
-#include "core/catalogue.def"
-#undef RD_DISTRIBUTION
-};
-
-rd_cpu_kernels rd_cpu_kernels_for(const rd_plan *plan, rd_isa isa)
-{
-    static const rd_cpu_philox *const philox[RD_ISA_COUNT] = {FOR_EACH_ISA(&rd_philox)};
-    static const size_t steps[RD_ISA_COUNT] = {FOR_EACH_ISA(RD_STEP)};
-    return (rd_cpu_kernels){&samplers[plan->catalogue_index][isa][plan->sampler], philox[isa],
-                            &plan->constants, steps[isa]};
-}
 
 const char *rd_isa_name(rd_isa isa)
 {

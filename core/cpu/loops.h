@@ -1,135 +1,157 @@
-/* Wraps the samplers of one distribution, RD_NAME, in loops for one instruction set, RD_ISA. The
- * build includes this after the distribution's file. */
+/* Makes one distribution's loops for one instruction set, RD_ISA: see core/sampler.h. */
 #include "core/cpu/tile.h"
+
+#include <randd/sample/math/normal.h>
 
 #include <string.h>
 
 #ifdef __clang__
-#define RD_INDEPENDENT_LANES
+#define INDEPENDENT_LANES
 #elif RD_STEP > 1 && !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
 /* Two vectors at a time hide each other's latency. */
-#define RD_INDEPENDENT_LANES _Pragma("GCC ivdep") _Pragma("GCC unroll 2")
+#define INDEPENDENT_LANES _Pragma("GCC ivdep") _Pragma("GCC unroll 2")
 #else
-#define RD_INDEPENDENT_LANES _Pragma("GCC ivdep")
+#define INDEPENDENT_LANES _Pragma("GCC ivdep")
 #endif
 
-/* clang-format off */
-/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and statements. */
+RD_INLINE void load_lane(const uint32_t *planes, size_t pitch, size_t count, uint32_t *w)
+{
+    RD_UNROLL
+    for (size_t i = 0; i < count; i++)
+        w[i] = planes[i * pitch];
+}
 
-/* Runs statement for each lane, with the lane's words in w. gcc 11 misplaces a _Pragma that is in a
- * macro's argument, so the statement must hold none. */
-#define RD_EACH_LANE(words, statement)                                                             \
-    RD_INDEPENDENT_LANES                                                                           \
-    for (size_t lane = 0; lane < lanes; lane++) {                                                  \
-        uint32_t w[RD_MAX_SAMPLER_WORDS];                                                          \
-        RD_UNROLL                                                                                  \
-        for (size_t i = 0; i < (size_t)(words) * RD_DRAWS_PER_QUAD(words); i++)                    \
-            w[i] = planes[i * pitch + lane];                                                       \
-        statement;                                                                                 \
+RD_INLINE void run(uint32_t index, rd_dtype dtype, const void *constants, uint32_t group,
+                   const uint32_t *restrict planes, size_t pitch, size_t lanes,
+                   unsigned char *restrict out, uint32_t *restrict rejected)
+{
+    const rd_variant variant = RD_OF(distribution).variants[index];
+    const size_t draws = rd_draws_per_quad(variant);
+    const size_t draw_bytes = rd_quad_bytes(variant, dtype) / draws;
+    /* A local copy tells the compiler that no store changes them. */
+    const RD_OF(constants) c = *(const RD_OF(constants) *)constants;
+    _Alignas(RD_LINE_BYTES) double squares[RD_TILE_LANES];
+    lanes = rd_round_up(lanes, RD_STEP);
+    if (variant.staged) {
+        INDEPENDENT_LANES
+        for (size_t lane = 0; lane < lanes; lane++) {
+            uint32_t w[2];
+            load_lane(planes + lane, pitch, 2, w);
+            squares[lane] = rd_box_muller_square(w);
+        }
+    }
+    INDEPENDENT_LANES
+    for (size_t lane = 0; lane < lanes; lane++) {
+        uint32_t w[RD_MAX_ATTEMPT_WORDS];
+        load_lane(planes + lane, pitch, draws * variant.words, w);
+        RD_UNROLL
+        for (size_t draw = 0; draw < draws; draw++) {
+            /* Without the test, clang keeps the words of a lone draw in memory. */
+            rd_attempt attempt = {index, group, draws > 1 ? w + draw * variant.words : w,
+                                  variant.staged ? &squares[lane] : NULL};
+            rd_result result = RD_OF(attempt)(&c, attempt);
+            rd_store(rd_attempt_dtype(variant, dtype), result, variant.elements,
+                     out + (lane * draws + draw) * draw_bytes);
+            if (variant.kind != RD_DIRECT)
+                rejected[lane] = !result.accepted;
+        }
+    }
+}
+
+RD_INLINE void finish(uint32_t index, rd_dtype dtype, const void *constants, uint32_t dims,
+                      const double *restrict raw, size_t vectors, unsigned char *restrict out)
+{
+#if RD_HAS_VECTORS
+    const RD_OF(constants) c = *(const RD_OF(constants) *)constants;
+    const size_t bytes = rd_dtype_bytes(dtype);
+    double first_sums[RD_FOLD_LANES] = {0}, first_peaks[RD_FOLD_LANES] = {0};
+    for (uint32_t j = 0; j < dims; j++) {
+        uint32_t terms = RD_OF(terms)(&c, j);
+        double sums[RD_FOLD_LANES] = {0}, peaks[RD_FOLD_LANES] = {0};
+        for (uint32_t i = 0; i < terms; i++) {
+            /* gcc would unroll so short a loop into scalars before it tried to vectorise it. */
+#pragma GCC unroll 4
+            for (size_t v = 0; v < RD_FOLD_LANES; v++) {
+                rd_term term = {index, j, i, raw[(size_t)i * RD_FOLD_LANES + v]};
+                rd_fold fold = RD_OF(fold)(&c, term, (rd_fold){sums[v], peaks[v]});
+                sums[v] = fold.sum;
+                peaks[v] = fold.peak;
+            }
+        }
+        if (j == 0) {
+            memcpy(first_sums, sums, sizeof sums);
+            memcpy(first_peaks, peaks, sizeof peaks);
+        } else if (terms == 0) {
+            memcpy(sums, first_sums, sizeof sums);
+            memcpy(peaks, first_peaks, sizeof peaks);
+        }
+        union {
+            float narrow[RD_FOLD_LANES];
+            double wide[RD_FOLD_LANES];
+        } row;
+        unsigned char *finished = (unsigned char *)&row;
+#pragma GCC unroll 4
+        for (size_t v = 0; v < RD_FOLD_LANES; v++) {
+            rd_term term = {index, j, j, raw[(size_t)j * RD_FOLD_LANES + v]};
+            double value = RD_OF(finish)(&c, term, (rd_fold){sums[v], peaks[v]});
+            rd_store(dtype, rd_real(value), 1, finished + v * bytes);
+        }
+        for (size_t v = 0; v < vectors; v++)
+            memcpy(out + (v * dims + j) * bytes, finished + v * bytes, bytes);
+    }
+#else
+    (void)index, (void)dtype, (void)constants, (void)dims, (void)raw, (void)vectors, (void)out;
+#endif
+}
+
+#if RD_CAN_REJECT
+static rd_result fallback(const void *constants, uint32_t variant)
+{
+    return RD_OF(fallback)(constants, variant);
+}
+#endif
+
+/* C's stand-in for a template: run and finish with a constant variant and dtype. */
+#define SAMPLER(variant, width, run_name, finish_name)                                           \
+    static void run_name(const void *constants, uint32_t group, const uint32_t *restrict planes, \
+                         size_t pitch, size_t lanes, void *restrict out,                         \
+                         uint32_t *restrict rejected)                                            \
+    {                                                                                            \
+        rd_dtype dtype = rd_sampler_dtype(&RD_OF(distribution), variant, width);                 \
+        if (dtype)                                                                               \
+            run(variant, dtype, constants, group, planes, pitch, lanes, out, rejected);          \
+    }                                                                                            \
+    static void finish_name(const void *constants, uint32_t dims, const double *restrict raw,    \
+                            size_t vectors, unsigned char *restrict out)                         \
+    {                                                                                            \
+        rd_dtype dtype = rd_sampler_dtype(&RD_OF(distribution), variant, width);                 \
+        if (dtype && RD_OF(distribution).variants[variant].kind == RD_VECTOR)                    \
+            finish(variant, dtype, constants, dims, raw, vectors, out);                          \
     }
 
-#define RD_NO_HEADS(name, words)
-#define RD_HEADS(name, words)                                                                      \
-    _Alignas(64) double heads[RD_TILE_LANES];                                                      \
-    RD_EACH_LANE(words, heads[lane] = name##_head(w))
+SAMPLER(0, 0, run_0_32, finish_0_32)
+SAMPLER(0, 1, run_0_64, finish_0_64)
+SAMPLER(1, 0, run_1_32, finish_1_32)
+SAMPLER(1, 1, run_1_64, finish_1_64)
+SAMPLER(2, 0, run_2_32, finish_2_32)
+SAMPLER(2, 1, run_2_64, finish_2_64)
+SAMPLER(3, 0, run_3_32, finish_3_32)
+SAMPLER(3, 1, run_3_64, finish_3_64)
+SAMPLER(4, 0, run_4_32, finish_4_32)
+SAMPLER(4, 1, run_4_64, finish_4_64)
+SAMPLER(5, 0, run_5_32, finish_5_32)
+SAMPLER(5, 1, run_5_64, finish_5_64)
 
-/* The local copy of the constants tells the compiler that no store changes them. */
-#define RD_RUN_AFTER(FIRST_PASS, name, C, T, words, elements, statement)                           \
-    _Static_assert((words) <= RD_MAX_SAMPLER_WORDS && ((words) <= 2 || (words) % 4 == 0) &&        \
-                   RD_QUAD_BYTES(T, words, elements) <= RD_MAX_QUAD_BYTES,                         \
-                   #name " does not fit a tile");                                                  \
-    static void run_##name(const void *constants, uint32_t group, const uint32_t *restrict planes, \
-                           size_t pitch, size_t lanes, void *restrict tile,                        \
-                           uint32_t *restrict rejected)                                            \
-    {                                                                                              \
-        (void)group;                                                                               \
-        (void)rejected;                                                                            \
-        const C c = *(const C *)constants;                                                         \
-        lanes = rd_round_up(lanes, RD_STEP);                                                       \
-        FIRST_PASS(name, words)                                                                    \
-        RD_EACH_LANE(words,                                                                        \
-                     T *out = (T *)tile + lane * (elements) * RD_DRAWS_PER_QUAD(words);            \
-                     statement)                                                                    \
-    }
-#define RD_RUN(...) RD_RUN_AFTER(RD_NO_HEADS, __VA_ARGS__)
+_Static_assert(RD_MAX_VARIANTS == 6 && RD_WIDTHS == 2, "a sampler has no loops");
 
-#define RD_DIRECT_LOOPS(name, C, T, words, elements)                                               \
-    RD_INLINE void quad_##name(const C *c, const uint32_t *w, T *out)                              \
-    {                                                                                              \
-        RD_UNROLL                                                                                  \
-        for (size_t draw = 0; draw < RD_DRAWS_PER_QUAD(words); draw++)                             \
-            name(c, w + draw * (words), out + draw * (elements));                                  \
-    }                                                                                              \
-    RD_RUN(name, C, T, words, elements, quad_##name(&c, w, out))
-
-#undef RD_STAGED
-#define RD_STAGED(DIRECT, ...) DIRECT##_STAGED(__VA_ARGS__)
-
-#define RD_DIRECT_LOOPS_STAGED(name, C, T, words, elements)                                        \
-    _Static_assert(RD_DRAWS_PER_QUAD(words) == 1, #name " has too few words to be staged");        \
-    RD_RUN_AFTER(RD_HEADS, name, C, T, words, elements, name##_tail(&c, w, heads[lane], out))
-
-#define RD_REJECTING_LOOPS(name, C, T, words, elements)                                            \
-    RD_RUN(name, C, T, words, elements, rejected[lane] = !name(&c, w, out))                        \
-    static void give_up_##name(const void *constants, uint32_t group, void *out)                   \
-    {                                                                                              \
-        (void)group;                                                                               \
-        name##_give_up(constants, out);                                                            \
-    }
-
-/* gcc would unroll so short a loop into scalars before it tried to vectorise it. */
-#define RD_EACH_VECTOR(v) _Pragma("GCC unroll 4") for (size_t v = 0; v < RD_FOLD_LANES; v++)
-
-#define RD_VECTOR_LOOPS(name, C, T, words, elements)                                               \
-    RD_RUN(name, C, double, words, elements, rejected[lane] = !name(&c, group, w, out))            \
-    static void give_up_##name(const void *constants, uint32_t group, void *out)                   \
-    {                                                                                              \
-        name##_give_up(constants, group, out);                                                     \
-    }                                                                                              \
-    static void finish_##name(const void *constants, uint32_t dims, const double *restrict raw,    \
-                              size_t vectors, unsigned char *restrict out)                         \
-    {                                                                                              \
-        const C c = *(const C *)constants;                                                         \
-        double first_sums[RD_FOLD_LANES] = {0}, first_peaks[RD_FOLD_LANES] = {0};                  \
-        for (uint32_t j = 0; j < dims; j++) {                                                      \
-            uint32_t terms = name##_terms(&c, j);                                                  \
-            double sums[RD_FOLD_LANES] = {0}, peaks[RD_FOLD_LANES] = {0};                          \
-            for (uint32_t i = 0; i < terms; i++)                                                   \
-                RD_EACH_VECTOR(v) {                                                                \
-                    rd_fold fold = name##_fold(&c, j, i, (rd_fold){sums[v], peaks[v]},             \
-                                               raw[(size_t)i * RD_FOLD_LANES + v]);                \
-                    sums[v] = fold.sum;                                                            \
-                    peaks[v] = fold.peak;                                                          \
-                }                                                                                  \
-            if (j == 0) {                                                                          \
-                memcpy(first_sums, sums, sizeof sums);                                             \
-                memcpy(first_peaks, peaks, sizeof peaks);                                          \
-            } else if (terms == 0) {                                                               \
-                memcpy(sums, first_sums, sizeof sums);                                             \
-                memcpy(peaks, first_peaks, sizeof peaks);                                          \
-            }                                                                                      \
-            T finished[RD_FOLD_LANES];                                                             \
-            RD_EACH_VECTOR(v)                                                                      \
-                finished[v] = name##_finish(&c, j, (rd_fold){sums[v], peaks[v]},                   \
-                                            raw[(size_t)j * RD_FOLD_LANES + v]);                   \
-            for (size_t v = 0; v < vectors; v++)                                                   \
-                memcpy(out + (v * dims + j) * sizeof(T), &finished[v], sizeof(T));                 \
-        }                                                                                          \
-    }
-
-#define RD_DIRECT_ENTRY(name, C, T, words, elements) \
-    {RD_DIRECT, words, RD_QUAD_BYTES(T, words, elements), run_##name, NULL, NULL},
-#define RD_DIRECT_ENTRY_STAGED RD_DIRECT_ENTRY
-#define RD_REJECTING_ENTRY(name, C, T, words, elements) \
-    {RD_REJECTING, words, RD_QUAD_BYTES(T, words, elements), run_##name, give_up_##name, NULL},
-#define RD_VECTOR_ENTRY(name, C, T, words, elements) \
-    {RD_VECTOR, words, RD_QUAD_BYTES(double, words, elements), run_##name, give_up_##name, \
-     finish_##name},
-
-/* NOLINTEND(bugprone-macro-parentheses) */
-/* clang-format on */
-
-RD_SAMPLERS(RD_DIRECT_LOOPS, RD_REJECTING_LOOPS, RD_VECTOR_LOOPS)
-
-const rd_cpu_sampler RD_JOIN(RD_JOIN(rd_samplers, RD_NAME), RD_ISA)[] = {
-    RD_SAMPLERS(RD_DIRECT_ENTRY, RD_REJECTING_ENTRY, RD_VECTOR_ENTRY){0}};
+const rd_cpu_loops RD_JOIN(RD_OF(loops), RD_ISA) = {
+    .samplers = {{{run_0_32, finish_0_32}, {run_0_64, finish_0_64}},
+                 {{run_1_32, finish_1_32}, {run_1_64, finish_1_64}},
+                 {{run_2_32, finish_2_32}, {run_2_64, finish_2_64}},
+                 {{run_3_32, finish_3_32}, {run_3_64, finish_3_64}},
+                 {{run_4_32, finish_4_32}, {run_4_64, finish_4_64}},
+                 {{run_5_32, finish_5_32}, {run_5_64, finish_5_64}}},
+#if RD_CAN_REJECT
+    .fallback = fallback,
+#endif
+};

@@ -1,4 +1,4 @@
-#include "core/inline.h"
+#include <randd/sample/inline.h>
 
 #include <immintrin.h>
 

@@ -3,37 +3,77 @@
 
 #include <stdalign.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     SCAN_LANES = 8,
     VECTOR_TILE_ELEMENTS = 32768 /* so that raw components stay in L2 */
 };
 
-static size_t capacity(uint64_t quads, size_t raw_dims)
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are written in memory order");
+
+#ifdef __x86_64__
+#define FOR_EACH_ISA(prefix) prefix##_portable, prefix##_avx2, prefix##_avx512
+#else
+#define FOR_EACH_ISA(prefix) prefix##_portable
+#endif
+
+#define RD_DISTRIBUTION(name, kind) extern const rd_cpu_loops FOR_EACH_ISA(rd_##name##_loops);
+#include "core/catalogue.def"
+#undef RD_DISTRIBUTION
+
+static const rd_cpu_loops *const all_loops[][RD_ISA_COUNT] = {
+#define RD_DISTRIBUTION(name, kind) {FOR_EACH_ISA(&rd_##name##_loops)},
+#include "core/catalogue.def"
+#undef RD_DISTRIBUTION
+};
+
+void rd_cpu_kernels_init(rd_cpu_kernels *kernels, const rd_plan *plan, rd_isa isa)
 {
-    size_t most = RD_TILE_LANES;
-    if (raw_dims > VECTOR_TILE_ELEMENTS / RD_TILE_LANES)
-        most = VECTOR_TILE_ELEMENTS / raw_dims + 1;
-    return rd_round_up(quads < most ? quads : most, RD_FOLD_LANES);
+    static const rd_cpu_philox *const philox[RD_ISA_COUNT] = {FOR_EACH_ISA(&rd_philox)};
+    static const size_t steps[RD_ISA_COUNT] = {FOR_EACH_ISA(RD_STEP)};
+    kernels->plan = plan;
+    kernels->variant = rd_plan_variant(plan);
+    kernels->loops = all_loops[plan->catalogue_index][isa];
+    kernels->sampler = &kernels->loops->samplers[plan->choice.variant][rd_width_of(plan->dtype)];
+    kernels->philox = philox[isa];
+    kernels->lane_bytes = rd_quad_bytes(*kernels->variant, plan->dtype);
+    kernels->step = steps[isa];
 }
 
-static size_t plane_count(const rd_plan *plan, const rd_cpu_sampler *sampler)
+void rd_cpu_store_fallback(const rd_cpu_kernels *kernels, void *out)
 {
-    if (sampler->kind != RD_DIRECT || sampler->words > 4)
-        return 4 + sampler->words;
+    const rd_plan *plan = kernels->plan;
+    rd_result result = kernels->loops->fallback(&plan->constants, plan->choice.variant);
+    rd_store(rd_attempt_dtype(*kernels->variant, plan->dtype), result, kernels->variant->elements,
+             out);
+}
+
+static size_t capacity(uint64_t quads, size_t raw_dims)
+{
+    size_t limit = RD_TILE_LANES;
+    if (raw_dims > VECTOR_TILE_ELEMENTS / RD_TILE_LANES)
+        limit = VECTOR_TILE_ELEMENTS / raw_dims + 1;
+    return rd_round_up(quads < limit ? quads : limit, RD_FOLD_LANES);
+}
+
+static size_t plane_count(const rd_plan *plan, const rd_variant *variant)
+{
+    if (variant->kind != RD_DIRECT || variant->words > 4)
+        return 4 + variant->words;
     return plan->origin % 4 ? 8 : 4;
 }
 
 randd_status rd_tile_open(rd_tile *tile, const rd_plan *plan, rd_isa isa, uint64_t quads,
                           void *scratch, size_t scratch_bytes, rd_error *error)
 {
-    const rd_cpu_kernels kernels = rd_cpu_kernels_for(plan, isa);
-    const rd_cpu_sampler *sampler = kernels.sampler;
-    size_t raw_dims = sampler->kind == RD_VECTOR ? plan->dims : 0;
-    size_t lanes = capacity(quads, raw_dims);
-    size_t values = lanes * plane_count(plan, sampler) * sizeof(uint32_t);
-    size_t retries = values + lanes * sampler->lane_bytes;
-    size_t raw = retries + (sampler->kind == RD_DIRECT ? 0 : lanes * sampler->lane_bytes);
+    rd_cpu_kernels_init(&tile->kernels, plan, isa);
+    const rd_variant *variant = tile->kernels.variant;
+    size_t raw_dims = variant->kind == RD_VECTOR ? plan->dims : 0;
+    size_t lanes = capacity(quads, raw_dims), results = lanes * tile->kernels.lane_bytes;
+    size_t values = lanes * plane_count(plan, variant) * sizeof(uint32_t);
+    size_t retries = values + results;
+    size_t raw = retries + (variant->kind == RD_DIRECT ? 0 : results);
     size_t bytes = raw + lanes * raw_dims * sizeof(double);
 
     unsigned char *memory = scratch;
@@ -45,8 +85,6 @@ randd_status rd_tile_open(rd_tile *tile, const rd_plan *plan, rd_isa isa, uint64
             return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
         memory += -(uintptr_t)memory % RD_LINE_BYTES;
     }
-    /* Field by field: a wide load of what was just stored in parts would stall. */
-    tile->kernels = (rd_cpu_kernels){sampler, kernels.philox, kernels.constants, kernels.step};
     tile->planes = (rd_planes){(uint32_t *)memory, lanes};
     tile->values = memory + values;
     tile->retries = memory + retries;
@@ -60,13 +98,14 @@ static inline void run_attempt(const rd_tile *tile, rd_planes draws, uint32_t gr
                                uint32_t attempt, size_t lanes, void *out, uint32_t *rejected)
 {
     const rd_cpu_kernels *kernels = &tile->kernels;
-    size_t blocks = kernels->sampler->words / 4;
-    size_t own = attempt == 0 && kernels->sampler->kind != RD_VECTOR;
-    rd_planes words = rd_planes_from(tile->planes, own ? 0 : 4);
-    for (size_t n = own; n < blocks; n++)
-        kernels->philox->encrypt(draws, (uint32_t)(group * blocks + n), RD_SPILL_TAG | attempt,
-                                 lanes, rd_planes_from(words, 4 * n));
-    kernels->sampler->run(kernels->constants, group, words.words, words.pitch, lanes, out,
+    uint32_t first_spill = rd_first_spill(*kernels->variant, attempt);
+    rd_planes words = rd_planes_from(tile->planes, first_spill ? 0 : 4);
+    for (uint32_t n = first_spill; n < rd_blocks_of(*kernels->variant); n++) {
+        rd_spill_key key = rd_spill_key_of(*kernels->variant, group, attempt, n);
+        kernels->philox->encrypt(draws, key.low, key.high, lanes,
+                                 rd_planes_from(words, 4 * (size_t)n));
+    }
+    kernels->sampler->run(&kernels->plan->constants, group, words.words, words.pitch, lanes, out,
                           rejected);
 }
 
@@ -104,10 +143,9 @@ static void copy_lane(unsigned char *to, const unsigned char *from, size_t bytes
 static void retry(const rd_tile *tile, uint32_t group, size_t lanes, uint32_t *rejected,
                   unsigned char *out)
 {
-    const rd_cpu_sampler *sampler = tile->kernels.sampler;
-    size_t bytes = sampler->lane_bytes;
+    size_t bytes = tile->kernels.lane_bytes;
     const unsigned char *results = tile->retries;
-    rd_planes draws = tile->planes, gathered = rd_planes_from(draws, sampler->words);
+    rd_planes draws = tile->planes, gathered = rd_planes_from(draws, tile->kernels.variant->words);
     uint16_t pending[RD_TILE_LANES];
     size_t count = list_rejected(rejected, lanes, pending);
 
@@ -126,34 +164,29 @@ static void retry(const rd_tile *tile, uint32_t group, size_t lanes, uint32_t *r
         count = kept;
     }
     for (size_t i = 0; i < count; i++)
-        sampler->give_up(tile->kernels.constants, group, out + pending[i] * bytes);
+        rd_cpu_store_fallback(&tile->kernels, out + pending[i] * bytes);
 }
 
 void rd_tile_sample(const rd_tile *tile, uint32_t group, size_t lanes, void *out)
 {
     alignas(RD_LINE_BYTES) uint32_t rejected[RD_TILE_LANES];
     run_attempt(tile, tile->planes, group, 0, lanes, out, rejected);
-    if (tile->kernels.sampler->kind != RD_DIRECT)
+    if (tile->kernels.variant->kind != RD_DIRECT)
         retry(tile, group, lanes, rejected, out);
-}
-
-static size_t vectors_from(size_t first, size_t lanes)
-{
-    return lanes - first < RD_FOLD_LANES ? lanes - first : RD_FOLD_LANES;
 }
 
 /* Fills raw with one run for each RD_FOLD_LANES vectors, laid out as finish reads it. */
 static void make_components(const rd_tile *tile, uint32_t dims, size_t lanes, double *restrict raw)
 {
     const double *groups = (const double *)tile->values;
-    uint32_t group_size = tile->kernels.sampler->lane_bytes / sizeof(double);
+    uint32_t group_size = tile->kernels.variant->elements;
     for (uint32_t i = 0; i < dims; i++) {
         if (i % group_size == 0)
             rd_tile_sample(tile, i / group_size, lanes, tile->values);
         for (size_t first = 0; first < lanes; first += RD_FOLD_LANES) {
             double *row = raw + first * dims + (size_t)i * RD_FOLD_LANES;
             const double *member = groups + first * group_size + i % group_size;
-            size_t vectors = vectors_from(first, lanes);
+            size_t vectors = MIN(lanes - first, RD_FOLD_LANES);
             for (size_t v = 0; v < vectors; v++)
                 row[v] = member[v * group_size];
             for (size_t v = vectors; v < RD_FOLD_LANES; v++)
@@ -162,12 +195,12 @@ static void make_components(const rd_tile *tile, uint32_t dims, size_t lanes, do
     }
 }
 
-void rd_tile_sample_vectors(const rd_tile *tile, const rd_plan *plan, size_t lanes,
-                            unsigned char *out)
+void rd_tile_sample_vectors(const rd_tile *tile, size_t lanes, unsigned char *out)
 {
     const rd_cpu_kernels *kernels = &tile->kernels;
+    const rd_plan *plan = kernels->plan;
     make_components(tile, plan->dims, lanes, tile->raw);
     for (size_t lane = 0; lane < lanes; lane += RD_FOLD_LANES)
-        kernels->sampler->finish(kernels->constants, plan->dims, tile->raw + lane * plan->dims,
-                                 vectors_from(lane, lanes), out + lane * plan->value_bytes);
+        kernels->sampler->finish(&plan->constants, plan->dims, tile->raw + lane * plan->dims,
+                                 MIN(lanes - lane, RD_FOLD_LANES), out + lane * plan->value_bytes);
 }

@@ -3,8 +3,8 @@
 #ifndef RD_CORE_CPU_TILE_H
 #define RD_CORE_CPU_TILE_H
 
-#include "core/generate.h"
-#include "core/sampler.h"
+#include "core/cpu/isa.h"
+#include "core/plan.h"
 
 #include <stdlib.h>
 
@@ -13,7 +13,7 @@ enum {
     RD_TILE_LANES = 512, /* at most */
     RD_FOLD_LANES = 16,  /* vectors that are finished side by side; a multiple of every step */
     /* Of a tile's memory, except for raw components. */
-    RD_MAX_LANE_BYTES = 4 * (4 + RD_MAX_SAMPLER_WORDS) + 2 * RD_MAX_QUAD_BYTES
+    RD_MAX_LANE_BYTES = 4 * (4 + RD_MAX_ATTEMPT_WORDS) + 2 * RD_MAX_QUAD_BYTES
 };
 
 /* Arrays of pitch lanes each, one after another. */
@@ -32,21 +32,21 @@ static inline rd_planes rd_planes_from(rd_planes planes, size_t index)
     return (rd_planes){rd_plane(planes, index), planes.pitch};
 }
 
-/* A sampler's loops for one instruction set; a list of them ends with a zeroed one. To spare them a
- * scalar tail they round lanes up to the set's step; spare lanes hold any words. */
+/* A sampler's loops for one instruction set. To spare them a scalar tail they round lanes up to the
+ * set's step; spare lanes hold any words. */
 typedef struct rd_cpu_sampler {
-    rd_sampler_kind kind;
-    uint32_t words;
-    uint32_t lane_bytes; /* written by run */
-    /* Plane i holds the sampler's w[i]. rejected is not written by a direct sampler. */
+    /* Plane i holds the attempt's w[i]. rejected is not written by a direct sampler. */
     void (*run)(const void *constants, uint32_t group, const uint32_t *planes, size_t pitch,
                 size_t lanes, void *out, uint32_t *rejected);
-    void (*give_up)(const void *constants, uint32_t group, void *out);
-    /* Finishes up to RD_FOLD_LANES vectors. Component i of vector v is raw[i * RD_FOLD_LANES + v].
-     */
+    /* For up to RD_FOLD_LANES vectors. Component i of vector v is raw[i * RD_FOLD_LANES + v]. */
     void (*finish)(const void *constants, uint32_t dims, const double *raw, size_t vectors,
                    unsigned char *out);
 } rd_cpu_sampler;
+
+typedef struct rd_cpu_loops {
+    rd_cpu_sampler samplers[RD_MAX_VARIANTS][RD_WIDTHS];
+    rd_result (*fallback)(const void *constants, uint32_t variant);
+} rd_cpu_loops;
 
 /* Where a tile's values will go. Fetching it while Philox computes hides the memory's latency. */
 typedef struct rd_destination {
@@ -67,10 +67,13 @@ typedef struct rd_cpu_philox {
 } rd_cpu_philox;
 
 typedef struct rd_cpu_kernels {
+    const rd_plan *plan;
+    const rd_variant *variant;
+    const rd_cpu_loops *loops;
     const rd_cpu_sampler *sampler;
     const rd_cpu_philox *philox;
-    const void *constants;
-    size_t step; /* a power of two */
+    size_t lane_bytes; /* written by run */
+    size_t step;       /* a power of two */
 } rd_cpu_kernels;
 
 #define RD_STEP_portable 1
@@ -80,7 +83,9 @@ typedef struct rd_cpu_kernels {
 
 extern const rd_cpu_philox rd_philox_portable, rd_philox_avx2, rd_philox_avx512;
 
-rd_cpu_kernels rd_cpu_kernels_for(const rd_plan *plan, rd_isa isa);
+void rd_cpu_kernels_init(rd_cpu_kernels *kernels, const rd_plan *plan, rd_isa isa);
+/* Writes a lane's fallback as run would. */
+void rd_cpu_store_fallback(const rd_cpu_kernels *kernels, void *out);
 
 static inline size_t rd_round_up(size_t lanes, size_t step)
 {
@@ -121,7 +126,6 @@ static inline void rd_tile_close(rd_tile *tile)
 void rd_tile_sample(const rd_tile *tile, uint32_t group, size_t lanes, void *out);
 
 /* The same for a vector sampler, but out is written exactly and needs no alignment. */
-void rd_tile_sample_vectors(const rd_tile *tile, const rd_plan *plan, size_t lanes,
-                            unsigned char *out);
+void rd_tile_sample_vectors(const rd_tile *tile, size_t lanes, unsigned char *out);
 
 #endif

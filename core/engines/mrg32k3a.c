@@ -26,7 +26,7 @@ static void build_jumps(void)
     }
 }
 
-const rd_mrg_jump *rd_mrg_jumps(void)
+static const void *all_jumps(void)
 {
     pthread_once(&jumps_built, build_jumps);
     return jumps;
@@ -46,15 +46,33 @@ bool rd_mrg_seed_is_dead(uint64_t seed)
     return (state.first[0] | state.first[1]) == 0 || (state.second[0] | state.second[1]) == 0;
 }
 
-rd_mrg rd_mrg_at(uint64_t seed, uint64_t stream, uint64_t word)
+static void seek(void *state, uint64_t seed, uint64_t stream, uint64_t word)
 {
-    rd_mrg state = seeded(seed);
-    rd_mrg_skip(&state, rd_mrg_jumps() + RD_MRG_STREAM_LOG2, stream);
-    rd_mrg_skip(&state, jumps, word);
-    return state;
+    rd_mrg local = seeded(seed);
+    rd_mrg_skip(&local, all_jumps(), word);
+    rd_mrg_skip(&local, jumps + RD_MRG_STREAM_LOG2, stream);
+    *(rd_mrg *)state = local;
 }
 
-void rd_mrg_next_stream(rd_mrg *state)
+static void next_stream(void *state)
 {
     rd_mrg_skip(state, jumps + RD_MRG_STREAM_LOG2, 1);
 }
+
+static void read_words(void *state, size_t count, uint32_t *restrict words)
+{
+    for (size_t i = 0; i < count; i++)
+        words[i] = rd_mrg_next(state);
+}
+
+static void read_quads(void *state, size_t quads, uint32_t *restrict planes, size_t pitch)
+{
+    rd_mrg local = *(rd_mrg *)state;
+    for (size_t i = 0; i < quads; i++)
+        for (size_t j = 0; j < 4; j++)
+            planes[j * pitch + i] = rd_mrg_next(&local);
+    *(rd_mrg *)state = local;
+}
+
+const rd_serial_engine rd_mrg_engine = {seek,       next_stream, read_words,
+                                        read_quads, all_jumps,   sizeof jumps};

@@ -2,7 +2,9 @@
 #ifndef RD_CORE_ENGINES_MRG32K3A_H
 #define RD_CORE_ENGINES_MRG32K3A_H
 
-#include "core/inline.h"
+#include "core/engines/serial.h"
+
+#include <randd/sample/inline.h>
 
 #define RD_MRG_M1 UINT64_C(4294967087)
 #define RD_MRG_M2 UINT64_C(4294944443)
@@ -61,13 +63,9 @@ RD_INLINE void rd_mrg_skip(rd_mrg *state, const rd_mrg_jump *powers, uint64_t ti
         }
 }
 
-/* RD_MRG_JUMP_COUNT jumps, of which the nth moves 2^n words. */
-const rd_mrg_jump *rd_mrg_jumps(void);
+extern const rd_serial_engine rd_mrg_engine;
+
 /* Whether the seed makes a component zero for ever. */
 bool rd_mrg_seed_is_dead(uint64_t seed);
-/* The state whose next output is this word. */
-rd_mrg rd_mrg_at(uint64_t seed, uint64_t stream, uint64_t word);
-/* Moves a state from rd_mrg_at to the same word of the next stream. */
-void rd_mrg_next_stream(rd_mrg *state);
 
 #endif

@@ -44,25 +44,42 @@ static void jump(rd_xorwow *state, const rd_xorwow_jump *powers, uint64_t times)
         apply(&powers[__builtin_ctzll(times)], state->shift);
 }
 
-const rd_xorwow_jump *rd_xorwow_jumps(void)
+static const void *all_jumps(void)
 {
     pthread_once(&jumps_built, build_jumps);
     return jumps;
 }
 
-rd_xorwow rd_xorwow_at(uint64_t seed, uint64_t stream, uint64_t word)
+static void seek(void *state, uint64_t seed, uint64_t stream, uint64_t word)
 {
     uint32_t low = 1099087573U * ((uint32_t)seed ^ 0xAAD26B49U);
     uint32_t high = 2591861531U * ((uint32_t)(seed >> 32) ^ 0xF7DCEFDDU);
-    rd_xorwow state = {
+    *(rd_xorwow *)state = (rd_xorwow){
         {123456789U + low, 362436069U ^ low, 521288629U + high, 88675123U ^ high, 5783321U + low},
         6615241U + low + high + RD_XORWOW_INCREMENT * (uint32_t)word};
-    jump(&state, rd_xorwow_jumps() + RD_XORWOW_STREAM_LOG2, stream);
-    jump(&state, jumps, word);
-    return state;
+    jump(state, all_jumps(), word);
+    jump(state, jumps + RD_XORWOW_STREAM_LOG2, stream);
 }
 
-void rd_xorwow_next_stream(rd_xorwow *state)
+static void next_stream(void *state)
 {
-    apply(&jumps[RD_XORWOW_STREAM_LOG2], state->shift);
+    jump(state, jumps + RD_XORWOW_STREAM_LOG2, 1);
 }
+
+static void read_words(void *state, size_t count, uint32_t *restrict words)
+{
+    for (size_t i = 0; i < count; i++)
+        words[i] = rd_xorwow_next(state);
+}
+
+static void read_quads(void *state, size_t quads, uint32_t *restrict planes, size_t pitch)
+{
+    rd_xorwow local = *(rd_xorwow *)state;
+    for (size_t i = 0; i < quads; i++)
+        for (size_t j = 0; j < 4; j++)
+            planes[j * pitch + i] = rd_xorwow_next(&local);
+    *(rd_xorwow *)state = local;
+}
+
+const rd_serial_engine rd_xorwow_engine = {seek,       next_stream, read_words,
+                                           read_quads, all_jumps,   sizeof jumps};

@@ -2,7 +2,9 @@
 #ifndef RD_CORE_ENGINES_XORWOW_H
 #define RD_CORE_ENGINES_XORWOW_H
 
-#include "core/inline.h"
+#include "core/engines/serial.h"
+
+#include <randd/sample/inline.h>
 
 #define RD_XORWOW_WORDS 5
 #define RD_XORWOW_INCREMENT 362437U
@@ -32,11 +34,6 @@ typedef struct rd_xorwow_jump {
     uint32_t rows[32 * RD_XORWOW_WORDS][RD_XORWOW_WORDS];
 } rd_xorwow_jump;
 
-/* Entry n moves the shift register by 2^n words. */
-const rd_xorwow_jump *rd_xorwow_jumps(void);
-/* The state whose next output is this word. */
-rd_xorwow rd_xorwow_at(uint64_t seed, uint64_t stream, uint64_t word);
-/* Moves a state from rd_xorwow_at to the same word of the next stream. */
-void rd_xorwow_next_stream(rd_xorwow *state);
+extern const rd_serial_engine rd_xorwow_engine;
 
 #endif

@@ -13,17 +13,18 @@ typedef enum rd_memory {
     RD_MEMORY_DEVICE  /* from rd_cuda_share */
 } rd_memory;
 
-typedef struct rd_task {
+/* One block to fill. */
+typedef struct rd_fill_job {
     const rd_plan *plan;
-    uint64_t plan_serial;  /* not 0, and never that of another plan: the key of cached tables */
+    uint64_t plan_serial;  /* unique to the plan, and not 0: the key of cached tables */
     uint64_t first, count; /* positions; count is not 0 */
     void *out;             /* written, never read: a client may be changing it */
     rd_memory memory;
     int device;                   /* the CUDA ordinal of RD_MEMORY_DEVICE */
-    const atomic_bool *cancelled; /* long work looks at it, and may then give RANDD_ERR_CANCELLED */
-    bool resumed;                 /* fill has given RANDD_AGAIN for it */
-    atomic_uint *progress;        /* long work counts up here, to restart its deadline */
-} rd_task;
+    const atomic_bool *cancelled; /* a long fill checks it, and may give RANDD_ERR_CANCELLED */
+    bool resumed;                 /* an earlier call for this job gave RANDD_AGAIN */
+    atomic_uint *progress;        /* a long fill increments it to restart its deadline */
+} rd_fill_job;
 
 typedef struct rd_backend rd_backend;
 
@@ -31,11 +32,11 @@ struct rd_backend {
     const char *description; /* for the start-up line */
     unsigned workers;        /* threads that may be in fill at once */
 
-    /* worker is below workers and always the same thread. On return, failed or not, nothing more is
-     * written to out. RANDD_ERR_DEVICE means that the GPU is lost to this process. If fill never
-     * returns, all that the task points to must be left alone for ever. RANDD_AGAIN asks for
-     * another call, after the tasks that are waiting. */
-    randd_status (*fill)(rd_backend *backend, unsigned worker, const rd_task *task,
+    /* worker is below workers, and each number is one thread. On return, failed or not, nothing
+     * more is written to out. RANDD_ERR_DEVICE means that the GPU is lost to this process. If fill
+     * never returns, nothing that the job points to may be freed or reused. RANDD_AGAIN asks for
+     * another call, after the jobs that are waiting. */
+    randd_status (*fill)(rd_backend *backend, unsigned worker, const rd_fill_job *job,
                          rd_error *error);
     void (*close)(rd_backend *backend);
 };

@@ -2,7 +2,7 @@
 #ifndef RD_DAEMON_BACKEND_CPU_H
 #define RD_DAEMON_BACKEND_CPU_H
 
-#include "core/generate.h"
+#include "core/cpu/generate.h"
 #include "daemon/backend/backend.h"
 
 /* Errors: NO_MEMORY. */

@@ -1,4 +1,5 @@
 /* Rules that span keys, or that depend on the host. */
+#include "daemon/config/config.h"
 #include "daemon/config/keys.h"
 #include "daemon/config/quantity.h"
 #include "proto/address.h"
@@ -8,18 +9,13 @@
 #include <string.h>
 #include <strings.h>
 
-static unsigned line_of(const rd_config *config, const char *key, size_t index)
-{
-    return config->lines[rd_key_find(key) - rd_keys][index];
-}
-
 /* Fails with the place where this value of the key was set. */
-static randd_status blame(const rd_config *config, const char *key, size_t index,
-                          const char *problem, rd_error *error)
+static randd_status refuse_value(const rd_config *config, const char *key, size_t index,
+                                 const char *problem, rd_error *error)
 {
     rd_config_text value;
     rd_key_format(rd_key_find(key), config, index, value);
-    unsigned line = line_of(config, key, index);
+    unsigned line = config->lines[rd_key_find(key) - rd_keys][index];
     if (line == 0)
         return rd_fail(error, RANDD_ERR_INVALID, "--%s: '%s' %s", key, value, problem);
     return rd_fail(error, RANDD_ERR_INVALID, "%s:%u: %s: '%s' %s", config->file, line, key, value,
@@ -43,12 +39,12 @@ static randd_status check_listener(const rd_config *config, size_t index, rd_err
     if (rd_address_parse(&address, config->listen.items[index], error) != RANDD_OK)
         return error->status;
     if (address.kind == RD_ADDRESS_TCP && !config->allow_plaintext && !is_loopback(address.host))
-        return blame(config, "listen", index,
-                     "is plain TCP beyond loopback: use tls:HOST:PORT, or --allow-plaintext",
-                     error);
+        return refuse_value(config, "listen", index,
+                            "is plain TCP beyond loopback: use tls:HOST:PORT, or --allow-plaintext",
+                            error);
     if (address.kind == RD_ADDRESS_TLS && !*config->tls.certificate)
-        return blame(config, "listen", index, "needs tls-certificate, tls-key and tls-client-ca",
-                     error);
+        return refuse_value(config, "listen", index,
+                            "needs tls-certificate, tls-key and tls-client-ca", error);
     return RANDD_OK;
 }
 
@@ -56,11 +52,11 @@ static randd_status check_tls(const rd_config *config, rd_error *error)
 {
     const rd_tls_files *tls = &config->tls;
     if (*tls->certificate && !*tls->key)
-        return blame(config, "tls-certificate", 0, "needs tls-key", error);
+        return refuse_value(config, "tls-certificate", 0, "needs tls-key", error);
     if (*tls->key && !*tls->client_ca)
-        return blame(config, "tls-key", 0, "needs tls-client-ca", error);
+        return refuse_value(config, "tls-key", 0, "needs tls-client-ca", error);
     if (*tls->client_ca && !*tls->certificate)
-        return blame(config, "tls-client-ca", 0, "needs tls-certificate", error);
+        return refuse_value(config, "tls-client-ca", 0, "needs tls-certificate", error);
     return RANDD_OK;
 }
 
@@ -70,9 +66,9 @@ randd_status rd_config_check(const rd_config *config, rd_error *error)
         if (check_listener(config, i, error) != RANDD_OK)
             return error->status;
     if (config->backend == RD_BACKEND_CPU && config->require_gpu)
-        return blame(config, "backend", 0, "contradicts require-gpu", error);
+        return refuse_value(config, "backend", 0, "contradicts require-gpu", error);
     if (config->pool_bytes < 2 * config->block_bytes)
-        return blame(config, "pool-size", 0, "is less than twice block-size", error);
+        return refuse_value(config, "pool-size", 0, "is less than twice block-size", error);
     return check_tls(config, error);
 }
 
@@ -85,7 +81,7 @@ randd_status rd_config_group(const rd_config *config, uint32_t *group, rd_error 
             number = entry->gr_gid;
         else if (!rd_quantity_parse(RD_KEY_COUNT, config->socket_group, &number) ||
                  number >= UINT32_MAX)
-            return blame(config, "socket-group", 0, "is not a group on this host", error);
+            return refuse_value(config, "socket-group", 0, "is not a group on this host", error);
     }
     *group = (uint32_t)number;
     return RANDD_OK;

@@ -1,4 +1,6 @@
 /* Puts the defaults, the file and the flags together. */
+#include "daemon/config/config.h"
+
 #include "core/names.h"
 #include "daemon/config/keys.h"
 #include "daemon/service/log.h"
@@ -9,7 +11,7 @@
 #include <string.h>
 
 enum {
-    LARGEST_FILE = 1 << 20
+    MAX_FILE_BYTES = 1 << 20
 };
 
 /* getopt's results. Key i gives OPTION_KEY + i. */
@@ -24,14 +26,16 @@ enum {
 typedef struct command_line {
     rd_command command;
     rd_config config;
-    bool given[RD_CONFIG_MOST_KEYS];
+    bool given[RD_CONFIG_MAX_KEYS];
 } command_line;
 
 void rd_config_defaults(rd_config *config)
 {
     memset(config, 0, sizeof *config);
-    for (size_t i = 0; i < rd_key_count; i++)
-        rd_key_reset(&rd_keys[i], config);
+    rd_error unused; /* a test checks that every default parses */
+    for (const rd_key *key = rd_keys; key < rd_keys + rd_key_count; key++)
+        if (*key->default_text)
+            rd_key_set(key, key->default_text, 0, config, &unused);
 }
 
 static randd_status take_flag(command_line *flags, int option, const char *value, rd_error *error)
@@ -65,7 +69,7 @@ static randd_status refuse_flag(const char *word, const struct option *options, 
 
 static randd_status read_flags(int argc, char *const argv[], command_line *flags, rd_error *error)
 {
-    struct option options[RD_CONFIG_MOST_KEYS + 5] = {
+    struct option options[RD_CONFIG_MAX_KEYS + 5] = {
         {"help", no_argument, NULL, OPTION_HELP},
         {"version", no_argument, NULL, OPTION_VERSION},
         {"check-config", no_argument, NULL, OPTION_CHECK},
@@ -98,13 +102,13 @@ static randd_status read_flags(int argc, char *const argv[], command_line *flags
 static randd_status read_file(rd_config *config, rd_error *error)
 {
     FILE *file = fopen(config->file, "re");
-    char *text = file ? malloc(LARGEST_FILE) : NULL;
-    size_t bytes = text ? fread(text, 1, LARGEST_FILE, file) : 0;
+    char *text = file ? malloc(MAX_FILE_BYTES) : NULL;
+    size_t bytes = text ? fread(text, 1, MAX_FILE_BYTES, file) : 0;
     randd_status status;
     if (!text || ferror(file))
         status =
             rd_fail(error, RANDD_ERR_INVALID, "cannot read %s: %s", config->file, strerror(errno));
-    else if (bytes == LARGEST_FILE)
+    else if (bytes == MAX_FILE_BYTES)
         status = rd_fail(error, RANDD_ERR_INVALID, "%s is too large for a configuration file",
                          config->file);
     else
@@ -135,19 +139,6 @@ randd_status rd_config_load(int argc, char *const argv[], rd_config *config, rd_
     return rd_config_check(config, error);
 }
 
-static bool same_value(const rd_key *key, const rd_config *a, const rd_config *b)
-{
-    size_t count = rd_key_value_count(key, a);
-    bool same = count == rd_key_value_count(key, b);
-    for (size_t i = 0; same && i < count; i++) {
-        rd_config_text a_text, b_text;
-        rd_key_format(key, a, i, a_text);
-        rd_key_format(key, b, i, b_text);
-        same = strcmp(a_text, b_text) == 0;
-    }
-    return same;
-}
-
 randd_status rd_config_reload(int argc, char *const argv[], const rd_config *running,
                               rd_config *next, rd_error *error)
 {
@@ -155,7 +146,9 @@ randd_status rd_config_reload(int argc, char *const argv[], const rd_config *run
     if (rd_config_load(argc, argv, next, &command, error) != RANDD_OK)
         return error->status;
     for (const rd_key *key = rd_keys; key < rd_keys + rd_key_count; key++) {
-        if (!key->reloads && !same_value(key, running, next)) {
+        /* A field starts zeroed and the flags never change, so equal values have equal bytes. */
+        if (!key->reloads && memcmp((const char *)running + key->offset,
+                                    (const char *)next + key->offset, key->bytes) != 0) {
             rd_log_line(RD_LOG_WARNING, "%s changes only at a restart", key->name);
             rd_key_copy(key, running, next);
         }

@@ -1,6 +1,7 @@
 /* The configuration file's syntax. inih splits the lines. Left alone it would cut a long line in
  * two, and take an indented key for more of the value above, so it is fed by next_line. */
 #include "core/names.h"
+#include "daemon/config/config.h"
 #include "daemon/config/keys.h"
 
 #include <ctype.h>
@@ -15,7 +16,7 @@ typedef struct parser {
     rd_error problem; /* the first; reading stops at it */
 } parser;
 
-/* Text pasted from a web page has them. */
+/* Text pasted from a web page has no-break spaces. */
 static bool no_break_space(const char *at, const char *end)
 {
     return end - at >= 2 && memcmp(at, "\xC2\xA0", 2) == 0;

@@ -9,7 +9,7 @@
 #define GIB (1024 * MIB)
 #define TIB (1024 * GIB)
 #define DAY_MS UINT64_C(86400000)
-#define FIELD(name) offsetof(rd_config, name)
+#define FIELD(name) offsetof(rd_config, name), sizeof((rd_config *)0)->name
 
 static randd_status check_listen(const char *text, rd_error *error)
 {
@@ -35,7 +35,7 @@ const rd_key rd_keys[] = {
     {"allow-plaintext", RD_KEY_SWITCH, FIELD(allow_plaintext), "", "false",
      .help = "allow plain TCP beyond loopback"},
     {"socket-mode", RD_KEY_MODE, FIELD(socket_mode), "OCTAL", "0666", "permissions of Unix sockets",
-     .most = 0777},
+     .max = 0777},
     {"socket-group", RD_KEY_TEXT, FIELD(socket_group), "GROUP", "",
      .help = "group of Unix sockets"},
     {"tls-certificate", RD_KEY_TEXT, FIELD(tls.certificate), "FILE", "",
@@ -50,12 +50,12 @@ const rd_key rd_keys[] = {
      .help = "exit rather than run without a GPU"},
     {"device", RD_KEY_LIST, FIELD(devices), "INDEX|UUID", "",
      .help = "a GPU to use instead of the first; may repeat"},
-    {"threads", RD_KEY_COUNT, FIELD(threads), "N", "auto", "CPU worker threads", .least = 1,
-     .most = 1024},
-    {"loops", RD_KEY_COUNT, FIELD(loops), "N", "auto", "threads that serve connections", .least = 1,
-     .most = RD_MOST_LOOPS},
+    {"threads", RD_KEY_COUNT, FIELD(threads), "N", "auto", "CPU worker threads", .min = 1,
+     .max = 1024},
+    {"loops", RD_KEY_COUNT, FIELD(loops), "N", "auto", "threads that serve connections", .min = 1,
+     .max = RD_MAX_LOOPS},
     {"gpu-timeout", RD_KEY_TIME, FIELD(gpu_timeout_ms), "TIME", "30s",
-     "a block that takes longer is a GPU fault", .least = 1, .most = DAY_MS},
+     "a block that takes longer is a GPU fault", .min = 1, .max = DAY_MS},
 
     {"metrics", RD_KEY_TEXT, FIELD(metrics), "HOST:PORT", "",
      "serve /metrics, /healthz and /readyz", .check = check_metrics, .heading = "Observing"},
@@ -63,47 +63,47 @@ const rd_key rd_keys[] = {
      "how much to log", .reloads = true},
 
     {"max-connections", RD_KEY_COUNT, FIELD(limits.connections), "N", "10000", "open connections",
-     .least = 1, .most = 1000000, .reloads = true, .heading = "Limits"},
+     .min = 1, .max = 1000000, .reloads = true, .heading = "Limits"},
     {"max-frame-size", RD_KEY_SIZE, FIELD(limits.frame_bytes), "SIZE", "16M",
-     "one message from a client", .least = KIB, .most = GIB, .reloads = true},
+     "one message from a client", .min = KIB, .max = GIB, .reloads = true},
     {"max-requests", RD_KEY_COUNT, FIELD(limits.requests), "N", "1024",
-     "requests in flight on one connection", .least = 1, .most = 65536, .reloads = true},
+     "requests in flight on one connection", .min = 1, .max = 65536, .reloads = true},
     {"max-host-memory", RD_KEY_SIZE, FIELD(limits.host_bytes), "SIZE", "4G",
-     "buffers, rings, tables and frames", .least = MIB, .most = 64 * TIB, .reloads = true},
+     "buffers, rings, tables and frames", .min = MIB, .max = 64 * TIB, .reloads = true},
     {"max-gpu-memory", RD_KEY_SIZE, FIELD(limits.gpu_bytes), "SIZE", "32G",
-     "GPU memory that clients map", .most = 64 * TIB, .reloads = true},
+     "GPU memory that clients map", .max = 64 * TIB, .reloads = true},
     {"tenant-memory-share", RD_KEY_PERCENT, FIELD(limits.tenant_memory_percent), "PERCENT", "75%",
-     "one tenant's part of each of those two", .least = 1, .most = 100, .reloads = true},
+     "one tenant's part of each of those two", .min = 1, .max = 100, .reloads = true},
     {"tenant-connections", RD_KEY_COUNT, FIELD(limits.tenant_connections), "N", "auto",
-     "one tenant's connections", .least = 1, .most = 1000000, .reloads = true},
+     "one tenant's connections", .min = 1, .max = 1000000, .reloads = true},
     {"handshake-timeout", RD_KEY_TIME, FIELD(limits.handshake_ms), "TIME", "10s",
-     "from connecting until the Hello", .least = 1, .most = DAY_MS, .reloads = true},
+     "from connecting until the Hello", .min = 1, .max = DAY_MS, .reloads = true},
     {"stall-timeout", RD_KEY_TIME, FIELD(limits.stall_ms), "TIME", "10min",
-     "for unread output or a half-sent frame", .least = 1, .most = 365 * DAY_MS, .reloads = true},
+     "for unread output or a half-sent frame", .min = 1, .max = 365 * DAY_MS, .reloads = true},
     {"drain-timeout", RD_KEY_TIME, FIELD(limits.drain_ms), "TIME", "2s",
-     "for requests in flight at a stop", .most = DAY_MS, .reloads = true},
+     "for requests in flight at a stop", .max = DAY_MS, .reloads = true},
     {"curand-seek-limit", RD_KEY_COUNT, FIELD(curand_seek_values), "N", "1e10",
-     "values that a curand-* seek may discard", .most = UINT64_MAX},
+     "values that a curand-* seek may discard", .max = UINT64_MAX},
 
     {"pool-size", RD_KEY_SIZE, FIELD(pool_bytes), "SIZE", "256M", "buffers for socket delivery",
-     .least = 128 * KIB, .most = TIB, .heading = "Tuning"},
+     .min = 128 * KIB, .max = TIB, .heading = "Tuning"},
     {"block-size", RD_KEY_SIZE, FIELD(block_bytes), "SIZE", "1M", "one block on a socket",
-     .least = 64 * KIB, .most = 64 * MIB},
+     .min = 64 * KIB, .max = 64 * MIB},
     {"socket-buffer", RD_KEY_SIZE, FIELD(socket_buffer_bytes), "SIZE", "auto",
-     "the kernel's send buffer of a connection", .least = 4 * KIB, .most = GIB},
+     "the kernel's send buffer of a connection", .min = 4 * KIB, .max = GIB},
     {"gpu-threshold", RD_KEY_SIZE, FIELD(gpu_threshold_bytes), "SIZE", "256K",
-     "the smallest request that auto gives the GPU", .most = 64 * TIB},
+     "the smallest request that auto gives the GPU", .max = 64 * TIB},
     {"ring-slots", RD_KEY_COUNT, FIELD(ring_slots), "N", "auto",
-     "slots of a mapping, unless the client says", .least = 1, .most = 64},
+     "slots of a mapping, unless the client says", .min = 1, .max = 64},
     {"ring-slot-size", RD_KEY_SIZE, FIELD(ring_slot_bytes), "SIZE", "auto", "the size of each",
-     .least = 64 * KIB, .most = GIB},
+     .min = 64 * KIB, .max = GIB},
     {"curand-generators", RD_KEY_COUNT, FIELD(curand_generators), "N", "64",
-     "cuRAND generators kept for reading on", .least = 1, .most = 4096},
+     "cuRAND generators kept for reading on", .min = 1, .max = 4096},
 };
 
 const size_t rd_key_count = sizeof rd_keys / sizeof *rd_keys;
 
-_Static_assert(sizeof rd_keys / sizeof *rd_keys <= RD_CONFIG_MOST_KEYS, "rd_config.lines is short");
+_Static_assert(sizeof rd_keys / sizeof *rd_keys <= RD_CONFIG_MAX_KEYS, "rd_config.lines is short");
 
 static bool same_name(const char *key, const char *typed)
 {

@@ -2,7 +2,8 @@
 #ifndef RD_DAEMON_CONFIG_KEYS_H
 #define RD_DAEMON_CONFIG_KEYS_H
 
-#include "daemon/config/config.h"
+#include "core/error.h"
+#include "daemon/config/settings.h"
 
 typedef enum rd_key_type {
     /* uint64_t */
@@ -21,11 +22,11 @@ typedef enum rd_key_type {
 typedef struct rd_key {
     const char *name;
     rd_key_type type;
-    size_t offset;        /* in rd_config */
-    const char *argument; /* as --help shows it */
-    const char *initial;  /* as a user would write it; "auto" allows that word, and stores 0 */
+    size_t offset, bytes;     /* of its field in rd_config */
+    const char *argument;     /* as --help shows it */
+    const char *default_text; /* as a user would write it; "auto" allows that word, and stores 0 */
     const char *help;
-    uint64_t least, most;
+    uint64_t min, max;
     randd_status (*check)(const char *text, rd_error *error);
     bool reloads;
     const char *heading; /* of the group of keys that starts here */
@@ -34,13 +35,12 @@ typedef struct rd_key {
 extern const rd_key rd_keys[];
 extern const size_t rd_key_count;
 
-/* Ignores letter case, and takes _ for -. NULL if there is none. */
+/* Ignores letter case, and accepts _ for -. NULL if there is none. */
 const rd_key *rd_key_find(const char *name);
 
 /* Sets the key's value, or adds to its list. line is 0 for a flag. */
 randd_status rd_key_set(const rd_key *key, const char *text, unsigned line, rd_config *config,
                         rd_error *error);
-void rd_key_reset(const rd_key *key, rd_config *config);
 void rd_key_copy(const rd_key *key, const rd_config *from, rd_config *to);
 
 /* 0 for a text that is not set. */

@@ -1,4 +1,5 @@
 /* The output of --help and --check-config. */
+#include "daemon/config/config.h"
 #include "daemon/config/keys.h"
 
 #include <string.h>
@@ -29,8 +30,8 @@ static void print_key_help(const rd_key *key, FILE *out)
         column = 0;
     }
     fprintf(out, "%*s%s", HELP_COLUMN - column, "", key->help);
-    if (*key->initial && key->type != RD_KEY_SWITCH)
-        fprintf(out, " (%s)", key->initial);
+    if (*key->default_text && key->type != RD_KEY_SWITCH)
+        fprintf(out, " (%s)", key->default_text);
     fputs(key->reloads ? " *\n" : "\n", out);
 }
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -60,7 +61,7 @@ static bool read_digits(const char **text, int base, uint64_t *value)
     return errno == 0;
 }
 
-/* Two decimals at most, so that the 10.000 of those who group with points is not taken for 10. */
+/* Two decimals at most, so that 10.000 with a thousands separator is not read as 10. */
 static uint64_t read_hundredths(const char **text)
 {
     uint64_t hundredths = 0;

@@ -2,12 +2,13 @@
 #include "daemon/config/keys.h"
 #include "daemon/config/quantity.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 static bool allows_auto(const rd_key *key)
 {
-    return strcmp(key->initial, "auto") == 0;
+    return strcmp(key->default_text, "auto") == 0;
 }
 
 static randd_status set_quantity(const rd_key *key, const char *text, uint64_t *field,
@@ -15,15 +16,15 @@ static randd_status set_quantity(const rd_key *key, const char *text, uint64_t *
 {
     uint64_t value = 0;
     if ((allows_auto(key) && strcasecmp(text, "auto") == 0) ||
-        (rd_quantity_parse(key->type, text, &value) && value >= key->least && value <= key->most)) {
+        (rd_quantity_parse(key->type, text, &value) && value >= key->min && value <= key->max)) {
         *field = value;
         return RANDD_OK;
     }
-    char least[RD_QUANTITY_TEXT_BYTES], most[RD_QUANTITY_TEXT_BYTES];
-    rd_quantity_format(key->type, key->least, least);
-    rd_quantity_format(key->type, key->most, most);
+    char min[RD_QUANTITY_TEXT_BYTES], max[RD_QUANTITY_TEXT_BYTES];
+    rd_quantity_format(key->type, key->min, min);
+    rd_quantity_format(key->type, key->max, max);
     return rd_fail(error, RANDD_ERR_INVALID, "'%.64s' is not %s from %s to %s%s", text,
-                   rd_quantity_description(key->type), least, most,
+                   rd_quantity_description(key->type), min, max,
                    allows_auto(key) ? ", or auto" : "");
 }
 
@@ -119,33 +120,9 @@ randd_status rd_key_set(const rd_key *key, const char *text, unsigned line, rd_c
     }
 }
 
-static size_t field_bytes(const rd_key *key)
-{
-    switch (key->type) {
-    case RD_KEY_SWITCH:
-        return sizeof(bool);
-    case RD_KEY_CHOICE:
-        return sizeof(unsigned);
-    case RD_KEY_TEXT:
-        return sizeof(rd_config_text);
-    case RD_KEY_LIST:
-        return sizeof(rd_config_list);
-    default:
-        return sizeof(uint64_t);
-    }
-}
-
-void rd_key_reset(const rd_key *key, rd_config *config)
-{
-    rd_error unused; /* a test reads every default back */
-    memset((char *)config + key->offset, 0, field_bytes(key));
-    if (*key->initial)
-        rd_key_set(key, key->initial, 0, config, &unused);
-}
-
 void rd_key_copy(const rd_key *key, const rd_config *from, rd_config *to)
 {
-    memcpy((char *)to + key->offset, (const char *)from + key->offset, field_bytes(key));
+    memcpy((char *)to + key->offset, (const char *)from + key->offset, key->bytes);
     memcpy(to->lines[key - rd_keys], from->lines[key - rd_keys], sizeof *to->lines);
 }
 

@@ -13,7 +13,7 @@
 enum {
     ACCEPTS_PER_EVENT = 64,
     PAUSE_MS = 100,
-    FEW_LOOPS = 2,               /* too few to set any aside */
+    FEW_LOOPS = 2,               /* with so few, any tenant may use them all */
     UNIX_BUFFER_BYTES = 1 << 20, /* the kernel lowers it to wmem_max */
     /* Stalled readers would otherwise use up the memory that the kernel allows all of TCP. */
     TCP_UNSENT_BYTES = 256 << 10,
@@ -22,7 +22,7 @@ enum {
     KEEPALIVE_INTERVAL_S = 20
 };
 
-/* A connection works without any of these. */
+/* Failure is ignored: a connection works without any of these options. */
 static void set_option(int socket, int level, int name, int value)
 {
     (void)setsockopt(socket, level, name, &value, sizeof value);
@@ -30,7 +30,7 @@ static void set_option(int socket, int level, int name, int value)
 
 static void tune(const rd_acceptor *acceptor, const rd_channel *channel)
 {
-    /* TCP sizes its own buffer, unless it is told one. */
+    /* TCP sizes its own buffer, unless a size is set. */
     if (acceptor->buffer_bytes || channel->is_unix)
         set_option(channel->socket, SOL_SOCKET, SO_SNDBUF,
                    acceptor->buffer_bytes ? acceptor->buffer_bytes : UNIX_BUFFER_BYTES);
@@ -43,7 +43,7 @@ static void tune(const rd_acceptor *acceptor, const rd_channel *channel)
     set_option(channel->socket, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_INTERVAL_S);
 }
 
-/* A TLS client is its address, in a name of its own, until it has shown its certificate. */
+/* Until it shows its certificate, a TLS client belongs to a provisional tenant for its address. */
 static void name_tenant(const rd_channel *channel, const struct sockaddr_storage *peer,
                         socklen_t length, char name[RD_TENANT_NAME_BYTES])
 {
@@ -59,17 +59,17 @@ static void name_tenant(const rd_channel *channel, const struct sockaddr_storage
     snprintf(name, RD_TENANT_NAME_BYTES, "%s %s", channel->tls ? "TLS caller" : "address", host);
 }
 
-/* Among all of them, or only those in the set. */
+/* The least loaded loop of the set, or of all loops if the set is NULL. */
 static rd_loop *lightest_loop(rd_acceptor *acceptor, const rd_loop_set *only)
 {
     rd_loop *best = &acceptor->loops[0];
-    unsigned least = UINT_MAX;
+    unsigned min_load = UINT_MAX;
     for (unsigned i = 0; i < acceptor->loop_count; i++) {
         rd_loop *loop = &acceptor->loops[(acceptor->next_loop + i) % acceptor->loop_count];
         unsigned load = atomic_load(&loop->load);
-        if (load < least && (!only || only->has[loop->index])) {
+        if (load < min_load && (!only || only->has[loop->index])) {
             best = loop;
-            least = load;
+            min_load = load;
         }
     }
     acceptor->next_loop = best->index + 1;
@@ -88,14 +88,14 @@ static rd_loop *choose_loop(rd_acceptor *acceptor, rd_tenant *tenant)
     return loop;
 }
 
-/* False if there is no room even to say why. */
+/* Keeps the refusal to send to the client. False if too many refused connections are open. */
 static bool note_refusal(const rd_acceptor *acceptor, rd_connection *connection,
                          const rd_error *refusal)
 {
     unsigned refused = 0;
     for (unsigned i = 0; i < acceptor->loop_count; i++)
         refused += atomic_load(&acceptor->loops[i].refused);
-    connection->refusal = refused < RD_MOST_REFUSED ? malloc(sizeof *refusal) : NULL;
+    connection->refusal = refused < RD_MAX_REFUSED ? malloc(sizeof *refusal) : NULL;
     if (connection->refusal)
         *connection->refusal = *refusal;
     return connection->refusal != NULL;
@@ -110,7 +110,7 @@ static bool start_tls(const rd_acceptor *acceptor, rd_channel *channel)
 static void admit(rd_acceptor *acceptor, const rd_listener *listener, int socket,
                   const struct sockaddr_storage *peer, socklen_t length)
 {
-    rd_metrics_count(acceptor->metrics, RD_COUNT_CONNECTIONS);
+    rd_metrics_count(RD_COUNT_CONNECTIONS);
     rd_connection *connection = calloc(1, sizeof *connection);
     if (!connection) {
         close(socket);

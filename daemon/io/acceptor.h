@@ -7,7 +7,7 @@
 
 enum {
     /* Connections past the limit that may be open at once, to be told why they are refused. */
-    RD_MOST_REFUSED = 128
+    RD_MAX_REFUSED = 128
 };
 
 typedef struct rd_acceptor {
@@ -16,12 +16,11 @@ typedef struct rd_acceptor {
     rd_loop *loops;
     unsigned loop_count;
     rd_tenants *tenants;
-    rd_metrics *metrics;
     SSL_CTX *tls;     /* may be replaced at any time */
     int buffer_bytes; /* 0: the acceptor chooses */
 
     size_t poll_count;
-    uv_poll_t polls[RD_MOST_LISTENERS];
+    uv_poll_t polls[RD_MAX_LISTENERS];
     uv_timer_t pause;
     unsigned next_loop;
 } rd_acceptor;

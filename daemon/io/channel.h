@@ -7,15 +7,15 @@
 #include <openssl/ssl.h>
 
 typedef struct rd_channel {
+    SSL *tls;
     int socket;
     bool is_unix;
-    SSL *tls;
-    /* False from when the socket has said "not now" until it is reported ready. */
+    /* False from when a call would block until polling reports the socket ready. */
     bool readable, writable;
     bool read_needs_write; /* TLS must send something before it can read on */
 } rd_channel;
 
-/* Gives OK with the name of the certificate's tenant, AGAIN, or the error TLS. */
+/* Gives OK with the name of the certificate's tenant, or AGAIN. Errors: TLS. */
 randd_status rd_channel_handshake(rd_channel *channel, char tenant[RD_TENANT_NAME_BYTES],
                                   rd_error *error);
 

@@ -1,57 +1,78 @@
 /* Joins one socket to its session.
  *
  * The acceptor makes a connection and hands it to a loop, whose thread alone touches it from then
- * on. Socket events and finished jobs only queue it for a turn; all reading and writing happens in
- * turns. Closing drops the socket at once, but the connection is freed only when libuv has let go
- * of it, it is in no queue, and its last job has come back. */
+ * on. Socket events and finished jobs only put it in the ready queue; all reading and writing
+ * happens in rd_connection_run. Closing drops the socket at once, but the connection is freed only
+ * when libuv has released it, it is in no queue, and its last job is done. */
 #ifndef RD_DAEMON_IO_CONNECTION_H
 #define RD_DAEMON_IO_CONNECTION_H
 
+#include "daemon/io/busy_poll.h"
 #include "daemon/io/channel.h"
-#include "daemon/io/vigil.h"
 
 #include <sys/queue.h>
 #include <uv.h>
 
+typedef enum rd_stage {
+    RD_STAGE_SERVING,
+    RD_STAGE_DRAINING, /* requests in flight may finish */
+    RD_STAGE_ABORTING, /* they are ended, and clients are told so */
+    RD_STAGE_CLOSING
+} rd_stage;
+
+/* What the connections of one loop share. */
+typedef struct rd_connection_host {
+    rd_session_host sessions;
+    rd_stage stage;
+    uint32_t drain_ms;
+    uv_loop_t uv;
+    rd_fair_queue ready; /* connections to run */
+    uint8_t input[64 << 10];
+} rd_connection_host;
+
 typedef enum rd_phase {
     RD_PHASE_TLS_HANDSHAKE,
-    RD_PHASE_TALKING,
+    RD_PHASE_SESSION,
     RD_PHASE_LINGERING, /* all is written; closing with input unread would reset the connection */
     RD_PHASE_CLOSING,
     RD_PHASE_CLOSED
 } rd_phase;
 
 typedef struct rd_connection {
-    rd_turn turn; /* first, so that a turn is its connection */
-    struct rd_loop *loop;
-    LIST_ENTRY(rd_connection) entry, timed_entry;
-    uv_poll_t poll;
+    rd_fair_item item; /* first, so that a queue item casts to its connection */
+    LIST_ENTRY(rd_connection) entry, timed_entry; /* the loop's, as is timed */
+
+    /* Set by the acceptor. */
     rd_channel channel;
     rd_tenant *tenant;
     rd_error *refusal; /* instead of a tenant */
-    rd_session *session;
 
+    rd_connection_host *host;
+    uv_poll_t poll;
+    rd_session *session;
     rd_phase phase;
     bool queued, timed;
     int polled_events;
     unsigned passed_over; /* events since it was queued */
     /* When each wait began, in the loop's milliseconds; 0: not waiting. */
-    uint64_t greeting_since, frame_since, output_since, lingering_since;
+    uint64_t hello_since, frame_since, output_since, lingering_since;
     uint64_t frames; /* received when frame_since was set */
 } rd_connection;
 
-/* These run on the connection's loop. */
-void rd_connection_start(rd_connection *connection);
-rd_outlook rd_connection_take_turn(rd_connection *connection);
-/* Takes a job that this connection submitted. */
-void rd_connection_job_done(rd_job *job);
+typedef struct rd_run_outcome {
+    rd_expectation expectation;
+    bool has_deadline; /* call rd_connection_check_time now and then */
+    bool finished;     /* free it */
+} rd_run_outcome;
+
+/* False if its socket cannot be polled. */
+bool rd_connection_start(rd_connection *connection, rd_connection_host *host);
+/* Does a bounded amount of work, for a connection that was popped from the ready queue. */
+rd_run_outcome rd_connection_run(rd_connection *connection);
+void rd_connection_job_done(rd_connection *connection, rd_job *job);
 void rd_connection_check_time(rd_connection *connection, bool pool_is_short);
-/* Acts on its loop's stage. */
-void rd_connection_wind_down(rd_connection *connection);
-
-/* For rd_session_host. */
-void rd_connection_submit(void *context, rd_job *job);
-
+/* Acts on its host's stage. */
+void rd_connection_apply_stage(rd_connection *connection);
 /* For one that has not started, or has closed. */
 void rd_connection_free(rd_connection *connection);
 

@@ -1,13 +1,13 @@
 #include "daemon/io/listener.h"
 
-#include "daemon/service/activation.h"
-
 #include <errno.h>
+#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/un.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 enum {
@@ -33,7 +33,7 @@ static randd_status add(rd_listeners *listeners, int socket, const rd_address *a
 {
     if (socket < 0)
         return cannot_listen(address, strerror(errno), error);
-    if (listeners->count == RD_MOST_LISTENERS) {
+    if (listeners->count == RD_MAX_LISTENERS) {
         close(socket);
         return cannot_listen(address, "there are too many listening sockets", error);
     }
@@ -79,7 +79,7 @@ static randd_status open_unix(rd_listeners *listeners, const rd_address *address
         return error->status;
 
     rd_listener *listener = &listeners->items[listeners->count - 1];
-    /* The mode comes from the mask, since chmod would follow a link swapped in meanwhile. */
+    /* The mode comes from the umask, since chmod would follow a link swapped in meanwhile. */
     mode_t mask = umask(~(mode_t)config->socket_mode & 0777);
     bool bound = bind(listener->socket, &name.any, sizeof name.local) == 0;
     umask(mask);
@@ -180,17 +180,27 @@ static randd_status open_tcp(rd_listeners *listeners, rd_address *address, const
     return status;
 }
 
-/* ---- systemd's ---- */
+/* ---- Sockets from systemd ---- */
 
-static randd_status adopt(rd_listeners *listeners, const rd_activated_socket *given,
-                          const rd_config *config, rd_error *error)
+/* It stays systemd's: never unlink it or shut it down. */
+static randd_status adopt(rd_listeners *listeners, int socket, bool tls, const rd_config *config,
+                          rd_error *error)
 {
+    if (sd_is_socket_unix(socket, SOCK_STREAM, 1, NULL, 0) <= 0 &&
+        sd_is_socket_inet(socket, AF_UNSPEC, SOCK_STREAM, 1, 0) <= 0)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "descriptor %d from systemd is not a listening stream socket: "
+                       "use ListenStream= and Accept=no",
+                       socket);
+    if (fcntl(socket, F_SETFL, fcntl(socket, F_GETFL) | O_NONBLOCK) != 0)
+        return rd_fail(error, RANDD_ERR_SYSTEM, "descriptor %d from systemd: %s", socket,
+                       strerror(errno));
     socket_name name = {0};
     socklen_t length = sizeof name;
-    if (getsockname(given->descriptor, &name.any, &length) != 0)
+    if (getsockname(socket, &name.any, &length) != 0)
         return rd_fail(error, RANDD_ERR_SYSTEM, "a socket from systemd has no address: %s",
                        strerror(errno));
-    rd_address address = {.kind = given->tls ? RD_ADDRESS_TLS : RD_ADDRESS_TCP};
+    rd_address address = {.kind = tls ? RD_ADDRESS_TLS : RD_ADDRESS_TCP};
     if (name.any.sa_family == AF_UNIX) {
         address.kind = RD_ADDRESS_UNIX;
         memcpy(address.path, name.local.sun_path, sizeof address.path - 1);
@@ -198,13 +208,34 @@ static randd_status adopt(rd_listeners *listeners, const rd_activated_socket *gi
         getnameinfo(&name.any, length, address.host, sizeof address.host, NULL, 0, NI_NUMERICHOST);
         address.port = ntohs(*port_of(&name));
     }
-    if (given->tls && (address.kind == RD_ADDRESS_UNIX || !*config->tls.certificate)) {
+    if (tls && (address.kind == RD_ADDRESS_UNIX || !*config->tls.certificate)) {
         cannot_listen(&address, "a socket named tls needs TCP and tls-certificate", error);
         return error->status = RANDD_ERR_INVALID;
     }
     if (check_plaintext(&address, &name, config, error) != RANDD_OK)
         return error->status;
-    return add(listeners, given->descriptor, &address, error);
+    return add(listeners, socket, &address, error);
+}
+
+static randd_status adopt_all(rd_listeners *listeners, const rd_config *config, rd_error *error)
+{
+    char **names = NULL; /* from FileDescriptorName= */
+    int passed = sd_listen_fds_with_names(1, &names);
+    if (passed < 0)
+        return rd_fail(error, RANDD_ERR_SYSTEM, "cannot take systemd's sockets: %s",
+                       strerror(-passed));
+    randd_status status = RANDD_OK;
+    if (passed > RD_MAX_LISTENERS)
+        status = rd_fail(error, RANDD_ERR_INVALID, "systemd passed %d sockets; the most is %d",
+                         passed, RD_MAX_LISTENERS);
+    for (int i = 0; i < passed; i++) {
+        if (status == RANDD_OK)
+            status = adopt(listeners, SD_LISTEN_FDS_START + i, strcmp(names[i], "tls") == 0, config,
+                           error);
+        free(names[i]);
+    }
+    free(names);
+    return status;
 }
 
 /* systemd sets RUNTIME_DIRECTORY for a service that has a folder in /run. */
@@ -218,13 +249,8 @@ static randd_status default_address(rd_address *address, rd_error *error)
 
 randd_status rd_listeners_open(rd_listeners *listeners, const rd_config *config, rd_error *error)
 {
-    rd_activated_socket given[RD_MOST_LISTENERS];
-    size_t given_count = 0;
     listeners->count = 0;
-    randd_status status = rd_activated_sockets(given, RD_MOST_LISTENERS, &given_count, error);
-    for (size_t i = 0; i < given_count && status == RANDD_OK; i++)
-        status = adopt(listeners, &given[i], config, error);
-
+    randd_status status = adopt_all(listeners, config, error);
     rd_address address;
     for (size_t i = 0; i < config->listen.count && status == RANDD_OK; i++) {
         status = rd_address_parse(&address, config->listen.items[i], error);

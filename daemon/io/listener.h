@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 enum {
-    RD_MOST_LISTENERS = 64
+    RD_MAX_LISTENERS = 64
 };
 
 typedef struct rd_listener {
@@ -20,7 +20,7 @@ typedef struct rd_listener {
 
 typedef struct rd_listeners {
     size_t count;
-    rd_listener items[RD_MOST_LISTENERS];
+    rd_listener items[RD_MAX_LISTENERS];
 } rd_listeners;
 
 /* Takes systemd's sockets and opens those of config; with neither, the default one. Call it before

@@ -3,6 +3,7 @@
 #include "daemon/io/acceptor.h"
 #include "daemon/io/tls.h"
 #include "daemon/service/log.h"
+#include "daemon/service/service.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,10 +11,10 @@
 #include <sys/resource.h>
 
 enum {
-    MOST_AUTO_LOOPS = 16,
+    MAX_AUTO_LOOPS = 16,
     POOL_PART_OF_HOST_MEMORY = 2, /* at most a half */
-    SPARE_DESCRIPTORS = RD_MOST_REFUSED + 256,
-    LAST_WORDS_MS = 500 /* for the Ends of the requests that a stop cuts short */
+    SPARE_DESCRIPTORS = RD_MAX_REFUSED + 256,
+    FINAL_REPLIES_MS = 500 /* for the Ends of the requests that a stop cuts short */
 };
 
 static const int signal_numbers[] = {SIGTERM, SIGINT, SIGHUP};
@@ -26,8 +27,9 @@ typedef struct {
     int argc;
     char *const *argv;
     rd_config config, next_config;
-    rd_metrics *metrics;
-    rd_service *service;
+    rd_limits limits; /* those of config, as far as the host allows */
+    rd_liveness *liveness;
+    rd_service service;
     rd_listeners listeners;
     rd_dispatch dispatch;
     rd_pool pool;
@@ -36,7 +38,7 @@ typedef struct {
 
     uv_loop_t uv;
     uv_signal_t signals[SIGNALS];
-    uv_async_t news; /* a loop has emptied, the GPU is lost, or the watchdog is asking */
+    uv_async_t wake; /* a loop has emptied, the GPU is lost, or the watchdog is asking */
     uv_timer_t stage_timer;
     rd_stage stage;
 } server;
@@ -47,24 +49,23 @@ static unsigned usable_cores(void)
 {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores)
-                                                           : MOST_AUTO_LOOPS;
+                                                           : MAX_AUTO_LOOPS;
 }
 
-/* Running out of descriptors would leave clients waiting with no word, so they are refused first.
- */
-static rd_limits attainable_limits(const rd_config *config)
+/* Caps connections below the descriptor limit, past which clients would wait with no reply. */
+static rd_limits effective_limits(const rd_config *config)
 {
     rd_limits limits = config->limits;
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) != 0)
         return limits;
     struct rlimit raised = {files.rlim_max, files.rlim_max};
-    rlim_t most = setrlimit(RLIMIT_NOFILE, &raised) == 0 ? files.rlim_max : files.rlim_cur;
-    uint64_t room = most / 2 > SPARE_DESCRIPTORS ? most - SPARE_DESCRIPTORS : most / 2;
+    rlim_t limit = setrlimit(RLIMIT_NOFILE, &raised) == 0 ? files.rlim_max : files.rlim_cur;
+    uint64_t room = limit / 2 > SPARE_DESCRIPTORS ? limit - SPARE_DESCRIPTORS : limit / 2;
     if (limits.connections > room) {
         rd_log_line(RD_LOG_WARNING,
                     "the limit of %" PRIu64 " open files allows %" PRIu64 " connections",
-                    (uint64_t)most, room);
+                    (uint64_t)limit, room);
         limits.connections = room;
     }
     return limits;
@@ -74,7 +75,7 @@ static void reload(server *self)
 {
     rd_error error;
     SSL_CTX *tls = NULL;
-    rd_service_reloading(self->service);
+    rd_service_reloading(&self->service);
     randd_status status =
         rd_config_reload(self->argc, self->argv, &self->config, &self->next_config, &error);
     if (status == RANDD_OK)
@@ -86,12 +87,12 @@ static void reload(server *self)
         SSL_CTX_free(self->acceptor.tls);
         self->acceptor.tls = tls;
         rd_log_set_level(self->config.log_level);
-        rd_limits limits = attainable_limits(&self->config);
-        rd_tenants_set_limits(self->acceptor.tenants, &limits);
+        self->limits = effective_limits(&self->config);
+        rd_tenants_set_limits(self->acceptor.tenants, &self->limits);
         for (unsigned i = 0; i < self->running_loops; i++)
-            rd_loop_post_limits(&self->acceptor.loops[i], &limits);
+            rd_loop_post_state(&self->acceptor.loops[i], &self->limits, self->stage);
     }
-    rd_service_reloaded(self->service, status == RANDD_OK ? NULL : &error);
+    rd_service_reloaded(&self->service, status == RANDD_OK ? NULL : &error);
 }
 
 /* ---- Stopping ---- */
@@ -104,14 +105,14 @@ static void enter_next_stage(server *self)
     if (self->stage == RD_STAGE_CLOSING)
         return;
     if (++self->stage == RD_STAGE_DRAINING) {
-        rd_service_stopping(self->service, drain_ms);
+        rd_service_stopping(&self->service, drain_ms);
         rd_acceptor_stop(&self->acceptor);
         rd_listeners_close(&self->listeners);
     }
     for (unsigned i = 0; i < self->running_loops; i++)
-        rd_loop_post_stage(&self->acceptor.loops[i], self->stage, (uint32_t)drain_ms);
+        rd_loop_post_state(&self->acceptor.loops[i], &self->limits, self->stage);
     uv_timer_start(&self->stage_timer, on_stage_timer,
-                   self->stage == RD_STAGE_DRAINING ? drain_ms : LAST_WORDS_MS, 0);
+                   self->stage == RD_STAGE_DRAINING ? drain_ms : FINAL_REPLIES_MS, 0);
 }
 
 static void on_stage_timer(uv_timer_t *timer)
@@ -129,17 +130,17 @@ static void on_signal(uv_signal_t *handle, int number)
         enter_next_stage(self);
 }
 
-static bool must_leave_for_gpu(const server *self)
+static bool must_exit_for_gpu(const server *self)
 {
-    return self->config.require_gpu && atomic_load(&self->dispatch.offer.gpu_lost);
+    return self->config.require_gpu && atomic_load(&self->dispatch.caps.gpu_lost);
 }
 
-static void on_news(uv_async_t *news)
+static void on_wake(uv_async_t *wake)
 {
-    server *self = news->loop->data;
-    rd_service_answer(self->service, self->acceptor.loop_count);
+    server *self = wake->loop->data;
+    rd_liveness_answer(self->liveness, self->acceptor.loop_count);
     if (self->stage == RD_STAGE_SERVING) {
-        if (must_leave_for_gpu(self))
+        if (must_exit_for_gpu(self))
             enter_next_stage(self);
         return;
     }
@@ -152,8 +153,8 @@ static void on_news(uv_async_t *news)
 static void on_gpu_fault(void *context, const char *reason)
 {
     server *self = context;
-    rd_service_degraded(self->service, reason);
-    uv_async_send(&self->news);
+    rd_service_degraded(&self->service, reason);
+    uv_async_send(&self->wake);
 }
 
 /* ---- Starting ---- */
@@ -163,43 +164,41 @@ static void wake_loops(void *context)
     server *self = context;
     for (unsigned i = 0; i < self->running_loops; i++)
         rd_loop_wake(&self->acceptor.loops[i]);
-    uv_async_send(&self->news);
+    uv_async_send(&self->wake);
 }
 
-static randd_status open_memory(server *self, const rd_limits *limits, rd_error *error)
+static randd_status open_memory(server *self, rd_error *error)
 {
     const rd_config *config = &self->config;
-    uint64_t most = limits->host_bytes / POOL_PART_OF_HOST_MEMORY;
-    if (rd_pool_open(&self->pool, config->pool_bytes < most ? config->pool_bytes : most,
+    uint64_t limit = self->limits.host_bytes / POOL_PART_OF_HOST_MEMORY;
+    if (rd_pool_open(&self->pool, config->pool_bytes < limit ? config->pool_bytes : limit,
                      config->block_bytes, error) != RANDD_OK)
         return error->status;
-    const rd_offer *offer = &self->dispatch.offer;
-    if (rd_offer_has_gpu(offer) && self->pool.bytes != 0) {
+    const rd_capabilities *caps = &self->dispatch.caps;
+    if (rd_has_gpu(caps) && self->pool.bytes != 0) {
         self->pool.pinned =
-            rd_cuda_pin(offer->devices, self->pool.memory, self->pool.bytes, error) == RANDD_OK;
+            rd_cuda_pin(caps->devices, self->pool.memory, self->pool.bytes, error) == RANDD_OK;
         if (!self->pool.pinned)
             rd_log_line(RD_LOG_WARNING, "sockets will be slower: %s", error->message);
     }
-    self->acceptor.tenants = rd_tenants_new(limits, self->pool.bytes, self->metrics);
+    self->acceptor.tenants = rd_tenants_new(&self->limits, self->pool.bytes);
     self->acceptor.loops = calloc(self->acceptor.loop_count, sizeof(rd_loop));
     if (!self->acceptor.tenants || !self->acceptor.loops)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     return RANDD_OK;
 }
 
-static randd_status start_loops(server *self, const rd_limits *limits, rd_error *error)
+static randd_status start_loops(server *self, rd_error *error)
 {
+    rd_session_host sessions = {
+        .caps = &self->dispatch.caps, .pool = &self->pool, .limits = self->limits};
     for (; self->running_loops < self->acceptor.loop_count; self->running_loops++) {
         rd_loop *loop = &self->acceptor.loops[self->running_loops];
         loop->index = self->running_loops;
-        loop->host = (rd_session_host){.offer = &self->dispatch.offer,
-                                       .pool = &self->pool,
-                                       .metrics = self->metrics,
-                                       .limits = *limits};
         loop->dispatch = &self->dispatch;
-        loop->service = self->service;
-        loop->on_empty = &self->news;
-        if (rd_loop_start(loop, error) != RANDD_OK)
+        loop->liveness = self->liveness;
+        loop->on_empty = &self->wake;
+        if (rd_loop_start(loop, &sessions, error) != RANDD_OK)
             return error->status;
     }
     return RANDD_OK;
@@ -208,7 +207,7 @@ static randd_status start_loops(server *self, const rd_limits *limits, rd_error 
 static randd_status start_main_loop(server *self, rd_error *error)
 {
     uv_timer_init(&self->uv, &self->stage_timer);
-    int failure = uv_async_init(&self->uv, &self->news, on_news);
+    int failure = uv_async_init(&self->uv, &self->wake, on_wake);
     for (size_t i = 0; i < SIGNALS && !failure; i++) {
         failure = uv_signal_init(&self->uv, &self->signals[i]);
         if (!failure)
@@ -219,17 +218,17 @@ static randd_status start_main_loop(server *self, rd_error *error)
     return RANDD_OK;
 }
 
-static void announce(const server *self)
+static void announce(server *self)
 {
     char text[RD_ADDRESS_TEXT_BYTES], last[RD_ADDRESS_TEXT_BYTES] = "";
-    rd_log_line(RD_LOG_INFO, "randd %s, back end: %s", RANDD_VERSION, self->dispatch.offer.summary);
+    rd_log_line(RD_LOG_INFO, "randd %s, back end: %s", RANDD_VERSION, self->dispatch.caps.summary);
     for (size_t i = 0; i < self->listeners.count; i++) {
         rd_address_format(&self->listeners.items[i].address, text);
         if (strcmp(text, last) != 0)
             rd_log_line(RD_LOG_INFO, "listening on %s", text);
         memcpy(last, text, sizeof last);
     }
-    rd_service_ready(self->service, self->dispatch.offer.summary);
+    rd_service_ready(&self->service, self->dispatch.caps.summary);
 }
 
 static randd_status start(server *self, rd_error *error)
@@ -237,33 +236,27 @@ static randd_status start(server *self, rd_error *error)
     const rd_config *config = &self->config;
     rd_acceptor *acceptor = &self->acceptor;
     unsigned cores = usable_cores();
-    unsigned auto_loops = cores < MOST_AUTO_LOOPS ? cores : MOST_AUTO_LOOPS;
-    rd_limits limits = attainable_limits(config);
-    self->metrics = rd_metrics_new();
-    if (!self->metrics)
-        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    unsigned auto_loops = cores < MAX_AUTO_LOOPS ? cores : MAX_AUTO_LOOPS;
+    self->limits = effective_limits(config);
     acceptor->listeners = &self->listeners;
     acceptor->loop_count = config->loops ? (unsigned)config->loops : auto_loops;
-    acceptor->metrics = self->dispatch.metrics = self->metrics;
     acceptor->buffer_bytes = (int)config->socket_buffer_bytes;
     self->dispatch.on_fault = on_gpu_fault;
     self->dispatch.context = self;
-    rd_service_options service = {.metrics = self->metrics,
-                                  .http_address = config->metrics,
-                                  .loops = acceptor->loop_count + 1, /* and the main one */
-                                  .wake_loops = wake_loops,
-                                  .context = self};
+    /* The main loop answers too, as the last. */
+    self->liveness = rd_liveness_new(acceptor->loop_count + 1, wake_loops, self);
+    if (!self->liveness)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
 
     /* The listeners come before the GPU, which is slow to start: a taken address fails at once, and
      * early clients wait instead of being refused. */
     if (start_main_loop(self, error) != RANDD_OK ||
         rd_tls_load(&config->tls, &acceptor->tls, error) != RANDD_OK ||
         rd_listeners_open(&self->listeners, config, error) != RANDD_OK ||
-        rd_service_open(&service, &self->service, error) != RANDD_OK ||
+        rd_service_start(&self->service, self->liveness, config->metrics, error) != RANDD_OK ||
         rd_dispatch_open(&self->dispatch, config,
                          config->threads ? (unsigned)config->threads : cores, error) != RANDD_OK ||
-        open_memory(self, &limits, error) != RANDD_OK ||
-        start_loops(self, &limits, error) != RANDD_OK ||
+        open_memory(self, error) != RANDD_OK || start_loops(self, error) != RANDD_OK ||
         rd_acceptor_start(acceptor, &self->uv, error) != RANDD_OK)
         return error->status;
     announce(self);
@@ -274,20 +267,19 @@ static void tear_down(server *self)
 {
     rd_acceptor_stop(&self->acceptor);
     rd_listeners_close(&self->listeners);
-    rd_service_quiet(self->service);
+    rd_service_stop(&self->service);
     for (unsigned i = 0; i < self->running_loops; i++)
         rd_loop_join(&self->acceptor.loops[i]);
     rd_error ignored;
     if (self->pool.pinned)
-        rd_cuda_unpin(self->dispatch.offer.devices, self->pool.memory, &ignored);
+        rd_cuda_unpin(self->dispatch.caps.devices, self->pool.memory, &ignored);
     rd_dispatch_close(&self->dispatch);
-    rd_service_close(self->service);
+    rd_liveness_free(self->liveness);
     rd_close_uv(&self->uv);
     free(self->acceptor.loops);
     rd_tenants_free(self->acceptor.tenants);
     SSL_CTX_free(self->acceptor.tls);
     rd_pool_close(&self->pool);
-    rd_metrics_free(self->metrics);
     free(self);
 }
 
@@ -323,9 +315,9 @@ randd_status rd_serve(int argc, char *const argv[], const rd_config *config, boo
         uv_run(&self->uv, UV_RUN_DEFAULT);
         block_signals(SIG_BLOCK);
     }
-    if (must_leave_for_gpu(self))
+    if (must_exit_for_gpu(self))
         status = rd_fail(error, RANDD_ERR_DEVICE, "the GPU has failed, and require-gpu is set");
-    *gpu_lost = atomic_load(&self->dispatch.offer.gpu_lost);
+    *gpu_lost = atomic_load(&self->dispatch.caps.gpu_lost);
     if (!*gpu_lost)
         tear_down(self);
     return status;

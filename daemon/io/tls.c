@@ -12,14 +12,6 @@ static const char *openssl_reason(const char *otherwise)
     return reason ? reason : otherwise;
 }
 
-/* A daemon has no terminal on which to ask. */
-// NOLINTNEXTLINE(readability-non-const-parameter): OpenSSL's signature.
-static int no_passphrase(char *buffer, int size, int writing, void *context)
-{
-    (void)buffer, (void)size, (void)writing, (void)context;
-    return -1;
-}
-
 static randd_status refuse_file(const char *key, const char *path, rd_error *error)
 {
     return rd_fail(error, RANDD_ERR_INVALID, "%s: cannot use '%s': %s", key, path,
@@ -50,7 +42,7 @@ randd_status rd_tls_load(const rd_tls_files *files, SSL_CTX **result, rd_error *
         return rd_fail(error, RANDD_ERR_INVALID, "cannot set up TLS 1.3: %s",
                        openssl_reason("out of memory"));
     }
-    SSL_CTX_set_default_passwd_cb(context, no_passphrase);
+    SSL_CTX_set_default_passwd_cb_userdata(context, ""); /* or it would ask on the terminal */
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, NULL);
     /* A resumed session would outlive its certificate. */
     SSL_CTX_set_num_tickets(context, 0);

@@ -3,7 +3,7 @@
 #define RD_DAEMON_IO_TLS_H
 
 #include "daemon/config/config.h"
-#include "daemon/sharing/tenants.h"
+#include "daemon/tenancy/tenants.h"
 
 #include <openssl/ssl.h>
 

@@ -7,10 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* So that this port cannot use up the daemon's descriptors, nor one host all of this port. */
+/* These keep this port from using up the daemon's descriptors, and one host from filling it. */
 enum {
-    MOST_CONNECTIONS = 64,
-    MOST_CONNECTIONS_PER_HOST = 16,
+    MAX_CONNECTIONS = 64,
+    MAX_CONNECTIONS_PER_HOST = 16,
     IDLE_SECONDS = 10
 };
 
@@ -85,8 +85,8 @@ randd_status rd_http_start(rd_http *http, rd_address *address, rd_error *error)
                        address->host, address->port, reason);
     http->server = MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
                                     respond, http, MHD_OPTION_LISTEN_SOCKET, listener,
-                                    MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS,
-                                    MHD_OPTION_PER_IP_CONNECTION_LIMIT, MOST_CONNECTIONS_PER_HOST,
+                                    MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
+                                    MHD_OPTION_PER_IP_CONNECTION_LIMIT, MAX_CONNECTIONS_PER_HOST,
                                     MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);
     if (!http->server)
         return rd_fail(error, RANDD_ERR_SYSTEM, "cannot start the metrics server");

@@ -6,12 +6,6 @@
 
 #include <stdio.h>
 
-enum {
-    RD_HTTP_OK = 200,
-    RD_HTTP_NOT_FOUND = 404,
-    RD_HTTP_UNAVAILABLE = 503
-};
-
 typedef struct rd_http {
     /* Writes the text at path into body, and returns the HTTP status. */
     unsigned (*get)(void *context, const char *path, FILE *body);

@@ -1,9 +1,9 @@
 #include "daemon/service/liveness.h"
 
-#include <pthread.h>
+#include "core/clock.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <time.h>
 
 struct rd_liveness {
     void (*wake_loops)(void *context);
@@ -24,11 +24,7 @@ rd_liveness *rd_liveness_new(unsigned loops, void (*wake_loops)(void *context), 
     liveness->wake_loops = wake_loops;
     liveness->context = context;
     liveness->loops = loops;
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&liveness->changed, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    pthread_cond_init(&liveness->changed, NULL);
     pthread_mutex_init(&liveness->lock, NULL);
     return liveness;
 }
@@ -53,20 +49,11 @@ void rd_liveness_answer(rd_liveness *liveness, unsigned loop)
     pthread_mutex_unlock(&liveness->lock);
 }
 
-static struct timespec deadline_after(uint64_t microseconds)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    microseconds += (uint64_t)now.tv_nsec / 1000;
-    return (struct timespec){.tv_sec = now.tv_sec + (time_t)(microseconds / 1000000),
-                             .tv_nsec = (long)(microseconds % 1000000 * 1000)};
-}
-
 bool rd_liveness_probe(rd_liveness *liveness, uint64_t timeout_us, unsigned *stuck)
 {
     uint64_t probe = atomic_fetch_add(&liveness->asked, 1) + 1;
     liveness->wake_loops(liveness->context);
-    struct timespec deadline = deadline_after(timeout_us);
+    uint64_t deadline = rd_nanoseconds() + timeout_us * RD_MICROSECOND;
     pthread_mutex_lock(&liveness->lock);
     unsigned loop = 0;
     bool overdue = false;
@@ -76,7 +63,7 @@ bool rd_liveness_probe(rd_liveness *liveness, uint64_t timeout_us, unsigned *stu
         else if (overdue)
             break;
         else
-            overdue = pthread_cond_timedwait(&liveness->changed, &liveness->lock, &deadline) != 0;
+            overdue = !rd_wait_until(&liveness->changed, &liveness->lock, deadline);
     }
     bool alive = loop == liveness->loops || liveness->ended;
     pthread_mutex_unlock(&liveness->lock);
@@ -86,14 +73,13 @@ bool rd_liveness_probe(rd_liveness *liveness, uint64_t timeout_us, unsigned *stu
 
 bool rd_liveness_pause(rd_liveness *liveness, uint64_t microseconds)
 {
-    struct timespec deadline = deadline_after(microseconds);
+    uint64_t deadline = rd_nanoseconds() + microseconds * RD_MICROSECOND;
     pthread_mutex_lock(&liveness->lock);
-    while (!liveness->ended &&
-           pthread_cond_timedwait(&liveness->changed, &liveness->lock, &deadline) == 0)
+    while (!liveness->ended && rd_wait_until(&liveness->changed, &liveness->lock, deadline))
         continue;
-    bool goes_on = !liveness->ended;
+    bool running = !liveness->ended;
     pthread_mutex_unlock(&liveness->lock);
-    return goes_on;
+    return running;
 }
 
 void rd_liveness_end(rd_liveness *liveness)

@@ -74,21 +74,6 @@ static size_t write_prefix(char line[LINE_BYTES], rd_log_level level)
                                      coloured ? "\033[0m" : "");
 }
 
-__attribute__((format(printf, 2, 0))) static void write_line(rd_log_level level, const char *format,
-                                                             va_list arguments)
-{
-    int saved_errno = errno;
-    char line[LINE_BYTES];
-    size_t length = write_prefix(line, level);
-    vsnprintf(line + length, sizeof line - length, format, arguments);
-    rd_make_printable(line + length);
-    length = strlen(line);
-    line[length++] = '\n';
-    while (write(STDERR_FILENO, line, length) < 0 && errno == EINTR)
-        continue;
-    errno = saved_errno;
-}
-
 static bool wanted(rd_log_level level)
 {
     return (int)level <= atomic_load_explicit(&last_level, memory_order_relaxed);
@@ -103,10 +88,19 @@ void rd_log_line(rd_log_level level, const char *format, ...)
 {
     if (!wanted(level))
         return;
+    int saved_errno = errno;
+    char line[LINE_BYTES];
+    size_t length = write_prefix(line, level);
     va_list arguments;
     va_start(arguments, format);
-    write_line(level, format, arguments);
+    vsnprintf(line + length, sizeof line - length, format, arguments);
     va_end(arguments);
+    rd_make_printable(line + length);
+    length = strlen(line);
+    line[length++] = '\n';
+    while (write(STDERR_FILENO, line, length) < 0 && errno == EINTR)
+        continue;
+    errno = saved_errno;
 }
 
 static bool room_for_client_line(void)
@@ -133,7 +127,7 @@ void rd_log_client(rd_log_level level, const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
 
-    /* One write, since poll promised room for no more. */
+    /* A single line, since poll only guarantees room for one write. */
     unsigned long long dropped = atomic_exchange(&dropped_lines, 0);
     if (dropped > 0)
         rd_log_line(level, "(%llu lines about clients dropped) %s", dropped, text);

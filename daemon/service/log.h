@@ -1,5 +1,5 @@
-/* The log: one line an event on stderr, from any thread. Control characters and broken UTF-8 are
- * replaced, so a client's text cannot forge a line or drive a terminal. */
+/* The log: one line for each event on stderr, from any thread. Control characters and broken UTF-8
+ * are replaced, so a client's text cannot forge a line or drive a terminal. */
 #ifndef RD_DAEMON_SERVICE_LOG_H
 #define RD_DAEMON_SERVICE_LOG_H
 
@@ -10,7 +10,7 @@ typedef enum rd_log_level {
     RD_LOG_DEBUG
 } rd_log_level;
 
-/* The last level that is written; RD_LOG_INFO at first. */
+/* Sets the most verbose level that is written. The default is RD_LOG_INFO. */
 void rd_log_set_level(rd_log_level level);
 
 void rd_log_line(rd_log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -2,16 +2,12 @@
 
 #include <inttypes.h>
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
 typedef struct series {
     const char *name;
-    const char *help; /* NULL: the family of the series before */
+    const char *help; /* NULL: it continues the family of the previous series */
     const char *labels;
     bool nanoseconds;
 } series;
@@ -42,6 +38,7 @@ static const series counters[RD_COUNTERS] = {
 };
 
 static const series gauges[RD_GAUGES] = {
+    [RD_GAUGE_START_TIME] = {"start_time_seconds", .help = "When it started, in Unix time."},
     [RD_GAUGE_CONNECTIONS] = {"connections", .help = "Open connections."},
     [RD_GAUGE_CONNECTION_LIMIT] = {"connections_limit", .help = "The limit on connections."},
     [RD_GAUGE_TENANTS] = {"tenants", .help = "Tenants with a connection."},
@@ -66,10 +63,10 @@ static const series latencies[RD_LATENCIES] = {
     [RD_LATENCY_WRITE] = {"write_seconds", .help = "Writing one block to a socket."},
 };
 
-static const char *const backends[RD_METRIC_BACKENDS] = {"cpu", "gpu"};
+static const char *const backends[] = {"cpu", "gpu"}; /* by on_gpu */
 static const char *const deliveries[RD_METRIC_DELIVERIES] = {"socket", "shm", "device-memory"};
 
-/* Any other status counts as the last. */
+/* A status that is not listed counts as "failed". */
 static const struct {
     randd_status status;
     const char *outcome, *refusal;
@@ -98,39 +95,21 @@ typedef struct histogram {
 typedef struct shard {
     _Alignas(128) cell counters[RD_COUNTERS];
     cell gauges[RD_GAUGES]; /* may wrap in one shard; the sum is right */
-    cell values[RD_METRIC_BACKENDS][RD_METRIC_DELIVERIES];
-    cell bytes[RD_METRIC_BACKENDS][RD_METRIC_DELIVERIES];
+    cell values[LENGTH(backends)][RD_METRIC_DELIVERIES];
+    cell bytes[LENGTH(backends)][RD_METRIC_DELIVERIES];
     cell endings[LENGTH(endings)];
-    histogram latencies[RD_LATENCIES][RD_METRIC_BACKENDS];
+    histogram latencies[RD_LATENCIES][LENGTH(backends)];
 } shard;
 
-struct rd_metrics {
-    shard shards[32];
-    atomic_uint threads;
-    time_t started;
-};
+static shard shards[32];
 
-rd_metrics *rd_metrics_new(void)
+static shard *own_shard(void)
 {
-    rd_metrics *metrics = aligned_alloc(_Alignof(rd_metrics), sizeof *metrics);
-    if (metrics) {
-        memset(metrics, 0, sizeof *metrics);
-        metrics->started = time(NULL);
-    }
-    return metrics;
-}
-
-void rd_metrics_free(rd_metrics *metrics)
-{
-    free(metrics);
-}
-
-static shard *own_shard(rd_metrics *metrics)
-{
+    static atomic_uint threads;
     static _Thread_local unsigned thread_number;
     if (thread_number == 0)
-        thread_number = atomic_fetch_add(&metrics->threads, 1) + 1;
-    return &metrics->shards[thread_number % LENGTH(metrics->shards)];
+        thread_number = atomic_fetch_add(&threads, 1) + 1;
+    return &shards[thread_number % LENGTH(shards)];
 }
 
 static void add(cell *to, uint64_t amount)
@@ -138,69 +117,58 @@ static void add(cell *to, uint64_t amount)
     atomic_fetch_add_explicit(to, amount, memory_order_relaxed);
 }
 
-void rd_metrics_count(rd_metrics *metrics, rd_counter counter)
+void rd_metrics_count(rd_counter counter)
 {
-    rd_metrics_count_by(metrics, counter, 1);
+    rd_metrics_count_by(counter, 1);
 }
 
-void rd_metrics_count_by(rd_metrics *metrics, rd_counter counter, uint64_t amount)
+void rd_metrics_count_by(rd_counter counter, uint64_t amount)
 {
-    if (metrics)
-        add(&own_shard(metrics)->counters[counter], amount);
+    add(&own_shard()->counters[counter], amount);
 }
 
-void rd_metrics_delivered(rd_metrics *metrics, rd_metric_backend backend,
-                          rd_metric_delivery delivery, uint64_t values, uint64_t bytes)
+void rd_metrics_delivered(bool on_gpu, rd_metric_delivery delivery, uint64_t values, uint64_t bytes)
 {
-    if (!metrics)
-        return;
-    shard *own = own_shard(metrics);
-    add(&own->values[backend][delivery], values);
-    add(&own->bytes[backend][delivery], bytes);
+    shard *own = own_shard();
+    add(&own->values[on_gpu][delivery], values);
+    add(&own->bytes[on_gpu][delivery], bytes);
 }
 
-void rd_metrics_ended(rd_metrics *metrics, randd_status status)
+void rd_metrics_ended(randd_status status)
 {
-    if (!metrics)
-        return;
     size_t i = 0;
     while (i + 1 < LENGTH(endings) && endings[i].status != status)
         i++;
-    add(&own_shard(metrics)->endings[i], 1);
+    add(&own_shard()->endings[i], 1);
 }
 
-void rd_metrics_time(rd_metrics *metrics, rd_latency latency, rd_metric_backend backend,
-                     uint64_t nanoseconds)
+void rd_metrics_time(rd_latency latency, bool on_gpu, uint64_t nanoseconds)
 {
-    if (!metrics)
-        return;
     size_t i = 0;
     while (i < LENGTH(bucket_ns) && nanoseconds > bucket_ns[i])
         i++;
-    histogram *own = &own_shard(metrics)->latencies[latency][backend];
+    histogram *own = &own_shard()->latencies[latency][on_gpu];
     add(&own->buckets[i], 1);
     add(&own->nanoseconds, nanoseconds);
 }
 
-void rd_metrics_add(rd_metrics *metrics, rd_gauge gauge, int64_t change)
+void rd_metrics_add(rd_gauge gauge, int64_t change)
 {
-    if (metrics)
-        add(&own_shard(metrics)->gauges[gauge], (uint64_t)change);
+    add(&own_shard()->gauges[gauge], (uint64_t)change);
 }
 
-void rd_metrics_set(rd_metrics *metrics, rd_gauge gauge, uint64_t value)
+void rd_metrics_set(rd_gauge gauge, uint64_t value)
 {
-    if (metrics)
-        atomic_store_explicit(&metrics->shards[0].gauges[gauge], value, memory_order_relaxed);
+    atomic_store_explicit(&shards[0].gauges[gauge], value, memory_order_relaxed);
 }
 
-/* The sum, over all shards, of a cell of the first. */
-static uint64_t total(const rd_metrics *metrics, const cell *first)
+/* Takes a cell of the first shard, and sums that cell over all shards. */
+static uint64_t total(const cell *first)
 {
-    ptrdiff_t offset = (const char *)first - (const char *)metrics->shards;
+    ptrdiff_t offset = (const char *)first - (const char *)shards;
     uint64_t sum = 0;
-    for (size_t i = 0; i < LENGTH(metrics->shards); i++) {
-        const void *same = (const char *)&metrics->shards[i] + offset;
+    for (size_t i = 0; i < LENGTH(shards); i++) {
+        const void *same = (const char *)&shards[i] + offset;
         sum += atomic_load_explicit((const cell *)same, memory_order_relaxed);
     }
     return sum;
@@ -222,71 +190,68 @@ static void print_series(const series *about, const char *type, uint64_t value, 
         fprintf(out, "%" PRIu64 "\n", value);
 }
 
-static void print_delivered(const rd_metrics *metrics, const char *name, const char *help,
+static void print_delivered(const char *name, const char *help,
                             const cell cells[][RD_METRIC_DELIVERIES], FILE *out)
 {
     print_family(name, "counter", help, out);
-    for (size_t b = 0; b < RD_METRIC_BACKENDS; b++)
+    for (size_t b = 0; b < LENGTH(backends); b++)
         for (size_t d = 0; d < RD_METRIC_DELIVERIES; d++)
             fprintf(out, "randd_%s{backend=\"%s\",delivery=\"%s\"} %" PRIu64 "\n", name,
-                    backends[b], deliveries[d], total(metrics, &cells[b][d]));
+                    backends[b], deliveries[d], total(&cells[b][d]));
 }
 
-static void print_endings(const rd_metrics *metrics, FILE *out)
+static void print_endings(FILE *out)
 {
-    const cell *cells = metrics->shards[0].endings;
+    const cell *cells = shards[0].endings;
     print_family("requests_total", "counter", "Requests that have ended, refusals apart.", out);
     for (size_t i = 0; i < LENGTH(endings); i++)
         if (endings[i].outcome)
             fprintf(out, "randd_requests_total{outcome=\"%s\"} %" PRIu64 "\n", endings[i].outcome,
-                    total(metrics, &cells[i]));
+                    total(&cells[i]));
     print_family("refusals_total", "counter", "Requests refused.", out);
     for (size_t i = 0; i < LENGTH(endings); i++)
         if (endings[i].refusal)
             fprintf(out, "randd_refusals_total{code=\"%s\"} %" PRIu64 "\n", endings[i].refusal,
-                    total(metrics, &cells[i]));
+                    total(&cells[i]));
 }
 
-static void print_histogram(const rd_metrics *metrics, rd_latency latency, size_t backend,
-                            FILE *out)
+static void print_histogram(rd_latency latency, size_t backend, FILE *out)
 {
-    const histogram *first = &metrics->shards[0].latencies[latency][backend];
+    const histogram *first = &shards[0].latencies[latency][backend];
     const char *name = latencies[latency].name, *label = backends[backend];
     uint64_t count = 0;
     for (size_t i = 0; i < LENGTH(first->buckets); i++) {
         char bound[16] = "+Inf";
         if (i < LENGTH(bucket_ns))
             snprintf(bound, sizeof bound, "%g", (double)bucket_ns[i] / 1e9);
-        count += total(metrics, &first->buckets[i]);
+        count += total(&first->buckets[i]);
         fprintf(out, "randd_%s_bucket{backend=\"%s\",le=\"%s\"} %" PRIu64 "\n", name, label, bound,
                 count);
     }
     fprintf(out, "randd_%s_sum{backend=\"%s\"} %.9f\n", name, label,
-            (double)total(metrics, &first->nanoseconds) / 1e9);
+            (double)total(&first->nanoseconds) / 1e9);
     fprintf(out, "randd_%s_count{backend=\"%s\"} %" PRIu64 "\n", name, label, count);
 }
 
-void rd_metrics_print(const rd_metrics *metrics, FILE *out)
+void rd_metrics_print(FILE *out)
 {
     static const series version = {"build_info", "The daemon's version.",
                                    .labels = "{version=\"" RANDD_VERSION "\"}"};
-    static const series started = {"start_time_seconds", .help = "When it started, in Unix time."};
-    const shard *first = &metrics->shards[0];
+    const shard *first = &shards[0];
     print_series(&version, "gauge", 1, out);
-    print_series(&started, "gauge", (uint64_t)metrics->started, out);
     for (size_t i = 0; i < RD_GAUGES; i++) {
         /* A scrape can see a subtraction in one shard and miss its addition in another. */
-        uint64_t value = total(metrics, &first->gauges[i]);
+        uint64_t value = total(&first->gauges[i]);
         print_series(&gauges[i], "gauge", value > INT64_MAX ? 0 : value, out);
     }
     for (size_t i = 0; i < RD_COUNTERS; i++)
-        print_series(&counters[i], "counter", total(metrics, &first->counters[i]), out);
-    print_delivered(metrics, "values_total", "Values delivered.", first->values, out);
-    print_delivered(metrics, "bytes_total", "Bytes of values delivered.", first->bytes, out);
-    print_endings(metrics, out);
+        print_series(&counters[i], "counter", total(&first->counters[i]), out);
+    print_delivered("values_total", "Values delivered.", first->values, out);
+    print_delivered("bytes_total", "Bytes of values delivered.", first->bytes, out);
+    print_endings(out);
     for (rd_latency latency = 0; latency < RD_LATENCIES; latency++) {
         print_family(latencies[latency].name, "histogram", latencies[latency].help, out);
-        for (size_t backend = 0; backend < RD_METRIC_BACKENDS; backend++)
-            print_histogram(metrics, latency, backend, out);
+        for (size_t backend = 0; backend < LENGTH(backends); backend++)
+            print_histogram(latency, backend, out);
     }
 }

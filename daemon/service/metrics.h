@@ -1,16 +1,11 @@
-/* Counters for Prometheus. Any thread may record, at the cost of a few uncontended additions.
- * Labels come from these enums alone, so no client can add a series. */
+/* The process's counters for Prometheus. Any thread may record, for a few uncontended additions.
+ * Labels come from enums and flags alone, so no client can add a series. */
 #ifndef RD_DAEMON_SERVICE_METRICS_H
 #define RD_DAEMON_SERVICE_METRICS_H
 
 #include <randd.h>
+#include <stdbool.h>
 #include <stdio.h>
-
-typedef enum rd_metric_backend {
-    RD_METRIC_CPU,
-    RD_METRIC_GPU,
-    RD_METRIC_BACKENDS
-} rd_metric_backend;
 
 typedef enum rd_metric_delivery {
     RD_METRIC_SOCKET,
@@ -42,6 +37,7 @@ typedef enum rd_counter {
 } rd_counter;
 
 typedef enum rd_gauge {
+    RD_GAUGE_START_TIME,
     RD_GAUGE_CONNECTIONS,
     RD_GAUGE_CONNECTION_LIMIT,
     RD_GAUGE_TENANTS,
@@ -67,26 +63,19 @@ typedef enum rd_latency {
     RD_LATENCIES
 } rd_latency;
 
-typedef struct rd_metrics rd_metrics;
-
-/* NULL when out of memory. The calls that record accept NULL, and then do nothing. */
-rd_metrics *rd_metrics_new(void);
-void rd_metrics_free(rd_metrics *metrics);
-
-void rd_metrics_count(rd_metrics *metrics, rd_counter counter);
-void rd_metrics_count_by(rd_metrics *metrics, rd_counter counter, uint64_t amount);
-void rd_metrics_delivered(rd_metrics *metrics, rd_metric_backend backend,
-                          rd_metric_delivery delivery, uint64_t values, uint64_t bytes);
+void rd_metrics_count(rd_counter counter);
+void rd_metrics_count_by(rd_counter counter, uint64_t amount);
+void rd_metrics_delivered(bool on_gpu, rd_metric_delivery delivery, uint64_t values,
+                          uint64_t bytes);
 /* A request ended: RANDD_OK, RANDD_ERR_CANCELLED, a refusal or a failure. */
-void rd_metrics_ended(rd_metrics *metrics, randd_status status);
-void rd_metrics_time(rd_metrics *metrics, rd_latency latency, rd_metric_backend backend,
-                     uint64_t nanoseconds);
+void rd_metrics_ended(randd_status status);
+void rd_metrics_time(rd_latency latency, bool on_gpu, uint64_t nanoseconds);
 
 /* Use only one of these on a gauge. */
-void rd_metrics_add(rd_metrics *metrics, rd_gauge gauge, int64_t change);
-void rd_metrics_set(rd_metrics *metrics, rd_gauge gauge, uint64_t value);
+void rd_metrics_add(rd_gauge gauge, int64_t change);
+void rd_metrics_set(rd_gauge gauge, uint64_t value);
 
 /* In Prometheus's text format. */
-void rd_metrics_print(const rd_metrics *metrics, FILE *out);
+void rd_metrics_print(FILE *out);
 
 #endif

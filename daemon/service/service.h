@@ -3,31 +3,34 @@
 #ifndef RD_DAEMON_SERVICE_H
 #define RD_DAEMON_SERVICE_H
 
-#include "core/error.h"
-#include "daemon/service/metrics.h"
+#include "daemon/service/http.h"
+#include "daemon/service/liveness.h"
 
-typedef struct rd_service rd_service;
+#include <pthread.h>
+#include <stdatomic.h>
 
-typedef struct rd_service_options {
-    rd_metrics *metrics;
-    const char *http_address; /* HOST:PORT, or empty for none */
-    unsigned loops;
-    /* Must make every loop call rd_service_answer soon. It is called from any thread, between
-     * rd_service_ready and rd_service_quiet, for the watchdog and the HTTP probes. */
-    void (*wake_loops)(void *context);
-    void *context;
-} rd_service_options;
+typedef enum rd_service_phase {
+    RD_SERVICE_STARTING,
+    RD_SERVICE_SERVING,
+    RD_SERVICE_STOPPING
+} rd_service_phase;
 
-/* Logs "metrics on HOST:PORT". */
-randd_status rd_service_open(const rd_service_options *options, rd_service **service,
-                             rd_error *error);
-/* Ends the threads, and so the calls of wake_loops. Call it before the loops end. */
-void rd_service_quiet(rd_service *service);
-/* Call it after the last rd_service_answer. */
-void rd_service_close(rd_service *service);
+/* It starts zeroed. */
+typedef struct rd_service {
+    rd_liveness *liveness;
+    rd_http http;
+    _Atomic rd_service_phase phase;
+    atomic_bool degraded;
+    uint64_t watchdog_us; /* 0: there is no watchdog thread */
+    pthread_t watchdog;
+} rd_service;
 
-/* One load when nobody has asked, so a loop may call it on every wake-up. */
-void rd_service_answer(rd_service *service, unsigned loop);
+/* http_address is HOST:PORT, which is logged as "metrics on HOST:PORT", or empty for none. The
+ * watchdog and HTTP probes use liveness after rd_service_ready. Stop it after an error too. */
+randd_status rd_service_start(rd_service *service, rd_liveness *liveness, const char *http_address,
+                              rd_error *error);
+/* Ends its threads, and so its probes. Call it before the loops end. */
+void rd_service_stop(rd_service *service);
 
 /* Logs "ready"; status is the line that `systemctl status` shows. */
 void rd_service_ready(rd_service *service, const char *status);

@@ -13,7 +13,7 @@ enum {
     STACK_ARENA_BYTES = 4096,
     /* Packed arrays unpack to their own size. The slack is for small frames in any encoding. */
     ARENA_SLACK_BYTES = 512 << 10,
-    MOST_PARAMETERS = 32
+    MAX_PARAMETERS = 32
 };
 
 static randd_status read_parameter(const Randd__Parameter *sent, randd_param *param,
@@ -49,10 +49,10 @@ static randd_status read_parameter(const Randd__Parameter *sent, randd_param *pa
 
 static randd_status make_plan(const Randd__Request *sent, rd_plan *plan, rd_error *error)
 {
-    if (sent->n_parameters > MOST_PARAMETERS)
+    if (sent->n_parameters > MAX_PARAMETERS)
         return rd_fail(error, RANDD_ERR_INVALID, "no distribution has %zu parameters",
                        sent->n_parameters);
-    randd_param params[MOST_PARAMETERS];
+    randd_param params[MAX_PARAMETERS];
     for (size_t i = 0; i < sent->n_parameters; i++)
         if (read_parameter(sent->parameters[i], &params[i], error) != RANDD_OK)
             return error->status;
@@ -76,11 +76,11 @@ static randd_status make_plan(const Randd__Request *sent, rd_plan *plan, rd_erro
     return rd_plan_init(plan, &request, error);
 }
 
-static randd_status choose_part(const Randd__Part *part, rd_order *order, rd_error *error)
+static randd_status choose_part(const Randd__Part *part, rd_request_spec *spec, rd_error *error)
 {
-    const rd_plan *plan = &order->plan;
-    order->first = part ? part->first : 0;
-    order->end = plan->total;
+    const rd_plan *plan = &spec->plan;
+    spec->first = part ? part->first : 0;
+    spec->end = plan->total;
     if (!part)
         return RANDD_OK;
     if (plan->endless && part->count != 0)
@@ -91,25 +91,25 @@ static randd_status choose_part(const Randd__Part *part, rd_order *order, rd_err
                        " passes the request's %" PRIu64 " values",
                        part->first, part->count, plan->total);
     if (!plan->endless)
-        order->end = part->first + part->count;
+        spec->end = part->first + part->count;
     return RANDD_OK;
 }
 
-void rd_order_release(rd_order *order, rd_tenant *tenant)
+void rd_request_spec_release(rd_request_spec *spec, rd_tenant *tenant)
 {
-    rd_plan_release(&order->plan);
-    rd_tenant_refund(tenant, RD_BUDGET_HOST, order->plan.table_bytes);
+    rd_plan_release(&spec->plan);
+    rd_tenant_refund(tenant, RD_BUDGET_HOST, spec->plan.choice.table_bytes);
 }
 
 static randd_status read_request(const Randd__Request *sent, rd_tenant *tenant, bool may_be_slow,
-                                 rd_order *order, rd_error *error)
+                                 rd_request_spec *spec, rd_error *error)
 {
-    order->window = sent->window;
-    order->mapping = sent->mapping;
-    if (make_plan(sent, &order->plan, error) != RANDD_OK ||
-        choose_part(sent->part, order, error) != RANDD_OK)
+    spec->window = sent->window;
+    spec->mapping = sent->mapping;
+    if (make_plan(sent, &spec->plan, error) != RANDD_OK ||
+        choose_part(sent->part, spec, error) != RANDD_OK)
         return error->status;
-    size_t table_bytes = order->plan.table_bytes;
+    size_t table_bytes = spec->plan.choice.table_bytes;
     if (table_bytes == 0)
         return RANDD_OK;
     if (table_bytes > QUICK_TABLE_BYTES && !may_be_slow)
@@ -117,26 +117,26 @@ static randd_status read_request(const Randd__Request *sent, rd_tenant *tenant, 
     if (rd_tenant_charge(tenant, RD_BUDGET_HOST, table_bytes, "the request's table", error) !=
         RANDD_OK)
         return error->status;
-    randd_status status = rd_plan_build_table(&order->plan, error);
+    randd_status status = rd_plan_build_table(&spec->plan, error);
     if (status != RANDD_OK)
-        rd_order_release(order, tenant);
+        rd_request_spec_release(spec, tenant);
     return status;
 }
 
-static randd_status read_map(const Randd__Map *sent, rd_map_order *map, rd_error *error)
+static randd_status read_map(const Randd__Map *sent, rd_map_spec *map, rd_error *error)
 {
     size_t length = sent->device_uuid.len;
-    if (length != 0 && length != RD_UUID_BYTES)
+    if (length != 0 && length != RD_GPU_UUID_BYTES)
         return rd_fail(error, RANDD_ERR_INVALID, "device_uuid has %zu bytes; it takes 0 or %d",
-                       length, RD_UUID_BYTES);
-    *map = (rd_map_order){
+                       length, RD_GPU_UUID_BYTES);
+    *map = (rd_map_spec){
         .slots = sent->slots, .slot_bytes = sent->slot_bytes, .on_device = length != 0};
     if (map->on_device)
         memcpy(map->uuid, sent->device_uuid.data, length);
     return RANDD_OK;
 }
 
-/* The kinds that are never refused. Their unknown fields are ignored. */
+/* Reads the kinds of message that are never refused. Their unknown fields are ignored. */
 static randd_status read_notice(const Randd__ClientMessage *sent, rd_message *message,
                                 rd_error *error)
 {
@@ -184,7 +184,7 @@ static randd_status unpack(rd_arena *arena, const uint8_t *bytes, size_t length,
     if (sent->kind_case == RANDD__CLIENT_MESSAGE__KIND_REQUEST) {
         message->id = sent->request->id;
         if (rd_check_strictly(type, bytes, length, refusal) == RANDD_OK &&
-            read_request(sent->request, tenant, may_be_slow, &message->order, refusal) ==
+            read_request(sent->request, tenant, may_be_slow, &message->spec, refusal) ==
                 RANDD_AGAIN)
             return RANDD_AGAIN;
     } else if (sent->kind_case == RANDD__CLIENT_MESSAGE__KIND_MAP) {

@@ -3,30 +3,30 @@
 #define RD_DAEMON_SESSION_DECODE_H
 
 #include "daemon/backend/cuda/gpu.h"
-#include "daemon/sharing/tenants.h"
+#include "daemon/tenancy/tenants.h"
 
 #include <randd.pb-c.h>
 
-typedef struct rd_order {
+typedef struct rd_request_spec {
     uint64_t first, end; /* positions */
     uint64_t window;
     uint64_t mapping;
     rd_plan plan; /* its table is built, and charged to the tenant */
-} rd_order;
+} rd_request_spec;
 
-typedef struct rd_map_order {
+typedef struct rd_map_spec {
     uint64_t slots, slot_bytes;
     bool on_device;
-    unsigned char uuid[RD_UUID_BYTES];
-} rd_map_order;
+    unsigned char uuid[RD_GPU_UUID_BYTES];
+} rd_map_spec;
 
 typedef struct rd_message {
     Randd__ClientMessage__KindCase kind;
     uint64_t id;      /* of a request or a mapping */
     uint64_t number;  /* a Hello's version, a Credit's bytes or a Release's slot */
     rd_error refusal; /* of a Request or a Map; its status is OK if there is none */
-    rd_map_order map;
-    rd_order order; /* of a Request that is not refused */
+    rd_map_spec map;
+    rd_request_spec spec; /* of a Request that is not refused */
 } rd_message;
 
 /* Unless may_be_slow, gives AGAIN for a frame that would hold up a loop. Errors, which end the
@@ -34,7 +34,7 @@ typedef struct rd_message {
 randd_status rd_decode(const uint8_t *bytes, size_t length, rd_tenant *tenant, bool may_be_slow,
                        rd_message *message, rd_error *error);
 
-/* Frees the table of an accepted order's plan, and refunds it. */
-void rd_order_release(rd_order *order, rd_tenant *tenant);
+/* Frees the table of an accepted request's plan, and refunds it. */
+void rd_request_spec_release(rd_request_spec *spec, rd_tenant *tenant);
 
 #endif

@@ -1,5 +1,5 @@
-/* Cuts a client's bytes into frames, and holds back those that cannot be answered yet. */
-#include "daemon/session/parts.h"
+#include "daemon/session/inbox.h"
+
 #include "proto/frame.h"
 
 #include <inttypes.h>
@@ -7,88 +7,85 @@
 #include <string.h>
 
 enum {
-    FRAMES_PER_CALL = 128,
-    /* Below what the first bytes of TLS would mean as a length. */
-    MOST_HELLO_BYTES = 64 << 10,
-    /* With this many bytes of replies unsent, no further frame is handled. */
-    UNSENT_BYTES = 64 << 10
+    MAX_HELLO_BYTES = 64 << 10 /* less than the first bytes of TLS would mean as a length */
 };
 
 typedef struct {
-    rd_errand errand;
-    const uint8_t *bytes; /* in the inbox, which is paused */
-    size_t length;
+    rd_job job;
+    const uint8_t *frame;
     rd_tenant *tenant;
     rd_message message;
-} slow_frame;
+} decode_job;
 
-static uint64_t frame_limit(const rd_session *session)
+void rd_inbox_lend(rd_inbox *inbox, const uint8_t *bytes, size_t length)
 {
-    return session->greeted || session->max_frame_bytes < MOST_HELLO_BYTES
-               ? session->max_frame_bytes
-               : MOST_HELLO_BYTES;
-}
-
-/* An oversized frame is known by its header. */
-static bool starts_with_frame(const rd_session *session, const uint8_t *bytes, size_t length)
-{
-    if (length < RD_FRAME_HEADER_BYTES)
-        return false;
-    uint32_t announced = rd_frame_length(bytes);
-    return announced > frame_limit(session) || announced <= length - RD_FRAME_HEADER_BYTES;
-}
-
-bool rd_inbox_has_frame(const rd_session *session)
-{
-    const rd_buffer *held = &session->inbox.bytes;
-    return starts_with_frame(session, rd_buffer_data(held), rd_buffer_length(held));
-}
-
-bool rd_inbox_may_handle(const rd_session *session)
-{
-    return !session->failed && !session->broken && !session->inbox.paused &&
-           session->outbox.descriptor < 0 &&
-           rd_buffer_length(&session->outbox.frames) < UNSENT_BYTES;
-}
-
-void rd_inbox_clear(rd_session *session)
-{
-    rd_buffer_release(&session->inbox.bytes);
-    rd_tenant_refund(session->tenant, RD_BUDGET_HOST, session->inbox.charge);
-    session->inbox.charge = 0;
-}
-
-static void consume(rd_session *session, size_t bytes)
-{
-    rd_buffer_consume(&session->inbox.bytes, bytes);
-    if (rd_buffer_length(&session->inbox.bytes) == 0)
-        rd_inbox_clear(session);
-}
-
-static void fail_for_memory(rd_session *session)
-{
-    rd_session_fail(session, &(rd_error){RANDD_ERR_NO_MEMORY, "the daemon is out of memory"});
+    inbox->lent = bytes;
+    inbox->lent_bytes = length;
 }
 
 /* Memory follows the bytes received, never the length that a header claims. */
-static void hold(rd_session *session, const uint8_t *bytes, size_t length)
+randd_status rd_inbox_keep(rd_inbox *inbox, rd_error *error)
 {
-    rd_inbox *inbox = &session->inbox;
-    size_t needed = rd_buffer_length(&inbox->bytes) + length;
-    rd_error error;
+    size_t length = inbox->lent_bytes, needed = rd_buffer_length(&inbox->held) + length;
+    inbox->lent_bytes = 0;
     if (needed > inbox->charge) {
-        if (rd_tenant_charge(session->tenant, RD_BUDGET_HOST, needed - inbox->charge, "a frame",
-                             &error) != RANDD_OK) {
-            rd_session_fail(session, &error);
-            return;
-        }
+        if (rd_tenant_charge(inbox->tenant, RD_BUDGET_HOST, needed - inbox->charge, "a frame",
+                             error) != RANDD_OK)
+            return error->status;
         inbox->charge = needed;
     }
-    if (!rd_buffer_append(&inbox->bytes, bytes, length))
-        fail_for_memory(session);
+    if (!rd_buffer_append(&inbox->held, inbox->lent, length))
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "the daemon is out of memory");
+    return RANDD_OK;
 }
 
-static const char *explain_stranger(const uint8_t *header)
+static void release_held(rd_inbox *inbox)
+{
+    rd_buffer_release(&inbox->held);
+    rd_tenant_refund(inbox->tenant, RD_BUDGET_HOST, inbox->charge);
+    inbox->charge = 0;
+}
+
+void rd_inbox_clear(rd_inbox *inbox)
+{
+    release_held(inbox);
+    inbox->lent_bytes = 0;
+}
+
+static const uint8_t *first_frame(const rd_inbox *inbox)
+{
+    return rd_buffer_length(&inbox->held) ? rd_buffer_data(&inbox->held) : inbox->lent;
+}
+
+static bool is_oversized(const rd_inbox *inbox, uint32_t body)
+{
+    return body > inbox->max_frame_bytes || (inbox->frames == 0 && body > MAX_HELLO_BYTES);
+}
+
+/* An oversized frame counts as soon as its header is there. */
+bool rd_inbox_has_frame(const rd_inbox *inbox)
+{
+    size_t held = rd_buffer_length(&inbox->held), length = held ? held : inbox->lent_bytes;
+    if (length < RD_FRAME_HEADER_BYTES)
+        return false;
+    uint32_t body = rd_frame_length(first_frame(inbox));
+    return is_oversized(inbox, body) || body <= length - RD_FRAME_HEADER_BYTES;
+}
+
+static void drop_frame(rd_inbox *inbox)
+{
+    size_t bytes = RD_FRAME_HEADER_BYTES + (size_t)rd_frame_length(first_frame(inbox));
+    size_t held = rd_buffer_length(&inbox->held);
+    if (held == 0)
+        rd_inbox_lend(inbox, inbox->lent + bytes, inbox->lent_bytes - bytes);
+    else if (held == bytes)
+        release_held(inbox);
+    else
+        rd_buffer_consume(&inbox->held, bytes);
+    inbox->frames++;
+}
+
+static const char *explain_bad_hello(const uint8_t *header)
 {
     static const char methods[][RD_FRAME_HEADER_BYTES + 1] = {"GET ", "POST", "HEAD", "PUT ",
                                                               "PRI ", "OPTI", "CONN"};
@@ -100,107 +97,50 @@ static const char *explain_stranger(const uint8_t *header)
     return "the first frame is too long to be a Hello";
 }
 
-static void refuse_oversized(rd_session *session, const uint8_t *header)
+static randd_status refuse_oversized(const rd_inbox *inbox, const uint8_t *header, rd_error *error)
 {
-    if (!session->greeted) {
-        rd_session_protocol_error(session, explain_stranger(header));
-        return;
-    }
-    rd_error error;
-    rd_error_set(&error, RANDD_ERR_LIMIT,
-                 "a frame of %" PRIu32 " bytes is over the limit of %" PRIu64 " (max-frame-size)",
-                 rd_frame_length(header), session->max_frame_bytes);
-    rd_metrics_count(session->host->metrics, RD_LIMIT_FRAME_SIZE);
-    rd_session_fail(session, &error);
+    if (inbox->frames == 0)
+        return rd_fail(error, RANDD_ERR_PROTOCOL, "%s", explain_bad_hello(header));
+    rd_metrics_count(RD_LIMIT_FRAME_SIZE);
+    return rd_fail(error, RANDD_ERR_LIMIT,
+                   "a frame of %" PRIu32 " bytes is over the limit of %" PRIu64 " (max-frame-size)",
+                   rd_frame_length(header), inbox->max_frame_bytes);
 }
 
-/* Handles the quick frames at the front. Returns their bytes, and sets slow if it stopped at a
- * frame that a worker must decode. */
-static size_t handle_quick_frames(rd_session *session, const uint8_t *bytes, size_t length,
-                                  bool *slow)
+randd_status rd_inbox_take(rd_inbox *inbox, rd_message *message, rd_error *error)
 {
-    size_t used = 0;
-    *slow = false;
-    for (int i = 0; i < FRAMES_PER_CALL && rd_inbox_may_handle(session) &&
-                    starts_with_frame(session, bytes + used, length - used);
-         i++) {
-        size_t body = rd_frame_length(bytes + used);
-        if (body > frame_limit(session)) {
-            refuse_oversized(session, bytes + used);
-            break;
-        }
-        rd_message message;
-        rd_error error;
-        randd_status status = rd_decode(bytes + used + RD_FRAME_HEADER_BYTES, body, session->tenant,
-                                        false, &message, &error);
-        *slow = status == RANDD_AGAIN;
-        if (*slow)
-            break;
-        used += RD_FRAME_HEADER_BYTES + body;
-        session->inbox.frames++;
-        if (status == RANDD_OK)
-            rd_session_handle(session, &message);
-        else
-            rd_session_fail(session, &error);
-    }
-    return used;
+    const uint8_t *frame = first_frame(inbox);
+    uint32_t body = rd_frame_length(frame);
+    if (is_oversized(inbox, body))
+        return refuse_oversized(inbox, frame, error);
+    randd_status status =
+        rd_decode(frame + RD_FRAME_HEADER_BYTES, body, inbox->tenant, false, message, error);
+    if (status != RANDD_AGAIN)
+        drop_frame(inbox);
+    return status;
 }
 
 static randd_status decode_slowly(rd_job *job, rd_error *error)
 {
-    slow_frame *frame = (slow_frame *)job;
-    return rd_decode(frame->bytes, frame->length, frame->tenant, true, &frame->message, error);
+    decode_job *self = (decode_job *)job;
+    return rd_decode(self->frame + RD_FRAME_HEADER_BYTES, rd_frame_length(self->frame),
+                     self->tenant, true, &self->message, error);
 }
 
-static void on_decoded(rd_session *session, rd_errand *errand)
+rd_job *rd_inbox_new_job(const rd_inbox *inbox)
 {
-    slow_frame *frame = (slow_frame *)errand;
-    consume(session, RD_FRAME_HEADER_BYTES + frame->length);
-    session->inbox.frames++;
-    session->inbox.paused = false;
-    if (errand->job.error.status == RANDD_OK)
-        rd_session_handle(session, &frame->message);
-    else
-        rd_session_fail(session, &errand->job.error);
-    free(frame);
+    decode_job *self = malloc(sizeof *self);
+    if (self)
+        *self = (decode_job){
+            .job.run = decode_slowly, .frame = first_frame(inbox), .tenant = inbox->tenant};
+    return (rd_job *)self;
 }
 
-static void send_away_first_frame(rd_session *session)
+randd_status rd_inbox_job_done(rd_inbox *inbox, rd_job *job, rd_message *message, rd_error *error)
 {
-    slow_frame *frame = calloc(1, sizeof *frame);
-    if (!frame) {
-        fail_for_memory(session);
-        return;
-    }
-    const uint8_t *header = rd_buffer_data(&session->inbox.bytes);
-    frame->errand.job.chore = decode_slowly;
-    frame->errand.on_return = on_decoded;
-    frame->bytes = header + RD_FRAME_HEADER_BYTES;
-    frame->length = rd_frame_length(header);
-    frame->tenant = session->tenant;
-    session->inbox.paused = true;
-    rd_session_send_errand(session, &frame->errand);
-}
-
-void rd_inbox_handle_frames(rd_session *session)
-{
-    const rd_buffer *held = &session->inbox.bytes;
-    if (!rd_inbox_has_frame(session) || !rd_inbox_may_handle(session))
-        return;
-    bool slow;
-    consume(session,
-            handle_quick_frames(session, rd_buffer_data(held), rd_buffer_length(held), &slow));
-    if (slow)
-        send_away_first_frame(session);
-}
-
-void rd_session_receive(rd_session *session, const uint8_t *bytes, size_t length)
-{
-    /* Whole frames are handled where they lie, so the usual request allocates nothing. */
-    size_t used = 0;
-    bool slow;
-    if (rd_buffer_length(&session->inbox.bytes) == 0)
-        used = handle_quick_frames(session, bytes, length, &slow);
-    if (used < length && !session->failed)
-        hold(session, bytes + used, length - used);
+    *message = ((decode_job *)job)->message;
+    *error = job->error;
+    free(job);
+    drop_frame(inbox);
+    return error->status;
 }

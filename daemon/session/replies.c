@@ -1,73 +1,71 @@
-/* The daemon's messages. */
-#include "core/text.h"
-#include "daemon/session/parts.h"
-#include "proto/describe.h"
-#include "proto/frame.h"
+#include "daemon/session/replies.h"
 
-#define SEND(session, KIND, field, body)                             \
+#include "core/text.h"
+#include "proto/describe.h"
+
+#define SEND(peer, KIND, field, body)                                \
     do {                                                             \
         Randd__ServerMessage envelope = RANDD__SERVER_MESSAGE__INIT; \
         envelope.kind_case = RANDD__SERVER_MESSAGE__KIND_##KIND;     \
         envelope.field = (body);                                     \
-        rd_outbox_add(session, &envelope);                           \
+        rd_outbox_add(&(peer)->outbox, &envelope);                   \
     } while (0)
 
-static const char *why_no_library(const rd_offer *offer)
+static const char *why_no_curand(const rd_capabilities *caps)
 {
-    if (offer->curand_version == 0)
-        return offer->no_library.message;
-    return atomic_load(&offer->gpu_lost) ? "the daemon's GPU has failed" : NULL;
+    if (caps->curand_version == 0)
+        return caps->no_curand.message;
+    return atomic_load(&caps->gpu_lost) ? "the daemon's GPU has failed" : NULL;
 }
 
-void rd_reply_welcome(rd_session *session)
+void rd_reply_welcome(rd_peer *peer)
 {
-    const rd_offer *offer = session->host->offer;
+    const rd_capabilities *caps = peer->host->caps;
     char *features[4];
     Randd__Welcome welcome = RANDD__WELCOME__INIT;
     welcome.features = features;
-    bool has_gpu = rd_offer_has_gpu(offer);
+    bool has_gpu = rd_has_gpu(caps);
     if (has_gpu)
         features[welcome.n_features++] = "gpu";
-    if (!why_no_library(offer))
+    if (!why_no_curand(caps))
         features[welcome.n_features++] = "curand";
-    if (session->passes_descriptors)
+    if (peer->passes_descriptors)
         features[welcome.n_features++] = "shm";
-    if (session->passes_descriptors && has_gpu)
+    if (peer->passes_descriptors && has_gpu)
         features[welcome.n_features++] = "device-memory";
 
     char backend[RD_SUMMARY_BYTES + 64] = "";
     rd_text_append(backend, sizeof backend, "%s%s",
-                   atomic_load(&offer->gpu_lost) ? "degraded by a GPU fault; it began with " : "",
-                   offer->summary);
+                   atomic_load(&caps->gpu_lost) ? "degraded by a GPU fault; it began with " : "",
+                   caps->summary);
     size_t longest_value = RD_MAX_DIMS * sizeof(double);
-    size_t block_bytes = session->host->pool->buffer_bytes;
+    size_t block_bytes = peer->host->pool->buffer_bytes;
     welcome.protocol_version = RD_PROTOCOL_VERSION;
     welcome.software = "randd " RANDD_VERSION;
     welcome.backend = backend;
     welcome.stream_version = RD_STREAM_VERSION;
-    welcome.curand_version = offer->curand_version;
-    welcome.max_requests = (uint32_t)session->max_requests;
-    welcome.max_frame_bytes = session->max_frame_bytes;
+    welcome.curand_version = caps->curand_version;
+    welcome.max_requests = peer->max_requests;
+    welcome.max_frame_bytes = peer->max_frame_bytes;
     welcome.max_payload_bytes = block_bytes > longest_value ? block_bytes : longest_value;
-    SEND(session, WELCOME, welcome, &welcome);
+    SEND(peer, WELCOME, welcome, &welcome);
 }
 
-void rd_reply_catalogue(rd_session *session, uint64_t id)
+void rd_reply_catalogue(rd_peer *peer, uint64_t id)
 {
     rd_arena arena;
     rd_arena_init(&arena, NULL, 0, RD_CATALOGUE_ARENA_BYTES);
-    Randd__Catalogue *catalogue =
-        rd_describe_catalogue(&arena, why_no_library(session->host->offer));
+    Randd__Catalogue *catalogue = rd_describe_catalogue(&arena, why_no_curand(peer->host->caps));
     if (catalogue) {
         catalogue->id = id;
-        SEND(session, CATALOGUE, catalogue, catalogue);
+        SEND(peer, CATALOGUE, catalogue, catalogue);
     } else {
-        session->broken = true;
+        rd_outbox_shut(&peer->outbox, RD_OUTBOX_BROKEN);
     }
     rd_arena_release(&arena);
 }
 
-void rd_reply_start(rd_session *session, uint64_t id, const rd_plan *plan, bool on_gpu)
+void rd_reply_start(rd_peer *peer, uint64_t id, const rd_plan *plan, bool on_gpu)
 {
     Randd__Start start = RANDD__START__INIT;
     start.id = id;
@@ -78,11 +76,11 @@ void rd_reply_start(rd_session *session, uint64_t id, const rd_plan *plan, bool 
     start.values_per_draw = plan->values_per_draw;
     start.backend = on_gpu ? "gpu" : "cpu";
     start.not_portable = !plan->engine->portable;
-    start.curand_version = start.not_portable ? session->host->offer->curand_version : 0;
-    SEND(session, START, start, &start);
+    start.curand_version = start.not_portable ? peer->host->caps->curand_version : 0;
+    SEND(peer, START, start, &start);
 }
 
-void rd_reply_block(rd_session *session, uint64_t id, uint64_t position, size_t bytes,
+void rd_reply_block(rd_peer *peer, uint64_t id, uint64_t position, size_t bytes,
                     const unsigned *slot)
 {
     Randd__Block block = RANDD__BLOCK__INIT;
@@ -93,7 +91,7 @@ void rd_reply_block(rd_session *session, uint64_t id, uint64_t position, size_t 
         block.place_case = RANDD__BLOCK__PLACE_SLOT;
         block.slot = *slot;
     }
-    SEND(session, BLOCK, block, &block);
+    SEND(peer, BLOCK, block, &block);
 }
 
 /* A status that the wire has no code for is the server's own failure. */
@@ -111,7 +109,7 @@ static Randd__Error error_message(const rd_error *error)
     return message;
 }
 
-void rd_reply_end(rd_session *session, uint64_t id, const rd_error *error)
+void rd_reply_end(rd_peer *peer, uint64_t id, const rd_error *error)
 {
     Randd__End end = RANDD__END__INIT;
     Randd__Error failure;
@@ -127,32 +125,35 @@ void rd_reply_end(rd_session *session, uint64_t id, const rd_error *error)
         end.outcome = RANDD__END__OUTCOME__OUTCOME_FAILED;
         end.error = &failure;
     }
-    rd_metrics_ended(session->host->metrics, status);
-    SEND(session, END, end, &end);
+    rd_metrics_ended(status);
+    SEND(peer, END, end, &end);
 }
 
-void rd_reply_mapping(rd_session *session, const rd_mapping *mapping)
+void rd_reply_mapping(rd_peer *peer, uint64_t id, const rd_region *region, unsigned slots,
+                      size_t slot_bytes)
 {
     Randd__Mapping message = RANDD__MAPPING__INIT;
-    message.id = mapping->id;
-    message.slots = mapping->slots;
-    message.slot_bytes = mapping->slot_bytes;
-    message.bytes = mapping->region.bytes;
-    if (mapping->region.device)
+    message.id = id;
+    message.slots = slots;
+    message.slot_bytes = slot_bytes;
+    message.bytes = region->bytes;
+    if (region->device)
         message.device_uuid =
-            (ProtobufCBinaryData){RD_UUID_BYTES, (uint8_t *)mapping->region.device->uuid};
-    SEND(session, MAPPING, mapping, &message);
+            (ProtobufCBinaryData){RD_GPU_UUID_BYTES, (uint8_t *)region->device->uuid};
+    rd_outbox_add_descriptor(&peer->outbox, region->descriptor);
+    SEND(peer, MAPPING, mapping, &message);
 }
 
-void rd_reply_stopping(rd_session *session)
+void rd_reply_stopping(rd_peer *peer, uint32_t deadline_ms)
 {
     Randd__Stopping stopping = RANDD__STOPPING__INIT;
-    stopping.deadline_ms = session->deadline_ms;
-    SEND(session, STOPPING, stopping, &stopping);
+    stopping.deadline_ms = deadline_ms;
+    SEND(peer, STOPPING, stopping, &stopping);
 }
 
-void rd_reply_fatal(rd_session *session, const rd_error *error)
+void rd_reply_fatal(rd_peer *peer, const rd_error *error)
 {
     Randd__Error fatal = error_message(error);
-    SEND(session, FATAL, fatal, &fatal);
+    SEND(peer, FATAL, fatal, &fatal);
+    rd_outbox_shut(&peer->outbox, RD_OUTBOX_CLOSED);
 }

@@ -1,210 +1,357 @@
-/* A request from its arrival to its End. */
-#include "daemon/service/log.h"
-#include "daemon/session/parts.h"
+#include "daemon/session/requests.h"
+
+#include "daemon/session/blocks.h"
+#include "daemon/session/replies.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A request within these costs the loop less than a trip to a worker would. The other engines pay
- * for a jump in each row. */
 enum {
+    /* For each connection, so that one block is written while the others are made. */
+    SOCKET_BLOCKS = 4,
+    /* A request within these costs the loop less than a trip to a worker would. Engines other than
+     * Philox pay for a jump in each row. */
     AT_ONCE_ELEMENTS = 8192,
     AT_ONCE_JUMPS = 4
 };
 
+struct rd_request {
+    TAILQ_ENTRY(rd_request) entry;
+    uint64_t id, serial;
+    rd_mapping *mapping; /* NULL: on the socket */
+    rd_route route;
+    bool on_gpu;
+    uint64_t next;         /* the position of the next block to start */
+    uint64_t block_values; /* at most, in one block */
+    uint64_t started_bytes, allowed_bytes;
+    STAILQ_HEAD(, rd_block) blocks; /* started and not yet announced, in order */
+    unsigned refs;                  /* its blocks, and the list until its End */
+    atomic_bool ended;
+    bool answered; /* a block has been announced */
+    uint64_t arrived;
+    rd_request_spec spec;
+};
+
 static _Atomic uint64_t last_serial;
 
-rd_request *rd_request_find(const rd_session *session, uint64_t id)
+void rd_requests_init(rd_requests *requests, rd_peer *peer, const rd_mappings *mappings)
 {
-    rd_request *request = TAILQ_FIRST(&session->requests);
+    *requests = (rd_requests){.peer = peer, .mappings = mappings};
+    TAILQ_INIT(&requests->list);
+}
+
+rd_request *rd_requests_find(const rd_requests *requests, uint64_t id)
+{
+    rd_request *request = TAILQ_FIRST(&requests->list);
     while (request && request->id != id)
         request = TAILQ_NEXT(request, entry);
     return request;
 }
 
-bool rd_request_is_on_gpu(const rd_session *session, const rd_request *request)
+void rd_request_add_credit(rd_request *request, uint64_t bytes)
 {
-    return request->route != RD_ROUTE_CPU && session->host->offer->device_count != 0;
+    if (__builtin_add_overflow(request->allowed_bytes, bytes, &request->allowed_bytes))
+        request->allowed_bytes = UINT64_MAX;
 }
 
-static randd_status find_mapping(const rd_session *session, const rd_order *order,
+/* ---- Ending ---- */
+
+static void unref(rd_peer *peer, rd_request *request)
+{
+    if (--request->refs != 0)
+        return;
+    if (request->mapping)
+        rd_mapping_unref(peer, request->mapping);
+    rd_request_spec_release(&request->spec, peer->tenant);
+    rd_tenant_refund(peer->tenant, RD_BUDGET_HOST, sizeof *request);
+    free(request);
+}
+
+static void discard_block(rd_requests *requests, rd_block *block)
+{
+    rd_request *request = block->owner;
+    if (!rd_block_discard(requests->peer, block))
+        return;
+    if (!request->mapping) {
+        requests->socket_blocks--;
+        requests->curand_blocks -= request->route == RD_ROUTE_CURAND;
+    }
+    unref(requests->peer, request);
+}
+
+void rd_request_end(rd_requests *requests, rd_request *request, const rd_error *error)
+{
+    const rd_session_host *host = requests->peer->host;
+    rd_reply_end(requests->peer, request->id, error);
+    rd_metrics_time(RD_LATENCY_REQUEST, request->on_gpu, host->now() - request->arrived);
+    rd_metrics_add(RD_GAUGE_REQUESTS, -1);
+    TAILQ_REMOVE(&requests->list, request, entry);
+    requests->count--;
+    atomic_store(&request->ended, true);
+    for (rd_block *block; (block = STAILQ_FIRST(&request->blocks));) {
+        STAILQ_REMOVE_HEAD(&request->blocks, entry);
+        discard_block(requests, block);
+    }
+    unref(requests->peer, request);
+}
+
+void rd_requests_end(rd_requests *requests, rd_request_filter filter, const rd_error *error)
+{
+    for (rd_request *request = TAILQ_FIRST(&requests->list), *next; request; request = next) {
+        next = TAILQ_NEXT(request, entry);
+        if ((!filter.only_endless || request->spec.plan.endless) &&
+            (!filter.only_mapping || request->mapping == filter.only_mapping))
+            rd_request_end(requests, request, error);
+    }
+}
+
+static void end_if_complete(rd_requests *requests, rd_request *request)
+{
+    if (request->next != request->spec.end || !STAILQ_EMPTY(&request->blocks))
+        return;
+    rd_error exhausted;
+    bool endless = request->spec.plan.endless;
+    if (endless)
+        rd_plan_exhausted(&request->spec.plan, &exhausted);
+    rd_request_end(requests, request, endless ? &exhausted : NULL);
+}
+
+/* ---- Arriving ---- */
+
+static randd_status find_mapping(const rd_mappings *mappings, const rd_request_spec *spec,
                                  rd_mapping **mapping, rd_error *error)
 {
-    *mapping = order->mapping ? rd_mapping_find(session, order->mapping) : NULL;
-    if (order->mapping && !*mapping)
+    *mapping = spec->mapping ? rd_mappings_find(mappings, spec->mapping) : NULL;
+    if (spec->mapping && !*mapping)
         return rd_fail(error, RANDD_ERR_INVALID, "this connection has no mapping %" PRIu64,
-                       order->mapping);
-    if (*mapping && (*mapping)->slot_bytes < order->plan.value_bytes)
+                       spec->mapping);
+    if (*mapping && (*mapping)->slot_bytes < spec->plan.value_bytes)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "a value of %zu bytes does not fit a slot of %zu bytes",
-                       order->plan.value_bytes, (*mapping)->slot_bytes);
+                       spec->plan.value_bytes, (*mapping)->slot_bytes);
     return RANDD_OK;
 }
 
-static randd_status choose_route(const rd_offer *offer, const rd_order *order,
+static randd_status choose_route(const rd_capabilities *caps, const rd_request_spec *spec,
                                  const rd_mapping *mapping, rd_route *route, rd_error *error)
 {
-    const rd_plan *plan = &order->plan;
-    bool needs_library = !plan->engine->portable;
+    const rd_plan *plan = &spec->plan;
+    bool needs_curand = !plan->engine->portable;
     bool needs_device = mapping && mapping->region.device;
-    if (needs_library && offer->curand_version == 0)
+    if (needs_curand && caps->curand_version == 0)
         return rd_fail(error, RANDD_ERR_UNSUPPORTED, "engine %s is not served here: %s",
-                       plan->engine->name, offer->no_library.message);
-    if ((needs_library || needs_device) && atomic_load(&offer->gpu_lost))
+                       plan->engine->name, caps->no_curand.message);
+    if ((needs_curand || needs_device) && atomic_load(&caps->gpu_lost))
         return rd_fail(error, RANDD_ERR_SERVER,
                        "the daemon's GPU has failed, and this request needs it");
-    bool large = order->end - order->first >=
-                 (offer->gpu_threshold_bytes + plan->value_bytes - 1) / plan->value_bytes;
-    if (needs_library)
-        *route = RD_ROUTE_LIBRARY;
+    bool large = spec->end - spec->first >=
+                 (caps->gpu_threshold_bytes + plan->value_bytes - 1) / plan->value_bytes;
+    if (needs_curand)
+        *route = RD_ROUTE_CURAND;
     else
-        *route = needs_device || (large && rd_offer_has_gpu(offer)) ? RD_ROUTE_GPU : RD_ROUTE_CPU;
+        *route = needs_device || (large && rd_has_gpu(caps)) ? RD_ROUTE_GPU : RD_ROUTE_CPU;
     return RANDD_OK;
 }
 
-static bool is_quick(const rd_order *order)
+static bool is_quick(const rd_request_spec *spec)
 {
-    const rd_plan *plan = &order->plan;
-    /* A table with many dimensions is a matrix, which costs its square. */
+    const rd_plan *plan = &spec->plan;
+    /* A table with many dimensions is a matrix, whose cost grows as their square. */
     uint64_t elements = plan->table ? plan->dims * (uint64_t)(plan->dims / 8 + 1) : plan->dims;
-    return !plan->endless && order->end - order->first <= AT_ONCE_ELEMENTS / elements &&
+    return !plan->endless && spec->end - spec->first <= AT_ONCE_ELEMENTS / elements &&
            (plan->engine->id == RD_PHILOX || plan->streams <= AT_ONCE_JUMPS);
 }
 
 /* Makes the values straight into the outbox: no thread, no block and no request in flight. */
-static void answer_at_once(rd_session *session, uint64_t id, const rd_order *order)
+static void answer_at_once(rd_peer *peer, uint64_t id, const rd_request_spec *spec)
 {
-    const rd_session_host *host = session->host;
-    rd_buffer *frames = &session->outbox.frames;
+    const rd_session_host *host = peer->host;
     uint64_t began = host->now();
-    uint64_t count = order->end - order->first;
-    size_t bytes = count * order->plan.value_bytes;
-    rd_reply_start(session, id, &order->plan, false);
+    uint64_t count = spec->end - spec->first;
+    size_t bytes = count * spec->plan.value_bytes;
+    rd_reply_start(peer, id, &spec->plan, false);
     if (count != 0) {
-        rd_reply_block(session, id, order->first, bytes, NULL);
-        uint8_t *room = session->broken ? NULL : rd_buffer_reserve(frames, bytes);
+        rd_reply_block(peer, id, spec->first, bytes, NULL);
+        uint8_t *room = rd_outbox_extend(&peer->outbox, bytes);
         rd_scratch scratch;
         rd_error error;
-        if (!room || rd_generate_in(&scratch, &order->plan, host->offer->isa, order->first, count,
-                                    room, &error) != RANDD_OK) {
-            session->broken = true;
+        if (!room || rd_generate_in(&scratch, sizeof scratch, &spec->plan, host->caps->isa,
+                                    spec->first, count, room, &error) != RANDD_OK) {
+            rd_outbox_shut(&peer->outbox, RD_OUTBOX_BROKEN);
             return;
         }
-        frames->end += bytes;
     }
-    rd_reply_end(session, id, NULL);
+    rd_reply_end(peer, id, NULL);
     uint64_t taken = host->now() - began;
-    rd_metrics_delivered(host->metrics, RD_METRIC_CPU, RD_METRIC_SOCKET, count, bytes);
-    rd_metrics_time(host->metrics, RD_LATENCY_FIRST_BLOCK, RD_METRIC_CPU, taken);
-    rd_metrics_time(host->metrics, RD_LATENCY_REQUEST, RD_METRIC_CPU, taken);
+    rd_metrics_delivered(false, RD_METRIC_SOCKET, count, bytes);
+    rd_metrics_time(RD_LATENCY_FIRST_BLOCK, false, taken);
+    rd_metrics_time(RD_LATENCY_REQUEST, false, taken);
 }
 
-/* On success the request owns the order's table. */
-static randd_status put_in_flight(rd_session *session, const rd_message *message,
+static randd_status put_in_flight(rd_requests *requests, uint64_t id, const rd_request_spec *spec,
                                   rd_mapping *mapping, rd_route route, rd_error *error)
 {
-    if (rd_tenant_charge(session->tenant, RD_BUDGET_HOST, sizeof(rd_request), "a request", error) !=
+    rd_peer *peer = requests->peer;
+    if (rd_tenant_charge(peer->tenant, RD_BUDGET_HOST, sizeof(rd_request), "a request", error) !=
         RANDD_OK)
         return error->status;
     rd_request *request = calloc(1, sizeof *request);
     if (!request) {
-        rd_tenant_refund(session->tenant, RD_BUDGET_HOST, sizeof *request);
+        rd_tenant_refund(peer->tenant, RD_BUDGET_HOST, sizeof *request);
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "the daemon is out of memory");
     }
-    request->id = message->id;
+    request->id = id;
     request->serial = atomic_fetch_add(&last_serial, 1) + 1;
-    request->order = message->order;
+    request->spec = *spec;
     request->mapping = mapping;
     request->route = route;
-    request->next = message->order.first;
-    request->allowed_bytes = message->order.window ? message->order.window : UINT64_MAX;
-    request->block_values = rd_blocks_choose_size(session, request);
-    request->arrived = session->host->now();
-    request->users = 1;
+    request->on_gpu = route != RD_ROUTE_CPU && peer->host->caps->device_count != 0;
+    request->next = spec->first;
+    request->allowed_bytes = spec->window ? spec->window : UINT64_MAX;
+    request->block_values =
+        rd_block_choose_size(peer, &spec->plan, spec->end - spec->first, mapping, request->on_gpu);
+    request->arrived = peer->host->now();
+    request->refs = 1;
     STAILQ_INIT(&request->blocks);
     if (mapping)
-        mapping->users++;
-    TAILQ_INSERT_TAIL(&session->requests, request, entry);
-    session->request_count++;
-    rd_metrics_add(session->host->metrics, RD_GAUGE_REQUESTS, 1);
-    rd_reply_start(session, request->id, &request->order.plan,
-                   rd_request_is_on_gpu(session, request));
-    rd_request_complete(session, request);
+        rd_mapping_ref(mapping);
+    TAILQ_INSERT_TAIL(&requests->list, request, entry);
+    requests->count++;
+    rd_metrics_add(RD_GAUGE_REQUESTS, 1);
+    rd_reply_start(peer, id, &spec->plan, request->on_gpu);
+    end_if_complete(requests, request);
     return RANDD_OK;
 }
 
-/* Returns whether a request has taken over the order. */
-static bool accept_order(rd_session *session, rd_message *message)
+randd_status rd_requests_add(rd_requests *requests, uint64_t id, rd_request_spec *spec,
+                             rd_error *error)
 {
-    rd_error *refusal = &message->refusal;
-    const rd_order *order = &message->order;
+    rd_peer *peer = requests->peer;
     rd_mapping *mapping;
     rd_route route;
-    if (rd_session_admits(session, session->request_count, "requests in flight", refusal) !=
-            RANDD_OK ||
-        find_mapping(session, order, &mapping, refusal) != RANDD_OK ||
-        choose_route(session->host->offer, order, mapping, &route, refusal) != RANDD_OK)
+    if (find_mapping(requests->mappings, spec, &mapping, error) != RANDD_OK ||
+        choose_route(peer->host->caps, spec, mapping, &route, error) != RANDD_OK)
+        return error->status;
+    if (route != RD_ROUTE_CPU || mapping || !is_quick(spec))
+        return put_in_flight(requests, id, spec, mapping, route, error);
+    answer_at_once(peer, id, spec);
+    rd_request_spec_release(spec, peer->tenant);
+    return RANDD_OK;
+}
+
+/* ---- Blocks ---- */
+
+static bool can_start(const rd_requests *requests, const rd_request *request)
+{
+    if (request->next == request->spec.end || request->started_bytes >= request->allowed_bytes)
         return false;
-    if (route != RD_ROUTE_CPU || mapping || !is_quick(order))
-        return put_in_flight(session, message, mapping, route, refusal) == RANDD_OK;
-    answer_at_once(session, message->id, order);
-    return false;
-}
-
-void rd_request_begin(rd_session *session, rd_message *message)
-{
-    if (rd_request_find(session, message->id))
-        rd_session_protocol_error(session, "a Request has the id of one in flight");
-    if (message->refusal.status == RANDD_OK && (session->failed || !accept_order(session, message)))
-        rd_order_release(&message->order, session->tenant);
-    if (message->refusal.status != RANDD_OK) {
-        rd_log_client(RD_LOG_DEBUG, "refused: %s", message->refusal.message);
-        rd_reply_end(session, message->id, &message->refusal);
-    }
-}
-
-void rd_request_let_go(rd_session *session, rd_request *request)
-{
-    if (--request->users != 0)
-        return;
+    /* cuRAND's host generators make one block after another. */
+    if (request->route == RD_ROUTE_CURAND && !STAILQ_EMPTY(&request->blocks))
+        return false;
     if (request->mapping)
-        rd_mapping_let_go(session, request->mapping);
-    rd_order_release(&request->order, session->tenant);
-    rd_tenant_refund(session->tenant, RD_BUDGET_HOST, sizeof *request);
-    free(request);
+        return request->mapping->free_slots != 0;
+    /* Their seeks can be long, so one block is kept for other requests. */
+    if (request->route == RD_ROUTE_CURAND && requests->curand_blocks == SOCKET_BLOCKS - 1)
+        return false;
+    /* A tenant with many busy connections does better with one buffer for each. */
+    return requests->socket_blocks < SOCKET_BLOCKS &&
+           (requests->socket_blocks == requests->curand_blocks ||
+            !rd_pool_is_scarce(requests->peer->host->pool, requests->peer->tenant));
 }
 
-void rd_request_end(rd_session *session, rd_request *request, const rd_error *error)
+static void start_block(rd_requests *requests, rd_request *request)
 {
-    const rd_session_host *host = session->host;
-    rd_reply_end(session, request->id, error);
-    rd_metrics_time(host->metrics, RD_LATENCY_REQUEST,
-                    rd_backend_label(rd_request_is_on_gpu(session, request)),
-                    host->now() - request->arrived);
-    rd_metrics_add(host->metrics, RD_GAUGE_REQUESTS, -1);
-    TAILQ_REMOVE(&session->requests, request, entry);
-    session->request_count--;
-    atomic_store(&request->ended, true);
-    for (rd_block *block; (block = STAILQ_FIRST(&request->blocks));) {
-        STAILQ_REMOVE_HEAD(&request->blocks, entry);
-        rd_block_discard(session, block);
-    }
-    rd_request_let_go(session, request);
-}
-
-void rd_request_complete(rd_session *session, rd_request *request)
-{
-    if (request->next != request->order.end || !STAILQ_EMPTY(&request->blocks))
+    uint64_t left = request->spec.end - request->next;
+    rd_fill_job fill = {.plan = &request->spec.plan,
+                        .plan_serial = request->serial,
+                        .first = request->next,
+                        .count = left < request->block_values ? left : request->block_values,
+                        .cancelled = &request->ended};
+    rd_error error;
+    rd_block *block =
+        rd_block_start(requests->peer, request, request->route, request->mapping, &fill, &error);
+    if (!block) {
+        rd_request_end(requests, request, &error);
         return;
-    rd_error exhausted;
-    bool endless = request->order.plan.endless;
-    if (endless)
-        rd_plan_exhausted(&request->order.plan, &exhausted);
-    rd_request_end(session, request, endless ? &exhausted : NULL);
+    }
+    if (!request->mapping) {
+        requests->socket_blocks++;
+        requests->curand_blocks += request->route == RD_ROUTE_CURAND;
+    }
+    request->refs++;
+    request->next += block->job.fill.count;
+    request->started_bytes += block->payload.bytes;
+    STAILQ_INSERT_TAIL(&request->blocks, block, entry);
+    TAILQ_REMOVE(&requests->list, request, entry);
+    TAILQ_INSERT_TAIL(&requests->list, request, entry);
 }
 
-void rd_request_cancel(rd_session *session, rd_request *request)
+void rd_requests_start_blocks(rd_requests *requests)
 {
-    static const rd_error cancelled = {RANDD_ERR_CANCELLED, "cancelled"};
-    rd_request_end(session, request, &cancelled);
+    rd_blocks_refill(requests->peer);
+    /* A request that starts a block moves to the back, so this meets it again after the others. */
+    rd_request *request = TAILQ_FIRST(&requests->list);
+    while (request && (requests->socket_blocks < SOCKET_BLOCKS || requests->mappings->count != 0)) {
+        rd_request *next = TAILQ_NEXT(request, entry);
+        if (can_start(requests, request)) {
+            start_block(requests, request);
+            if (!next)
+                next = TAILQ_FIRST(&requests->list);
+        }
+        request = next;
+    }
+}
+
+static void announce_ready_blocks(rd_requests *requests, rd_request *request)
+{
+    const rd_session_host *host = requests->peer->host;
+    for (rd_block *block; (block = STAILQ_FIRST(&request->blocks)) && block->payload.data;) {
+        STAILQ_REMOVE_HEAD(&request->blocks, entry);
+        if (!request->answered)
+            rd_metrics_time(RD_LATENCY_FIRST_BLOCK, block->job.on_gpu,
+                            host->now() - request->arrived);
+        request->answered = true;
+        rd_block_announce(requests->peer, block, request->id);
+        if (request->mapping)
+            discard_block(requests, block);
+    }
+    end_if_complete(requests, request);
+}
+
+randd_status rd_requests_job_done(rd_requests *requests, rd_job *job, rd_error *error)
+{
+    rd_block *block = (rd_block *)job;
+    rd_request *request = block->owner;
+    /* A stuck GPU may yet read the plan, so its request is never freed. If it was filling a ring,
+     * that has lost a slot for good, and only a new connection is sure to make a new ring. */
+    request->refs += job->abandoned;
+    bool lost_ring = job->abandoned && request->mapping && !request->mapping->region.device;
+
+    randd_status status = rd_block_job_done(requests->peer, block, error);
+    if (block->discarded)
+        discard_block(requests, block);
+    else if (status == RANDD_OK && !block->announced)
+        announce_ready_blocks(requests, request);
+    else if (status != RANDD_OK && block->announced) /* not even an error may replace a payload */
+        rd_outbox_shut(&requests->peer->outbox, RD_OUTBOX_BROKEN);
+    else if (status != RANDD_OK && !lost_ring)
+        rd_request_end(requests, request, error);
+    if (!lost_ring)
+        return RANDD_OK;
+    return rd_fail(error, RANDD_ERR_TIMEOUT,
+                   "the GPU is stuck in this connection's ring: connect again");
+}
+
+void rd_requests_payload_done(rd_requests *requests, rd_payload *payload, bool was_sent)
+{
+    if (was_sent)
+        rd_block_sent(rd_block_of(payload));
+    discard_block(requests, rd_block_of(payload));
+}
+
+bool rd_requests_await_gpu_array(const rd_requests *requests)
+{
+    const rd_request *first = TAILQ_FIRST(&requests->list);
+    return first && first->mapping && first->mapping->region.device &&
+           !STAILQ_EMPTY(&first->blocks);
 }

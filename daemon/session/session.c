@@ -1,12 +1,31 @@
 /* A session's life: the handshake, each kind of message, and the ways that it ends. */
+#include "daemon/session/session.h"
+
 #include "daemon/service/log.h"
-#include "daemon/session/parts.h"
-#include "proto/frame.h"
+#include "daemon/session/blocks.h"
+#include "daemon/session/inbox.h"
+#include "daemon/session/replies.h"
+#include "daemon/session/requests.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
+enum {
+    FRAMES_PER_CALL = 128
+};
+
+struct rd_session {
+    rd_peer peer;
+    rd_inbox inbox;
+    rd_mappings mappings;
+    rd_requests requests;
+    const rd_job *awaited; /* no frame is handled until this job is done */
+    bool greeted, stopping, stalled;
+    uint32_t deadline_ms;
+};
+
 static const rd_error stopping_error = {RANDD_ERR_STOPPING, "the daemon is stopping"};
+static const rd_error cancelled_error = {RANDD_ERR_CANCELLED, "cancelled"};
 
 rd_session *rd_session_new(const rd_session_host *host, void *connection, rd_tenant *tenant,
                            bool passes_descriptors)
@@ -14,55 +33,64 @@ rd_session *rd_session_new(const rd_session_host *host, void *connection, rd_ten
     rd_session *session = malloc(sizeof *session);
     if (!session)
         return NULL;
-    *session = (rd_session){.host = host,
-                            .connection = connection,
-                            .tenant = tenant,
-                            .max_frame_bytes = host->limits.frame_bytes,
-                            .max_requests = host->limits.requests,
-                            .passes_descriptors = passes_descriptors,
-                            .outbox.descriptor = -1};
-    TAILQ_INIT(&session->requests);
-    STAILQ_INIT(&session->outbox.payloads);
+    *session =
+        (rd_session){.peer = {.host = host,
+                              .connection = connection,
+                              .tenant = tenant,
+                              .max_frame_bytes = (uint32_t)host->limits.frame_bytes,
+                              .max_requests = (uint32_t)host->limits.requests,
+                              .passes_descriptors = passes_descriptors},
+                     .inbox = {.tenant = tenant, .max_frame_bytes = host->limits.frame_bytes}};
+    rd_outbox_init(&session->peer.outbox, host->now);
+    rd_requests_init(&session->requests, &session->peer, &session->mappings);
     return session;
+}
+
+/* ---- Ending ---- */
+
+static bool has_failed(const rd_session *session)
+{
+    return session->peer.outbox.state != RD_OUTBOX_OPEN;
 }
 
 static void drop_work(rd_session *session)
 {
-    session->failed = true;
-    while (!TAILQ_EMPTY(&session->requests))
-        rd_request_cancel(session, TAILQ_FIRST(&session->requests));
-    while (!LIST_EMPTY(&session->mappings))
-        rd_mapping_end(session, LIST_FIRST(&session->mappings));
+    rd_requests_end(&session->requests, (rd_request_filter){0}, &cancelled_error);
+    for (rd_mapping *mapping; (mapping = LIST_FIRST(&session->mappings.list));)
+        rd_mappings_remove(&session->mappings, &session->peer, mapping);
 }
 
 void rd_session_close(rd_session *session)
 {
-    session->broken = true;
+    rd_outbox *outbox = &session->peer.outbox;
+    rd_outbox_shut(outbox, RD_OUTBOX_BROKEN);
     drop_work(session);
-    rd_outbox_clear(session);
+    for (rd_payload *payload; (payload = rd_outbox_pop(outbox));)
+        rd_requests_payload_done(&session->requests, payload, false);
+    rd_outbox_release(outbox);
 }
 
 bool rd_session_try_free(rd_session *session)
 {
-    if (session->errands != 0)
+    if (session->peer.jobs != 0)
         return false;
-    rd_inbox_clear(session);
+    rd_inbox_clear(&session->inbox);
     free(session);
     return true;
 }
 
 void rd_session_fail(rd_session *session, const rd_error *error)
 {
-    if (session->failed)
+    if (has_failed(session))
         return;
     rd_log_client(RD_LOG_INFO, "closing a connection: %s", error->message);
     if (error->status == RANDD_ERR_PROTOCOL)
-        rd_metrics_count(session->host->metrics, RD_COUNT_PROTOCOL_ERRORS);
-    rd_reply_fatal(session, error);
+        rd_metrics_count(RD_COUNT_PROTOCOL_ERRORS);
+    rd_reply_fatal(&session->peer, error);
     drop_work(session);
 }
 
-void rd_session_protocol_error(rd_session *session, const char *what)
+static void protocol_error(rd_session *session, const char *what)
 {
     rd_error error;
     rd_error_set(&error, RANDD_ERR_PROTOCOL, "%s", what);
@@ -76,141 +104,240 @@ void rd_session_stop(rd_session *session, uint32_t deadline_ms)
     session->stopping = true;
     session->deadline_ms = deadline_ms;
     if (session->greeted)
-        rd_reply_stopping(session);
-    /* No drain is long enough for these. */
-    for (rd_request *request = TAILQ_FIRST(&session->requests), *next; request; request = next) {
-        next = TAILQ_NEXT(request, entry);
-        if (request->order.plan.endless)
-            rd_request_end(session, request, &stopping_error);
-    }
+        rd_reply_stopping(&session->peer, deadline_ms);
+    rd_requests_end(&session->requests, (rd_request_filter){.only_endless = true}, &stopping_error);
 }
 
-void rd_session_cut_short(rd_session *session)
+void rd_session_abort_requests(rd_session *session)
 {
-    while (!TAILQ_EMPTY(&session->requests))
-        rd_request_end(session, TAILQ_FIRST(&session->requests), &stopping_error);
+    rd_requests_end(&session->requests, (rd_request_filter){0}, &stopping_error);
 }
 
-void rd_session_set_dormant(rd_session *session, bool dormant)
-{
-    session->dormant = dormant;
-    if (dormant)
-        rd_blocks_shed(session);
-}
+/* ---- Messages ---- */
 
-randd_status rd_session_admits(const rd_session *session, size_t in_use, const char *kind,
-                               rd_error *error)
+/* Whether there may be one more of a kind of thing. If not, it sets refusal. */
+static bool admits(const rd_session *session, size_t in_use, const char *kind, rd_error *refusal)
 {
+    const rd_peer *peer = &session->peer;
     if (session->stopping) {
-        *error = stopping_error;
-        return error->status;
+        *refusal = stopping_error;
+    } else if (in_use >= peer->max_requests) {
+        rd_metrics_count(RD_LIMIT_REQUESTS);
+        rd_error_set(refusal, RANDD_ERR_LIMIT,
+                     "this connection already has %" PRIu32 " %s (max-requests)",
+                     peer->max_requests, kind);
     }
-    if (in_use < session->max_requests)
-        return RANDD_OK;
-    rd_metrics_count(session->host->metrics, RD_LIMIT_REQUESTS);
-    return rd_fail(error, RANDD_ERR_LIMIT,
-                   "this connection already has %" PRIu64 " %s (max-requests)",
-                   session->max_requests, kind);
+    return refusal->status == RANDD_OK;
 }
 
-void rd_session_send_errand(rd_session *session, rd_errand *errand)
-{
-    errand->job.tenant = session->tenant;
-    session->errands++;
-    session->host->submit(session->connection, &errand->job);
-}
-
-void rd_session_job_done(rd_session *session, rd_job *job)
-{
-    rd_errand *errand = (rd_errand *)job;
-    session->errands--;
-    errand->on_return(session, errand);
-}
-
-static void greet(rd_session *session, uint64_t version)
+static void on_hello(rd_session *session, uint64_t version)
 {
     if (session->greeted) {
-        rd_session_protocol_error(session, "a second Hello");
+        protocol_error(session, "a second Hello");
     } else if (version < RD_PROTOCOL_VERSION) {
-        rd_session_protocol_error(session, "the Hello has no protocol_version; the first is 1");
+        protocol_error(session, "the Hello has no protocol_version; the first is 1");
     } else {
         session->greeted = true;
-        rd_reply_welcome(session);
+        rd_reply_welcome(&session->peer);
         if (session->stopping)
-            rd_reply_stopping(session);
+            rd_reply_stopping(&session->peer, session->deadline_ms);
     }
 }
 
-static void steer_request(rd_session *session, const rd_message *message)
+static void on_request(rd_session *session, rd_message *message)
 {
-    rd_request *request = rd_request_find(session, message->id);
-    if (!request)
-        return;
-    if (message->kind == RANDD__CLIENT_MESSAGE__KIND_CANCEL)
-        rd_request_cancel(session, request);
-    else if (__builtin_add_overflow(request->allowed_bytes, message->number,
-                                    &request->allowed_bytes))
-        request->allowed_bytes = UINT64_MAX;
+    rd_requests *requests = &session->requests;
+    rd_error *refusal = &message->refusal;
+    if (rd_requests_find(requests, message->id))
+        protocol_error(session, "a Request has the id of one in flight");
+    if (refusal->status == RANDD_OK &&
+        (has_failed(session) || !admits(session, requests->count, "requests in flight", refusal) ||
+         rd_requests_add(requests, message->id, &message->spec, refusal) != RANDD_OK))
+        rd_request_spec_release(&message->spec, session->peer.tenant);
+    if (refusal->status != RANDD_OK) {
+        rd_log_client(RD_LOG_DEBUG, "refused: %s", refusal->message);
+        rd_reply_end(&session->peer, message->id, refusal);
+    }
 }
 
-void rd_session_handle(rd_session *session, rd_message *message)
+static void on_cancel_or_credit(rd_session *session, const rd_message *message)
+{
+    rd_request *request = rd_requests_find(&session->requests, message->id);
+    if (request && message->kind == RANDD__CLIENT_MESSAGE__KIND_CANCEL)
+        rd_request_end(&session->requests, request, &cancelled_error);
+    else if (request)
+        rd_request_add_credit(request, message->number);
+}
+
+/* Later frames wait, so that a request finds the mapping, and one descriptor at most is queued. */
+static void on_map(rd_session *session, rd_message *message)
+{
+    rd_error *refusal = &message->refusal;
+    if (rd_mappings_find(&session->mappings, message->id) ||
+        rd_requests_find(&session->requests, message->id)) {
+        protocol_error(session, "a Map has the id of a mapping or a request in flight");
+        return;
+    }
+    if (refusal->status == RANDD_OK &&
+        admits(session, session->mappings.count, "mappings", refusal))
+        session->awaited = rd_mapping_open(&session->peer, message->id, &message->map, refusal);
+    if (!session->awaited)
+        rd_reply_end(&session->peer, message->id, refusal);
+}
+
+/* If it can close now, later frames wait, so that a Map that follows finds the memory free. */
+static void on_unmap(rd_session *session, uint64_t id)
+{
+    rd_mapping *mapping = rd_mappings_find(&session->mappings, id);
+    if (!mapping)
+        return;
+    rd_requests_end(&session->requests, (rd_request_filter){.only_mapping = mapping},
+                    &cancelled_error);
+    session->awaited = rd_mappings_remove(&session->mappings, &session->peer, mapping);
+}
+
+static void handle(rd_session *session, rd_message *message)
 {
     if (!session->greeted && message->kind != RANDD__CLIENT_MESSAGE__KIND_HELLO)
-        rd_session_protocol_error(session, "the first message must be a Hello");
-    /* Even now, since its table must be freed. */
+        protocol_error(session, "the first message must be a Hello");
+    /* Even after a failure, a Request's table must be freed. */
     if (message->kind == RANDD__CLIENT_MESSAGE__KIND_REQUEST)
-        rd_request_begin(session, message);
-    if (session->failed)
+        on_request(session, message);
+    if (has_failed(session))
         return;
     switch (message->kind) {
     case RANDD__CLIENT_MESSAGE__KIND_HELLO:
-        greet(session, message->number);
+        on_hello(session, message->number);
         break;
     case RANDD__CLIENT_MESSAGE__KIND_CANCEL:
     case RANDD__CLIENT_MESSAGE__KIND_CREDIT:
-        steer_request(session, message);
+        on_cancel_or_credit(session, message);
         break;
     case RANDD__CLIENT_MESSAGE__KIND_DESCRIBE:
-        rd_reply_catalogue(session, message->id);
+        rd_reply_catalogue(&session->peer, message->id);
         break;
     case RANDD__CLIENT_MESSAGE__KIND_MAP:
-        rd_mapping_begin(session, message);
+        on_map(session, message);
         break;
     case RANDD__CLIENT_MESSAGE__KIND_RELEASE:
-        rd_mapping_take_back(session, message->id, message->number);
+        if (!rd_mappings_release(&session->mappings, message->id, message->number))
+            protocol_error(session, "a Release of a slot that the client does not hold");
         break;
     case RANDD__CLIENT_MESSAGE__KIND_UNMAP:
-        rd_mapping_end(session, rd_mapping_find(session, message->id));
+        on_unmap(session, message->id);
         break;
     default:
         break;
     }
 }
 
+static bool can_handle_frame(const rd_session *session)
+{
+    return !session->awaited && rd_outbox_has_room(&session->peer.outbox) &&
+           rd_inbox_has_frame(&session->inbox);
+}
+
+/* Gives true if it stopped at a frame that a worker must decode. */
+static bool handle_quick_frames(rd_session *session)
+{
+    for (int i = 0; i < FRAMES_PER_CALL && can_handle_frame(session); i++) {
+        rd_message message;
+        rd_error error;
+        randd_status status = rd_inbox_take(&session->inbox, &message, &error);
+        if (status == RANDD_AGAIN)
+            return true;
+        if (status == RANDD_OK)
+            handle(session, &message);
+        else
+            rd_session_fail(session, &error);
+    }
+    return false;
+}
+
+static void decode_on_worker(rd_session *session)
+{
+    rd_job *job = rd_inbox_new_job(&session->inbox);
+    session->awaited = job;
+    if (job)
+        rd_peer_submit(&session->peer, job);
+    else
+        rd_session_fail(session, &(rd_error){RANDD_ERR_NO_MEMORY, "the daemon is out of memory"});
+}
+
+/* ---- Events ---- */
+
+void rd_session_receive(rd_session *session, const uint8_t *bytes, size_t length)
+{
+    rd_error error;
+    rd_inbox_lend(&session->inbox, bytes, length);
+    handle_quick_frames(session);
+    if (has_failed(session))
+        rd_inbox_clear(&session->inbox);
+    else if (rd_inbox_keep(&session->inbox, &error) != RANDD_OK)
+        rd_session_fail(session, &error);
+}
+
+void rd_session_job_done(rd_session *session, rd_job *job)
+{
+    session->peer.jobs--;
+    if (job == session->awaited)
+        session->awaited = NULL;
+    rd_message message;
+    rd_error error;
+    if (job->route == RD_ROUTE_MAPPER) {
+        rd_mappings_job_done(&session->mappings, &session->peer, job);
+    } else if (!job->run) {
+        if (rd_requests_job_done(&session->requests, job, &error) != RANDD_OK)
+            rd_session_fail(session, &error);
+    } else if (rd_inbox_job_done(&session->inbox, job, &message, &error) == RANDD_OK) {
+        handle(session, &message);
+    } else {
+        rd_session_fail(session, &error);
+    }
+}
+
+void rd_session_sent(rd_session *session, size_t bytes)
+{
+    for (rd_payload *payload; (payload = rd_outbox_consume(&session->peer.outbox, &bytes));)
+        rd_requests_payload_done(&session->requests, payload, true);
+}
+
+void rd_session_set_stalled(rd_session *session, bool stalled)
+{
+    session->stalled = stalled;
+    if (stalled)
+        rd_blocks_reclaim(&session->peer);
+}
+
 void rd_session_advance(rd_session *session)
 {
-    rd_inbox_handle_frames(session);
-    if (!session->dormant && !session->broken)
-        rd_blocks_start(session);
+    if (handle_quick_frames(session))
+        decode_on_worker(session);
+    if (!session->stalled && session->peer.outbox.state != RD_OUTBOX_BROKEN)
+        rd_requests_start_blocks(&session->requests);
+}
+
+bool rd_session_output(const rd_session *session, rd_output *output)
+{
+    return rd_outbox_output(&session->peer.outbox, output);
 }
 
 rd_session_state rd_session_get_state(const rd_session *session)
 {
-    bool has_frame = rd_inbox_has_frame(session);
-    bool wants_input = !session->failed && !session->inbox.paused && !has_frame;
-    bool drained = session->stopping && session->greeted && session->request_count == 0 &&
-                   !session->inbox.paused && !has_frame;
-    const rd_request *first = TAILQ_FIRST(&session->requests);
+    const rd_outbox *outbox = &session->peer.outbox;
+    bool caught_up = !session->awaited && !rd_inbox_has_frame(&session->inbox);
+    bool wants_input = caught_up && !has_failed(session);
+    bool drained =
+        caught_up && session->stopping && session->greeted && session->requests.count == 0;
     return (rd_session_state){
         .greeted = session->greeted,
         .wants_input = wants_input,
-        .mid_frame = wants_input && rd_buffer_length(&session->inbox.bytes) != 0,
-        .has_work = has_frame && rd_inbox_may_handle(session),
-        .has_output = !session->broken && rd_outbox_can_send(&session->outbox),
-        .awaits_gpu_array = first && first->mapping && first->mapping->region.device &&
-                            !STAILQ_EMPTY(&first->blocks),
-        .over = session->broken ||
-                ((session->failed || drained) && rd_outbox_is_empty(&session->outbox)),
+        .mid_frame = wants_input && rd_buffer_length(&session->inbox.held) != 0,
+        .has_work = !caught_up && can_handle_frame(session),
+        .has_output = rd_outbox_can_send(outbox),
+        .awaits_gpu_array = rd_requests_await_gpu_array(&session->requests),
+        .over = outbox->state == RD_OUTBOX_BROKEN ||
+                ((has_failed(session) || drained) && rd_outbox_is_empty(outbox)),
         .frames = session->inbox.frames,
     };
 }

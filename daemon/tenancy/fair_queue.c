@@ -1,36 +1,36 @@
-#include "daemon/sharing/turns.h"
+#include "daemon/tenancy/fair_queue.h"
 
-static void append_owner(rd_turns *turns, rd_turn *head, rd_turn *last)
+static void append_owner(rd_fair_queue *queue, rd_fair_item *head, rd_fair_item *last)
 {
     head->last = last;
     head->next_owner = NULL;
-    if (turns->first)
-        turns->last_owner->next_owner = head;
+    if (queue->first)
+        queue->last_owner->next_owner = head;
     else
-        turns->first = head;
-    turns->last_owner = head;
+        queue->first = head;
+    queue->last_owner = head;
 }
 
-void rd_turns_push(rd_turns *turns, rd_turn *item, const void *owner)
+void rd_fair_queue_push(rd_fair_queue *queue, rd_fair_item *item, const void *owner)
 {
     item->owner = owner;
     item->next = NULL;
-    for (rd_turn *head = turns->first; head; head = head->next_owner)
+    for (rd_fair_item *head = queue->first; head; head = head->next_owner)
         if (head->owner == owner) {
             head->last->next = item;
             head->last = item;
             return;
         }
-    append_owner(turns, item, item);
+    append_owner(queue, item, item);
 }
 
-rd_turn *rd_turns_pop(rd_turns *turns)
+rd_fair_item *rd_fair_queue_pop(rd_fair_queue *queue)
 {
-    rd_turn *item = turns->first;
+    rd_fair_item *item = queue->first;
     if (!item)
         return NULL;
-    turns->first = item->next_owner;
+    queue->first = item->next_owner;
     if (item->next)
-        append_owner(turns, item->next, item->last);
+        append_owner(queue, item->next, item->last);
     return item;
 }

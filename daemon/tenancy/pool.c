@@ -1,4 +1,4 @@
-#include "daemon/sharing/pool.h"
+#include "daemon/tenancy/pool.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -14,10 +14,10 @@ randd_status rd_pool_open(rd_pool *pool, size_t bytes, size_t buffer_bytes, rd_e
     *pool = (rd_pool){.buffer_bytes = buffer_bytes, .lock = PTHREAD_MUTEX_INITIALIZER};
     if (count == 0)
         return RANDD_OK;
-    pool->spare = calloc(count, sizeof *pool->spare);
-    void *memory = pool->spare ? mmap(NULL, count * buffer_bytes, PROT_READ | PROT_WRITE,
-                                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-                               : MAP_FAILED;
+    pool->free_buffers = calloc(count, sizeof *pool->free_buffers);
+    void *memory = pool->free_buffers ? mmap(NULL, count * buffer_bytes, PROT_READ | PROT_WRITE,
+                                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                                      : MAP_FAILED;
     if (memory == MAP_FAILED)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "no memory for a pool-size of %zu bytes", bytes);
     /* Huge pages, where there are any, are quicker to pin and to copy from. */
@@ -25,7 +25,7 @@ randd_status rd_pool_open(rd_pool *pool, size_t bytes, size_t buffer_bytes, rd_e
     pool->memory = memory;
     pool->bytes = count * buffer_bytes;
     while (count)
-        pool->spare[pool->spare_count++] = pool->memory + --count * buffer_bytes;
+        pool->free_buffers[pool->free_count++] = pool->memory + --count * buffer_bytes;
     return RANDD_OK;
 }
 
@@ -33,18 +33,18 @@ void rd_pool_close(rd_pool *pool)
 {
     if (pool->memory)
         munmap(pool->memory, pool->bytes);
-    free(pool->spare);
+    free(pool->free_buffers);
 }
 
 void *rd_pool_borrow(rd_pool *pool, rd_tenant *tenant)
 {
-    /* The budget is the pool's size, so a charge that succeeds has a spare buffer behind it. */
+    /* The budget is the pool's size, so a charge that succeeds means that a buffer is free. */
     if (rd_tenant_charge(tenant, RD_BUDGET_POOL, pool->buffer_bytes, NULL, NULL) != RANDD_OK) {
         atomic_fetch_add_explicit(&pool->shortfalls, 1, memory_order_relaxed);
         return NULL;
     }
     pthread_mutex_lock(&pool->lock);
-    void *buffer = pool->spare[--pool->spare_count];
+    void *buffer = pool->free_buffers[--pool->free_count];
     pthread_mutex_unlock(&pool->lock);
     return buffer;
 }
@@ -52,7 +52,7 @@ void *rd_pool_borrow(rd_pool *pool, rd_tenant *tenant)
 void rd_pool_return(rd_pool *pool, rd_tenant *tenant, void *buffer)
 {
     pthread_mutex_lock(&pool->lock);
-    pool->spare[pool->spare_count++] = buffer;
+    pool->free_buffers[pool->free_count++] = buffer;
     pthread_mutex_unlock(&pool->lock);
     rd_tenant_refund(tenant, RD_BUDGET_POOL, pool->buffer_bytes);
 }

@@ -1,9 +1,9 @@
 /* Buffers of one size for blocks on their way into sockets. They lie in one piece of memory, so
- * that it can be pinned once. Any thread may take and give. */
-#ifndef RD_DAEMON_SHARING_POOL_H
-#define RD_DAEMON_SHARING_POOL_H
+ * that it can be pinned once. Any thread may borrow and return them. */
+#ifndef RD_DAEMON_TENANCY_POOL_H
+#define RD_DAEMON_TENANCY_POOL_H
 
-#include "daemon/sharing/tenants.h"
+#include "daemon/tenancy/tenants.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -11,11 +11,11 @@
 typedef struct rd_pool {
     unsigned char *memory;
     size_t bytes, buffer_bytes;
-    bool pinned;                 /* set by whoever pins memory, before the first take */
+    bool pinned;                 /* set by whoever pins memory, before the first borrow */
     _Atomic uint64_t shortfalls; /* times that it was found scarce or empty */
     pthread_mutex_t lock;
-    size_t spare_count;
-    void **spare; /* a stack, so that a light load touches few pages */
+    size_t free_count;
+    void **free_buffers; /* a stack, so that a light load touches few pages */
 } rd_pool;
 
 /* Holds as many whole buffers as fit in bytes, which may be none. Errors: NO_MEMORY. */

@@ -1,4 +1,4 @@
-#include "daemon/sharing/tenants.h"
+#include "daemon/tenancy/tenants.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -18,7 +18,6 @@ struct rd_tenant {
 struct rd_tenants {
     pthread_mutex_t lock;
     LIST_HEAD(, rd_tenant) list;
-    rd_metrics *metrics;
     rd_limits limits;
     uint64_t connections;
     uint64_t held[RD_BUDGETS], room[RD_BUDGETS];
@@ -34,16 +33,15 @@ static const struct {
     {"pool-size", RD_GAUGE_POOL_BYTES, RD_LIMIT_HOST_MEMORY},
 };
 
-rd_tenants *rd_tenants_new(const rd_limits *limits, uint64_t pool_bytes, rd_metrics *metrics)
+rd_tenants *rd_tenants_new(const rd_limits *limits, uint64_t pool_bytes)
 {
     rd_tenants *tenants = calloc(1, sizeof *tenants);
     if (!tenants)
         return NULL;
     pthread_mutex_init(&tenants->lock, NULL);
-    tenants->metrics = metrics;
     tenants->room[RD_BUDGET_POOL] = pool_bytes;
-    rd_metrics_set(metrics, RD_GAUGE_POOL_LIMIT, pool_bytes);
-    rd_metrics_add(metrics, RD_GAUGE_HOST_BYTES, (int64_t)pool_bytes);
+    rd_metrics_set(RD_GAUGE_POOL_LIMIT, pool_bytes);
+    rd_metrics_add(RD_GAUGE_HOST_BYTES, (int64_t)pool_bytes);
     rd_tenants_set_limits(tenants, limits);
     return tenants;
 }
@@ -64,9 +62,9 @@ void rd_tenants_set_limits(rd_tenants *tenants, const rd_limits *limits)
         limits->host_bytes > pool_bytes ? limits->host_bytes - pool_bytes : 0;
     tenants->room[RD_BUDGET_GPU] = limits->gpu_bytes;
     pthread_mutex_unlock(&tenants->lock);
-    rd_metrics_set(tenants->metrics, RD_GAUGE_CONNECTION_LIMIT, limits->connections);
-    rd_metrics_set(tenants->metrics, RD_GAUGE_HOST_LIMIT, limits->host_bytes);
-    rd_metrics_set(tenants->metrics, RD_GAUGE_GPU_LIMIT, limits->gpu_bytes);
+    rd_metrics_set(RD_GAUGE_CONNECTION_LIMIT, limits->connections);
+    rd_metrics_set(RD_GAUGE_HOST_LIMIT, limits->host_bytes);
+    rd_metrics_set(RD_GAUGE_GPU_LIMIT, limits->gpu_bytes);
 }
 
 static randd_status add_connection(rd_tenants *tenants, const char *name, rd_tenant **result,
@@ -75,11 +73,11 @@ static randd_status add_connection(rd_tenants *tenants, const char *name, rd_ten
     rd_tenant *tenant = LIST_FIRST(&tenants->list);
     while (tenant && strcmp(tenant->name, name) != 0)
         tenant = LIST_NEXT(tenant, entry);
-    uint64_t most = tenants->limits.tenant_connections;
-    if (tenant && most && tenant->connections >= most) {
-        rd_metrics_count(tenants->metrics, RD_LIMIT_TENANT_SHARE);
+    uint64_t limit = tenants->limits.tenant_connections;
+    if (tenant && limit && tenant->connections >= limit) {
+        rd_metrics_count(RD_LIMIT_TENANT_SHARE);
         return rd_fail(error, RANDD_ERR_LIMIT,
-                       "%s already has %" PRIu64 " connections (tenant-connections)", name, most);
+                       "%s already has %" PRIu64 " connections (tenant-connections)", name, limit);
     }
     if (!tenant) {
         tenant = calloc(1, sizeof *tenant);
@@ -88,11 +86,11 @@ static randd_status add_connection(rd_tenants *tenants, const char *name, rd_ten
         tenant->all = tenants;
         snprintf(tenant->name, sizeof tenant->name, "%s", name);
         LIST_INSERT_HEAD(&tenants->list, tenant, entry);
-        rd_metrics_add(tenants->metrics, RD_GAUGE_TENANTS, 1);
+        rd_metrics_add(RD_GAUGE_TENANTS, 1);
     }
     tenant->connections++;
     tenants->connections++;
-    rd_metrics_add(tenants->metrics, RD_GAUGE_CONNECTIONS, 1);
+    rd_metrics_add(RD_GAUGE_CONNECTIONS, 1);
     *result = tenant;
     return RANDD_OK;
 }
@@ -105,7 +103,7 @@ randd_status rd_tenant_join(rd_tenants *tenants, const char *name, rd_tenant **t
     if (tenants->connections < tenants->limits.connections) {
         status = add_connection(tenants, name, tenant, error);
     } else {
-        rd_metrics_count(tenants->metrics, RD_LIMIT_CONNECTIONS);
+        rd_metrics_count(RD_LIMIT_CONNECTIONS);
         status = rd_fail(error, RANDD_ERR_LIMIT,
                          "the daemon already has %" PRIu64 " connections (max-connections)",
                          tenants->limits.connections);
@@ -132,11 +130,11 @@ void rd_tenant_leave(rd_tenant *tenant)
     rd_tenants *tenants = tenant->all;
     pthread_mutex_lock(&tenants->lock);
     tenants->connections--;
-    rd_metrics_add(tenants->metrics, RD_GAUGE_CONNECTIONS, -1);
+    rd_metrics_add(RD_GAUGE_CONNECTIONS, -1);
     if (--tenant->connections == 0) {
         LIST_REMOVE(tenant, entry);
         free(tenant);
-        rd_metrics_add(tenants->metrics, RD_GAUGE_TENANTS, -1);
+        rd_metrics_add(RD_GAUGE_TENANTS, -1);
     }
     pthread_mutex_unlock(&tenants->lock);
 }
@@ -179,13 +177,13 @@ randd_status rd_tenant_charge(rd_tenant *tenant, rd_budget budget, uint64_t byte
     pthread_mutex_unlock(&tenants->lock);
 
     if (fits) {
-        rd_metrics_add(tenants->metrics, budgets[budget].used, (int64_t)bytes);
+        rd_metrics_add(budgets[budget].used, (int64_t)bytes);
         return RANDD_OK;
     }
     if (!error)
         return RANDD_ERR_LIMIT;
     bool by_share = bytes <= left;
-    rd_metrics_count(tenants->metrics, by_share ? RD_LIMIT_TENANT_SHARE : budgets[budget].hits);
+    rd_metrics_count(by_share ? RD_LIMIT_TENANT_SHARE : budgets[budget].hits);
     return rd_fail(error, RANDD_ERR_LIMIT,
                    "no room for %s: it needs %" PRIu64 " bytes, and %" PRIu64 " are left of %s%s",
                    purpose, bytes, by_share ? own_left : left,
@@ -201,5 +199,5 @@ void rd_tenant_refund(rd_tenant *tenant, rd_budget budget, uint64_t bytes)
     tenants->held[budget] -= bytes;
     tenant->held[budget] -= bytes;
     pthread_mutex_unlock(&tenants->lock);
-    rd_metrics_add(tenants->metrics, budgets[budget].used, -(int64_t)bytes);
+    rd_metrics_add(budgets[budget].used, -(int64_t)bytes);
 }

@@ -1,9 +1,9 @@
 /* Who is connected, and how much memory each of them holds. Any thread may call these. */
-#ifndef RD_DAEMON_SHARING_TENANTS_H
-#define RD_DAEMON_SHARING_TENANTS_H
+#ifndef RD_DAEMON_TENANCY_TENANTS_H
+#define RD_DAEMON_TENANCY_TENANTS_H
 
 #include "core/error.h"
-#include "daemon/config/limits.h"
+#include "daemon/config/settings.h"
 #include "daemon/service/metrics.h"
 
 #include <stdbool.h>
@@ -15,7 +15,7 @@ enum {
 typedef enum rd_budget {
     RD_BUDGET_HOST,
     RD_BUDGET_GPU,
-    RD_BUDGET_POOL, /* its whole size counts against the host's, once */
+    RD_BUDGET_POOL, /* the whole pool counts against the host budget, once */
     RD_BUDGETS
 } rd_budget;
 
@@ -25,11 +25,11 @@ typedef struct rd_tenant rd_tenant;
 /* The loops that a tenant's connections have been given to. Only the acceptor's thread uses it. */
 typedef struct rd_loop_set {
     unsigned count;
-    bool has[RD_MOST_LOOPS];
+    bool has[RD_MAX_LOOPS];
 } rd_loop_set;
 
 /* NULL when out of memory. */
-rd_tenants *rd_tenants_new(const rd_limits *limits, uint64_t pool_bytes, rd_metrics *metrics);
+rd_tenants *rd_tenants_new(const rd_limits *limits, uint64_t pool_bytes);
 void rd_tenants_free(rd_tenants *tenants);
 /* What is already held stays, even past the new limits. */
 void rd_tenants_set_limits(rd_tenants *tenants, const rd_limits *limits);

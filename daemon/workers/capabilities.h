@@ -1,34 +1,34 @@
 /* What this daemon can serve. Only gpu_lost changes after start-up. */
-#ifndef RD_DAEMON_BACKEND_OFFER_H
-#define RD_DAEMON_BACKEND_OFFER_H
+#ifndef RD_DAEMON_WORKERS_CAPABILITIES_H
+#define RD_DAEMON_WORKERS_CAPABILITIES_H
 
-#include "core/generate.h"
+#include "core/cpu/generate.h"
 #include "daemon/backend/cuda/gpu.h"
-#include "daemon/config/config.h"
+#include "daemon/config/settings.h"
 
 enum {
     RD_SUMMARY_BYTES = 1024
 };
 
-typedef struct rd_offer {
+typedef struct rd_capabilities {
     char summary[RD_SUMMARY_BYTES];
     rd_isa isa;
 
     size_t device_count;
     rd_cuda_device devices[RD_CONFIG_LIST_ITEMS];
-    rd_error no_gpu;              /* why there are none */
-    uint64_t gpu_threshold_bytes; /* of the smallest request for the GPU */
+    rd_error no_gpu;              /* why there are no devices */
+    uint64_t gpu_threshold_bytes; /* the smallest request that goes to a GPU */
     atomic_bool gpu_lost;
 
     uint32_t curand_version; /* 0: no libcurand */
-    rd_error no_library;     /* and why */
+    rd_error no_curand;      /* why not */
 
-    uint64_t ring_slots, ring_slot_bytes; /* of a mapping whose client does not say */
-} rd_offer;
+    uint64_t ring_slots, ring_slot_bytes; /* the defaults for a mapping */
+} rd_capabilities;
 
-static inline bool rd_offer_has_gpu(const rd_offer *offer)
+static inline bool rd_has_gpu(const rd_capabilities *caps)
 {
-    return offer->device_count != 0 && !atomic_load(&offer->gpu_lost);
+    return caps->device_count != 0 && !atomic_load(&caps->gpu_lost);
 }
 
 #endif

@@ -1,4 +1,4 @@
-#include "daemon/backend/region.h"
+#include "daemon/workers/region.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,9 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static randd_status open_on_device(rd_region *region, const rd_offer *offer, rd_error *error)
+static randd_status open_on_device(rd_region *region, const rd_capabilities *caps, rd_error *error)
 {
-    if (!rd_offer_has_gpu(offer))
+    if (!rd_has_gpu(caps))
         return rd_fail(error, RANDD_ERR_SERVER, "no GPU memory: the daemon's GPU has failed");
     rd_cuda_shared shared;
     if (rd_cuda_share(region->device, region->bytes, &shared, error) != RANDD_OK)
@@ -29,7 +29,7 @@ static void *map_sealed(int descriptor, size_t bytes)
     return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
 }
 
-static randd_status open_on_host(rd_region *region, const rd_offer *offer, rd_error *error)
+static randd_status open_on_host(rd_region *region, const rd_capabilities *caps, rd_error *error)
 {
     int descriptor = memfd_create("randd-ring", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     void *base = descriptor < 0 ? MAP_FAILED : map_sealed(descriptor, region->bytes);
@@ -41,24 +41,23 @@ static randd_status open_on_host(rd_region *region, const rd_offer *offer, rd_er
         return error->status;
     }
     /* Memory that cannot be pinned still works, by way of a copy. */
-    bool pinned = rd_offer_has_gpu(offer) &&
-                  rd_cuda_pin(offer->devices, base, region->bytes, error) == RANDD_OK;
+    bool pinned =
+        rd_has_gpu(caps) && rd_cuda_pin(caps->devices, base, region->bytes, error) == RANDD_OK;
     region->base = base;
     region->descriptor = descriptor;
     region->memory = pinned ? RD_MEMORY_PINNED : RD_MEMORY_PAGEABLE;
     return RANDD_OK;
 }
 
-randd_status rd_region_open(rd_region *region, const rd_offer *offer, rd_error *error)
+randd_status rd_region_open(rd_region *region, const rd_capabilities *caps, rd_error *error)
 {
-    return region->device ? open_on_device(region, offer, error)
-                          : open_on_host(region, offer, error);
+    return region->device ? open_on_device(region, caps, error) : open_on_host(region, caps, error);
 }
 
-randd_status rd_region_close(rd_region *region, const rd_offer *offer, rd_error *error)
+randd_status rd_region_close(rd_region *region, const rd_capabilities *caps, rd_error *error)
 {
     /* A lost GPU's driver may never answer, so what it holds waits for the process to end. */
-    bool has_gpu = rd_offer_has_gpu(offer);
+    bool has_gpu = rd_has_gpu(caps);
     if (region->device) {
         rd_cuda_shared shared = {.pointer = region->base,
                                  .bytes = region->bytes,
@@ -67,7 +66,7 @@ randd_status rd_region_close(rd_region *region, const rd_offer *offer, rd_error 
         return has_gpu ? rd_cuda_unshare(&shared, error) : RANDD_OK;
     }
     if (has_gpu && region->memory == RD_MEMORY_PINNED &&
-        rd_cuda_unpin(offer->devices, region->base, error) != RANDD_OK)
+        rd_cuda_unpin(caps->devices, region->base, error) != RANDD_OK)
         return error->status;
     munmap(region->base, region->bytes);
     return RANDD_OK;

@@ -1,6 +1,6 @@
-#include "daemon/backend/crew.h"
+#include "daemon/workers/worker_pool.h"
 
-#include "daemon/backend/clock.h"
+#include "core/clock.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -8,82 +8,82 @@
 #include <string.h>
 
 typedef struct {
-    rd_crew *crew;
+    rd_worker_pool *pool;
     pthread_t thread;
-    rd_job *job; /* taken away if it is abandoned */
+    rd_job *job; /* the watcher clears it to abandon the job */
     atomic_uint progress;
     unsigned progress_seen;
     uint64_t seen_at;
 } worker;
 
-struct rd_crew {
-    rd_crew_options options;
+struct rd_worker_pool {
+    rd_worker_pool_options options;
     pthread_mutex_t lock;
     pthread_cond_t has_work, watch_changed;
-    rd_turns queue;
-    bool dismissed, closing;
+    rd_fair_queue queue;
+    bool disabled, closing;
     bool has_watcher, watcher_sleeps;
     pthread_t watcher;
     unsigned worker_count;
     worker workers[];
 };
 
-/* Unlocks the crew while the job runs. The job may be taken away meanwhile, so what is needed of it
- * is copied first. */
-static void run(worker *self, rd_job *job)
+/* Unlocks the pool while the job runs. The watcher may abandon the job meanwhile, so the fields
+ * that the back end needs are copied first. */
+static void run_job(worker *self, rd_job *job)
 {
-    rd_crew *crew = self->crew;
-    rd_backend *backend = crew->options.backend;
-    randd_status (*chore)(rd_job *, rd_error *) = job->chore;
-    rd_task task = job->task;
-    task.progress = &self->progress;
+    rd_worker_pool *pool = self->pool;
+    rd_backend *backend = pool->options.backend;
+    randd_status (*run)(rd_job *, rd_error *) = job->run;
+    rd_fill_job fill = job->fill;
+    fill.progress = &self->progress;
     self->job = job;
     self->seen_at = job->started = rd_nanoseconds();
-    if (crew->watcher_sleeps) {
-        crew->watcher_sleeps = false;
-        pthread_cond_signal(&crew->watch_changed);
+    if (pool->watcher_sleeps) {
+        pool->watcher_sleeps = false;
+        pthread_cond_signal(&pool->watch_changed);
     }
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_unlock(&pool->lock);
 
     rd_error error;
     randd_status status;
-    if (chore)
-        status = chore(job, &error);
-    else if (atomic_load(task.cancelled))
+    if (run)
+        status = run(job, &error);
+    else if (atomic_load(fill.cancelled))
         status = rd_fail(&error, RANDD_ERR_CANCELLED, "cancelled");
     else
-        status = backend->fill(backend, (unsigned)(self - crew->workers), &task, &error);
+        status = backend->fill(backend, (unsigned)(self - pool->workers), &fill, &error);
 
-    pthread_mutex_lock(&crew->lock);
+    pthread_mutex_lock(&pool->lock);
     if (!self->job)
         return;
     self->job = NULL;
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_unlock(&pool->lock);
     if (status != RANDD_OK)
         job->error = error;
     job->error.status = status;
     job->finished = rd_nanoseconds();
-    crew->options.finish(crew->options.context, job);
-    pthread_mutex_lock(&crew->lock);
+    pool->options.finish(pool->options.context, job);
+    pthread_mutex_lock(&pool->lock);
 }
 
-static void *work(void *context)
+static void *worker_main(void *context)
 {
     worker *self = context;
-    rd_crew *crew = self->crew;
-    pthread_mutex_lock(&crew->lock);
-    while (!crew->closing) {
-        rd_job *job = (rd_job *)rd_turns_pop(&crew->queue);
+    rd_worker_pool *pool = self->pool;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->closing) {
+        rd_job *job = (rd_job *)rd_fair_queue_pop(&pool->queue);
         if (job)
-            run(self, job);
+            run_job(self, job);
         else
-            pthread_cond_wait(&crew->has_work, &crew->lock);
+            pthread_cond_wait(&pool->has_work, &pool->lock);
     }
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
-static void abandon_if_overdue(rd_crew *crew, worker *watched)
+static void abandon_if_overdue(rd_worker_pool *pool, worker *watched)
 {
     uint64_t now = rd_nanoseconds();
     unsigned progress = atomic_load(&watched->progress);
@@ -91,131 +91,121 @@ static void abandon_if_overdue(rd_crew *crew, worker *watched)
         watched->progress_seen = progress;
         watched->seen_at = now;
     }
-    if (now - watched->seen_at < crew->options.timeout)
+    if (now - watched->seen_at < pool->options.timeout)
         return;
     rd_job *job = watched->job;
     watched->job = NULL;
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_unlock(&pool->lock);
     job->abandoned = true;
     job->finished = now;
     rd_error_set(&job->error, RANDD_ERR_DEVICE,
                  "the GPU did not finish a block in %" PRIu64 " ms (gpu-timeout)",
-                 crew->options.timeout / RD_MILLISECOND);
-    crew->options.finish(crew->options.context, job);
-    pthread_mutex_lock(&crew->lock);
+                 pool->options.timeout / RD_MILLISECOND);
+    pool->options.finish(pool->options.context, job);
+    pthread_mutex_lock(&pool->lock);
 }
 
-static void pause_watch(rd_crew *crew)
+/* Checks the workers a few times in each timeout, and sleeps while the pool is idle. */
+static void *watcher_main(void *context)
 {
-    uint64_t period = crew->options.timeout / 4;
-    uint64_t until = rd_nanoseconds() + (period < RD_SECOND ? period : RD_SECOND);
-    struct timespec deadline = {(time_t)(until / RD_SECOND), (long)(until % RD_SECOND)};
-    pthread_cond_timedwait(&crew->watch_changed, &crew->lock, &deadline);
-}
-
-/* It looks a few times in each timeout, and sleeps while the crew is idle. */
-static void *watch(void *context)
-{
-    rd_crew *crew = context;
-    pthread_mutex_lock(&crew->lock);
-    while (!crew->closing) {
-        pause_watch(crew);
-        for (unsigned i = 0; i < crew->worker_count; i++)
-            if (crew->workers[i].job)
-                abandon_if_overdue(crew, &crew->workers[i]);
-        crew->watcher_sleeps = true;
-        for (unsigned i = 0; i < crew->worker_count; i++)
-            crew->watcher_sleeps &= !crew->workers[i].job;
-        while (crew->watcher_sleeps && !crew->closing)
-            pthread_cond_wait(&crew->watch_changed, &crew->lock);
+    rd_worker_pool *pool = context;
+    uint64_t period = pool->options.timeout < 4 * RD_SECOND ? pool->options.timeout / 4 : RD_SECOND;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->closing) {
+        rd_wait_until(&pool->watch_changed, &pool->lock, rd_nanoseconds() + period);
+        for (unsigned i = 0; i < pool->worker_count; i++)
+            if (pool->workers[i].job)
+                abandon_if_overdue(pool, &pool->workers[i]);
+        pool->watcher_sleeps = true;
+        for (unsigned i = 0; i < pool->worker_count; i++)
+            pool->watcher_sleeps &= !pool->workers[i].job;
+        while (pool->watcher_sleeps && !pool->closing)
+            pthread_cond_wait(&pool->watch_changed, &pool->lock);
     }
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
-static int start_threads(rd_crew *crew, unsigned workers)
+static int start_threads(rd_worker_pool *pool, unsigned workers)
 {
-    for (; crew->worker_count < workers; crew->worker_count++) {
-        worker *next = &crew->workers[crew->worker_count];
-        next->crew = crew;
-        int failure = pthread_create(&next->thread, NULL, work, next);
+    for (; pool->worker_count < workers; pool->worker_count++) {
+        worker *next = &pool->workers[pool->worker_count];
+        next->pool = pool;
+        int failure = pthread_create(&next->thread, NULL, worker_main, next);
         if (failure)
             return failure;
-        pthread_setname_np(next->thread, crew->options.name);
+        pthread_setname_np(next->thread, pool->options.name);
     }
-    if (crew->options.timeout == 0)
+    if (pool->options.timeout == 0)
         return 0;
-    int failure = pthread_create(&crew->watcher, NULL, watch, crew);
-    crew->has_watcher = !failure;
+    int failure = pthread_create(&pool->watcher, NULL, watcher_main, pool);
+    pool->has_watcher = !failure;
     return failure;
 }
 
-randd_status rd_crew_open(const rd_crew_options *options, rd_crew **result, rd_error *error)
+randd_status rd_worker_pool_open(const rd_worker_pool_options *options, rd_worker_pool **result,
+                                 rd_error *error)
 {
     unsigned workers = options->backend ? options->backend->workers : 1;
-    rd_crew *crew = calloc(1, sizeof *crew + workers * sizeof *crew->workers);
-    if (!crew) {
+    rd_worker_pool *pool = calloc(1, sizeof *pool + workers * sizeof *pool->workers);
+    if (!pool) {
         if (options->backend)
             options->backend->close(options->backend);
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     }
-    crew->options = *options;
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&crew->watch_changed, &monotonic);
-    pthread_condattr_destroy(&monotonic);
-    pthread_cond_init(&crew->has_work, NULL);
-    pthread_mutex_init(&crew->lock, NULL);
+    pool->options = *options;
+    pthread_cond_init(&pool->watch_changed, NULL);
+    pthread_cond_init(&pool->has_work, NULL);
+    pthread_mutex_init(&pool->lock, NULL);
 
-    int failure = start_threads(crew, workers);
+    int failure = start_threads(pool, workers);
     if (failure) {
-        rd_crew_close(crew);
+        rd_worker_pool_close(pool);
         return rd_fail(error, RANDD_ERR_SYSTEM, "cannot start a thread: %s", strerror(failure));
     }
-    *result = crew;
+    *result = pool;
     return RANDD_OK;
 }
 
-void rd_crew_close(rd_crew *crew)
+void rd_worker_pool_close(rd_worker_pool *pool)
 {
-    if (!crew)
+    if (!pool)
         return;
-    pthread_mutex_lock(&crew->lock);
-    crew->closing = true;
-    pthread_cond_broadcast(&crew->has_work);
-    pthread_cond_signal(&crew->watch_changed);
-    pthread_mutex_unlock(&crew->lock);
-    for (unsigned i = 0; i < crew->worker_count; i++)
-        pthread_join(crew->workers[i].thread, NULL);
-    if (crew->has_watcher)
-        pthread_join(crew->watcher, NULL);
-    if (crew->options.backend)
-        crew->options.backend->close(crew->options.backend);
-    pthread_cond_destroy(&crew->watch_changed);
-    pthread_cond_destroy(&crew->has_work);
-    pthread_mutex_destroy(&crew->lock);
-    free(crew);
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_cond_broadcast(&pool->has_work);
+    pthread_cond_signal(&pool->watch_changed);
+    pthread_mutex_unlock(&pool->lock);
+    for (unsigned i = 0; i < pool->worker_count; i++)
+        pthread_join(pool->workers[i].thread, NULL);
+    if (pool->has_watcher)
+        pthread_join(pool->watcher, NULL);
+    if (pool->options.backend)
+        pool->options.backend->close(pool->options.backend);
+    pthread_cond_destroy(&pool->watch_changed);
+    pthread_cond_destroy(&pool->has_work);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
 }
 
-bool rd_crew_submit(rd_crew *crew, rd_job *job)
+bool rd_worker_pool_submit(rd_worker_pool *pool, rd_job *job)
 {
-    pthread_mutex_lock(&crew->lock);
-    bool accepted = !crew->dismissed;
+    pthread_mutex_lock(&pool->lock);
+    bool accepted = !pool->disabled;
     if (accepted)
-        rd_turns_push(&crew->queue, &job->turn, job->tenant);
-    pthread_mutex_unlock(&crew->lock);
+        rd_fair_queue_push(&pool->queue, &job->item, job->tenant);
+    pthread_mutex_unlock(&pool->lock);
     if (accepted)
-        pthread_cond_signal(&crew->has_work);
+        pthread_cond_signal(&pool->has_work);
     return accepted;
 }
 
-rd_turns rd_crew_dismiss(rd_crew *crew)
+rd_fair_queue rd_worker_pool_disable(rd_worker_pool *pool)
 {
-    pthread_mutex_lock(&crew->lock);
-    rd_turns waiting = crew->queue;
-    crew->queue = (rd_turns){0};
-    crew->dismissed = true;
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_lock(&pool->lock);
+    rd_fair_queue waiting = pool->queue;
+    pool->queue = (rd_fair_queue){0};
+    pool->disabled = true;
+    pthread_mutex_unlock(&pool->lock);
     return waiting;
 }

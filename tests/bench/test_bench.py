@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from compatibility.oracle import added
 from support import ROOT, program, run
 from support.pages import samples
 
@@ -116,10 +117,12 @@ def test_a_pattern_that_matches_nothing_is_refused():
 
 
 @pytest.mark.repository
-def test_numpy_has_a_counterpart_of_every_distribution(tmp_path):
+def test_numpy_has_a_counterpart_of_every_released_distribution(tmp_path):
     _, results = bench(tmp_path, "catalogue-best")
     assert len(results["rows"]) >= 32
-    assert [row["name"] for row in results["rows"] if row["ratio"] is None] == []
+    alone = {row["name"]: row["peer"]["note"] for row in results["rows"] if row["ratio"] is None}
+    later = [description["name"] for description in added.stored()]
+    assert alone.items() <= {(f"catalogue-best/{name}", f"NumPy has no {name}") for name in later}
 
 
 @pytest.mark.repository
@@ -151,11 +154,13 @@ def test_the_documented_commands_merge_runs_into_the_document(tmp_path):
 def test_a_quick_run_is_not_published(tmp_path):
     bench(tmp_path, "core/cursor")
     document = shutil.copy(DOCUMENT, tmp_path)
-    publish = [sys.executable, HERE / "publish.py", "--document", document]
+    publish = [sys.executable, ROOT / "tools/publish_performance.py", "--document", document]
     assert "--quick" in run(*publish, tmp_path / "results.json", status=1).stderr
 
 
 @pytest.mark.gpu
 def test_gpu_rows_run(tmp_path):
     _, results = bench(tmp_path, "kernel/normal-f32", "device", "shm/normal", "library/sobol-3d")
-    assert [row["name"] for row in results["rows"] if row["ratio"] is None] == []
+    alone = {row["name"]: row["peer"]["note"] for row in results["rows"] if row["ratio"] is None}
+    later = [description["name"] for description in added.stored()]
+    assert alone.items() <= {(f"catalogue-best/{name}", f"NumPy has no {name}") for name in later}

@@ -1,5 +1,6 @@
 """Every way to make values gives the bytes of release 1.0.0."""
 
+import json
 import math
 import random
 from dataclasses import replace
@@ -7,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from compatibility.oracle import record
+from compatibility.oracle import added, record, requests
 from compatibility.oracle.cases import Case
-from compatibility.oracle.parameters import ENTRIES
 from compatibility.oracle.requests import STREAM_BITS
+from core.statistical.cases import CASES
 from support import program
 from support.isa import ISAS, has_isa
 
@@ -53,24 +54,45 @@ def test_it_has_every_entry_parameter_dtype_and_engine(daemon):
     with daemon.connect() as wire:
         catalogue = wire.catalogue()
     assert {engine.name for engine in catalogue.engines if engine.portable} == set(STREAM_BITS)
-    assert {entry.name: (set(entry.keys), set(entry.dtypes)) for entry in ENTRIES} == {
+    known = {entry.name: (set(entry.keys), set(entry.dtypes)) for entry in record.all_entries()}
+    assert known == {
         entry.name: ({each.name for each in entry.parameters}, set(entry.dtypes))
         for entry in catalogue.distributions
         if "philox" in entry.engines
-    }
+    }, "run tools/update_from_catalogue.py"
 
 
-@pytest.mark.repository
-def test_it_reaches_every_sampler_with_every_engine():
-    lines = [case.lines[0] for group in record.plain_groups() for case in group.cases]
+def samplers_missed(groups):
+    lines = [case.lines[0] for group in groups for case in group.cases]
     wanted, found = set(), set()
     for line, (fields, answer) in zip(lines, record.ask([program("write-values")], lines)):
         if answer is not None:
             name, _, engine, _ = line.split(" ", 3)
             found.add((name, engine, int(fields[1])))
             wanted |= {(name, engine, each) for each in range(int(fields[2]))}
+    return wanted - found
+
+
+@pytest.mark.repository
+def test_it_reaches_every_sampler_with_every_engine():
     # The one sampler that an engine refuses outright: integers of a span above 2^32.
-    assert wanted - found == {("integers", "mrg32k3a", 2)}
+    assert samplers_missed(record.plain_groups()) == {("integers", "mrg32k3a", 2)}
+
+
+@pytest.mark.repository
+@pytest.mark.parametrize(
+    "name", ["normal", "gamma", "truncated-normal", "integers", "binomial", "categorical"]
+)
+def test_the_cases_for_a_new_entry_would_be_served_and_reach_its_samplers(daemon, name):
+    """Released entries stand in for a new one."""
+    with daemon.connect() as wire:
+        listed = next(each for each in wire.catalogue().distributions if each.name == name)
+    cases = [case.parameters for case in CASES if case.name == name]
+    entry = added.entry_of(json.loads(json.dumps(added.describe(listed, cases))))
+    plain = [requests.plain(entry, dtype, "philox") for dtype in entry.dtypes]
+    assert samplers_missed(plain) == set()
+    for found in record.digests(local(), [*plain, *requests.aimed_groups([entry])]):
+        assert len(set(found)) > len(found) / 10
 
 
 @pytest.mark.repository

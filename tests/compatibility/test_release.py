@@ -120,11 +120,11 @@ def replay_on(build, server="local"):
 
 
 def test_oracle_from_the_old_daemon(parts):
-    record.assert_matches(**replay_on(BUILD, parts.servers[OLD]))
+    record.assert_matches(groups=record.released_groups(), **replay_on(BUILD, parts.servers[OLD]))
 
 
 def test_the_old_library_fails_the_oracle_in_just_the_corrected_series(parts):
-    groups, rows = record.all_groups(), record.recorded()
+    groups, rows = record.released_groups(), record.recorded()
     ask = functools.partial(record.digests, **replay_on(parts.builds[OLD], parts.servers[NEW]))
     for group, found, right in zip(groups, ask(groups=groups), ask(groups=groups, stand_ins=True)):
         assert record.difference(group, right, rows[group.name]) is None, group.name

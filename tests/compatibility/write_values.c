@@ -6,8 +6,9 @@
  * The answer to each is a line, "BYTES SAMPLER SAMPLERS", and then that many bytes; or the line
  * "refused". With a rounding mode, core/ is called in that mode and with subnormal numbers flushed
  * to zero. */
-#include "core/cpu/tile.h"
+#include "core/cpu/generate.h"
 #include "tests/compatibility/request_line.h"
+#include "tests/support/samplers.h"
 
 #include <fenv.h>
 #include <float.h>
@@ -57,15 +58,6 @@ static bool is_in_odd_mode(int rounding)
            (below < -1) == (rounding == FE_TONEAREST || rounding == FE_DOWNWARD);
 }
 
-static uint32_t samplers_beside(const rd_plan *plan, rd_isa isa)
-{
-    const rd_cpu_sampler *samplers = rd_cpu_kernels_for(plan, isa).sampler - plan->sampler;
-    uint32_t count = 0;
-    while (samplers[count].run)
-        count++;
-    return count;
-}
-
 static void answer(const randd_request *request, rd_isa isa)
 {
     rd_plan plan;
@@ -82,7 +74,7 @@ static void answer(const randd_request *request, rd_isa isa)
         fail("out of memory");
     if (rd_generate(&plan, isa, 0, plan.total, values, &error) != RANDD_OK)
         fail(error.message);
-    printf("%zu %u %u\n", bytes, plan.sampler, samplers_beside(&plan, isa));
+    printf("%zu %u %u\n", bytes, sampler_of(&plan), sampler_count(plan.distribution));
     fwrite(values, 1, bytes, stdout);
     free(values);
     rd_plan_release(&plan);

@@ -1,5 +1,5 @@
-#include "core/generate.h"
-#include "tests/unit/unit.h"
+#include "core/cpu/generate.h"
+#include "tests/support/unit.h"
 
 #include <fenv.h>
 #include <math.h>

@@ -38,7 +38,7 @@ def test_quickstart_with_no_root_names_the_missing_packages(tmp_path, sudo):
 
 
 def test_the_python_page_lists_all_that_the_client_is_built_with():
-    """`tests/fresh/run python` follows the page on a bare system."""
+    """`tests/deploy/fresh/run python` follows the page on a bare system."""
     (commands,) = samples((ROOT / "docs/python.md").read_text(), "sh")
     listed = re.findall(r"apt-get install (.*)", commands.replace("\\\n", ""))[0].split()
     for_the_daemon = {"libuv1-dev", "libsystemd-dev", "libinih-dev", "libmicrohttpd-dev"}

@@ -1,4 +1,4 @@
-"""The README's samples. tests/fresh/run has its two commands."""
+"""The README's samples. tests/deploy/fresh/run has its two commands."""
 
 import re
 import shlex
@@ -35,7 +35,7 @@ def test_python_prints_what_is_shown(server):
 
 def test_the_count_of_distributions_is_the_catalogues():
     count = (ROOT / "core/catalogue.def").read_text().count("RD_DISTRIBUTION(")
-    assert f"There are {count} distributions" in README
+    assert f"There are {count} distributions" in README, "run tools/update_from_catalogue.py"
 
 
 def test_every_page_of_the_manual_is_listed():

@@ -1,6 +1,6 @@
 /* A checkpoint is either refused, and changes nothing, or is written back the same and leads to
  * the same values singly as in bulk. */
-#include "tests/fuzz/sealed_text.h"
+#include "tests/fuzz/token_text.h"
 
 static const char *checkpoint_of(randd_cursor *cursor)
 {
@@ -47,6 +47,6 @@ static void check(const char *text)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    check_plain_and_sealed(data, size, check);
+    check_with_and_without_checksum(data, size, check);
     return 0;
 }

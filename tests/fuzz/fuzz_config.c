@@ -1,7 +1,7 @@
 /* A configuration file is either refused with its name and line, or prints as a file that reads
  * back the same. */
 #include "daemon/config/config.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/support/fuzz.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* A receipt is either refused with a message, or holds a request whose own receipt is stable and
  * gives the same bytes. */
-#include "tests/fuzz/sealed_text.h"
+#include "tests/fuzz/token_text.h"
 
 static randd_receipt *receipt_for(const randd_request *request)
 {
@@ -40,6 +40,6 @@ static void check(const char *text)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    check_plain_and_sealed(data, size, check);
+    check_with_and_without_checksum(data, size, check);
     return 0;
 }

@@ -2,8 +2,9 @@
  *
  * The first byte holds the choices below. In the rest, "|||" ends one read, and an empty read ends
  * the connection. The client has a fill, a read, an endless read and a Describe in flight. */
-#include "client/lib/client.h"
-#include "tests/fuzz/fuzz.h"
+#include "client/lib/transfer.h"
+#include "client/lib/wire/channel.h"
+#include "tests/support/fuzz.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -21,7 +22,7 @@ enum {
 enum {
     COUNT = 8,
     RING_BYTES = 16384,
-    MOST_TURNS = 1000
+    MAX_TURNS = 1000
 };
 
 static const uint8_t *unread, *input_end;
@@ -64,10 +65,10 @@ randd_status rd_wire_channel_send(rd_wire_channel *channel, const void *data, si
 }
 
 randd_status rd_wire_channel_receive(rd_wire_channel *channel, struct iovec *parts,
-                                     size_t part_count, bool wait, size_t *received,
-                                     rd_error *error)
+                                     size_t part_count, bool wait, bool keep_descriptors,
+                                     size_t *received, rd_error *error)
 {
-    (void)wait;
+    (void)wait, (void)keep_descriptors;
     const uint8_t *mark = memmem(unread, (size_t)(input_end - unread), "|||", 3);
     const uint8_t *end = mark ? mark : input_end;
     *received = 0;
@@ -150,10 +151,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     request.flags = RANDD_ENDLESS;
     FUZZ_CHECK(randd_start_read(client, &request, &endless.transfer) == RANDD_OK);
     /* randd_describe would wait. */
-    FUZZ_CHECK(rd_transfer_new(client, RD_DESCRIBE, NULL, &describe) == RANDD_OK);
-    rd_transfer_begin(describe);
+    rd_description description = {0};
+    const rd_target target = {RD_DESCRIBE, .description = &description};
+    rd_error error;
+    FUZZ_CHECK(rd_transfer_open(fill->transfers, &target, NULL, &describe, &error) == RANDD_OK);
+    rd_transfer_start(describe);
 
-    for (int turn = 0; turn < MOST_TURNS; turn++) {
+    for (int turn = 0; turn < MAX_TURNS; turn++) {
         const uint8_t *before = unread;
         take_block(&finite);
         take_block(&endless);
@@ -172,5 +176,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     randd_transfer_close(finite.transfer);
     randd_transfer_close(endless.transfer);
     randd_close(client);
+    rd_arena_release(&description.arena);
     return 0;
 }

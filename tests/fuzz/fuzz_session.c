@@ -1,5 +1,5 @@
 /* A client's bytes, and the order of everything around them: see the rig for the input's form. */
-#include "tests/fuzz/fuzz.h"
+#include "tests/support/fuzz.h"
 #include "tests/support/session/rig.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,7 +1,7 @@
 /* Any bytes as an array's file. What is accepted must survive being saved and read again. */
 #include "client/cli/array.h"
 #include "client/text/decimal.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/support/fuzz.h"
 
 #include <math.h>
 #include <string.h>

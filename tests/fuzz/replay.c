@@ -1,5 +1,5 @@
 /* Runs a fuzz target on each file named, where there is no libFuzzer. */
-#include "tests/fuzz/fuzz.h"
+#include "tests/support/fuzz.h"
 
 #include <sys/stat.h>
 

@@ -1,9 +1,9 @@
-/* Compiles only if what librandd declares of CUDA's driver agrees with NVIDIA's header. */
+/* Compiles only if what gpu/driver.h declares of CUDA's driver agrees with NVIDIA's header. */
 #include <cuda.h>
 
-#include "client/lib/gpu/driver.h"
+#include "gpu/driver.h"
 
-#define SAME_TYPE(field, name, ...) \
+#define SAME_TYPE(field, name, users, ...) \
     _Static_assert(__builtin_types_compatible_p(__typeof__(name), CUresult(__VA_ARGS__)), #name);
 RD_CU_FUNCTIONS(SAME_TYPE)
 

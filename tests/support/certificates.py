@@ -70,7 +70,7 @@ def _make_authority(folder: Path) -> Identity:
 
 @dataclass(frozen=True)
 class Certificates:
-    """Servers are valid for localhost and the loopback addresses, but for misnamed_server."""
+    """Servers are valid for localhost and the loopback addresses, except misnamed_server."""
 
     ca: Identity
     server: Identity

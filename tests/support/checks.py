@@ -1,4 +1,4 @@
-"""Questions that the tests of the daemon ask again and again."""
+"""Assertions and queries that the tests of the daemon share."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ GIB = 1 << 30
 
 
 def assert_serves(wire: Wire) -> None:
-    """The connection works, and nothing else was on its way."""
+    """Checks that the connection works, and that no other reply was in flight."""
     assert wire.draw("bits", seed=77, count=5) == philox_bits(5, 77)
 
 
@@ -36,7 +36,7 @@ def assert_closed(wire: Wire) -> None:
 
 
 def assert_fatal(wire: Wire, code: int, *words: str) -> None:
-    """After whatever was already on its way come this error and the end of the connection."""
+    """Skips replies in flight, then expects this error and the end of the connection."""
     while (received := wire.receive())[0] != "fatal":
         pass
     error = received[1]
@@ -66,7 +66,7 @@ def wait_for_gauges(daemon: Daemon, **values: float) -> None:
 
 
 def wait_until_empty(daemon: Daemon) -> None:
-    """Until, by its own count, it holds nothing for any client."""
+    """Waits until the daemon's metrics show that it holds nothing for any client."""
     counts = ["connections", "tenants", "requests_in_flight", "mappings"]
     sizes = ["pool_used_bytes", "gpu_memory_used_bytes"]
     wait_for_gauges(daemon, **dict.fromkeys(counts + sizes, 0))

@@ -2,10 +2,10 @@
  * Devices 0 and 1 have the UUIDs 16 x 0xA0 and 16 x 0xA1, and device memory is a memfd.
  * It aborts where a real GPU would silently write to the wrong place.
  *
- * RANDD_TEST_FAULT=trap:N spoils the Nth block and loses the GPU.
- * RANDD_TEST_FAULT=hang:N never returns from the Nth block, and goes on spoiling its memory.
+ * RANDD_TEST_FAULT=trap:N corrupts the Nth block and loses the GPU.
+ * RANDD_TEST_FAULT=hang:N never returns from the Nth block, and keeps writing to its memory.
  * RANDD_TEST_FAULT=pin:N refuses to pin memory from the Nth time on. */
-#include "core/generate.h"
+#include "core/cpu/generate.h"
 #include "daemon/backend/cuda/gpu.h"
 
 #include <pthread.h>
@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_REGIONS = 4096,
+    MAX_REGIONS = 4096,
     GRANULE_BYTES = 2 << 20,
     ANY_DEVICE = -1
 };
@@ -35,7 +35,7 @@ typedef struct fake_backend {
 } fake_backend;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static region regions[MOST_REGIONS];
+static region regions[MAX_REGIONS];
 static atomic_ulong blocks, pins;
 static atomic_bool lost;
 
@@ -65,9 +65,9 @@ static void replace_region(const void *start, region with)
 {
     pthread_mutex_lock(&lock);
     size_t i = 0;
-    while (i < MOST_REGIONS && regions[i].start != start)
+    while (i < MAX_REGIONS && regions[i].start != start)
         i++;
-    require(i < MOST_REGIONS, "only memory that the GPU has is taken from it");
+    require(i < MAX_REGIONS, "only memory that the GPU has is taken from it");
     regions[i] = with;
     pthread_mutex_unlock(&lock);
 }
@@ -76,31 +76,32 @@ static bool can_write(const char *out, size_t bytes, int device)
 {
     bool found = false;
     pthread_mutex_lock(&lock);
-    for (const region *r = regions; !found && r < regions + MOST_REGIONS; r++)
+    for (const region *r = regions; !found && r < regions + MAX_REGIONS; r++)
         found = r->start && r->device == device && (uintptr_t)out >= (uintptr_t)r->start &&
                 (uintptr_t)out + bytes <= (uintptr_t)r->start + r->bytes;
     pthread_mutex_unlock(&lock);
     return found;
 }
 
-static randd_status fill(rd_backend *backend, unsigned worker, const rd_task *task, rd_error *error)
+static randd_status fill(rd_backend *backend, unsigned worker, const rd_fill_job *job,
+                         rd_error *error)
 {
     fake_backend *fake = (fake_backend *)backend;
-    size_t bytes = task->count * task->plan->value_bytes;
-    int device = task->memory == RD_MEMORY_DEVICE ? fake->ordinal : ANY_DEVICE;
-    require(worker < backend->workers && task->count > 0 && task->plan_serial != 0, "a valid task");
-    require(task->memory == RD_MEMORY_PAGEABLE || can_write(task->out, bytes, device),
+    size_t bytes = job->count * job->plan->value_bytes;
+    int device = job->memory == RD_MEMORY_DEVICE ? fake->ordinal : ANY_DEVICE;
+    require(worker < backend->workers && job->count > 0 && job->plan_serial != 0, "a valid job");
+    require(job->memory == RD_MEMORY_PAGEABLE || can_write(job->out, bytes, device),
             "a kernel writes only to pinned memory or to that of its own device");
 
     unsigned long block = atomic_fetch_add(&blocks, 1) + 1;
     if (block == fault_at("hang"))
         fputs("fake GPU hangs\n", stderr);
     while (block == fault_at("hang")) {
-        memset(task->out, 0xEE, bytes);
+        memset(job->out, 0xEE, bytes);
         usleep(2000);
     }
     if (block == fault_at("trap")) {
-        memset(task->out, 0xEE, bytes);
+        memset(job->out, 0xEE, bytes);
         atomic_store(&lost, true);
     }
     if (check_device(error) != RANDD_OK)
@@ -108,7 +109,7 @@ static randd_status fill(rd_backend *backend, unsigned worker, const rd_task *ta
     pthread_mutex_lock(&lock);
     fake->blocks++;
     pthread_mutex_unlock(&lock);
-    return rd_generate(task->plan, fake->isa, task->first, task->count, task->out, error);
+    return rd_generate(job->plan, fake->isa, job->first, job->count, job->out, error);
 }
 
 static void close_backend(rd_backend *backend)

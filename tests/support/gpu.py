@@ -13,7 +13,7 @@ _PROBE = "import ctypes; raise SystemExit(ctypes.CDLL('libcuda.so.1').cuInit(0) 
 
 @functools.cache
 def missing_gpu() -> str:
-    """The reason why they cannot, or nothing."""
+    """The reason why GPU tests cannot run, if there is one."""
     if subprocess.run([sys.executable, "-c", _PROBE], capture_output=True).returncode != 0:
         return "no GPU: no NVIDIA driver answers"
     return "" if CUDA else "no GPU: this build has no CUDA"

@@ -1,6 +1,7 @@
 /* Stands in for libcuda.so.1, so that librandd's handling of GPU memory runs with no GPU. It has
- * one device, whose memory is any file. The call that $MOCK_DRIVER_FAILS names fails. */
-#include "client/lib/gpu/driver.h"
+ * one device, whose memory is any file. The call that $MOCK_DRIVER_FAILS names fails. It
+ * lacks the functions that only the daemon needs, which librandd must not ask for. */
+#include "gpu/driver.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define DECLARE(field, name, ...) CUresult name(__VA_ARGS__);
+#define DECLARE(field, name, users, ...) CUresult name(__VA_ARGS__);
 RD_CU_FUNCTIONS(DECLARE)
 CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t bytes);
 

@@ -8,7 +8,7 @@ def samples(page: str, language: str) -> list[str]:
 
 
 def c_samples(page: str) -> list[tuple[str, str]]:
-    """Each with what it prints, which must follow it."""
+    """Each C sample with its output, which must be the next block of the page."""
     found = re.findall(r"```c\n(.*?)```\n\n```text\n(.*?)```", page, re.DOTALL)
     assert len(found) == len(samples(page, "c")) > 0
     return found

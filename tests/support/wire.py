@@ -1,4 +1,4 @@
-"""A client on stock protobuf and a socket, which can also say what librandd never would."""
+"""A client on stock protobuf and a socket, which can also send what librandd never would."""
 
 from __future__ import annotations
 

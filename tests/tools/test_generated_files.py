@@ -11,13 +11,13 @@ from support import ROOT, run
 @pytest.mark.parametrize(
     ("script", "file"),
     [
-        ("tests/make_distributions_page.py", "docs/distributions.md"),
-        ("core/math/make_polynomials.py", "core/math/polynomials.h"),
-        ("core/math/make_stirling.py", "core/math/stirling.h"),
+        ("tools/make_distributions_page.py", "docs/distributions.md"),
+        ("tools/make_polynomials.py", "include/randd/sample/math/polynomials.h"),
+        ("tools/make_stirling.py", "include/randd/sample/math/stirling.h"),
     ],
 )
 def test_is_current(script, file):
-    if script.startswith("core/math"):
+    if file.startswith("include/"):
         pytest.importorskip("mpmath")
     written = run(sys.executable, "-B", ROOT / script).stdout
     assert (ROOT / file).read_text() == written, f"run: {script} > {file}"

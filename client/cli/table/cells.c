@@ -50,7 +50,7 @@ static unsigned possible_separators(const rd_row *rows, size_t count)
 
 static char choose_separator(const rd_row *rows, size_t count)
 {
-    /* A heading may be prose, so it counts only where the rows bear it out. */
+    /* A heading may be prose, so its separators count only if the other rows have them too. */
     size_t first = count > 1 && rd_is_heading(rows->text);
     unsigned used = 0, at_edges = SEMICOLON | COMMA;
     for (size_t i = first; i < count; i++) {
@@ -81,7 +81,7 @@ static const char *unquote(char *text, const char *close)
     return text;
 }
 
-/* A number sheds any quotes and brackets. A name such as mass [kg] keeps its own. */
+/* Strips quotes and brackets from a number, but not from a name such as mass [kg]. */
 static rd_cell make_cell(char *text, const char *close, bool is_first)
 {
     char *end = trim_end(text, text + strlen(text), " \t");

@@ -111,13 +111,13 @@ static randd_status refuse_several(const rd_table *table, const candidates *foun
                    is_named ? "" : ", and " RD_COMMA_ADVICE);
 }
 
-/* In a row with a cell too many, or too few between blanks, the others have shifted. */
+/* Refuses a row with too many cells, or too few if blanks separate them: they have shifted. */
 static randd_status check_widths(const rd_table *table, rd_error *error)
 {
     const rd_row *model = table->has_names ? table->header : table->rows;
     size_t width = model->width + table->is_header_short;
     bool may_be_short = table->has_names && table->separator != ' ';
-    /* A header that lacks a cell sets the width, but the first row shows it. */
+    /* If the header lacks a cell, the message cites the first row for the expected width. */
     const rd_row *shown = table->is_header_short ? table->rows : model;
     for (const rd_row *row = table->rows; row < table->rows + table->row_count; row++)
         if (rd_row_length(row) > width ||
@@ -227,7 +227,7 @@ static randd_status check_label_order(const rd_table *table, size_t first, rd_er
     return RANDD_OK;
 }
 
-/* "red 0,5" may be the label "red 0" and 5. "Run 1,5" above "Run 2,5" is. */
+/* In "red 0,5" the number may be 5 or 0,5. Labels that count up (Run 1, Run 2) are safe. */
 static bool labels_may_hold_numbers(const rd_table *table)
 {
     bool counts = true;
@@ -242,7 +242,7 @@ static bool labels_may_hold_numbers(const rd_table *table)
     return !counts;
 }
 
-/* Whether a reading with labels needs a header to be believed. */
+/* Whether the split into labels and numbers is too uncertain to accept without a header. */
 static bool is_doubtful(const rd_table *table, const candidates *found)
 {
     if (table->has_names && !table->is_header_short)
@@ -275,7 +275,7 @@ static randd_status choose_unnamed(const rd_table *table, rd_columns *columns, r
     candidates found = {0};
     if (!find_candidates(table, &found))
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
-    /* With no numbers, reading the last column names a cell that is not one. */
+    /* If no column has numbers, choose the last, so that the error names one of its cells. */
     if (found.count == 0) {
         size_t length = rd_row_length(table->rows);
         add_candidate(table, &found, length > 1 ? length - 1 : table->has_row_names);

@@ -9,7 +9,7 @@ enum {
     MIN_UNLIKELY_POSITION = 100
 };
 
-/* "Run 1" cannot be told from "about 1", nor a word in another script from its digits. */
+/* Drops the first row. It is noted as doubtful if it may hold a number, in any script. */
 static void skip_heading(rd_table *table)
 {
     const char *text = table->rows->text;
@@ -83,8 +83,8 @@ bool rd_table_is_numbered(const rd_table *table)
     return true;
 }
 
-/* Whether the chosen column shows that this row is the header. A number that could be meant as a
- * position, even a wrong one, shows nothing. */
+/* Whether @FILE:COLUMN names a cell of this row, which must then be the header. A match on a number
+ * that could be meant as a position, even a wrong one, does not count. */
 static bool names_chosen_column(const rd_table *table, const rd_row *row)
 {
     const char *name = table->selection->column;
@@ -101,7 +101,7 @@ static bool names_chosen_column(const rd_table *table, const rd_row *row)
     return false;
 }
 
-/* The ways in which pandas and R write a header of numbers. */
+/* Whether the row is a header of numbers, in one of the forms that pandas and R write. */
 static bool is_numeric_header(const rd_table *table, const rd_row *row, const rd_row *next)
 {
     bool is_matrix = table->selection->is_matrix && !table->selection->column;
@@ -183,8 +183,8 @@ static bool is_header_short(const rd_table *table)
            (table->row_count > 1 || (*header->text == ' ' && *row->text != ' '));
 }
 
-/* Unless the rows have as many cells, "Weights, in kg" is a title, as is a line that stands apart.
- */
+/* Whether the header names the columns. If its width differs from the rows', it is only a title
+ * when it is prose, as in "Weights, in kg", or has a blank line below it. */
 static bool has_names(const rd_table *table)
 {
     const rd_row *header = table->header;
@@ -194,7 +194,7 @@ static bool has_names(const rd_table *table)
            !table->rows->follows_blank;
 }
 
-/* Only the first column has no name, or the one that pandas gives it on saving it again. */
+/* Whether only the first column lacks a name. pandas may call such a column "Unnamed: 0". */
 static bool has_unnamed_index(const rd_table *table)
 {
     const char *name = rd_column_name(table, 0);
@@ -233,7 +233,7 @@ void rd_table_find_header(rd_table *table)
         table->has_names = has_names(table);
     }
     table->has_row_names = has_row_names(table);
-    /* The rest of the table, or the user, says that it is a header. */
+    /* Row names or a chosen column confirm the header, so it needs no warning. */
     if (table->has_names && (table->has_row_names || table->selection->column))
         table->doubtful_heading = doubtful_title;
 }

@@ -1,4 +1,4 @@
-/* A text file on its way to an array. The steps are declared in the order in which they run. */
+/* The steps that turn a text file into an array, declared in the order in which they run. */
 #ifndef RD_CLIENT_CLI_TABLE_INTERNAL_H
 #define RD_CLIENT_CLI_TABLE_INTERNAL_H
 
@@ -47,10 +47,10 @@ typedef struct rd_table {
     bool has_row_names;        /* the first column is an index, even if it holds numbers */
     bool is_series;            /* it ended as a printed pandas Series does */
     uint32_t doubtful_heading; /* a line that was skipped but may hold a number, or 0 */
-    uint32_t hash_row;         /* the last line that reads as a row but for a leading #, or 0 */
+    uint32_t hash_row;         /* the last line that is a row except for a leading #, or 0 */
     uint32_t hash_cell;        /* the same for a # after a separator */
     uint32_t comment_row;      /* the same for a leading # and a space */
-    uint32_t lone_rule;        /* a line of #s beside a comment that has no partner, or 0 */
+    uint32_t lone_rule;        /* an unpaired line of #s beside a comment, or 0 */
     rd_row *row_memory;
     rd_cell *cell_memory;
     char *text_memory;
@@ -74,11 +74,11 @@ void rd_table_drop_titles(rd_table *table);
 /* cells.c: chooses the separator, and makes the cells. False means no memory. */
 bool rd_table_split_cells(rd_table *table);
 void rd_row_find_separators(rd_row *row);
-/* Whether the rows' cells are parted by the same comma, semicolon or tab. */
+/* Whether both rows separate their cells with the same comma, semicolon or tab. */
 bool rd_rows_share_delimiter(const rd_row *row, const rd_row *other);
 /* Past the row's end, cells are empty. */
 const rd_cell *rd_cell_at(const rd_row *row, size_t column);
-/* Without the empty cells at its end. */
+/* The number of cells, not counting empty ones at the end. */
 size_t rd_row_length(const rd_row *row);
 size_t rd_row_count_kind(const rd_row *row, rd_cell_kind kind);
 

@@ -6,7 +6,7 @@
 #define BREAKS "\r\n"
 
 enum {
-    MIN_ORNAMENT_LENGTH = 20
+    MIN_BANNER_LENGTH = 20
 };
 
 typedef struct scanner {
@@ -31,7 +31,7 @@ const char *rd_closing_quote(const char *text)
     return NULL;
 }
 
-/* One that groups thousands stays, so that its number is refused. */
+/* Turns no-break spaces into spaces, except one that groups thousands: that number is refused. */
 static void blank_no_break_spaces(char *text)
 {
     for (char *at = text; (at = strstr(at, "\xC2\xA0")); at += 2)
@@ -49,7 +49,7 @@ static void unquote_list(char *line)
         *line = *close = ' ';
 }
 
-/* Gives what follows R's [12] or [12,]. Alone, or before a bracket, that is a list of one. */
+/* Skips R's index, [12] or [12,]. Alone or before a bracket, [12] is a list, and is kept. */
 static char *skip_r_index(char *line, rd_row *row)
 {
     char *open = line + strspn(line, " "), *end;
@@ -133,7 +133,7 @@ static bool is_rule(const rd_row *row)
     return *row->text == '#' && !row->text[strspn(row->text, "# ")];
 }
 
-/* A line of #s beside a comment frames it. Anywhere else it is a cell that was too narrow. */
+/* Drops the lines of #s that frame a comment. Any other is a cell that was too narrow. */
 static void drop_rules(rd_table *table, const rd_row *comment)
 {
     const rd_row *rule = is_rule(comment) ? comment : NULL;
@@ -149,14 +149,14 @@ static void drop_rules(rd_table *table, const rd_row *comment)
 
 /* Whether a line of #s is too long for a cell, or has a blank line or the file's start above it
  * and a blank line below. */
-static bool is_ornament(const rd_row *row, bool follows_blank, const char *next_line)
+static bool is_banner(const rd_row *row, bool follows_blank, const char *next_line)
 {
     bool precedes_blank = next_line && *next_line && strchr(BREAKS, *next_line);
-    return is_rule(row) && (strspn(row->text, "#") >= MIN_ORNAMENT_LENGTH ||
+    return is_rule(row) && (strspn(row->text, "#") >= MIN_BANNER_LENGTH ||
                             ((follows_blank || row->line == 1) && precedes_blank));
 }
 
-/* Lines that say nothing that the rows do not: Excel's sep=, and R's [,1] [,2]. */
+/* Whether the line is Excel's sep= or R's [,1] [,2], which add nothing to the rows. */
 static bool is_redundant(const rd_table *table, const char *line)
 {
     if (strncmp(line, "sep=", 4) != 0 && strncmp(line + strspn(line, " "), "[,1]", 4) != 0)
@@ -186,7 +186,7 @@ bool rd_table_split_lines(rd_table *table, char *text)
         bool has_comment = scan_line(&self, &row);
         bool is_blank = !row.text[strspn(row.text, RD_GAP)];
         follows_comment = (is_blank && has_comment) || (follows_comment && is_rule(&row)) ||
-                          is_ornament(&row, follows_blank, self.at);
+                          is_banner(&row, follows_blank, self.at);
         if (follows_comment)
             drop_rules(table, &row);
         row.follows_blank = follows_blank;

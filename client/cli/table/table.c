@@ -1,5 +1,5 @@
-/* A number that was dropped, added or split would shift every later index without a trace. So
- * whatever has two readings is refused, unless one is that of a clean file: that gets a warning. */
+/* A dropped, added or split number would silently shift every later index. So text with two
+ * readings is refused, unless one reading is a well-formed file, which is read with a warning. */
 #include "client/cli/table/table.h"
 
 #include "client/cli/table/internal.h"
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PARTINGS RD_GAP "\"'"
+#define GAP_OR_QUOTE RD_GAP "\"'"
 
 static randd_status refuse_ambiguous(const rd_row *row, rd_error *error)
 {
@@ -18,20 +18,20 @@ static randd_status refuse_ambiguous(const rd_row *row, rd_error *error)
                    row->line, row->text);
 }
 
-/* Whether a comma between digits may be inside a number, because numbers are also parted in some
- * other way: "0,5 0,25" or "0,5, 0,25". */
+/* Whether a comma between digits may be inside a number, because the line also separates numbers in
+ * another way: "0,5 0,25" or "0,5, 0,25". */
 static bool has_inner_commas(const char *line)
 {
     bool tight = false, loose = false, spaced = false;
     const char *at = line + strcspn(line, RD_DIGITS);
     while (*(at += strspn(at, RD_DIGITS))) {
         size_t gap = strcspn(at, RD_DIGITS);
-        size_t parting = strspn(at, PARTINGS);
+        size_t separator = strspn(at, GAP_OR_QUOTE);
         if (gap == 1 && *at == ',' && at[1])
             tight = true;
-        else if (parting > 0 && at[gap] && memchr(at, ',', parting))
+        else if (separator > 0 && at[gap] && memchr(at, ',', separator))
             loose = true;
-        else if (parting > 0 && at[gap])
+        else if (separator > 0 && at[gap])
             spaced = true;
         at += gap;
     }
@@ -44,7 +44,7 @@ static size_t end_of(const rd_columns *columns, const rd_row *row)
     return columns->count ? columns->first + columns->count : rd_row_length(row);
 }
 
-/* Cells such as 5;1.234;2.000 may come from where points group thousands. */
+/* Refuses cells such as 5;1.234;2.000, whose points may be thousands separators. */
 static randd_status check_points(const rd_table *table, const rd_columns *columns, rd_error *error)
 {
     const rd_row *first = NULL;
@@ -102,7 +102,7 @@ static randd_status read_row(const rd_table *table, const rd_columns *columns, c
         const rd_cell *cell = rd_cell_at(row, column);
         if (cell->kind != RD_CELL_NUMBER)
             return refuse_cell(table, row, column, error);
-        /* The 05 of 0,05. */
+        /* A leading zero suggests a decimal comma: this may be the 05 of 0,05. */
         if (column > columns->first && cell->text[0] == '0' && rd_is_digit(cell->text[1]))
             return refuse_ambiguous(row, error);
         array->values[array->length++] = cell->value;
@@ -171,15 +171,15 @@ static bool is_year(double value)
     return value >= 1900 && value <= 2100;
 }
 
-/* Of a column of labels or indices. */
+/* Whether text is a usual heading for a column of labels or indices. */
 static bool is_usual_heading(const char *text)
 {
     static const char *const words[] = {"id", "index", "name", "label", "category", NULL};
     return rd_is_one_of(text, words);
 }
 
-/* pandas names columns 0, 1, ... and gives every real a point. People name them for years. Beside
- * labels, the name 0 looks just like a first weight of 0. */
+/* Whether the first number may be a header: a year, or pandas' column name 0, 1, ... above reals,
+ * which pandas always writes with a point. Beside labels, any first 0 may be such a name. */
 static bool first_may_be_header(const rd_table *table, const rd_columns *columns)
 {
     if (table->header || table->row_count < 2 || columns->count != 1)
@@ -197,8 +197,8 @@ static bool first_may_be_header(const rd_table *table, const rd_columns *columns
            (as_pandas || as_year || is_usual_heading(table->rows->cells->text));
 }
 
-/* Such as "id,weight" above a first column of 1, 2, 3 and an empty second, or R's "V1 V2" above
- * "1 0.2 0.8". */
+/* Whether the first column may be an index: "id,weight" above a first column of 1, 2, 3 and an
+ * empty second, or R's "V1 V2" above "1 0.2 0.8". */
 static bool first_may_be_index(const rd_table *table, const rd_columns *columns)
 {
     if (columns->first > 0 || table->selection->column || !rd_table_is_numbered(table))

@@ -1,4 +1,4 @@
-/* A sheet's total would be one more weight, as likely as all the others together. */
+/* Finds a sheet's total, which would otherwise be read as a weight as large as all the rest. */
 #include "client/cli/table/internal.h"
 
 #include <math.h>
@@ -70,7 +70,7 @@ size_t rd_table_find_total(const rd_table *table, const rd_columns *columns, con
     return array->length;
 }
 
-/* With fewer than three terms, as in 1, 2, 3, it is too often chance. */
+/* It takes three terms, since a shorter sum such as 1, 2, 3 is too often chance. */
 bool rd_array_ends_with_total(const rd_array *array)
 {
     double sum = 0;

@@ -1,20 +1,11 @@
 #include "client/cli/table/words.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define WORD_ENDS " \t,;\"']\r\n"
 #define FIELD_ENDS "\t,;\"'"
 #define PADDING " []" FIELD_ENDS
-
-static bool is_upper(char c)
-{
-    return c >= 'A' && c <= 'Z';
-}
-
-static bool is_lower(char c)
-{
-    return c >= 'a' && c <= 'z';
-}
 
 bool rd_is_one_of(const char *text, const char *const *words)
 {
@@ -25,7 +16,7 @@ bool rd_is_one_of(const char *text, const char *const *words)
 
 bool rd_has_letter(const char *text)
 {
-    while (*text && !is_upper(*text) && !is_lower(*text))
+    while (*text && !isalpha((unsigned char)*text))
         text++;
     return *text != '\0';
 }
@@ -53,22 +44,23 @@ static bool has_error_form(const char *text, bool starts_line)
     if (strspn(text, "#") == length)
         return length > (ends_cell ? 1 : 2);
     for (size_t i = 1; i < length; i++)
-        if (is_lower(text[i]))
+        if (islower((unsigned char)text[i]))
             return memmem(text, length, "/0!", 3);
     if (strchr("!?", text[length - 1]) || memchr(text, '/', length))
-        return is_upper(text[1]) || text[1] & 0x80;
+        return isupper((unsigned char)text[1]) || text[1] & 0x80;
     /* "#RUN 1" and "#NOTE, see below" are comments. */
     const char *after = next + strspn(next, " \t,;");
     bool among_numbers = strchr("#\r\n", *after) || rd_starts_with_number(after);
     bool among_cells = text[length] && strchr(",;\t", text[length]) && text[length + 1] != ' ';
-    return is_upper(text[1]) && (among_cells || (among_numbers && (ends_cell || !starts_line)));
+    return isupper((unsigned char)text[1]) &&
+           (among_cells || (among_numbers && (ends_cell || !starts_line)));
 }
 
 bool rd_is_spreadsheet_error(const char *text, bool starts_line)
 {
-    /* The last is for such as Access's #Error. */
+    /* The last test is for errors such as Access's #Error. */
     return strncasecmp(text, "#N/A", 4) == 0 || has_error_form(text, starts_line) ||
-           (is_upper(text[1]) && text[strcspn(text, " \r\n")] != ' ');
+           (isupper((unsigned char)text[1]) && text[strcspn(text, " \r\n")] != ' ');
 }
 
 static bool is_missing_value(const char *field, size_t length)

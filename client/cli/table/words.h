@@ -1,4 +1,4 @@
-/* Tells names from what stands in a number's place. Text ends at a NUL. */
+/* Tells names from numbers, including missing and misspelt ones. Text ends at a NUL. */
 #ifndef RD_CLIENT_CLI_TABLE_WORDS_H
 #define RD_CLIENT_CLI_TABLE_WORDS_H
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    LARGEST_SIZE = 4096 /* beyond it, size was surely never set */
+    MAX_SIZE = 4096 /* a larger size means that the caller did not set it */
 };
 
 randd_status rd_copy_sized(void *own, size_t own_size, size_t first_size, const void *given,
@@ -13,7 +13,7 @@ randd_status rd_copy_sized(void *own, size_t own_size, size_t first_size, const 
     memset(own, 0, own_size);
     if (given) {
         memcpy(&size, given, sizeof size);
-        if (size < first_size || size > LARGEST_SIZE)
+        if (size < first_size || size > MAX_SIZE)
             return rd_fail(error, RANDD_ERR_INVALID, "%s.size is %zu; set it to sizeof(%s)",
                            type_name, size, type_name);
         memcpy(own, given, size < own_size ? size : own_size);

@@ -8,34 +8,29 @@ const char *randd_version(void)
 
 const char *randd_status_name(randd_status status)
 {
-    static const struct {
-        randd_status status;
-        const char *name;
-    } names[] = {
-        {RANDD_OK, "ok"},
-        {RANDD_AGAIN, "again"},
-        {RANDD_END, "end"},
-        {RANDD_ERR_INVALID, "invalid"},
-        {RANDD_ERR_UNKNOWN_NAME, "unknown-name"},
-        {RANDD_ERR_UNSUPPORTED, "unsupported"},
-        {RANDD_ERR_LIMIT, "limit"},
-        {RANDD_ERR_CONNECTION, "connection"},
-        {RANDD_ERR_TIMEOUT, "timeout"},
-        {RANDD_ERR_PROTOCOL, "protocol"},
-        {RANDD_ERR_TLS, "tls"},
-        {RANDD_ERR_NO_MEMORY, "no-memory"},
-        {RANDD_ERR_SERVER, "server"},
-        {RANDD_ERR_STOPPING, "stopping"},
-        {RANDD_ERR_CANCELLED, "cancelled"},
-        {RANDD_ERR_FORKED, "forked"},
-        {RANDD_ERR_DEVICE, "device"},
-        {RANDD_ERR_SYSTEM, "system"},
-        {RANDD_ERR_MISMATCH, "mismatch"},
+    static const char *const names[] = {
+        [RANDD_OK] = "ok",
+        [RANDD_AGAIN] = "again",
+        [RANDD_END] = "end",
+        [RANDD_ERR_INVALID] = "invalid",
+        [RANDD_ERR_UNKNOWN_NAME] = "unknown-name",
+        [RANDD_ERR_UNSUPPORTED] = "unsupported",
+        [RANDD_ERR_LIMIT] = "limit",
+        [RANDD_ERR_CONNECTION] = "connection",
+        [RANDD_ERR_TIMEOUT] = "timeout",
+        [RANDD_ERR_PROTOCOL] = "protocol",
+        [RANDD_ERR_TLS] = "tls",
+        [RANDD_ERR_NO_MEMORY] = "no-memory",
+        [RANDD_ERR_SERVER] = "server",
+        [RANDD_ERR_STOPPING] = "stopping",
+        [RANDD_ERR_CANCELLED] = "cancelled",
+        [RANDD_ERR_FORKED] = "forked",
+        [RANDD_ERR_DEVICE] = "device",
+        [RANDD_ERR_SYSTEM] = "system",
+        [RANDD_ERR_MISMATCH] = "mismatch",
     };
-    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++)
-        if (names[i].status == status)
-            return names[i].name;
-    return "unknown";
+    return (size_t)status < sizeof names / sizeof names[0] && names[status] ? names[status]
+                                                                            : "unknown";
 }
 
 int randd_is_refusal(randd_status status)

@@ -1,5 +1,5 @@
-/* A place as text, in the format that docs/cursors.md specifies. */
-#include "client/lib/cursor/cursor.h"
+#include "client/lib/cursor/checkpoint.h"
+
 #include "core/text.h"
 
 #include <inttypes.h>
@@ -8,62 +8,38 @@
 
 #define NO_METHOD "-"
 
-static void write_place(const rd_cursor_place *place, char text[RD_CHECKPOINT_BYTES])
+void rd_checkpoint_write(const rd_cursor_state *state, char text[RD_CHECKPOINT_BYTES])
 {
-    const size_t capacity = RD_CHECKPOINT_BYTES - RD_SEAL_BYTES;
-    const rd_run *run = &place->run;
-    /* Format 1 wherever it will do, since every release reads that. */
-    bool coupled = run->coupling && rd_cursor_place_rest_of_draw(place);
+    const size_t capacity = RD_CHECKPOINT_BYTES - RD_CHECKSUM_BYTES;
+    const rd_run *run = &state->run;
+    /* Format 1 wherever it is enough, since every release reads it. */
+    bool coupled = run->coupling && rd_cursor_state_rest_of_draw(state);
     text[0] = '\0';
     rd_text_append(text, capacity,
                    RD_CHECKPOINT_TAG "%d:%" PRIu32 ":%s:%" PRIu64 ":%" PRIu64 ":%" PRIu64
                                      ":%" PRIu64,
-                   coupled ? 2 : 1, place->version, place->engine->name, place->seed,
-                   place->name_hash, place->stream, place->position.origin);
+                   coupled ? 2 : 1, state->version, state->engine->name, state->seed,
+                   state->name_hash, state->stream, state->position.origin);
     if (run->distribution)
         rd_text_append(text, capacity, ":%" PRIu64 ":%s:%s:%s:%" PRIu32 ":%" PRIu32 ":%" PRIu32,
-                       place->position.offset, run->distribution->name,
+                       state->position.offset, run->distribution->name,
                        run->method ? run->method : NO_METHOD, rd_dtype_name(run->dtype), run->dims,
                        run->words_per_draw, run->values_per_draw);
-    if (*place->source.backend)
-        rd_text_append(text, capacity, ":%s:%" PRIu32, place->source.backend,
-                       place->source.curand_version);
+    if (*state->provenance.backend)
+        rd_text_append(text, capacity, ":%s:%" PRIu32, state->provenance.backend,
+                       state->provenance.curand_version);
     if (coupled)
         rd_text_append(text, capacity, ":coupling=%" PRIu64, run->coupling);
-    rd_seal(text, strlen(text));
+    rd_token_add_checksum(text, strlen(text));
 }
 
-randd_status randd_checkpoint(randd_cursor *cursor, const char **checkpoint)
-{
-    if (checkpoint)
-        *checkpoint = NULL;
-    randd_status status = rd_cursor_enter(cursor);
-    if (status == RANDD_OK)
-        status = rd_cursor_require(cursor, checkpoint, "checkpoint");
-    if (status != RANDD_OK)
-        return status;
-    write_place(&cursor->place, cursor->checkpoint);
-    *checkpoint = cursor->checkpoint;
-    return RANDD_OK;
-}
-
-/* A whole checkpoint can name what only a later release has. */
+/* An undamaged checkpoint may name something that only a later release has. */
 static randd_status refuse_unknown(const char *part, const char *name, rd_error *error)
 {
     if (error->status != RANDD_OK)
         return error->status;
     return rd_fail(error, RANDD_ERR_UNSUPPORTED,
                    "the checkpoint's %s, '%s', is unknown to librandd " RANDD_VERSION, part, name);
-}
-
-static const rd_distribution *find_distribution(const rd_engine *engine, const char *name)
-{
-    for (size_t index = 0; index < rd_catalogue_size(); index++) {
-        const rd_distribution *entry = rd_catalogue_entry(index);
-        if (strcmp(entry->name, name) == 0 && rd_distribution_serves(entry, engine))
-            return entry;
-    }
-    return NULL;
 }
 
 static bool set_method(rd_run *run, const char *name)
@@ -77,12 +53,12 @@ static bool set_method(rd_run *run, const char *name)
     return run->method != NULL;
 }
 
-static randd_status read_run(rd_fields *fields, rd_cursor_place *place)
+static randd_status read_run(rd_fields *fields, rd_cursor_state *state)
 {
-    rd_run *run = &place->run;
-    place->position.offset = rd_fields_number(fields, "offset", 1, UINT64_MAX);
+    rd_run *run = &state->run;
+    state->position.offset = rd_fields_number(fields, "offset", 1, UINT64_MAX);
     const char *name = rd_fields_name(fields, "distribution");
-    run->distribution = find_distribution(place->engine, name);
+    run->distribution = rd_catalogue_find(name, state->engine, NULL);
     if (!run->distribution)
         return refuse_unknown("distribution", name, fields->error);
     name = rd_fields_name(fields, "method");
@@ -95,57 +71,54 @@ static randd_status read_run(rd_fields *fields, rd_cursor_place *place)
     run->dims = (uint32_t)rd_fields_number(fields, "dims", 1, UINT32_MAX);
     run->words_per_draw = (uint32_t)rd_fields_number(fields, "words per draw", 1, 4);
     run->values_per_draw = (uint32_t)rd_fields_number(fields, "values per draw", 1, UINT32_MAX);
-    if (!place->engine->portable)
-        place->source = rd_source_read(fields);
+    if (!state->engine->portable)
+        state->provenance = rd_provenance_read(fields);
     return fields->error->status;
 }
 
 /* What format 2 adds to format 1. */
-static randd_status read_named_fields(rd_fields *fields, rd_cursor_place *place)
+static randd_status read_named_fields(rd_fields *fields, rd_cursor_state *state)
 {
-    fields->bare = false;
+    rd_fields_expect_keys(fields);
     if (!fields->rest || rd_fields_has(fields, "coupling")) {
-        place->run.coupling = rd_fields_number(fields, "coupling", 1, UINT64_MAX);
-        if (!rd_cursor_place_rest_of_draw(place))
+        state->run.coupling = rd_fields_number(fields, "coupling", 1, UINT64_MAX);
+        if (!rd_cursor_state_rest_of_draw(state))
             rd_fields_refuse(fields, "offset");
     }
-    if (fields->rest && strchr(fields->rest, '='))
-        return refuse_unknown("field", strsep(&fields->rest, "="), fields->error);
+    char *rest = fields->rest;
+    if (rest && strchr(rest, '='))
+        return refuse_unknown("field", strsep(&rest, "="), fields->error);
     return fields->error->status;
 }
 
-static randd_status read_place(rd_fields *fields, rd_cursor_place *place)
+static randd_status read_state(rd_fields *fields, rd_cursor_state *state)
 {
     rd_error *error = fields->error;
-    place->version = (uint32_t)rd_fields_number(fields, "version", 1, UINT32_MAX);
+    state->version = (uint32_t)rd_fields_number(fields, "version", 1, UINT32_MAX);
     const char *engine = rd_fields_name(fields, "engine");
-    place->engine = rd_engine_find(engine);
-    if (!place->engine)
+    state->engine = rd_engine_find(engine);
+    if (!state->engine)
         return refuse_unknown("engine", engine, error);
-    place->seed = rd_fields_number(fields, "seed", 0, UINT64_MAX);
-    place->name_hash = rd_fields_number(fields, "name hash", 0, UINT64_MAX);
-    place->stream = rd_fields_number(fields, "stream", 0, UINT64_MAX);
-    place->position.origin = rd_fields_number(fields, "origin", 0, UINT64_MAX);
-    if (error->status != RANDD_OK || (fields->rest && read_run(fields, place) != RANDD_OK))
+    state->seed = rd_fields_number(fields, "seed", 0, UINT64_MAX);
+    state->name_hash = rd_fields_number(fields, "name hash", 0, UINT64_MAX);
+    state->stream = rd_fields_number(fields, "stream", 0, UINT64_MAX);
+    state->position.origin = rd_fields_number(fields, "origin", 0, UINT64_MAX);
+    if (error->status != RANDD_OK || (fields->rest && read_run(fields, state) != RANDD_OK))
         return error->status;
-    if (fields->format == 2 && read_named_fields(fields, place) != RANDD_OK)
+    if (fields->format == 2 && read_named_fields(fields, state) != RANDD_OK)
         return error->status;
     if (fields->rest)
         rd_fields_refuse(fields, "end");
-    return error->status == RANDD_OK ? rd_cursor_place_check(place, 0, error) : error->status;
+    return error->status == RANDD_OK ? rd_cursor_state_check(state, 0, error) : error->status;
 }
 
-randd_status randd_restore(randd_cursor *cursor, const char *checkpoint)
+randd_status rd_checkpoint_read(const char *text, rd_cursor_state *state, rd_error *error)
 {
-    if (!cursor)
-        return RANDD_ERR_NO_MEMORY;
+    *state = (rd_cursor_state){0};
     rd_fields fields;
-    rd_cursor_place place = {0};
-    randd_status status = rd_fields_open(&fields, RD_CHECKPOINT, checkpoint, &cursor->error);
+    randd_status status = rd_fields_open(&fields, RD_CHECKPOINT, text, error);
     if (status == RANDD_OK)
-        status = read_place(&fields, &place);
-    if (status == RANDD_OK)
-        rd_cursor_jump(cursor, &place);
+        status = read_state(&fields, state);
     free(fields.copy);
     return status;
 }

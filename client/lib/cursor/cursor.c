@@ -1,15 +1,27 @@
-/* A cursor's life, and its bulk draws. */
-#include "client/lib/cursor/cursor.h"
-
+/* The public calls on a cursor. Its bulk draws go through the client's public calls. */
 #include "client/lib/common/fork.h"
 #include "client/lib/common/sized.h"
 #include "client/lib/common/stream_name.h"
+#include "client/lib/cursor/checkpoint.h"
+#include "client/lib/cursor/prefetch.h"
+#include "core/fp_mode.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-static randd_status apply_options(rd_cursor_place *place, const randd_cursor_options *given,
+struct randd_cursor {
+    rd_cursor_state state;
+    unsigned fork_stamp;
+    randd_client *client;
+    bool owns_client;     /* it was given none, and opens one on local when it needs it */
+    rd_error setup_error; /* from the options; every call returns it, until a restore */
+    rd_error error;
+    char checkpoint[RD_CHECKPOINT_BYTES];
+    rd_prefetch prefetch;
+};
+
+static randd_status apply_options(rd_cursor_state *state, const randd_cursor_options *given,
                                   rd_error *error)
 {
     randd_cursor_options options;
@@ -19,15 +31,15 @@ static randd_status apply_options(rd_cursor_place *place, const randd_cursor_opt
         return rd_fail(error, RANDD_ERR_INVALID,
                        "a cursor's flags are 0x%" PRIx32 "; it takes only RANDD_SEED_GIVEN",
                        options.flags);
-    *place = (rd_cursor_place){.version = options.version ? options.version : 1,
+    *state = (rd_cursor_state){.version = options.version ? options.version : 1,
                                .seed = options.seed,
                                .stream = options.stream,
                                .position.origin = options.origin};
-    if (rd_engine_require(options.engine, &place->engine, error) != RANDD_OK ||
-        rd_add_stream_name(options.engine, options.stream_name, &place->name_hash, error) !=
+    if (rd_engine_require(options.engine, &state->engine, error) != RANDD_OK ||
+        rd_add_stream_name(options.engine, options.stream_name, &state->name_hash, error) !=
             RANDD_OK)
         return error->status;
-    return rd_cursor_place_check(place, options.flags, error);
+    return rd_cursor_state_check(state, options.flags, error);
 }
 
 randd_cursor *randd_cursor_open(randd_client *client, const randd_cursor_options *options)
@@ -38,7 +50,7 @@ randd_cursor *randd_cursor_open(randd_client *client, const randd_cursor_options
     cursor->client = client;
     cursor->owns_client = !client;
     cursor->fork_stamp = rd_fork_stamp();
-    if (apply_options(&cursor->place, options, &cursor->setup_error) == RANDD_ERR_NO_MEMORY) {
+    if (apply_options(&cursor->state, options, &cursor->setup_error) == RANDD_ERR_NO_MEMORY) {
         free(cursor);
         return NULL;
     }
@@ -66,7 +78,8 @@ static randd_status check_setup(randd_cursor *cursor)
     return cursor->setup_error.status;
 }
 
-randd_status rd_cursor_enter(randd_cursor *cursor)
+/* Begins most public calls. Errors: NO_MEMORY (cursor is NULL), FORKED, or that of the options. */
+static randd_status enter(randd_cursor *cursor)
 {
     if (cursor && rd_forked_since(cursor->fork_stamp))
         return rd_fail(&cursor->error, RANDD_ERR_FORKED,
@@ -76,10 +89,16 @@ randd_status rd_cursor_enter(randd_cursor *cursor)
     return check_setup(cursor);
 }
 
-void rd_cursor_jump(randd_cursor *cursor, const rd_cursor_place *place)
+static randd_status require(randd_cursor *cursor, const void *argument, const char *name)
 {
-    cursor->place = *place;
-    rd_ahead_drop(&cursor->ahead);
+    return argument ? RANDD_OK : rd_fail(&cursor->error, RANDD_ERR_INVALID, "%s is NULL", name);
+}
+
+/* The caller chose this state, so a forked child may use the cursor from now on. */
+static void jump(randd_cursor *cursor, const rd_cursor_state *state)
+{
+    cursor->state = *state;
+    rd_prefetch_drop(&cursor->prefetch);
     cursor->setup_error.status = RANDD_OK;
     cursor->fork_stamp = rd_fork_stamp();
 }
@@ -89,20 +108,20 @@ randd_status randd_cursor_set_stream(randd_cursor *cursor, uint64_t stream)
     randd_status status = check_setup(cursor);
     if (status != RANDD_OK)
         return status;
-    const rd_cursor_place *now = &cursor->place;
-    const rd_cursor_place start = {.engine = now->engine,
+    const rd_cursor_state *now = &cursor->state;
+    const rd_cursor_state start = {.engine = now->engine,
                                    .version = now->version,
                                    .seed = now->seed,
                                    .name_hash = now->name_hash,
                                    .stream = stream};
-    status = rd_cursor_place_check(&start, 0, &cursor->error);
+    status = rd_cursor_state_check(&start, 0, &cursor->error);
     if (status == RANDD_OK)
-        rd_cursor_jump(cursor, &start);
+        jump(cursor, &start);
     return status;
 }
 
 /* size is that of the caller's struct, which may be a later release's. */
-static void give_request(randd_request *given, size_t size, randd_request *own)
+static void export_request(randd_request *given, size_t size, randd_request *own)
 {
     own->size = size;
     memset(given, 0, size);
@@ -118,13 +137,13 @@ randd_status randd_cursor_place(randd_cursor *cursor, randd_request *place)
     if (rd_copy_request(&own, place, &cursor->error) != RANDD_OK)
         return cursor->error.status;
     own = (randd_request){0};
-    rd_cursor_place_address(&cursor->place, &own);
-    const rd_run *run = &cursor->place.run;
+    rd_cursor_state_address(&cursor->state, &own);
+    const rd_run *run = &cursor->state.run;
     if (run->distribution) {
         own.distribution = run->distribution->name;
         own.dtype = rd_dtype_name(run->dtype);
     }
-    give_request(place, place->size, &own);
+    export_request(place, place->size, &own);
     return RANDD_OK;
 }
 
@@ -148,7 +167,7 @@ static const char *address_field_set_in(const randd_request *what)
 static randd_status locate(randd_cursor *cursor, const randd_request *what, randd_request *located,
                            rd_plan *plan)
 {
-    randd_status status = rd_cursor_enter(cursor);
+    randd_status status = enter(cursor);
     if (status != RANDD_OK)
         return status;
     rd_error *error = &cursor->error;
@@ -159,7 +178,7 @@ static randd_status locate(randd_cursor *cursor, const randd_request *what, rand
     if (field)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "the draw sets %s, which is the cursor's to give; leave it zero", field);
-    return rd_cursor_place_locate(&cursor->place, located, plan, error);
+    return rd_cursor_state_locate(&cursor->state, located, plan, error);
 }
 
 randd_status randd_cursor_locate(randd_cursor *cursor, const randd_request *what,
@@ -169,33 +188,33 @@ randd_status randd_cursor_locate(randd_cursor *cursor, const randd_request *what
     rd_plan plan;
     randd_status status = locate(cursor, what, &own, &plan);
     if (status == RANDD_OK)
-        status = rd_cursor_require(cursor, located, "located");
+        status = require(cursor, located, "located");
     if (status == RANDD_OK)
-        give_request(located, what->size, &own);
+        export_request(located, what->size, &own);
     return status;
 }
 
-static randd_status pass(randd_cursor *cursor, const rd_plan *plan, const randd_reply *reply,
-                         uint64_t count)
+static randd_status move_past(randd_cursor *cursor, const rd_plan *plan, const randd_reply *reply,
+                              uint64_t count)
 {
-    rd_cursor_place *place = &cursor->place;
+    rd_cursor_state *state = &cursor->state;
     if (count == 0)
         return RANDD_OK;
-    randd_status status = place->engine->portable || place->run.distribution
-                              ? rd_source_check(&place->source, reply, &cursor->error)
-                              : rd_source_of(reply, &place->source, &cursor->error);
+    randd_status status = state->engine->portable || state->run.distribution
+                              ? rd_provenance_check(&state->provenance, reply, &cursor->error)
+                              : rd_provenance_of(reply, &state->provenance, &cursor->error);
     if (status != RANDD_OK)
         return status;
-    place->run = rd_run_of(plan);
-    place->position = (rd_position){plan->origin, plan->offset + count};
-    rd_ahead_stop(&cursor->ahead);
+    state->run = rd_run_of(plan);
+    state->position = (rd_position){plan->origin, plan->offset + count};
+    rd_prefetch_stop(&cursor->prefetch);
     return RANDD_OK;
 }
 
 randd_status randd_cursor_advance(randd_cursor *cursor, const randd_request *located,
                                   const randd_reply *reply, uint64_t count)
 {
-    randd_status status = rd_cursor_enter(cursor);
+    randd_status status = enter(cursor);
     if (status != RANDD_OK)
         return status;
     rd_error *error = &cursor->error;
@@ -207,11 +226,11 @@ randd_status randd_cursor_advance(randd_cursor *cursor, const randd_request *loc
     if (count > plan.count || count > UINT64_MAX - plan.offset)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "count %" PRIu64 " is more than the located request has in a row", count);
-    if (count && !rd_cursor_place_leads_to(&cursor->place, &plan, count))
+    if (count && !rd_cursor_state_leads_to(&cursor->state, &plan, count))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "the request is not the cursor's next, or the cursor is already past these "
                        "values; count is of all that were delivered since randd_cursor_locate");
-    return pass(cursor, &plan, reply, count);
+    return move_past(cursor, &plan, reply, count);
 }
 
 randd_status randd_draw(randd_cursor *cursor, const randd_request *what, void *out, size_t capacity)
@@ -226,5 +245,101 @@ randd_status randd_draw(randd_cursor *cursor, const randd_request *what, void *o
     status = randd_fill(cursor->client, &located, out, capacity);
     if (status != RANDD_OK)
         return rd_fail(&cursor->error, status, "%s", randd_message(cursor->client));
-    return pass(cursor, &plan, randd_last_reply(cursor->client), located.count);
+    return move_past(cursor, &plan, randd_last_reply(cursor->client), located.count);
+}
+
+randd_status randd_checkpoint(randd_cursor *cursor, const char **checkpoint)
+{
+    if (checkpoint)
+        *checkpoint = NULL;
+    randd_status status = enter(cursor);
+    if (status == RANDD_OK)
+        status = require(cursor, checkpoint, "checkpoint");
+    if (status != RANDD_OK)
+        return status;
+    rd_checkpoint_write(&cursor->state, cursor->checkpoint);
+    *checkpoint = cursor->checkpoint;
+    return RANDD_OK;
+}
+
+randd_status randd_restore(randd_cursor *cursor, const char *checkpoint)
+{
+    if (!cursor)
+        return RANDD_ERR_NO_MEMORY;
+    rd_cursor_state state;
+    randd_status status = rd_checkpoint_read(checkpoint, &state, &cursor->error);
+    if (status == RANDD_OK)
+        jump(cursor, &state);
+    return status;
+}
+
+/* Cold, so that the fast path of its callers runs straight through. */
+static RD_NOINLINE __attribute__((cold)) randd_status
+prefetch(randd_cursor *cursor, const rd_typed_call *call, const void *out)
+{
+    randd_status status = enter(cursor);
+    if (status == RANDD_OK)
+        status = require(cursor, out, "out");
+    if (status == RANDD_OK)
+        status = rd_prefetch_start(&cursor->prefetch, &cursor->state, call, &cursor->error);
+    return status;
+}
+
+static inline __attribute__((always_inline)) randd_status next(randd_cursor *cursor,
+                                                               rd_typed_call call, void *out)
+{
+    if (!cursor)
+        return RANDD_ERR_NO_MEMORY;
+    if (!out || !rd_prefetch_has(&cursor->prefetch, &call) || rd_forked_since(cursor->fork_stamp)) {
+        /* A copy, so that the fast path keeps the call in registers. */
+        const rd_typed_call copy = call;
+        randd_status status = prefetch(cursor, &copy, out);
+        if (status != RANDD_OK)
+            return status;
+    }
+    memcpy(out, rd_prefetch_take(&cursor->prefetch, &cursor->state, call.dtype),
+           rd_dtype_bytes(call.dtype));
+    return RANDD_OK;
+}
+
+randd_status randd_next_u32(randd_cursor *cursor, uint32_t *out)
+{
+    return next(cursor, (rd_typed_call){RD_TYPED_BITS, RD_U32, {{0}}}, out);
+}
+
+randd_status randd_next_u64(randd_cursor *cursor, uint64_t *out)
+{
+    return next(cursor, (rd_typed_call){RD_TYPED_BITS, RD_U64, {{0}}}, out);
+}
+
+randd_status randd_next_uniform(randd_cursor *cursor, double low, double high, double *out)
+{
+    return next(cursor, (rd_typed_call){RD_TYPED_UNIFORM, RD_F64, {{low}, {high}}}, out);
+}
+
+randd_status randd_next_normal(randd_cursor *cursor, double mean, double stddev, double *out)
+{
+    return next(cursor, (rd_typed_call){RD_TYPED_NORMAL, RD_F64, {{mean}, {stddev}}}, out);
+}
+
+randd_status randd_next_exponential(randd_cursor *cursor, double scale, double *out)
+{
+    return next(cursor, (rd_typed_call){RD_TYPED_EXPONENTIAL, RD_F64, {{scale}}}, out);
+}
+
+randd_status randd_next_gamma(randd_cursor *cursor, double shape, double scale, double *out)
+{
+    return next(cursor, (rd_typed_call){RD_TYPED_GAMMA, RD_F64, {{shape}, {scale}}}, out);
+}
+
+randd_status randd_next_integer(randd_cursor *cursor, int64_t low, int64_t high, int64_t *out)
+{
+    return next(cursor,
+                (rd_typed_call){RD_TYPED_INTEGERS, RD_I64, {{.integer = low}, {.integer = high}}},
+                out);
+}
+
+randd_status randd_next_poisson(randd_cursor *cursor, double lambda, int64_t *out)
+{
+    return next(cursor, (rd_typed_call){RD_TYPED_POISSON, RD_I64, {{lambda}}}, out);
 }

@@ -1,20 +1,21 @@
-#include "client/lib/cursor/ahead.h"
+#include "client/lib/cursor/prefetch.h"
 
 enum {
     SECOND_FILL_WORDS = 64
 };
 
-/* The call's tile, or else the one that has gone unused the longest, emptied for it. */
-static rd_ahead_tile *claim_tile(rd_ahead *ahead, const rd_typed_call *call)
+/* The call's tile, or else the least recently used one, emptied for it. */
+static rd_prefetch_tile *claim_tile(rd_prefetch *prefetch, const rd_typed_call *call)
 {
-    rd_ahead_tile *oldest = ahead->tiles;
-    for (rd_ahead_tile *tile = ahead->tiles; tile < ahead->tiles + RD_AHEAD_TILES; tile++) {
+    rd_prefetch_tile *oldest = prefetch->tiles;
+    for (rd_prefetch_tile *tile = prefetch->tiles; tile < prefetch->tiles + RD_PREFETCH_TILES;
+         tile++) {
         if (rd_same_call(&tile->call, call))
             return tile;
         if (tile->last_use < oldest->last_use)
             oldest = tile;
     }
-    *oldest = (rd_ahead_tile){.call = *call};
+    *oldest = (rd_prefetch_tile){.call = *call};
     return oldest;
 }
 
@@ -26,13 +27,13 @@ static bool find_word(const rd_run *run, rd_position position, uint64_t *word)
            !__builtin_add_overflow(*word, position.origin, word);
 }
 
-/* If the tile holds the next value from place, does the work of rd_ahead_start. */
-static bool start_in(rd_ahead *ahead, const rd_ahead_tile *tile, rd_cursor_place *place)
+/* If the tile holds the cursor's next value, does the work of rd_prefetch_start. */
+static bool start_in(rd_prefetch *prefetch, const rd_prefetch_tile *tile, rd_cursor_state *state)
 {
     const rd_run *run = &tile->run;
     rd_position position;
     uint64_t word;
-    if (tile->draws == 0 || !rd_cursor_place_find(place, run, &position) ||
+    if (tile->draws == 0 || !rd_cursor_state_find(state, run, &position) ||
         !find_word(run, position, &word) || word < tile->first_word)
         return false;
     uint64_t draw = (word - tile->first_word) / run->words_per_draw;
@@ -46,16 +47,18 @@ static bool start_in(rd_ahead *ahead, const rd_ahead_tile *tile, rd_cursor_place
         return false;
 
     size_t value_bytes = rd_dtype_bytes(run->dtype);
-    ahead->call = tile->call;
-    ahead->next = (const unsigned char *)ahead->values[tile - ahead->tiles] + index * value_bytes;
-    ahead->end = ahead->next + count * value_bytes;
-    place->run = *run;
-    place->position = position;
+    prefetch->call = tile->call;
+    prefetch->next =
+        (const unsigned char *)prefetch->values[tile - prefetch->tiles] + index * value_bytes;
+    prefetch->end = prefetch->next + count * value_bytes;
+    state->run = *run;
+    state->position = position;
     return true;
 }
 
 /* Makes whole draws, from the one that holds the plan's first value. */
-static randd_status fill(rd_ahead *ahead, rd_ahead_tile *tile, rd_plan *plan, rd_error *error)
+static randd_status fill(rd_prefetch *prefetch, rd_prefetch_tile *tile, rd_plan *plan,
+                         rd_error *error)
 {
     tile->run = rd_run_of(plan);
     find_word(&tile->run, (rd_position){plan->origin, plan->offset}, &tile->first_word);
@@ -63,53 +66,53 @@ static randd_status fill(rd_ahead *ahead, rd_ahead_tile *tile, rd_plan *plan, rd
     tile->draws = tile->next_fill ? tile->next_fill / plan->words_per_draw : 1;
     if (tile->draws - 1 > draws_after)
         tile->draws = (uint32_t)draws_after + 1;
-    tile->next_fill = tile->next_fill ? RD_AHEAD_WORDS : SECOND_FILL_WORDS;
+    tile->next_fill = tile->next_fill ? RD_PREFETCH_WORDS : SECOND_FILL_WORDS;
 
-    void *values = ahead->values[tile - ahead->tiles];
-    if (plan->engine->id == RD_PHILOX) {
+    void *values = prefetch->values[tile - prefetch->tiles];
+    if (!plan->engine->serial) {
         plan->offset -= plan->offset % plan->values_per_draw;
         plan->total = plan->count = (uint64_t)tile->draws * plan->values_per_draw;
-        return rd_generate(plan, ahead->isa, 0, plan->count, values, error);
+        return rd_generate(plan, prefetch->isa, 0, plan->count, values, error);
     }
-    uint32_t words[RD_AHEAD_WORDS];
-    rd_serial_read(&ahead->serial, plan, tile->first_word,
+    uint32_t words[RD_PREFETCH_WORDS];
+    rd_serial_read(&prefetch->serial, plan, tile->first_word,
                    (size_t)tile->draws * plan->words_per_draw, words);
-    return rd_generate_from_words(plan, ahead->isa, words, tile->draws, values, error);
+    return rd_generate_from_words(plan, prefetch->isa, words, tile->draws, values, error);
 }
 
-static randd_status refill(rd_ahead *ahead, rd_ahead_tile *tile, const rd_cursor_place *place,
-                           rd_error *error)
+static randd_status refill(rd_prefetch *prefetch, rd_prefetch_tile *tile,
+                           const rd_cursor_state *state, rd_error *error)
 {
-    if (!place->engine->portable)
+    if (!state->engine->portable)
         return rd_fail(error, RANDD_ERR_UNSUPPORTED,
                        "engine %s needs a daemon, so it has only the bulk calls",
-                       place->engine->name);
-    if (!ahead->has_isa && rd_isa_choose(&ahead->isa, error) != RANDD_OK)
+                       state->engine->name);
+    if (!prefetch->has_isa && rd_isa_choose(&prefetch->isa, error) != RANDD_OK)
         return error->status;
-    ahead->has_isa = true;
+    prefetch->has_isa = true;
     randd_param params[2];
     randd_request request = rd_typed_request(&tile->call, 1, params);
     rd_plan plan;
-    randd_status status = rd_cursor_place_locate(place, &request, &plan, error);
-    return status == RANDD_OK ? fill(ahead, tile, &plan, error) : status;
+    randd_status status = rd_cursor_state_locate(state, &request, &plan, error);
+    return status == RANDD_OK ? fill(prefetch, tile, &plan, error) : status;
 }
 
-randd_status rd_ahead_start(rd_ahead *ahead, rd_cursor_place *place, const rd_typed_call *call,
-                            rd_error *error)
+randd_status rd_prefetch_start(rd_prefetch *prefetch, rd_cursor_state *state,
+                               const rd_typed_call *call, rd_error *error)
 {
-    rd_ahead_stop(ahead);
-    rd_ahead_tile *tile = claim_tile(ahead, call);
-    tile->last_use = ++ahead->uses;
+    rd_prefetch_stop(prefetch);
+    rd_prefetch_tile *tile = claim_tile(prefetch, call);
+    tile->last_use = ++prefetch->uses;
     randd_status status = RANDD_OK;
-    while (status == RANDD_OK && !start_in(ahead, tile, place))
-        status = refill(ahead, tile, place, error);
+    while (status == RANDD_OK && !start_in(prefetch, tile, state))
+        status = refill(prefetch, tile, state, error);
     return status;
 }
 
-void rd_ahead_drop(rd_ahead *ahead)
+void rd_prefetch_drop(rd_prefetch *prefetch)
 {
-    rd_ahead_stop(ahead);
-    ahead->serial = (rd_serial){0};
-    for (size_t i = 0; i < RD_AHEAD_TILES; i++)
-        ahead->tiles[i].draws = 0;
+    rd_prefetch_stop(prefetch);
+    prefetch->serial = (rd_serial){0};
+    for (size_t i = 0; i < RD_PREFETCH_TILES; i++)
+        prefetch->tiles[i].draws = 0;
 }

@@ -1,7 +1,7 @@
 /* A whole request as text, in the format that docs/cursors.md specifies. */
 #include "client/lib/common/sized.h"
 #include "client/lib/common/stream_name.h"
-#include "client/lib/cursor/source.h"
+#include "client/lib/cursor/provenance.h"
 #include "client/text/decimal.h"
 #include "client/text/parameter.h"
 #include "core/plan.h"
@@ -19,15 +19,15 @@ enum {
 
 struct randd_receipt {
     char *text;   /* NULL after an error */
-    char *fields; /* a copy of it, cut up, that request borrows from */
+    char *fields; /* a copy of text, cut up, which request points into */
     randd_request request;
     randd_param params[RD_MAX_PARAMETERS];
-    rd_source source;
+    rd_provenance provenance;
     rd_error error;
 };
 
 static void write_address(char *text, const randd_request *request, const rd_plan *plan,
-                          const rd_source *source)
+                          const rd_provenance *provenance)
 {
     const size_t capacity = BYTES_BESIDE_ARRAYS;
     rd_text_append(text, capacity,
@@ -35,8 +35,8 @@ static void write_address(char *text, const randd_request *request, const rd_pla
                                   ":version=%" PRIu32 ":engine=%s",
                    request->version ? request->version : 1, plan->engine->name);
     if (!plan->engine->portable)
-        rd_text_append(text, capacity, ":backend=%s:curand=%" PRIu32, source->backend,
-                       source->curand_version);
+        rd_text_append(text, capacity, ":backend=%s:curand=%" PRIu32, provenance->backend,
+                       provenance->curand_version);
     if (plan->engine->seeded)
         rd_text_append(text, capacity, ":seed=%" PRIu64, plan->seed);
     rd_text_append(text, capacity,
@@ -65,7 +65,8 @@ static char *write_argument(char *end, const rd_parameter *parameter, const rd_a
 }
 
 /* NULL when out of memory. */
-static char *write_text(const randd_request *request, const rd_plan *plan, const rd_source *source)
+static char *write_text(const randd_request *request, const rd_plan *plan,
+                        const rd_provenance *provenance)
 {
     const rd_parameter *parameters = plan->distribution->parameters;
     size_t bytes = BYTES_BESIDE_ARRAYS;
@@ -75,16 +76,16 @@ static char *write_text(const randd_request *request, const rd_plan *plan, const
     if (!text)
         return NULL;
     text[0] = '\0';
-    write_address(text, request, plan, source);
+    write_address(text, request, plan, provenance);
     char *end = text + strlen(text);
     for (size_t i = 0; parameters[i].name; i++) {
-        /* An optional array that was left out has no default to spell. */
+        /* An optional array that was left out has no default to write. */
         if (parameters[i].type == RD_ARRAY && plan->arguments[i].length == 0)
             continue;
         end = stpcpy(stpcpy(stpcpy(end, ":"), parameters[i].name), "=");
         end = write_argument(end, &parameters[i], &plan->arguments[i]);
     }
-    rd_seal(text, (size_t)(end - text));
+    rd_token_add_checksum(text, (size_t)(end - text));
     return text;
 }
 
@@ -98,7 +99,7 @@ static void read_address(rd_fields *fields, randd_receipt *receipt)
     if (rd_engine_require(request->engine, &engine, fields->error) != RANDD_OK)
         return;
     if (!engine->portable)
-        receipt->source = rd_source_read(fields);
+        receipt->provenance = rd_provenance_read(fields);
     if (engine->seeded) {
         request->seed = rd_fields_number(fields, "seed", 0, UINT64_MAX);
         request->flags |= RANDD_SEED_GIVEN;
@@ -108,7 +109,7 @@ static void read_address(rd_fields *fields, randd_receipt *receipt)
     request->origin = rd_fields_number(fields, "origin", 0, UINT64_MAX);
     request->offset = rd_fields_number(fields, "offset", 0, UINT64_MAX);
     if (fields->rest && strncmp(fields->rest, ENDLESS_COUNT, strlen(ENDLESS_COUNT)) == 0) {
-        fields->rest += strlen(ENDLESS_COUNT);
+        rd_fields_next(fields);
         request->flags |= RANDD_ENDLESS;
     } else {
         request->count = rd_fields_number(fields, "count", 0, UINT64_MAX);
@@ -122,7 +123,7 @@ static void read_parameters(rd_fields *fields, randd_receipt *receipt)
     size_t *count = &receipt->request.param_count;
     receipt->request.params = receipt->params;
     while (fields->rest && fields->error->status == RANDD_OK) {
-        char *value = strsep(&fields->rest, ":");
+        char *value = rd_fields_next(fields);
         const char *name = strsep(&value, "=");
         if (!value || *count == RD_MAX_PARAMETERS)
             rd_fields_refuse(fields, "list of parameters");
@@ -168,14 +169,14 @@ static randd_status make(randd_receipt *receipt, const randd_request *given,
     rd_error *error = &receipt->error;
     randd_request request;
     rd_plan plan;
-    rd_source source = {0};
+    rd_provenance provenance = {0};
     if (rd_copy_request(&request, given, error) != RANDD_OK ||
         rd_add_stream_name(request.engine, request.stream_name, &request.stream, error) !=
             RANDD_OK ||
         rd_plan_init(&plan, &request, error) != RANDD_OK ||
-        (!plan.engine->portable && rd_source_of(reply, &source, error) != RANDD_OK))
+        (!plan.engine->portable && rd_provenance_of(reply, &provenance, error) != RANDD_OK))
         return error->status;
-    char *text = write_text(&request, &plan, &source);
+    char *text = write_text(&request, &plan, &provenance);
     if (!text)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory for the receipt");
     randd_status status = parse(receipt, text);
@@ -214,7 +215,7 @@ randd_status randd_receipt_check(randd_receipt *receipt, const randd_reply *repl
 {
     if (!receipt)
         return RANDD_ERR_NO_MEMORY;
-    return receipt->text ? rd_source_check(&receipt->source, reply, &receipt->error)
+    return receipt->text ? rd_provenance_check(&receipt->provenance, reply, &receipt->error)
                          : receipt->error.status;
 }
 

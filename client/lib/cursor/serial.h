@@ -3,14 +3,13 @@
 #ifndef RD_CLIENT_CURSOR_SERIAL_H
 #define RD_CLIENT_CURSOR_SERIAL_H
 
-#include "core/cpu/words.h"
+#include "core/plan.h"
 
 /* Where the last read began and ended. Zero it when the engine or the seed changes. */
 typedef struct rd_serial {
-    rd_engine_place start, end;
+    rd_serial_position start, end;
 } rd_serial;
 
-/* Writes count words of the plan's stream, from the word with this number. */
 void rd_serial_read(rd_serial *serial, const rd_plan *plan, uint64_t word, size_t count,
                     uint32_t *words);
 

@@ -1,4 +1,4 @@
-#include "client/lib/cursor/place.h"
+#include "client/lib/cursor/state.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -19,7 +19,7 @@ rd_run rd_run_of(const rd_plan *plan)
                   .dims = plan->dims,
                   .words_per_draw = plan->words_per_draw,
                   .values_per_draw = plan->values_per_draw,
-                  .coupling = plan->coupling};
+                  .coupling = plan->choice.coupling};
     const rd_parameter *method = rd_method_parameter(plan->distribution);
     if (method)
         run.method =
@@ -34,21 +34,21 @@ static bool same_run(const rd_run *a, const rd_run *b)
            a->values_per_draw == b->values_per_draw;
 }
 
-uint32_t rd_cursor_place_rest_of_draw(const rd_cursor_place *place)
+uint32_t rd_cursor_state_rest_of_draw(const rd_cursor_state *state)
 {
-    uint32_t values = place->run.values_per_draw;
-    return place->run.distribution ? values - 1 - (place->position.offset - 1) % values : 0;
+    uint32_t values = state->run.values_per_draw;
+    return state->run.distribution ? values - 1 - (state->position.offset - 1) % values : 0;
 }
 
-bool rd_cursor_place_find(const rd_cursor_place *place, const rd_run *run, rd_position *position)
+bool rd_cursor_state_find(const rd_cursor_state *state, const rd_run *run, rd_position *position)
 {
-    const rd_run *last = &place->run;
-    *position = place->position;
+    const rd_run *last = &state->run;
+    *position = state->position;
     if (!last->distribution)
         return true;
     if (same_run(last, run))
         return !rd_couplings_clash(run->distribution, last->coupling, run->coupling) ||
-               !__builtin_add_overflow(position->offset, rd_cursor_place_rest_of_draw(place),
+               !__builtin_add_overflow(position->offset, rd_cursor_state_rest_of_draw(state),
                                        &position->offset);
     uint64_t draws = (position->offset - 1) / last->values_per_draw + 1, words, end;
     if (__builtin_mul_overflow(draws, last->words_per_draw, &words) ||
@@ -58,43 +58,43 @@ bool rd_cursor_place_find(const rd_cursor_place *place, const rd_run *run, rd_po
     return true;
 }
 
-void rd_cursor_place_address(const rd_cursor_place *place, randd_request *request)
+void rd_cursor_state_address(const rd_cursor_state *state, randd_request *request)
 {
-    request->engine = place->engine->name;
-    request->version = place->version;
-    request->seed = place->seed;
-    request->stream = place->name_hash + place->stream;
-    request->origin = place->position.origin;
-    request->offset = place->position.offset;
+    request->engine = state->engine->name;
+    request->version = state->version;
+    request->seed = state->seed;
+    request->stream = state->name_hash + state->stream;
+    request->origin = state->position.origin;
+    request->offset = state->position.offset;
 }
 
-randd_status rd_cursor_place_check(const rd_cursor_place *place, uint32_t flags, rd_error *error)
+randd_status rd_cursor_state_check(const rd_cursor_state *state, uint32_t flags, rd_error *error)
 {
-    if (place->name_hash && (place->name_hash > place->engine->last_stream ||
-                             place->stream > place->engine->last_stream - place->name_hash))
+    if (state->name_hash && (state->name_hash > state->engine->last_stream ||
+                             state->stream > state->engine->last_stream - state->name_hash))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "stream %" PRIu64 " plus its name's hash, %" PRIu64
                        ", is out of range; the streams of %s are 0 to %" PRIu64,
-                       place->stream, place->name_hash, place->engine->name,
-                       place->engine->last_stream);
+                       state->stream, state->name_hash, state->engine->name,
+                       state->engine->last_stream);
     randd_request nothing = {.distribution = "bits", .flags = flags};
-    rd_cursor_place_address(place, &nothing);
+    rd_cursor_state_address(state, &nothing);
     rd_plan plan;
     return rd_plan_init(&plan, &nothing, error);
 }
 
-static randd_status find_start(const rd_cursor_place *place, const rd_plan *plan,
+static randd_status find_start(const rd_cursor_state *state, const rd_plan *plan,
                                randd_request *request, rd_error *error)
 {
-    const rd_run *last = &place->run, run = rd_run_of(plan);
-    if (!place->engine->portable && last->distribution && !same_run(last, &run))
+    const rd_run *last = &state->run, run = rd_run_of(plan);
+    if (!state->engine->portable && last->distribution && !same_run(last, &run))
         return rd_fail(error, RANDD_ERR_UNSUPPORTED,
                        "this cursor has drawn %s %s from %s, which has no origin to move: it "
                        "cannot change distribution, dtype, dims or ordering. Use another cursor "
                        "with another seed, or the default engine",
-                       last->distribution->name, rd_dtype_name(last->dtype), place->engine->name);
+                       last->distribution->name, rd_dtype_name(last->dtype), state->engine->name);
     rd_position start;
-    if (!rd_cursor_place_find(place, &run, &start))
+    if (!rd_cursor_state_find(state, &run, &start))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "the cursor has reached the stream's end at word 2^64");
     request->origin = start.origin;
@@ -102,16 +102,16 @@ static randd_status find_start(const rd_cursor_place *place, const rd_plan *plan
     return RANDD_OK;
 }
 
-randd_status rd_cursor_place_locate(const rd_cursor_place *place, randd_request *request,
+randd_status rd_cursor_state_locate(const rd_cursor_state *state, randd_request *request,
                                     rd_plan *plan, rd_error *error)
 {
-    /* Only a plan tells the run, and only the run tells where to measure the extent from. */
-    rd_cursor_place_address(place, request);
+    /* The start depends on the run, which takes a plan to know. So plan for no values first. */
+    rd_cursor_state_address(state, request);
     randd_request nothing = *request;
     nothing.count = 0;
     nothing.flags &= ~(uint32_t)RANDD_ENDLESS;
     if (rd_plan_init(plan, &nothing, error) != RANDD_OK ||
-        find_start(place, plan, request, error) != RANDD_OK ||
+        find_start(state, plan, request, error) != RANDD_OK ||
         rd_plan_set_extent(plan, request, error) != RANDD_OK)
         return error->status;
     if (request->count > UINT64_MAX - request->offset)
@@ -120,12 +120,12 @@ randd_status rd_cursor_place_locate(const rd_cursor_place *place, randd_request 
     return RANDD_OK;
 }
 
-bool rd_cursor_place_leads_to(const rd_cursor_place *place, const rd_plan *plan, uint64_t count)
+bool rd_cursor_state_leads_to(const rd_cursor_state *state, const rd_plan *plan, uint64_t count)
 {
     const rd_run run = rd_run_of(plan);
     rd_position next;
-    return plan->engine == place->engine && plan->seed == place->seed &&
-           plan->stream == place->name_hash + place->stream &&
-           rd_cursor_place_find(place, &run, &next) && plan->origin == next.origin &&
+    return plan->engine == state->engine && plan->seed == state->seed &&
+           plan->stream == state->name_hash + state->stream &&
+           rd_cursor_state_find(state, &run, &next) && plan->origin == next.origin &&
            plan->offset <= next.offset && count > next.offset - plan->offset;
 }

@@ -1,10 +1,9 @@
-#include "client/lib/cursor/sealed.h"
+#include "client/lib/cursor/token.h"
 
 #include "client/text/number.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-_"
@@ -30,14 +29,14 @@ static uint32_t crc32(const char *text, size_t length)
     return ~crc;
 }
 
-static void write_seal(char seal[RD_SEAL_BYTES], const char *text, size_t length)
+static void write_checksum(char checksum[RD_CHECKSUM_BYTES], const char *text, size_t length)
 {
-    snprintf(seal, RD_SEAL_BYTES, ":%08" PRIx32, crc32(text, length));
+    snprintf(checksum, RD_CHECKSUM_BYTES, ":%08" PRIx32, crc32(text, length));
 }
 
-void rd_seal(char *text, size_t length)
+void rd_token_add_checksum(char *text, size_t length)
 {
-    write_seal(text + length, text, length);
+    write_checksum(text + length, text, length);
 }
 
 const char *rd_trim(const char *text, size_t *length)
@@ -51,23 +50,23 @@ const char *rd_trim(const char *text, size_t *length)
     return text;
 }
 
-static bool has_tag(const char *text, rd_sealed_kind kind)
+static bool has_tag(const char *text, rd_token_kind kind)
 {
     return strncmp(text, kinds[kind].tag, strlen(kinds[kind].tag)) == 0;
 }
 
-/* Takes the seal off *length, if it is right. */
-static bool break_seal(const char *text, size_t *length)
+/* Takes the checksum off *length, and returns whether it is right. */
+static bool strip_checksum(const char *text, size_t *length)
 {
-    char seal[RD_SEAL_BYTES];
-    if (*length < RD_SEAL_BYTES)
+    char checksum[RD_CHECKSUM_BYTES];
+    if (*length < RD_CHECKSUM_BYTES)
         return false;
-    *length -= RD_SEAL_BYTES - 1;
-    write_seal(seal, text, *length);
-    return memcmp(seal, text + *length, RD_SEAL_BYTES - 1) == 0;
+    *length -= RD_CHECKSUM_BYTES - 1;
+    write_checksum(checksum, text, *length);
+    return memcmp(checksum, text + *length, RD_CHECKSUM_BYTES - 1) == 0;
 }
 
-randd_status rd_fields_open(rd_fields *fields, rd_sealed_kind kind, const char *text,
+randd_status rd_fields_open(rd_fields *fields, rd_token_kind kind, const char *text,
                             rd_error *error)
 {
     *fields = (rd_fields){.kind = kind, .bare = kind == RD_CHECKPOINT, .error = error};
@@ -76,21 +75,21 @@ randd_status rd_fields_open(rd_fields *fields, rd_sealed_kind kind, const char *
     text = rd_trim(text ? text : "", &length);
     if (length == 0)
         return rd_fail(error, RANDD_ERR_INVALID, "the %s is empty", noun);
-    rd_sealed_kind other = kind == RD_CHECKPOINT ? RD_RECEIPT : RD_CHECKPOINT;
+    rd_token_kind other = kind == RD_CHECKPOINT ? RD_RECEIPT : RD_CHECKPOINT;
     if (has_tag(text, other))
         return rd_fail(error, RANDD_ERR_INVALID, "this is a %s, not a %s", kinds[other].noun, noun);
     if (!has_tag(text, kind))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "'%.24s' does not begin a %s; one begins with %s1: or the like", text, noun,
                        kinds[kind].tag);
-    if (!break_seal(text, &length))
+    if (!strip_checksum(text, &length))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "the %s is damaged or cut short: its checksum does not match", noun);
 
     fields->rest = fields->copy = strndup(text, length);
     if (!fields->copy)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory for the %s", noun);
-    const char *format = strsep(&fields->rest, ":") + strlen(kinds[kind].tag);
+    const char *format = rd_fields_next(fields) + strlen(kinds[kind].tag);
     uint64_t number;
     if (!rd_read_digits(format, &number) || number < 1 || number > kinds[kind].latest_format)
         return rd_fail(error, RANDD_ERR_UNSUPPORTED,
@@ -112,6 +111,16 @@ void rd_fields_refuse(rd_fields *fields, const char *part)
     fields->rest = NULL;
 }
 
+char *rd_fields_next(rd_fields *fields)
+{
+    return strsep(&fields->rest, ":");
+}
+
+void rd_fields_expect_keys(rd_fields *fields)
+{
+    fields->bare = false;
+}
+
 bool rd_fields_has(const rd_fields *fields, const char *key)
 {
     size_t length = strlen(key);
@@ -122,8 +131,8 @@ bool rd_fields_has(const rd_fields *fields, const char *key)
 static const char *take(rd_fields *fields, const char *key)
 {
     if (fields->bare)
-        return fields->rest ? strsep(&fields->rest, ":") : "";
-    return rd_fields_has(fields, key) ? strsep(&fields->rest, ":") + strlen(key) + 1 : "";
+        return fields->rest ? rd_fields_next(fields) : "";
+    return rd_fields_has(fields, key) ? rd_fields_next(fields) + strlen(key) + 1 : "";
 }
 
 const char *rd_fields_name(rd_fields *fields, const char *key)
@@ -135,10 +144,10 @@ const char *rd_fields_name(rd_fields *fields, const char *key)
     return "";
 }
 
-uint64_t rd_fields_number(rd_fields *fields, const char *key, uint64_t least, uint64_t most)
+uint64_t rd_fields_number(rd_fields *fields, const char *key, uint64_t min, uint64_t max)
 {
     uint64_t number;
-    if (rd_read_digits(take(fields, key), &number) && number >= least && number <= most)
+    if (rd_read_digits(take(fields, key), &number) && number >= min && number <= max)
         return number;
     rd_fields_refuse(fields, key);
     return 0;

@@ -1,8 +1,8 @@
-/* The requests behind the typed calls, for typed.c's bulk draws and next.c's single ones. */
+/* The requests behind the typed calls, both the bulk draws and the randd_next_ calls. */
 #ifndef RD_CLIENT_CURSOR_TYPED_H
 #define RD_CLIENT_CURSOR_TYPED_H
 
-#include "core/dtype.h"
+#include <randd/sample/dtype.h>
 
 #include <randd.h>
 #include <stdbool.h>
@@ -28,7 +28,7 @@ typedef struct rd_typed_call {
     rd_typed_argument arguments[2];
 } rd_typed_call;
 
-/* By bits, which neither a NaN nor the caller's denormals-are-zero mode can confuse. */
+/* Compares bits, which neither a NaN nor the caller's denormals-are-zero mode can confuse. */
 static inline bool rd_same_call(const rd_typed_call *a, const rd_typed_call *b)
 {
     return a->distribution == b->distribution && a->dtype == b->dtype &&

@@ -1,9 +1,9 @@
 /* A daemon's GPU allocation, mapped into this process. Its connection and the caller each hold a
- * reference, and whichever lets go last unmaps it. */
+ * reference, and dropping the last one unmaps it. */
 #ifndef RD_CLIENT_GPU_ARRAY_H
 #define RD_CLIENT_GPU_ARRAY_H
 
-#include "client/lib/gpu/driver.h"
+#include "gpu/driver.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
-/* memcpy sees one block, and so writes through the cache. A fill too large to stay there is twice
- * as fast with stores that go around it. */
-#include "client/lib/common/copy.h"
+/* memcpy is given only one block, so it writes through the cache. A fill that is too large for the
+ * cache is twice as fast with non-temporal stores. */
+#include "client/lib/sinks/copy.h"
 
 #include <stdint.h>
 #include <string.h>

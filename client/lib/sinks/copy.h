@@ -1,6 +1,6 @@
 /* Copies a ring's block into the caller's buffer. */
-#ifndef RD_CLIENT_COMMON_COPY_H
-#define RD_CLIENT_COMMON_COPY_H
+#ifndef RD_CLIENT_SINKS_COPY_H
+#define RD_CLIENT_SINKS_COPY_H
 
 #include <stddef.h>
 

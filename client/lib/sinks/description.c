@@ -1,7 +1,4 @@
-/* What a server offers, as the header's structs. */
-#include "client/lib/client.h"
-
-#include "proto/describe.h"
+#include "client/lib/sinks/description.h"
 
 enum {
     DESCRIPTION_BYTES = 16 << 20
@@ -9,74 +6,74 @@ enum {
 
 /* These leave any failure in the arena's flags. */
 
-static const char *text(rd_arena *arena, const char *told)
+static const char *text(rd_arena *arena, const char *sent)
 {
-    char *copy = rd_arena_copy_text(arena, told);
+    char *copy = rd_arena_copy_text(arena, sent);
     if (copy)
         rd_make_printable(copy);
     return copy;
 }
 
-static const char *text_or_null(rd_arena *arena, const char *told)
+static const char *text_or_null(rd_arena *arena, const char *sent)
 {
-    return *told ? text(arena, told) : NULL;
+    return *sent ? text(arena, sent) : NULL;
 }
 
-static const char *const *texts(rd_arena *arena, char *const *told, size_t count)
+static const char *const *texts(rd_arena *arena, char *const *sent, size_t count)
 {
     const char **list = rd_arena_alloc(arena, count + 1, sizeof *list);
     for (size_t i = 0; list && i < count; i++)
-        list[i] = text(arena, told[i]);
+        list[i] = text(arena, sent[i]);
     return list;
 }
 
-static const randd_parameter_info *parameter(rd_arena *arena, const Randd__ParameterInfo *told)
+static const randd_parameter_info *parameter(rd_arena *arena, const Randd__ParameterInfo *sent)
 {
     randd_parameter_info *info = rd_arena_alloc(arena, 1, sizeof *info);
     if (info)
-        *info = (randd_parameter_info){.name = text(arena, told->name),
-                                       .type = text(arena, told->type),
-                                       .default_value = text_or_null(arena, told->default_value),
-                                       .range = text(arena, told->range)};
+        *info = (randd_parameter_info){.name = text(arena, sent->name),
+                                       .type = text(arena, sent->type),
+                                       .default_value = text_or_null(arena, sent->default_value),
+                                       .range = text(arena, sent->range)};
     return info;
 }
 
 static const randd_distribution_info *distribution(rd_arena *arena,
-                                                   const Randd__DistributionInfo *told)
+                                                   const Randd__DistributionInfo *sent)
 {
     const randd_parameter_info **parameters =
-        rd_arena_alloc(arena, told->n_parameters + 1, sizeof(void *));
-    for (size_t i = 0; parameters && i < told->n_parameters; i++)
-        parameters[i] = parameter(arena, told->parameters[i]);
+        rd_arena_alloc(arena, sent->n_parameters + 1, sizeof(void *));
+    for (size_t i = 0; parameters && i < sent->n_parameters; i++)
+        parameters[i] = parameter(arena, sent->parameters[i]);
     randd_distribution_info *info = rd_arena_alloc(arena, 1, sizeof *info);
     if (info)
-        *info = (randd_distribution_info){.name = text(arena, told->name),
-                                          .summary = text(arena, told->summary),
-                                          .reach = text(arena, told->reach),
-                                          .dtypes = texts(arena, told->dtypes, told->n_dtypes),
-                                          .engines = texts(arena, told->engines, told->n_engines),
+        *info = (randd_distribution_info){.name = text(arena, sent->name),
+                                          .summary = text(arena, sent->summary),
+                                          .reach = text(arena, sent->reach),
+                                          .dtypes = texts(arena, sent->dtypes, sent->n_dtypes),
+                                          .engines = texts(arena, sent->engines, sent->n_engines),
                                           .parameters = parameters,
-                                          .is_vector = told->is_vector};
+                                          .is_vector = sent->is_vector};
     return info;
 }
 
-static const randd_engine_info *engine(rd_arena *arena, const Randd__EngineInfo *told)
+static const randd_engine_info *engine(rd_arena *arena, const Randd__EngineInfo *sent)
 {
     randd_engine_info *info = rd_arena_alloc(arena, 1, sizeof *info);
     if (info)
-        *info = (randd_engine_info){.name = text(arena, told->name),
-                                    .summary = text(arena, told->summary),
-                                    .unavailable = text_or_null(arena, told->unavailable),
-                                    .portable = told->portable,
-                                    .seeded = told->seeded};
+        *info = (randd_engine_info){.name = text(arena, sent->name),
+                                    .summary = text(arena, sent->summary),
+                                    .unavailable = text_or_null(arena, sent->unavailable),
+                                    .portable = sent->portable,
+                                    .seeded = sent->seeded};
     return info;
 }
 
-randd_status rd_describe_daemon(randd_client *client, const char *address,
+randd_status rd_description_set(rd_description *description, const char *address,
                                 const Randd__Welcome *welcome, const Randd__Catalogue *catalogue,
                                 rd_error *error)
 {
-    rd_arena *arena = &client->description;
+    rd_arena *arena = &description->arena;
     rd_arena_release(arena);
     rd_arena_init(arena, NULL, 0, DESCRIPTION_BYTES);
     const randd_engine_info **engines =
@@ -87,7 +84,7 @@ randd_status rd_describe_daemon(randd_client *client, const char *address,
         rd_arena_alloc(arena, catalogue->n_distributions + 1, sizeof(void *));
     for (size_t i = 0; distributions && i < catalogue->n_distributions; i++)
         distributions[i] = distribution(arena, catalogue->distributions[i]);
-    client->info =
+    description->info =
         (randd_server_info){.address = address,
                             .software = text(arena, welcome->software),
                             .backend = text(arena, welcome->backend),
@@ -102,39 +99,4 @@ randd_status rd_describe_daemon(randd_client *client, const char *address,
     if (arena->over_limit)
         return rd_fail(error, RANDD_ERR_PROTOCOL, "%s sent an oversized catalogue", address);
     return arena->out_of_memory ? rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory") : RANDD_OK;
-}
-
-randd_status rd_describe_local(randd_client *client, rd_error *error)
-{
-    rd_error backend;
-    if (client->isa_error.status != RANDD_OK) {
-        *error = client->isa_error;
-        return error->status;
-    }
-    rd_error_set(&backend, RANDD_OK, "cpu (%s), in this process", rd_isa_name(client->isa));
-    Randd__Welcome welcome = RANDD__WELCOME__INIT;
-    welcome.protocol_version = RD_PROTOCOL_VERSION;
-    welcome.software = "librandd " RANDD_VERSION;
-    welcome.backend = backend.message;
-    welcome.stream_version = RD_STREAM_VERSION;
-
-    rd_arena arena;
-    rd_arena_init(&arena, NULL, 0, RD_CATALOGUE_ARENA_BYTES);
-    const Randd__Catalogue *catalogue =
-        rd_describe_catalogue(&arena, "it needs a daemon that has libcurand");
-    randd_status status = catalogue
-                              ? rd_describe_daemon(client, "local", &welcome, catalogue, error)
-                              : rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
-    rd_arena_release(&arena);
-    return status;
-}
-
-randd_status randd_describe(randd_client *client, const randd_server_info **info)
-{
-    randd_transfer *transfer;
-    randd_status status = rd_transfer_new(client, RD_DESCRIBE, NULL, &transfer);
-    if (status == RANDD_OK)
-        status = rd_transfer_run(transfer, NULL);
-    *info = status == RANDD_OK ? &client->info : NULL;
-    return status;
 }

@@ -1,4 +1,6 @@
-#include "client/lib/servers.h"
+#include "client/lib/sources/servers.h"
+
+#include "client/lib/failover.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +9,7 @@ static randd_status add(rd_servers *servers, const rd_address *address, rd_error
 {
     if (address->kind == RD_ADDRESS_LOCAL) {
         if (!servers->has_local)
-            servers->before_local = servers->count;
+            servers->before_local = servers->all;
         servers->has_local = true;
         return RANDD_OK;
     }
@@ -17,6 +19,9 @@ static randd_status add(rd_servers *servers, const rd_address *address, rd_error
     if (!daemons)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     servers->daemons = daemons;
+    uint64_t bit = UINT64_C(1) << servers->count;
+    servers->all |= bit;
+    servers->on_unix |= address->kind == RD_ADDRESS_UNIX ? bit : 0;
     rd_server *added = &daemons[servers->count++];
     *added = (rd_server){.address = *address};
     rd_address_format(address, added->text);
@@ -68,4 +73,24 @@ randd_status rd_servers_parse(rd_servers *servers, const char *list, rd_error *e
         status = add_text(servers, trim(strsep(&rest, ",")), error);
     free(copy);
     return status;
+}
+
+void rd_servers_set_error(rd_servers *servers, size_t daemon, const rd_error *error)
+{
+    servers->daemons[daemon].error = *error;
+}
+
+void rd_servers_summarize(const rd_servers *servers, uint64_t daemons, rd_error *summary)
+{
+    *summary = (rd_error){.status = RANDD_ERR_CONNECTION};
+    for (size_t i = 0; i < servers->count; i++) {
+        const rd_server *server = &servers->daemons[i];
+        if (!(daemons >> i & 1) || server->error.status == RANDD_OK)
+            continue;
+        rd_error before = *summary;
+        rd_error_set(summary,
+                     rd_failover_is_rejection(before.status) ? before.status : server->error.status,
+                     "%s%s%s: %s", before.message, *before.message ? "; " : "", server->text,
+                     server->error.message);
+    }
 }

@@ -1,30 +1,26 @@
-/* A client's list of addresses, and what it has learnt of each. */
-#ifndef RD_CLIENT_SERVERS_H
-#define RD_CLIENT_SERVERS_H
+/* A client's list of addresses, and why each daemon last failed it. */
+#ifndef RD_CLIENT_SOURCES_SERVERS_H
+#define RD_CLIENT_SOURCES_SERVERS_H
 
-#include "client/lib/common/clock.h"
 #include "proto/address.h"
-
-enum {
-    RD_MAX_DAEMONS = 64 /* a set of them is one word */
-};
 
 typedef struct rd_server {
     rd_address address;
     char text[RD_ADDRESS_TEXT_BYTES];
-    struct rd_link *link;  /* the one that takes new requests, if any */
-    rd_error error;        /* why the last one ended */
-    rd_time shunned_until; /* it was slow to fail, so others come first */
+    rd_error error;
 } rd_server;
 
 typedef struct rd_servers {
     rd_server *daemons;
     size_t count;
+    uint64_t all, on_unix, before_local; /* sets, with a bit for each daemon */
     bool has_local;
-    size_t before_local; /* how many daemons are listed before local */
 } rd_servers;
 
 /* list is as for randd_open. Free daemons even after a failure. Errors: INVALID, NO_MEMORY. */
 randd_status rd_servers_parse(rd_servers *servers, const char *list, rd_error *error);
+void rd_servers_set_error(rd_servers *servers, size_t daemon, const rd_error *error);
+/* Joins the errors of a set of daemons into one. */
+void rd_servers_summarize(const rd_servers *servers, uint64_t daemons, rd_error *summary);
 
 #endif

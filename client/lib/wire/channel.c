@@ -18,7 +18,8 @@ static void close_socket(rd_wire_channel *channel, bool inherited)
 {
     if (channel->fd < 0)
         return;
-    /* close alone does neither of these while a forked child has a copy of the socket. */
+    /* While a forked child has a copy of the socket, close alone would leave it in the epoll set
+     * and the connection open. */
     if (!inherited) {
         if (channel->epoll_fd >= 0)
             epoll_ctl(channel->epoll_fd, EPOLL_CTL_DEL, channel->fd, NULL);
@@ -140,12 +141,12 @@ randd_status rd_wire_channel_send(rd_wire_channel *channel, const void *data, si
 }
 
 randd_status rd_wire_channel_receive(rd_wire_channel *channel, struct iovec *parts,
-                                     size_t part_count, bool wait, size_t *received,
-                                     rd_error *error)
+                                     size_t part_count, bool wait, bool keep_descriptors,
+                                     size_t *received, rd_error *error)
 {
     if (channel->session.ssl)
         return rd_tls_receive(&channel->session, parts[0], received, error);
-    rd_descriptors *descriptors = channel->descriptors.awaited > 0 ? &channel->descriptors : NULL;
+    rd_descriptors *descriptors = keep_descriptors ? &channel->descriptors : NULL;
     return rd_socket_receive(channel->fd, parts, part_count, wait, descriptors, received, error);
 }
 

@@ -33,15 +33,15 @@ void rd_wire_channel_close(rd_wire_channel *channel, bool inherited);
 /* Takes the next steps towards OPEN: call it first, and then whenever fd is ready. Gives OK, AGAIN,
  * CONNECTION or TLS. */
 randd_status rd_wire_channel_advance(rd_wire_channel *channel, rd_error *error);
-/* Gives up on one of a host's addresses. False if there is no other to advance to. */
+/* Abandons the address that is being dialled. False if the host has no other. */
 bool rd_wire_channel_skip(rd_wire_channel *channel);
 
 /* As the calls of socket.h. TLS never waits. */
 randd_status rd_wire_channel_send(rd_wire_channel *channel, const void *data, size_t bytes,
                                   size_t *sent, rd_error *error);
 randd_status rd_wire_channel_receive(rd_wire_channel *channel, struct iovec *parts,
-                                     size_t part_count, bool wait, size_t *received,
-                                     rd_error *error);
+                                     size_t part_count, bool wait, bool keep_descriptors,
+                                     size_t *received, rd_error *error);
 
 /* What to poll fd for. */
 short rd_wire_channel_events(const rd_wire_channel *channel, bool has_output);

@@ -1,96 +1,69 @@
-/* One connection to a daemon: what is sent on it, what is awaited, and its mappings.
+/* The protocol on one connection to a daemon: what is sent, what is awaited, and its mappings.
  *
- * Messages are queued until rd_wire_connection_flush. Any failure is left in error, after which
- * nothing more is sent or received, and the owner frees the connection. */
+ * Messages are queued until rd_wire_flush. Any failure is left in error, after which nothing more
+ * is sent or received, and the owner closes the connection. */
 #ifndef RD_CLIENT_WIRE_CONNECTION_H
 #define RD_CLIENT_WIRE_CONNECTION_H
 
-#include "client/lib/common/clock.h"
 #include "client/lib/wire/channel.h"
-#include "client/lib/wire/mapping.h"
 #include "client/lib/wire/query.h"
+#include "client/lib/wire/replies.h"
+#include "core/clock.h"
 
-typedef struct rd_wire_connection {
+typedef struct rd_wire {
     rd_wire_channel channel;
     rd_replies replies;
-    rd_buffer output;
-    rd_error error;
+    rd_wire_outbox outbox;
+    rd_mappings mappings;
+    size_t maps_awaited; /* while this is 0, the kernel closes any descriptor that is sent */
     uint64_t last_id;
-    rd_call *spare_call; /* so that one request after another allocates nothing */
-    LIST_HEAD(, rd_wire_mapping) mappings;
-
-    const Randd__Welcome *welcome; /* NULL until it has come */
-    rd_arena welcome_arena;
-
-    uint32_t connect_timeout_ms, silence_timeout_ms;
+    rd_error error;
+    rd_error mapping_failure; /* of the latest event */
+    const randd_options *options;
     rd_time deadline; /* for the next sign of life; RD_NEVER while nothing is owed */
-} rd_wire_connection;
+} rd_wire;
 
-/* Starts to connect. The connection must not move. */
-void rd_wire_connection_open(rd_wire_connection *connection, const rd_address *address, rd_tls *tls,
-                             const randd_options *options);
-/* No call may still have a leg. inherited is as for rd_wire_channel_close. */
-void rd_wire_connection_close(rd_wire_connection *connection, bool inherited);
+/* Starts to connect. wire must not move. */
+void rd_wire_open(rd_wire *wire, const rd_address *address, rd_tls *tls,
+                  const randd_options *options);
+/* inherited is as for rd_wire_channel_close. */
+void rd_wire_close(rd_wire *wire, bool inherited);
+/* Only the first failure is kept. */
+void rd_wire_fail(rd_wire *wire, randd_status status, const char *message);
 
-static inline bool rd_wire_connection_failed(const rd_wire_connection *connection)
+static inline bool rd_wire_failed(const rd_wire *wire)
 {
-    return connection->error.status != RANDD_OK;
+    return wire->error.status != RANDD_OK;
 }
 
-/* ---- Input and output ---- */
+/* Sends what the socket takes, and keeps the socket in the epoll set, if that is not -1. */
+void rd_wire_flush(rd_wire *wire, int epoll_fd);
+/* Connects further or receives once, waiting as rd_socket_receive does. True if bytes came. */
+bool rd_wire_receive(rd_wire *wire, bool wait);
+/* Gives Stopping, Welcome and the events of calls that have an owner. False when there is none. A
+ * mapping that cannot be opened ends its call as if it had been refused. */
+bool rd_wire_next_event(rd_wire *wire, rd_event *event);
 
-void rd_wire_connection_flush(rd_wire_connection *connection);
-/* Connects further or receives once, waiting as rd_socket_receive does. Returns whether bytes came.
- */
-bool rd_wire_connection_receive(rd_wire_connection *connection, bool wait);
-/* False when there is none. A call that the event ends is then the caller's to free. */
-bool rd_wire_connection_next_event(rd_wire_connection *connection, rd_event *event);
-
-short rd_wire_connection_poll_events(const rd_wire_connection *connection);
-/* Whether rd_wire_connection_receive is due even though the socket shows nothing. */
-bool rd_wire_connection_needs_no_poll(const rd_wire_connection *connection);
+short rd_wire_poll_events(const rd_wire *wire);
+/* Whether rd_wire_receive is due even though the socket shows nothing. */
+bool rd_wire_needs_no_poll(const rd_wire *wire);
+/* Whether a rd_wire_receive that waits can take the place of poll. */
+bool rd_wire_can_block(const rd_wire *wire);
 /* When to look again at the latest. */
-rd_time rd_wire_connection_wake_time(rd_wire_connection *connection, rd_time now);
+rd_time rd_wire_wake_time(rd_wire *wire, rd_time now);
 /* Fails the connection if it is past its deadline. */
-void rd_wire_connection_expire(rd_wire_connection *connection, rd_time now);
+void rd_wire_expire(rd_wire *wire, rd_time now);
 
-/* ---- Calls. Those that make one return NULL when out of memory. ---- */
+/* Whether a new call should wait: for the Welcome, or for an earlier call to end. */
+bool rd_wire_is_full(const rd_wire *wire);
 
-/* Whether a new call should wait for an earlier one to end. */
-bool rd_wire_connection_is_full(const rd_wire_connection *connection);
-
-/* Some of a query's values, and how they are to come. */
-typedef struct rd_wire_order {
-    uint64_t first, end;
-    uint64_t window;          /* 0: none */
-    rd_wire_mapping *mapping; /* NULL: on the socket */
-} rd_wire_order;
-
-/* Errors: LIMIT, NO_MEMORY. */
-randd_status rd_wire_connection_request(rd_wire_connection *connection, const rd_query *query,
-                                        const rd_wire_order *order, rd_call **call,
-                                        rd_error *error);
-rd_call *rd_wire_connection_describe(rd_wire_connection *connection);
+/* These three send a call whose events go to owner, and set *sent to it. Errors: LIMIT, NO_MEMORY.
+ * A request takes its owner, positions, window (allowed) and mapping from call. */
+randd_status rd_wire_request(rd_wire *wire, const rd_query *query, rd_call call, rd_call **sent,
+                             rd_error *error);
+randd_status rd_wire_describe(rd_wire *wire, void *owner, rd_call **sent, rd_error *error);
 /* Asks for a ring whose slots hold at least bytes, or for bytes on gpu if that is not NULL. */
-rd_call *rd_wire_connection_map(rd_wire_connection *connection, const rd_gpu *gpu, size_t bytes);
-void rd_wire_connection_credit(rd_wire_connection *connection, rd_call *call, uint64_t bytes);
-/* Takes the call from its leg. It stays until the server has ended it. */
-void rd_wire_connection_cancel(rd_wire_connection *connection, rd_call *call);
-void rd_wire_connection_free_call(rd_wire_connection *connection, rd_call *call);
-
-/* ---- Mappings ---- */
-
-/* The best idle one, as for rd_wire_connection_map, or NULL. */
-rd_wire_mapping *rd_wire_connection_idle_mapping(rd_wire_connection *connection, const rd_gpu *gpu,
-                                                 size_t bytes);
-size_t rd_wire_connection_count_rings(const rd_wire_connection *connection);
-/* Unmaps all but keep of the idle mappings. Returns whether any went. */
-bool rd_wire_connection_trim(rd_wire_connection *connection, size_t keep);
-/* Gives one back to the daemon. */
-void rd_wire_connection_unmap(rd_wire_mapping *mapping);
-
-/* These two work after the mapping's connection has gone, too. */
-void rd_wire_mapping_release_slot(rd_wire_mapping *mapping, uint32_t slot);
-void rd_wire_mapping_drop_user(rd_wire_mapping *mapping);
+randd_status rd_wire_map(rd_wire *wire, void *owner, const rd_gpu *gpu, size_t bytes,
+                         rd_call **sent, rd_error *error);
 
 #endif

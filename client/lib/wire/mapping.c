@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -9,24 +10,28 @@
 #include <unistd.h>
 
 enum {
-    MAX_RING_BYTES = 1 << 30
+    MAX_RING_BYTES = 1 << 30,
+    GPU_SLACK_BYTES = 8 << 20
 };
 
-rd_wire_mapping *rd_wire_mapping_new(const rd_gpu *gpu)
+rd_mapping *rd_mappings_add(rd_mappings *mappings, rd_wire_outbox *outbox, uint64_t id,
+                            const rd_gpu *gpu)
 {
-    rd_wire_mapping *mapping = calloc(1, sizeof *mapping);
-    if (mapping && gpu) {
-        mapping->on_gpu = true;
+    rd_mapping *mapping = malloc(sizeof *mapping);
+    if (!mapping)
+        return NULL;
+    *mapping = (rd_mapping){.outbox = outbox, .id = id, .on_gpu = gpu != NULL};
+    if (gpu)
         mapping->gpu = *gpu;
-    }
+    LIST_INSERT_HEAD(mappings, mapping, entry);
     return mapping;
 }
 
-void rd_wire_mapping_collect(rd_wire_mapping *mapping)
+static void free_unreferenced(rd_mapping *mapping)
 {
-    if (mapping->connection || mapping->users > 0)
+    if (mapping->outbox || mapping->references[RD_MAPPING_BUSY] > 0)
         return;
-    if (mapping->pins > 0) {
+    if (mapping->references[RD_MAPPING_PINNED] > 0) {
         /* Zeros keep the addresses readable at no cost. On failure the ring itself stays. */
         (void)mmap(mapping->ring, mapping->bytes, PROT_READ,
                    MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -38,14 +43,33 @@ void rd_wire_mapping_collect(rd_wire_mapping *mapping)
     free(mapping);
 }
 
-void rd_wire_mapping_disown(rd_wire_mapping *mapping)
+void rd_mapping_ref(rd_mapping *mapping, rd_mapping_use use)
 {
-    LIST_REMOVE(mapping, entry);
-    mapping->connection = NULL;
-    rd_wire_mapping_collect(mapping);
+    mapping->references[use]++;
 }
 
-static randd_status open_ring(rd_wire_mapping *mapping, int descriptor, rd_error *error)
+void rd_mapping_unref(rd_mapping *mapping, rd_mapping_use use)
+{
+    mapping->references[use]--;
+    free_unreferenced(mapping);
+}
+
+void rd_mapping_detach(rd_mapping *mapping)
+{
+    LIST_REMOVE(mapping, entry);
+    mapping->outbox = NULL;
+    free_unreferenced(mapping);
+}
+
+static void unmap(rd_mapping *mapping)
+{
+    Randd__Unmap message = RANDD__UNMAP__INIT;
+    message.mapping = mapping->id;
+    rd_wire_queue(mapping->outbox, RD_MESSAGE(UNMAP, unmap, &message));
+    rd_mapping_detach(mapping);
+}
+
+static randd_status open_ring(rd_mapping *mapping, int descriptor, rd_error *error)
 {
     /* Reading past the end of a file is SIGBUS, so it must be long enough and unable to shrink. */
     struct stat facts;
@@ -54,7 +78,7 @@ static randd_status open_ring(rd_wire_mapping *mapping, int descriptor, rd_error
         (size_t)facts.st_size < mapping->bytes)
         return rd_fail(error, RANDD_ERR_PROTOCOL,
                        "the server sent a ring that is not sealed at its size");
-    if (mapping->bytes > MAX_RING_BYTES || mapping->slots.bytes % alignof(max_align_t) != 0)
+    if (mapping->bytes > MAX_RING_BYTES || mapping->slot_bytes % alignof(max_align_t) != 0)
         return rd_fail(error, RANDD_ERR_PROTOCOL,
                        "the server sent a ring that is oversized or misaligned");
     void *ring = mmap(NULL, mapping->bytes, PROT_READ, MAP_SHARED | MAP_POPULATE, descriptor, 0);
@@ -64,8 +88,8 @@ static randd_status open_ring(rd_wire_mapping *mapping, int descriptor, rd_error
     return RANDD_OK;
 }
 
-static randd_status open_array(rd_wire_mapping *mapping, const Randd__Mapping *message,
-                               int descriptor, rd_error *error)
+static randd_status open_array(rd_mapping *mapping, const Randd__Mapping *message, int descriptor,
+                               rd_error *error)
 {
     if (message->slots != 1 || message->device_uuid.len != RD_GPU_UUID_BYTES ||
         memcmp(message->device_uuid.data, mapping->gpu.uuid, RD_GPU_UUID_BYTES) != 0)
@@ -74,21 +98,81 @@ static randd_status open_array(rd_wire_mapping *mapping, const Randd__Mapping *m
     return rd_array_import(&mapping->gpu, descriptor, mapping->bytes, &mapping->array, error);
 }
 
-randd_status rd_wire_mapping_open(rd_wire_mapping *mapping, const Randd__Mapping *message,
-                                  int descriptor, rd_error *error)
+randd_status rd_mapping_open(rd_mapping *mapping, const Randd__Mapping *message, int descriptor,
+                             rd_error *error)
 {
-    if (descriptor < 0)
-        return rd_fail(error, RANDD_ERR_SYSTEM,
-                       "a mapping's descriptor did not arrive: are too many files open?");
-    mapping->slots = (rd_slots){.count = message->slots, .bytes = message->slot_bytes};
+    randd_status status;
+    mapping->slots = message->slots;
+    mapping->slot_bytes = message->slot_bytes;
     mapping->bytes = message->bytes;
-    randd_status status = mapping->on_gpu ? open_array(mapping, message, descriptor, error)
-                                          : open_ring(mapping, descriptor, error);
-    close(descriptor);
+    if (descriptor < 0) {
+        status = rd_fail(error, RANDD_ERR_SYSTEM,
+                         "a mapping's descriptor did not arrive: are too many files open?");
+    } else {
+        status = mapping->on_gpu ? open_array(mapping, message, descriptor, error)
+                                 : open_ring(mapping, descriptor, error);
+        close(descriptor);
+    }
+    if (status != RANDD_OK)
+        unmap(mapping);
     return status;
 }
 
-bool rd_wire_mapping_is_idle(const rd_wire_mapping *mapping)
+void rd_mapping_hold_slot(rd_mapping *mapping, uint32_t slot)
 {
-    return mapping->users == 0 && !(mapping->array && rd_array_is_lent(mapping->array));
+    mapping->held |= UINT64_C(1) << slot;
+}
+
+void rd_mapping_release_slot(rd_mapping *mapping, uint32_t slot)
+{
+    Randd__Release release = RANDD__RELEASE__INIT;
+    release.mapping = mapping->id;
+    release.slot = slot;
+    mapping->held &= ~(UINT64_C(1) << slot);
+    if (mapping->outbox)
+        rd_wire_queue(mapping->outbox, RD_MESSAGE(RELEASE, release, &release));
+}
+
+static bool is_idle(const rd_mapping *mapping)
+{
+    return mapping->references[RD_MAPPING_BUSY] == 0 &&
+           !(mapping->array && rd_array_is_lent(mapping->array));
+}
+
+static bool suits(const rd_mapping *mapping, const rd_gpu *gpu, size_t bytes)
+{
+    if (!gpu)
+        return !mapping->on_gpu && mapping->slot_bytes >= bytes;
+    /* A small array must not pin a large allocation. */
+    return mapping->on_gpu && mapping->gpu.ordinal == gpu->ordinal &&
+           mapping->slot_bytes >= bytes && mapping->slot_bytes / 2 <= bytes + GPU_SLACK_BYTES;
+}
+
+rd_mapping *rd_mappings_find_idle(const rd_mappings *mappings, const rd_gpu *gpu, size_t bytes)
+{
+    rd_mapping *best = NULL;
+    for (rd_mapping *mapping = LIST_FIRST(mappings); mapping; mapping = LIST_NEXT(mapping, entry))
+        if (is_idle(mapping) && suits(mapping, gpu, bytes) &&
+            (!best || mapping->bytes < best->bytes))
+            best = mapping;
+    return best;
+}
+
+size_t rd_mappings_count_rings(const rd_mappings *mappings)
+{
+    size_t count = 0;
+    for (rd_mapping *mapping = LIST_FIRST(mappings); mapping; mapping = LIST_NEXT(mapping, entry))
+        count += !mapping->on_gpu;
+    return count;
+}
+
+bool rd_mappings_trim(rd_mappings *mappings, size_t keep)
+{
+    size_t idle = 0;
+    for (rd_mapping *mapping = LIST_FIRST(mappings), *next; mapping; mapping = next) {
+        next = LIST_NEXT(mapping, entry);
+        if (is_idle(mapping) && ++idle > keep)
+            unmap(mapping);
+    }
+    return idle > keep;
 }

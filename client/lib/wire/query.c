@@ -124,7 +124,8 @@ static void build_message(rd_query *query)
     message->version = request->version;
 }
 
-randd_status rd_query_init(rd_query *query, const randd_request *given, rd_error *error)
+randd_status rd_query_init(rd_query *query, const randd_request *given, bool shape_only,
+                           rd_error *error)
 {
     randd_request *request = &query->request;
     rd_arena_init(&query->arena, query->storage, sizeof query->storage, SIZE_MAX / 2);
@@ -137,6 +138,9 @@ randd_status rd_query_init(rd_query *query, const randd_request *given, rd_error
     if (query->arena.out_of_memory || query->arena.over_limit)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
 
+    /* The protocol has no empty part of an endless request. A malformed one is sent as it is. */
+    if (shape_only && request->count == 0 && request->streams <= 1)
+        query->message.endless = false;
     uint64_t rows = request->streams ? request->streams : 1;
     if (query->message.endless || __builtin_mul_overflow(rows, request->count, &query->total))
         query->total = UINT64_MAX;
@@ -148,12 +152,7 @@ size_t rd_query_frame_bound(const rd_query *query)
     /* Every string, array and parameter is in the arena. Packing adds at most a tag to each double,
      * and that only with a protobuf-c that does not pack arrays. */
     size_t copied = sizeof query->storage + query->arena.heap_bytes;
-    const size_t longest_field = 12;
+    const size_t max_field_bytes = 12;
     size_t fields = randd__request__descriptor.n_fields + randd__part__descriptor.n_fields + 2;
-    return copied + copied / sizeof(double) + fields * longest_field;
-}
-
-void rd_query_release(rd_query *query)
-{
-    rd_arena_release(&query->arena);
+    return copied + copied / sizeof(double) + fields * max_field_bytes;
 }

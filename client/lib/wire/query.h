@@ -10,18 +10,18 @@
 
 typedef struct rd_query {
     randd_request request;
-    Randd__Request message; /* the same, less what depends on the connection */
+    Randd__Request message; /* the same, except for what depends on the connection */
     uint64_t total;         /* values; UINT64_MAX if endless or past that */
-    rd_arena arena;
+    rd_arena arena;         /* the owner releases it, even after a failure */
     alignas(max_align_t) unsigned char storage[512];
 } rd_query;
 
 /* Checks only what cannot be put on the wire; the rest is for a server to judge. The query must not
- * move. Errors: INVALID, UNKNOWN_NAME, UNSUPPORTED, NO_MEMORY. */
-randd_status rd_query_init(rd_query *query, const randd_request *given, rd_error *error);
+ * move. With shape_only, an endless request asks for no values.
+ * Errors: INVALID, UNKNOWN_NAME, UNSUPPORTED, NO_MEMORY. */
+randd_status rd_query_init(rd_query *query, const randd_request *given, bool shape_only,
+                           rd_error *error);
 /* At least the size of any frame that holds the message; far quicker than protobuf-c's count. */
 size_t rd_query_frame_bound(const rd_query *query);
-/* Safe on a zeroed query, and after a failure. */
-void rd_query_release(rd_query *query);
 
 #endif

@@ -17,14 +17,13 @@ enum {
 typedef struct rd_descriptors {
     int list[RD_MAX_DESCRIPTORS];
     size_t count;
-    size_t awaited; /* with none, the kernel closes any that come */
 } rd_descriptors;
 
 /* Call once a socket is connected. */
 randd_status rd_socket_prepare(int fd, bool tcp, rd_error *error);
 
-/* Gives OK, AGAIN or CONNECTION. A peer that has gone takes everything, so that its last words are
- * still read. */
+/* Gives OK, AGAIN or CONNECTION. Bytes for a peer that has gone count as sent, so that what it sent
+ * last is still read. */
 randd_status rd_socket_send(int fd, const void *data, size_t bytes, size_t *sent, rd_error *error);
 
 /* Waits for up to RD_RECEIVE_WAIT_MS if wait is set. descriptors may be NULL. Gives OK, AGAIN,

@@ -45,15 +45,6 @@ static long socket_control(BIO *bio, int command, long number, void *pointer)
     return command == BIO_CTRL_FLUSH;
 }
 
-/* OpenSSL's default would ask on the terminal. */
-static int no_password(char *password, int size, int writing, void *data)
-{
-    (void)writing;
-    (void)data;
-    memset(password, 0, (size_t)size);
-    return -1;
-}
-
 static randd_status fail(rd_error *error, const char *what, const char *subject)
 {
     unsigned long code = ERR_get_error();
@@ -77,7 +68,7 @@ static randd_status configure(rd_tls *tls, rd_error *error)
     SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
     SSL_CTX_set_read_ahead(context, 1);
     SSL_CTX_set_default_read_buffer_len(context, READ_AHEAD_BYTES);
-    SSL_CTX_set_default_passwd_cb(context, no_password);
+    SSL_CTX_set_default_passwd_cb_userdata(context, ""); /* or it would ask on the terminal */
 
     if (!(tls->ca_file ? SSL_CTX_load_verify_file(context, tls->ca_file)
                        : SSL_CTX_set_default_verify_paths(context)))

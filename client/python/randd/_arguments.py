@@ -1,4 +1,4 @@
-"""Checks Python's arguments and turns them into C's. ctypes alone would wrap or cut them."""
+"""Checks Python's arguments and turns them into C's. ctypes alone would truncate them."""
 
 from __future__ import annotations
 
@@ -21,13 +21,13 @@ DTYPES = {f"{kind}{8 * width}": np.dtype(f"{kind}{width}") for kind in "fui" for
 _DTYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
 
 
-def unsigned(name: str, value: Any, least: int = 0, bits: int = 64) -> int:
+def unsigned(name: str, value: Any, minimum: int = 0, bits: int = 64) -> int:
     try:
         number = operator.index(value)
     except TypeError:
         raise TypeError(f"{name} must be an integer, not {type(value).__name__}") from None
-    if not least <= number < 1 << bits:
-        raise RefusedError(f"{name} must be from {least} to 2**{bits} - 1, not {number}")
+    if not minimum <= number < 1 << bits:
+        raise RefusedError(f"{name} must be from {minimum} to 2**{bits} - 1, not {number}")
     return number
 
 
@@ -84,7 +84,7 @@ def dtype_name(dtype: DTypeLike) -> str:
 
 
 def _set_param(param: c.Param, name: str, value: Any) -> object:
-    """Returns what param then points to."""
+    """Returns the array that param points to, if any, which the caller must keep alive."""
     param.name = text("a parameter's name", name)
     if isinstance(value, str):
         param.type, param.value.word = c.PARAM_WORD, text(name, value)

@@ -80,7 +80,7 @@ def _options(server: Server) -> c.Options:
     )
     for name in ("connect_timeout", "silence_timeout", "failover_timeout"):
         if (seconds := getattr(server, name)) is not None:
-            milliseconds = unsigned(f"{name} in ms", math.ceil(seconds * 1000), least=1, bits=32)
+            milliseconds = unsigned(f"{name} in ms", math.ceil(seconds * 1000), minimum=1, bits=32)
             setattr(options, f"{name}_ms", milliseconds)
     for name in ("tls_ca", "tls_cert", "tls_key"):
         if (path := getattr(server, name)) is not None:
@@ -89,7 +89,7 @@ def _options(server: Server) -> c.Options:
 
 
 def free_with(owner: object, free: Callable[..., object], *arguments: object) -> Callable[[], Any]:
-    """Frees when owner goes or the result is called; not at exit, when threads may still run."""
+    """Frees when owner is collected or the result is called. Not at exit: threads may still run."""
     finalizer = weakref.finalize(owner, free, *arguments)
     finalizer.atexit = False
     return finalizer
@@ -125,7 +125,7 @@ class Transfer:
 
     def __init__(self, client: Client, request: c.Request, out: NDArray[Any] | None = None) -> None:
         self._client, self._handle = client, ctypes.c_void_p()
-        # Even if Ctrl-C keeps the block from starting, the transfer ends before what it uses.
+        # If Ctrl-C comes before __enter__, this still closes the transfer before out is freed.
         self._close = free_with(self, _close_transfer, self._handle, client, out)
         if out is None:
             status = lib.randd_start_read(client.handle, request, self._handle)
@@ -167,7 +167,7 @@ def _with_address(server: Server, address: str) -> Server:
 
 @contextmanager
 def borrow(server: Server) -> Iterator[Client]:
-    """A client that no other thread has. It needs no lock, so a fork cannot leave one held."""
+    """Lends a client to this thread alone. It takes no lock, which a fork could leave held."""
     if server.address is None and (address := os.environ.get("RANDD_SERVER")):
         server = _with_address(server, address)
     idle = _idle.setdefault(server, [])

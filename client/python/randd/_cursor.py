@@ -1,4 +1,4 @@
-"""A place in a stream, kept by librandd so that it moves as in every other language."""
+"""A position in a stream. librandd keeps it, so that it advances alike in every language."""
 
 from __future__ import annotations
 
@@ -38,10 +38,10 @@ class Cursor:
         if status != c.OK:
             raise error_for(status, lib.randd_cursor_message(self._handle))
 
-    def place(self) -> c.Request:
-        place = c.Request(size=ctypes.sizeof(c.Request))
-        self._check(lib.randd_cursor_place(self._handle, place))
-        return place
+    def state(self) -> c.Request:
+        state = c.Request(size=ctypes.sizeof(c.Request))
+        self._check(lib.randd_cursor_place(self._handle, state))
+        return state
 
     def locate(self, what: c.Request) -> c.Request:
         located = c.Request(size=ctypes.sizeof(c.Request))

@@ -35,8 +35,8 @@ def cuda_ordinal(device: object) -> int | None:
 
 
 def _release(handle: ctypes.c_void_p) -> None:
-    # A consumer drops a tensor while its kernels are still queued. If the wait fails, the context
-    # is lost and they will never run.
+    # A consumer may drop a tensor while kernels that read it are still queued, so wait for them.
+    # If the wait fails, the context is lost and they will never run.
     lib.randd_device_wait(handle)
     lib.randd_device_release(handle)
 
@@ -51,8 +51,8 @@ class DeviceArray:
         self, handle: ctypes.c_void_p, shape: Shape, dtype: np.dtype[Any], ordinal: int
     ) -> None:
         self.shape, self.dtype, self._ordinal = shape, dtype, ordinal
-        # Never read: it only lends NumPy's DLPack export, whose deleter is safe on any thread and
-        # at exit, as one written in Python would not be.
+        # This array is never read. It exists for NumPy's DLPack export, whose deleter is safe on
+        # any thread and at exit, unlike one written in Python.
         self._carrier = Lease(lambda: _release(handle)).array(
             lib.randd_device_pointer(handle), shape, dtype, writable=True
         )

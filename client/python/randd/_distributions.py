@@ -36,6 +36,13 @@ def _one_of(name: str, value: str, *choices: str) -> None:
         raise RefusedError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
 
 
+def _scalars(params: dict[str, Any]) -> dict[str, int | float]:
+    """A method calls scalar itself for an argument that the catalogue names differently."""
+    for name, value in params.items():
+        params[name] = scalar(name, value)
+    return params
+
+
 class Distributions(ABC):
     """Every method takes size, dtype, out, streams and device: see Generator.draw."""
 
@@ -51,10 +58,10 @@ class Distributions(ABC):
     ) -> Any: ...
 
     def _reals(self, name: str, size: Size, options: Mapping[str, Any], **params: Any) -> Any:
-        return self._sample(name, params, size, "f64", **options)
+        return self._sample(name, _scalars(params), size, "f64", **options)
 
     def _counts(self, name: str, size: Size, options: Mapping[str, Any], **params: Any) -> Any:
-        return self._sample(name, params, size, "i64", **options)
+        return self._sample(name, _scalars(params), size, "i64", **options)
 
     def bits(self, size: Size = None, **options: Unpack[Options]) -> Any:
         """The engine's words, as uint32 or uint64."""
@@ -83,7 +90,7 @@ class Distributions(ABC):
         low, high = scalar("low", low), scalar("high", high)
         # The curand-* engines take no bounds.
         bounds = {} if (low, high) == (0, 1) else {"low": low, "high": high}
-        return self._reals("uniform", size, options, **bounds, closed=closed or None)
+        return self._sample("uniform", {**bounds, "closed": closed or None}, size, "f64", **options)
 
     def standard_normal(
         self,
@@ -105,8 +112,8 @@ class Distributions(ABC):
         **options: Unpack[Options],
     ) -> Any:
         """Normal with mean loc and standard deviation scale; by Box-Muller unless told."""
-        mean, stddev = scalar("loc", loc), scalar("scale", scale)
-        return self._reals("normal", size, options, mean=mean, stddev=stddev, method=method)
+        params = {"mean": scalar("loc", loc), "stddev": scalar("scale", scale), "method": method}
+        return self._sample("normal", params, size, "f64", **options)
 
     def standard_exponential(
         self,
@@ -139,9 +146,8 @@ class Distributions(ABC):
         self, mean: float = 0.0, sigma: float = 1.0, size: Size = None, **options: Unpack[Options]
     ) -> Any:
         """The exponential of a normal with this mean and standard deviation."""
-        return self._reals(
-            "lognormal", size, options, mean=scalar("mean", mean), stddev=scalar("sigma", sigma)
-        )
+        mean, stddev = scalar("mean", mean), scalar("sigma", sigma)
+        return self._reals("lognormal", size, options, mean=mean, stddev=stddev)
 
     def truncated_normal(
         self,
@@ -154,88 +160,68 @@ class Distributions(ABC):
     ) -> Any:
         """A normal kept between low and high."""
         return self._reals(
-            "truncated-normal",
-            size,
-            options,
-            mean=scalar("mean", mean),
-            stddev=scalar("stddev", stddev),
-            low=scalar("low", low),
-            high=scalar("high", high),
+            "truncated-normal", size, options, mean=mean, stddev=stddev, low=low, high=high
         )
 
     def exponential(self, scale: float = 1.0, size: Size = None, **options: Unpack[Options]) -> Any:
         """Exponential with mean scale."""
-        return self._reals("exponential", size, options, scale=scalar("scale", scale))
+        return self._reals("exponential", size, options, scale=scale)
 
     def gamma(
         self, shape: float, scale: float = 1.0, size: Size = None, **options: Unpack[Options]
     ) -> Any:
         """Gamma with mean shape * scale."""
-        return self._reals(
-            "gamma", size, options, shape=scalar("shape", shape), scale=scalar("scale", scale)
-        )
+        return self._reals("gamma", size, options, shape=shape, scale=scale)
 
     def log_gamma(self, shape: float, size: Size = None, **options: Unpack[Options]) -> Any:
         """The log of a gamma variate: finite where a tiny shape would underflow."""
-        return self._reals("log-gamma", size, options, shape=scalar("shape", shape))
+        return self._reals("log-gamma", size, options, shape=shape)
 
     def chisquare(self, df: float, size: Size = None, **options: Unpack[Options]) -> Any:
         """Chi-square with any real df above 0."""
-        return self._reals("chi-square", size, options, df=scalar("df", df))
+        return self._reals("chi-square", size, options, df=df)
 
     def beta(self, a: float, b: float, size: Size = None, **options: Unpack[Options]) -> Any:
         """Beta with mean a / (a + b)."""
-        return self._reals("beta", size, options, a=scalar("a", a), b=scalar("b", b))
+        return self._reals("beta", size, options, a=a, b=b)
 
     def standard_t(self, df: float, size: Size = None, **options: Unpack[Options]) -> Any:
         """Student's t."""
-        return self._reals("student-t", size, options, df=scalar("df", df))
+        return self._reals("student-t", size, options, df=df)
 
     def f(self, dfnum: float, dfden: float, size: Size = None, **options: Unpack[Options]) -> Any:
         """Fisher's F."""
-        return self._reals(
-            "f", size, options, dfnum=scalar("dfnum", dfnum), dfden=scalar("dfden", dfden)
-        )
+        return self._reals("f", size, options, dfnum=dfnum, dfden=dfden)
 
     def cauchy(
         self, loc: float = 0.0, scale: float = 1.0, size: Size = None, **options: Unpack[Options]
     ) -> Any:
         """Cauchy with median loc."""
-        return self._reals(
-            "cauchy", size, options, loc=scalar("loc", loc), scale=scalar("scale", scale)
-        )
+        return self._reals("cauchy", size, options, loc=loc, scale=scale)
 
     def laplace(
         self, loc: float = 0.0, scale: float = 1.0, size: Size = None, **options: Unpack[Options]
     ) -> Any:
         """Double exponential around loc."""
-        return self._reals(
-            "laplace", size, options, loc=scalar("loc", loc), scale=scalar("scale", scale)
-        )
+        return self._reals("laplace", size, options, loc=loc, scale=scale)
 
     def logistic(
         self, loc: float = 0.0, scale: float = 1.0, size: Size = None, **options: Unpack[Options]
     ) -> Any:
         """Logistic with mean loc."""
-        return self._reals(
-            "logistic", size, options, loc=scalar("loc", loc), scale=scalar("scale", scale)
-        )
+        return self._reals("logistic", size, options, loc=loc, scale=scale)
 
     def gumbel(
         self, loc: float = 0.0, scale: float = 1.0, size: Size = None, **options: Unpack[Options]
     ) -> Any:
         """Gumbel, for maxima, with mode loc."""
-        return self._reals(
-            "gumbel", size, options, loc=scalar("loc", loc), scale=scalar("scale", scale)
-        )
+        return self._reals("gumbel", size, options, loc=loc, scale=scale)
 
     def weibull(
         self, a: float, size: Size = None, *, scale: float = 1.0, **options: Unpack[Options]
     ) -> Any:
         """Weibull with shape a."""
-        return self._reals(
-            "weibull", size, options, shape=scalar("a", a), scale=scalar("scale", scale)
-        )
+        return self._reals("weibull", size, options, shape=scalar("a", a), scale=scale)
 
     def pareto(self, a: float, size: Size = None, **options: Unpack[Options]) -> Any:
         """Pareto II (Lomax) with shape a: it starts at 0."""
@@ -243,60 +229,50 @@ class Distributions(ABC):
 
     def rayleigh(self, scale: float = 1.0, size: Size = None, **options: Unpack[Options]) -> Any:
         """Rayleigh with mode scale."""
-        return self._reals("rayleigh", size, options, scale=scalar("scale", scale))
+        return self._reals("rayleigh", size, options, scale=scale)
 
     def triangular(
         self, left: float, mode: float, right: float, size: Size = None, **options: Unpack[Options]
     ) -> Any:
         """Triangular from left to right."""
-        return self._reals(
-            "triangular",
-            size,
-            options,
-            low=scalar("left", left),
-            mode=scalar("mode", mode),
-            high=scalar("right", right),
-        )
+        low, mode, high = scalar("left", left), scalar("mode", mode), scalar("right", right)
+        return self._reals("triangular", size, options, low=low, mode=mode, high=high)
 
     def wald(self, mean: float, scale: float, size: Size = None, **options: Unpack[Options]) -> Any:
         """Inverse Gaussian."""
-        return self._reals(
-            "wald", size, options, mean=scalar("mean", mean), scale=scalar("scale", scale)
-        )
+        return self._reals("wald", size, options, mean=mean, scale=scale)
 
     def vonmises(
         self, mu: float, kappa: float, size: Size = None, **options: Unpack[Options]
     ) -> Any:
         """Angles around mu with concentration kappa."""
-        return self._reals(
-            "von-mises", size, options, mu=scalar("mu", mu), kappa=scalar("kappa", kappa)
-        )
+        return self._reals("von-mises", size, options, mu=mu, kappa=kappa)
 
     def bernoulli(self, p: float, size: Size = None, **options: Unpack[Options]) -> Any:
         """1 with probability p, else 0."""
-        return self._counts("bernoulli", size, options, p=scalar("p", p))
+        return self._counts("bernoulli", size, options, p=p)
 
     def poisson(self, lam: float = 1.0, size: Size = None, **options: Unpack[Options]) -> Any:
         """Poisson with mean lam."""
-        return self._counts("poisson", size, options, lambda_=scalar("lam", lam))
+        return self._sample("poisson", {"lambda_": scalar("lam", lam)}, size, "i64", **options)
 
     def binomial(self, n: int, p: float, size: Size = None, **options: Unpack[Options]) -> Any:
         """Successes in n trials."""
-        return self._counts("binomial", size, options, n=scalar("n", n), p=scalar("p", p))
+        return self._counts("binomial", size, options, n=n, p=p)
 
     def geometric(self, p: float, size: Size = None, **options: Unpack[Options]) -> Any:
         """Trials up to and including the first success."""
-        return self._counts("geometric", size, options, p=scalar("p", p))
+        return self._counts("geometric", size, options, p=p)
 
     def negative_binomial(
         self, n: float, p: float, size: Size = None, **options: Unpack[Options]
     ) -> Any:
         """Failures before n successes."""
-        return self._counts("negative-binomial", size, options, n=scalar("n", n), p=scalar("p", p))
+        return self._counts("negative-binomial", size, options, n=n, p=p)
 
     def sphere(self, dims: int = 3, size: Size = None, **options: Unpack[Options]) -> Any:
         """Unit vectors, uniform over directions, along the last axis."""
-        dims = unsigned("dims", scalar("dims", dims), least=1, bits=32)
+        dims = unsigned("dims", scalar("dims", dims), minimum=1, bits=32)
         return self._sample("sphere", {"dims": dims}, size, "f64", (dims,), **options)
 
     def dirichlet(self, alpha: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:
@@ -344,8 +320,10 @@ class Distributions(ABC):
             raise RefusedError(f"low must be at least -2**63, not {first}")
         if (first, end) == (0, 2**64) and dtype_name(dtype) == "u64":
             return self.bits(size, dtype=dtype, **options)
-        return self._counts("integers", size, {"dtype": dtype, **options}, low=first, high=end)
+        params = {"low": first, "high": end}
+        return self._sample("integers", params, size, "i64", dtype=dtype, **options)
 
     def categorical(self, weights: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:
         """Indices, each as likely as its weight."""
-        return self._counts("categorical", size, options, weights=vector("weights", weights))
+        params = {"weights": vector("weights", weights)}
+        return self._sample("categorical", params, size, "i64", **options)

@@ -62,13 +62,13 @@ class Generator(Distributions):
             stream_name=text("name", name),
             engine=engine_name,
             origin=unsigned("origin", origin),
-            version=unsigned("version", version, least=1, bits=32),
+            version=unsigned("version", version, minimum=1, bits=32),
         )
         self._attach(cursor, server, 0)
 
     def _attach(self, cursor: Cursor, server: str | Server | None, children: int) -> None:
         self._cursor = cursor
-        self._place = cursor.place()
+        self._address = cursor.state()
         self._server = server if isinstance(server, Server) else Server(server)
         self._children = children
         self._lock = threading.Lock()
@@ -78,16 +78,16 @@ class Generator(Distributions):
     @property
     def seed(self) -> int | None:
         """None for an engine that has none."""
-        return self._place.seed if _catalogue.is_seeded(self._place.engine) else None
+        return self._address.seed if _catalogue.is_seeded(self._address.engine) else None
 
     @property
     def stream(self) -> int:
         """The stream's number, with its name's hash added."""
-        return int(self._place.stream)
+        return int(self._address.stream)
 
     @property
     def engine(self) -> str:
-        return str(self._place.engine.decode())
+        return str(self._address.engine.decode())
 
     @property
     def server(self) -> Server:
@@ -101,8 +101,8 @@ class Generator(Distributions):
     def __repr__(self) -> str:
         return f"Generator(seed={self.seed}, stream={self.stream}, engine={self.engine!r})"
 
-    def _turn(self) -> threading.Lock:
-        # Before the lock, which a fork can leave held for ever.
+    def _locked(self) -> threading.Lock:
+        # Check before taking the lock, which a fork can leave held for ever.
         if self._process != os.getpid():
             raise FailedError(
                 "this generator was made before a fork, so every child would repeat its values. "
@@ -114,14 +114,14 @@ class Generator(Distributions):
 
     def checkpoint(self) -> str:
         """A short string from which any process, in any language, draws the next values."""
-        with self._turn():
+        with self._locked():
             return self._cursor.checkpoint()
 
     def restore(self, checkpoint: str) -> None:
         """Moves to the stream and place of a checkpoint. A damaged one changes nothing."""
-        with self._turn():
+        with self._locked():
             self._cursor.restore(checkpoint)
-            self._place, self._reply = self._cursor.place(), None
+            self._address, self._reply = self._cursor.state(), None
 
     @classmethod
     def from_checkpoint(cls, checkpoint: str, *, server: str | Server | None = None) -> Generator:
@@ -145,13 +145,13 @@ class Generator(Distributions):
             name=f"randd.spawn/{self.stream}/{unsigned('number', number)}",
             server=self._server,
             engine=self.engine,
-            version=self._place.version or 1,
+            version=self._address.version or 1,
         )
 
     def spawn(self, n_children: int) -> list[Generator]:
         """The next children that this object has not yet spawned, starting with child(0)."""
         count = unsigned("n_children", n_children)
-        with self._turn():
+        with self._locked():
             children = [self.child(self._children + number) for number in range(count)]
             self._children += count
         return children
@@ -176,7 +176,7 @@ class Generator(Distributions):
         device: "cuda" or "cuda:N" gives a DeviceArray.
         """
         what = make_request(distribution, params, _wanted_dtype(dtype, out))
-        with self._turn(), borrow(self._server) as client:
+        with self._locked(), borrow(self._server) as client:
             located = self._cursor.locate(what)
             reply = client.shape(located)
             name, value_shape = reply.dtype.decode(), _catalogue.value_shape(located, reply)
@@ -186,7 +186,7 @@ class Generator(Distributions):
     @contextmanager
     def _reserve(self, what: c.Request) -> Iterator[tuple[c.Request, str, Shape]]:
         """Gives the address, dtype and shape of values to be drawn later, and moves past them."""
-        with self._turn(), borrow(Server("local")) as client:
+        with self._locked(), borrow(Server("local")) as client:
             if self.engine.startswith("curand-"):
                 raise RefusedError(
                     f"{self.engine} cannot be drawn lazily: its values depend on the server",
@@ -214,7 +214,7 @@ class Generator(Distributions):
         is_one_value = size is None and out is None and streams is None and ordinal is None
         if is_one_value and (value := self._next(distribution, name, params)) is not None:
             return value
-        rows = () if streams is None else (unsigned("streams", streams, least=1),)
+        rows = () if streams is None else (unsigned("streams", streams, minimum=1),)
         row_shape = shape_of(size)
         if out is not None:
             if ordinal is not None:
@@ -234,8 +234,8 @@ class Generator(Distributions):
         return values.item() if size is None and not shape else values
 
     def _next(self, distribution: str, dtype: str, params: Mapping[str, Any]) -> int | float | None:
-        """A short cut, for once librandd has shown that it keeps small draws in-process."""
-        with self._turn():
+        """The fast path for one value, once a reply has shown that small draws stay in-process."""
+        with self._locked():
             reply = self._reply
             if reply is None or reply.transport != "local" or reply.fell_back:
                 return None
@@ -246,7 +246,7 @@ class Generator(Distributions):
         self._reply = read_reply(reply)
 
     def _fill(self, what: c.Request, out: NDArray[Any]) -> NDArray[Any]:
-        with self._turn(), borrow(self._server) as client:
+        with self._locked(), borrow(self._server) as client:
             located = self._cursor.locate(what)
             with Transfer(client, located, out) as transfer:
                 transfer.wait()
@@ -254,7 +254,7 @@ class Generator(Distributions):
         return out
 
     def _fill_device(self, what: c.Request, shape: Shape, ordinal: int) -> DeviceArray:
-        with self._turn(), borrow(self._server) as client:
+        with self._locked(), borrow(self._server) as client:
             located, handle = self._cursor.locate(what), ctypes.c_void_p()
             client.check(lib.randd_device_fill(client.handle, located, ordinal, handle))
             array = DeviceArray(handle, shape, DTYPES[what.dtype.decode()], ordinal)
@@ -277,15 +277,15 @@ class Generator(Distributions):
         extent = {"flags": c.ENDLESS} if count is None else {"count": unsigned("count", count)}
         what = make_request(distribution, params, _wanted_dtype(dtype, None), **extent)
         with ExitStack() as stack:
-            with self._turn():
+            with self._locked():
                 located, moves = self._cursor.locate(what), self._cursor.moves
             transfer = stack.enter_context(
                 Transfer(stack.enter_context(borrow(self._server)), located)
             )
-            # The views hold the lease, so that a stale one is never over unmapped memory.
+            # Each view holds the lease, so that even a stale view points to mapped memory.
             lease = Lease(stack.pop_all().close)
         while True:
-            with self._turn():
+            with self._locked():
                 if self._cursor.moves != moves:
                     raise RuntimeError("the generator moved while its blocks were being read")
                 if (block := transfer.next_block()) is None:

@@ -12,10 +12,10 @@ from ._client import free_with
 
 
 class Lease:
-    """Calls give_back when the last array over the memory, and every view of one, is gone."""
+    """Calls release when the last array over the memory, and every view of one, is gone."""
 
-    def __init__(self, give_back: Callable[[], object]) -> None:
-        free_with(self, give_back)
+    def __init__(self, release: Callable[[], object]) -> None:
+        free_with(self, release)
 
     def array(
         self, address: int | None, shape: Shape, dtype: np.dtype[Any], *, writable: bool

@@ -21,7 +21,8 @@ __all__ = ["draw"]
 
 # To draw and drop this many elements costs about as much as one more request.
 _REQUEST_ELEMENTS = 1 << 14
-_MOST_SCRATCH_ELEMENTS = 1 << 22
+_MAX_SCRATCH_ELEMENTS = 1 << 22
+_ADDRESS_FIELDS = ("engine", "seed", "stream", "origin", "version")
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class _Values:
     distribution: str
     params: Mapping[str, Any]
     dtype: str
-    place: Mapping[str, Any]
+    address: Mapping[str, Any]
     offset: int
     shape: Shape
     value_shape: Shape
@@ -47,7 +48,7 @@ class _Values:
         return out
 
     def _fill_box(self, out: NDArray[Any], first: int, strides: Shape) -> None:
-        """Draws all that the box spans if little of that is wasted, and else halves it."""
+        """Draws the whole span of the box if little of it is wasted, and else splits the box."""
         extents, dims = out.shape[: len(strides)], math.prod(self.value_shape)
         span = 1 + sum((extent - 1) * stride for extent, stride in zip(extents, strides))
         if span * dims == out.size:
@@ -55,7 +56,7 @@ class _Values:
             return
         axis = next(axis for axis, extent in enumerate(extents) if extent > 1)
         runs = math.prod(extents[:-1])
-        if span * dims <= min(out.size + runs * _REQUEST_ELEMENTS, _MOST_SCRATCH_ELEMENTS):
+        if span * dims <= min(out.size + runs * _REQUEST_ELEMENTS, _MAX_SCRATCH_ELEMENTS):
             scratch = np.empty((span, *self.value_shape), out.dtype)
             self._fill_run(scratch, first, span)
             steps = tuple(stride * scratch.strides[0] for stride in strides)
@@ -67,7 +68,7 @@ class _Values:
         self._fill_box(back, first + half * strides[axis], strides)
 
     def _fill_run(self, out: NDArray[Any], first: int, count: int) -> None:
-        fields = {"offset": self.offset + first, "count": count, **self.place}
+        fields = {"offset": self.offset + first, "count": count, **self.address}
         request = make_request(self.distribution, self.params, self.dtype, **fields)
         with borrow(self.server) as client, Transfer(client, request, out) as transfer:
             transfer.wait()
@@ -97,10 +98,9 @@ def draw(
     with generator._reserve(what) as (located, name, value_shape):
         value_dtype = np.dtype((DTYPES[name], value_shape))
         cuts = dask.array.core.normalize_chunks(chunks, shape, dtype=value_dtype)
-        place = {f: getattr(located, f) for f in ("engine", "seed", "stream", "origin", "version")}
-        values = _Values(
-            distribution, params, name, place, located.offset, shape, value_shape, generator.server
-        )
+        address = {field: getattr(located, field) for field in _ADDRESS_FIELDS}
+        offset, server = located.offset, generator.server
+        values = _Values(distribution, params, name, address, offset, shape, value_shape, server)
         return dask.array.map_blocks(
             values.chunk,
             name=f"randd-{distribution}-{tokenize(values, cuts)}",

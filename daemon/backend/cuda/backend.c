@@ -1,9 +1,9 @@
 /* Each worker has a CUDA stream of its own, so several blocks are on the GPU at once. */
-#include "daemon/backend/cuda/check.h"
 #include "daemon/backend/cuda/fault.h"
 #include "daemon/backend/cuda/gpu.h"
-#include "daemon/backend/cuda/launch.h"
 #include "daemon/backend/cuda/wait.h"
+#include "gpu/check.h"
+#include "gpu/launch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,53 +37,54 @@ static randd_status wait_for(const worker_state *worker, randd_status queued, rd
     return result == cudaSuccess ? queued : rd_cuda_check(result, "making a block", error);
 }
 
-static randd_status queue_piece(const worker_state *worker, const rd_task *task, uint64_t done,
+static randd_status queue_piece(const worker_state *worker, const rd_fill_job *job, uint64_t done,
                                 uint64_t count, rd_error *error)
 {
-    size_t value_bytes = task->plan->value_bytes;
-    void *out = (unsigned char *)task->out + done * value_bytes;
-    void *target = task->memory == RD_MEMORY_PAGEABLE ? worker->bounce : out;
-    if (task->memory == RD_MEMORY_PINNED &&
+    size_t value_bytes = job->plan->value_bytes;
+    void *out = (unsigned char *)job->out + done * value_bytes;
+    void *target = job->memory == RD_MEMORY_PAGEABLE ? worker->bounce : out;
+    if (job->memory == RD_MEMORY_PINNED &&
         rd_cuda_check(cudaHostGetDevicePointer(&target, out, 0), "finding pinned memory", error) !=
             RANDD_OK)
         return error->status;
-    if (rd_launch(worker->launcher, task->plan, task->plan_serial, task->first + done, count,
-                  target, error) != RANDD_OK)
+    if (rd_launch(worker->launcher, job->plan, job->plan_serial,
+                  (rd_range){job->first + done, count}, target, worker->stream, error) != RANDD_OK)
         return error->status;
-    if (task->memory != RD_MEMORY_PAGEABLE)
+    if (job->memory != RD_MEMORY_PAGEABLE)
         return RANDD_OK;
     return rd_cuda_check(
         cudaMemcpyAsync(out, target, count * value_bytes, cudaMemcpyDeviceToHost, worker->stream),
         "copying a block", error);
 }
 
-static uint64_t piece_values(const rd_task *task)
+static uint64_t piece_values(const rd_fill_job *job)
 {
-    const rd_plan *plan = task->plan;
+    const rd_plan *plan = job->plan;
     size_t bytes =
         plan->engine->id == RD_PHILOX && plan->dims == 1 ? PIECE_BYTES : SLOW_PIECE_BYTES;
-    return (task->memory == RD_MEMORY_PAGEABLE ? BOUNCE_BYTES : bytes) / plan->value_bytes;
+    return (job->memory == RD_MEMORY_PAGEABLE ? BOUNCE_BYTES : bytes) / plan->value_bytes;
 }
 
-static randd_status fill(rd_backend *backend, unsigned index, const rd_task *task, rd_error *error)
+static randd_status fill(rd_backend *backend, unsigned index, const rd_fill_job *job,
+                         rd_error *error)
 {
     cuda_backend *cuda = (cuda_backend *)backend;
     const worker_state *worker = &cuda->workers[index];
-    if (task->memory == RD_MEMORY_DEVICE && task->device != cuda->ordinal)
+    if (job->memory == RD_MEMORY_DEVICE && job->device != cuda->ordinal)
         return rd_fail(error, RANDD_ERR_SERVER, "GPU %d was asked to fill memory of GPU %d",
-                       cuda->ordinal, task->device);
+                       cuda->ordinal, job->device);
     if (rd_cuda_check(cudaSetDevice(cuda->ordinal), "choosing the device", error) != RANDD_OK ||
         rd_cuda_check(rd_cuda_before_block(worker->stream), "starting a block", error) != RANDD_OK)
         return error->status;
 
-    uint64_t piece = piece_values(task);
-    for (uint64_t done = 0; done < task->count; done += piece) {
-        if (done && task->progress)
-            atomic_fetch_add(task->progress, 1);
-        if (done && task->cancelled && atomic_load(task->cancelled))
+    uint64_t piece = piece_values(job);
+    for (uint64_t done = 0; done < job->count; done += piece) {
+        if (done && job->progress)
+            atomic_fetch_add(job->progress, 1);
+        if (done && job->cancelled && atomic_load(job->cancelled))
             return rd_fail(error, RANDD_ERR_CANCELLED, "cancelled");
-        uint64_t count = task->count - done < piece ? task->count - done : piece;
-        if (wait_for(worker, queue_piece(worker, task, done, count, error), error) != RANDD_OK)
+        uint64_t count = job->count - done < piece ? job->count - done : piece;
+        if (wait_for(worker, queue_piece(worker, job, done, count, error), error) != RANDD_OK)
             return error->status;
     }
     return RANDD_OK;
@@ -92,7 +93,7 @@ static randd_status fill(rd_backend *backend, unsigned index, const rd_task *tas
 static void close_backend(rd_backend *backend)
 {
     cuda_backend *cuda = (cuda_backend *)backend;
-    /* These fail only once the context is lost, and all of this with it. */
+    /* These fail only if the context is lost, in which case there is nothing left to free. */
     (void)cudaSetDevice(cuda->ordinal);
     for (worker_state *worker = cuda->workers; worker < cuda->workers + WORKERS; worker++) {
         rd_launcher_close(worker->launcher);
@@ -124,8 +125,10 @@ static randd_status try_kernel(const worker_state *worker, rd_error *error)
     rd_plan plan;
     if (rd_plan_init(&plan, &request, error) != RANDD_OK)
         return error->status;
-    return wait_for(
-        worker, rd_launch(worker->launcher, &plan, 1, 0, plan.total, worker->bounce, error), error);
+    return wait_for(worker,
+                    rd_launch(worker->launcher, &plan, 1, (rd_range){0, plan.total}, worker->bounce,
+                              worker->stream, error),
+                    error);
 }
 
 static randd_status start(cuda_backend *cuda, rd_error *error)

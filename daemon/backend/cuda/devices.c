@@ -1,6 +1,6 @@
 /* Finds devices, and pins host memory for them. */
-#include "daemon/backend/cuda/check.h"
 #include "daemon/backend/cuda/gpu.h"
+#include "gpu/check.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -25,7 +25,7 @@ static bool is_uuid_of(const char *name, const rd_cuda_device *device)
 {
     if (strncasecmp(name, "GPU-", 4) == 0 || strncasecmp(name, "MIG-", 4) == 0)
         name += 4;
-    for (int i = 0; i < RD_UUID_BYTES; i++, name += 2) {
+    for (int i = 0; i < RD_GPU_UUID_BYTES; i++, name += 2) {
         char digits[3];
         snprintf(digits, sizeof digits, "%02x", device->uuid[i]);
         name += *name == '-';
@@ -52,7 +52,7 @@ randd_status rd_cuda_find(const char *name, rd_cuda_device *device, rd_error *er
         if (result != cudaSuccess)
             return rd_fail(error, RANDD_ERR_UNSUPPORTED, "device %d: %s", device->ordinal,
                            cudaGetErrorString(result));
-        memcpy(device->uuid, properties.uuid.bytes, RD_UUID_BYTES);
+        memcpy(device->uuid, properties.uuid.bytes, RD_GPU_UUID_BYTES);
         if (!name || is_uuid_of(name, device) || is_index_of(name, device))
             return RANDD_OK;
     }

@@ -1,5 +1,7 @@
 /* For tests only: RANDD_TEST_FAULT=trap:N or hang:N breaks the Nth block, counting from 1. */
+extern "C" {
 #include "daemon/backend/cuda/fault.h"
+}
 
 #include <atomic>
 #include <cstdlib>

@@ -4,12 +4,8 @@
 
 #include <cuda_runtime_api.h>
 
-#if defined RD_INJECT_FAULTS || defined __CUDACC__
-#ifdef __cplusplus
-extern "C"
-#endif
-    cudaError_t
-    rd_cuda_before_block(cudaStream_t stream);
+#ifdef RD_INJECT_FAULTS
+cudaError_t rd_cuda_before_block(cudaStream_t stream);
 #else
 static inline cudaError_t rd_cuda_before_block(cudaStream_t stream)
 {

@@ -4,18 +4,15 @@
 #define RD_DAEMON_BACKEND_CUDA_GPU_H
 
 #include "daemon/backend/backend.h"
-
-enum {
-    RD_UUID_BYTES = 16
-};
+#include "gpu/driver.h"
 
 typedef struct rd_cuda_device {
     int ordinal;
-    unsigned char uuid[RD_UUID_BYTES];
+    unsigned char uuid[RD_GPU_UUID_BYTES];
 } rd_cuda_device;
 
 /* Finds the device with this index or UUID; NULL means the first. Errors: UNSUPPORTED (this host or
- * build has no usable GPU), INVALID (it has, but not that one). */
+ * build has no usable GPU), INVALID (no GPU has that name). */
 randd_status rd_cuda_find(const char *name, rd_cuda_device *device, rd_error *error);
 
 /* A back end for portable plans and any kind of memory. A device may be opened more than once. */

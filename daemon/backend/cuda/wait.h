@@ -4,15 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /* Waits for what is now queued on the stream, using an event made with cudaEventDisableTiming. */
 cudaError_t rd_cuda_wait(cudaStream_t stream, cudaEvent_t event);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

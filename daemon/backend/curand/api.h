@@ -35,7 +35,7 @@ typedef struct rd_curand_api {
  * toolkit. It stays loaded. Errors: UNSUPPORTED. */
 randd_status rd_curand_load(rd_curand_api *api, rd_error *error);
 
-/* Turns the result of a call into ours; doing completes "cuRAND failed to". Errors: NO_MEMORY,
+/* Turns a curandStatus_t into a status; doing completes "cuRAND failed to". Errors: NO_MEMORY,
  * SERVER. */
 randd_status rd_curand_check(int result, const char *doing, rd_error *error);
 

@@ -1,7 +1,7 @@
-#include "daemon/backend/curand/library.h"
+#include "daemon/backend/curand/backend.h"
 
 #include "daemon/backend/curand/cache.h"
-#include "daemon/backend/curand/reading.h"
+#include "daemon/backend/curand/fill.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,35 +9,35 @@
 
 enum {
     WORKERS = 4,
-    /* To discard this many elements costs about as much as to set up a generator. */
+    /* Discarding this many elements costs about as much as setting up a generator. */
     NEAR_ELEMENTS = 1 << 22
 };
 
-typedef struct library {
+typedef struct curand_backend {
     rd_backend backend;
     char description[64];
     rd_curand_api api;
     const rd_curand_platform *platform;
     rd_curand_cache cache;
     uint64_t seek_limit;
-    size_t device_count;              /* the host counts as one */
+    size_t device_count;              /* with no GPU, the CPU counts as one */
     rd_curand_workspace workspaces[]; /* WORKERS for each device */
-} library;
+} curand_backend;
 
-static bool on_gpu(const library *self)
+static bool on_gpu(const curand_backend *self)
 {
-    return self->platform != &rd_curand_host;
+    return self->platform != &rd_curand_cpu;
 }
 
-static rd_curand_workspace *workspace_of(library *self, size_t device, unsigned worker)
+static rd_curand_workspace *workspace_of(curand_backend *self, size_t device, unsigned worker)
 {
     return &self->workspaces[device * WORKERS + worker];
 }
 
-static void destroy(library *self, unsigned worker, rd_curand_generator *generator)
+static void destroy(curand_backend *self, unsigned worker, rd_curand_generator *generator)
 {
     if (generator && generator->handle) {
-        /* Whatever these two say, the generator is of no more use. */
+        /* Errors are ignored: the generator is being thrown away. */
         rd_error ignored;
         self->platform->enter(workspace_of(self, generator->device, worker), RD_CURAND_PIECE_BYTES,
                               &ignored);
@@ -49,32 +49,32 @@ static void destroy(library *self, unsigned worker, rd_curand_generator *generat
 }
 
 /* Device memory is filled by the GPU that it is on. */
-static randd_status required_device(library *self, const rd_task *task, size_t *device,
+static randd_status required_device(curand_backend *self, const rd_fill_job *job, size_t *device,
                                     rd_error *error)
 {
     *device = RD_CURAND_ANY_DEVICE;
-    if (task->memory != RD_MEMORY_DEVICE)
+    if (job->memory != RD_MEMORY_DEVICE)
         return RANDD_OK;
     for (*device = 0; on_gpu(self) && *device < self->device_count; ++*device)
-        if (workspace_of(self, *device, 0)->ordinal == task->device)
+        if (workspace_of(self, *device, 0)->ordinal == job->device)
             return RANDD_OK;
     return rd_fail(error, RANDD_ERR_UNSUPPORTED, "this daemon does not run cuRAND on GPU %d",
-                   task->device);
+                   job->device);
 }
 
 /* Gives a cached generator, or else one that has a device and no handle yet. */
-static randd_status find_generator(library *self, const rd_task *task,
+static randd_status find_generator(curand_backend *self, const rd_fill_job *job,
                                    rd_curand_generator **generator, rd_error *error)
 {
-    const rd_plan *plan = task->plan;
+    const rd_plan *plan = job->plan;
     bool can_skip = rd_curand_can_skip(plan->engine->id);
     rd_curand_query query = {
         .sequence = rd_curand_sequence_of(plan),
-        .value = plan->offset + task->first,
+        .value = plan->offset + job->first,
         .max_distance = can_skip ? NEAR_ELEMENTS / plan->dims : self->seek_limit,
-        .reader = task->plan_serial,
+        .reader = job->plan_serial,
     };
-    randd_status status = required_device(self, task, &query.device, error);
+    randd_status status = required_device(self, job, &query.device, error);
     if (status != RANDD_OK)
         return status;
     *generator = rd_curand_cache_take(&self->cache, &query);
@@ -88,77 +88,78 @@ static randd_status find_generator(library *self, const rd_task *task,
     *generator = calloc(1, sizeof **generator);
     if (!*generator)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "no memory for a cuRAND generator");
-    bool is_free = query.device == RD_CURAND_ANY_DEVICE;
-    (*generator)->device = is_free ? task->plan_serial % self->device_count : query.device;
+    bool any_device = query.device == RD_CURAND_ANY_DEVICE;
+    (*generator)->device = any_device ? job->plan_serial % self->device_count : query.device;
     return RANDD_OK;
 }
 
-static bool leaves_generator_sound(randd_status status)
+static bool leaves_generator_usable(randd_status status)
 {
     return status == RANDD_OK || status == RANDD_AGAIN || status == RANDD_ERR_CANCELLED;
 }
 
-static randd_status create_and_read(const library *self, const rd_curand_reading *reading,
+static randd_status create_and_fill(const curand_backend *self, const rd_curand_fill *fill,
                                     rd_error *error)
 {
-    const rd_task *task = reading->task;
-    rd_curand_sequence sequence = rd_curand_sequence_of(task->plan);
+    const rd_fill_job *job = fill->job;
+    rd_curand_sequence sequence = rd_curand_sequence_of(job->plan);
     randd_status status = RANDD_OK;
-    if (reading->generator->handle) {
-        reading->generator->sequence = sequence; /* mean and stddev can be new */
+    if (fill->generator->handle) {
+        fill->generator->sequence = sequence; /* mean and stddev can be new */
     } else {
-        uint64_t start = rd_curand_start_for(sequence.engine, task->plan->offset + task->first);
-        rd_curand_lock(sequence.engine, task);
+        uint64_t start = rd_curand_start_for(sequence.engine, job->plan->offset + job->first);
+        rd_curand_lock(sequence.engine, job);
         status =
-            rd_curand_create(&self->api, on_gpu(self), &sequence, start, reading->generator, error);
+            rd_curand_create(&self->api, on_gpu(self), &sequence, start, fill->generator, error);
         rd_curand_unlock(sequence.engine);
     }
     if (status == RANDD_OK)
-        status = rd_curand_read(reading, error);
+        status = rd_curand_fill_run(fill, error);
     /* cuRAND's own status does not tell whether the GPU is lost. */
     rd_error later;
-    if (!leaves_generator_sound(status) &&
-        self->platform->wait(reading->workspace, &later) == RANDD_ERR_DEVICE) {
+    if (!leaves_generator_usable(status) &&
+        self->platform->wait(fill->workspace, &later) == RANDD_ERR_DEVICE) {
         *error = later;
         return RANDD_ERR_DEVICE;
     }
     return status;
 }
 
-static randd_status fill(rd_backend *backend, unsigned worker, const rd_task *task, rd_error *error)
+static randd_status fill_block(rd_backend *backend, unsigned worker, const rd_fill_job *job,
+                               rd_error *error)
 {
-    library *self = (library *)backend;
+    curand_backend *self = (curand_backend *)backend;
     rd_curand_generator *generator = NULL;
-    randd_status status = find_generator(self, task, &generator, error);
+    randd_status status = find_generator(self, job, &generator, error);
     if (status != RANDD_OK)
         return status;
 
-    rd_curand_reading reading = {
+    rd_curand_fill fill = {
         .api = &self->api,
         .platform = self->platform,
         .workspace = workspace_of(self, generator->device, worker),
         .generator = generator,
-        .task = task,
-        /* Seeks that push each other's generators out of the cache would never end. */
-        .may_pause = !task->resumed || generator->reader == task->plan_serial,
+        .job = job,
+        /* Once evicted, a seek stops pausing: two seeks could evict each other for ever. */
+        .may_pause = !job->resumed || generator->reader == job->plan_serial,
     };
-    status = self->platform->enter(reading.workspace, RD_CURAND_PIECE_BYTES, error);
+    status = self->platform->enter(fill.workspace, RD_CURAND_PIECE_BYTES, error);
     if (status == RANDD_OK)
-        status = create_and_read(self, &reading, error);
+        status = create_and_fill(self, &fill, error);
 
-    if (leaves_generator_sound(status)) {
-        bool has_more = task->first + task->count < task->plan->total;
-        bool goes_on = status == RANDD_AGAIN || (status == RANDD_OK && has_more);
-        generator->reader = goes_on ? task->plan_serial : 0;
+    if (leaves_generator_usable(status)) {
+        bool has_more = job->first + job->count < job->plan->total;
+        bool continues = status == RANDD_AGAIN || (status == RANDD_OK && has_more);
+        generator->reader = continues ? job->plan_serial : 0;
         generator = rd_curand_cache_put(&self->cache, generator);
     }
     destroy(self, worker, generator);
     return status;
 }
 
-static void close_library(rd_backend *backend)
+static void close_backend(rd_backend *backend)
 {
-    library *self = (library *)backend;
+    curand_backend *self = (curand_backend *)backend;
     for (rd_curand_generator *generator = self->cache.newest, *older; generator;
          generator = older) {
         older = generator->older;
@@ -170,9 +171,9 @@ static void close_library(rd_backend *backend)
     free(self);
 }
 
-static void apply_options(library *self, const rd_curand_options *options)
+static void apply_options(curand_backend *self, const rd_curand_options *options)
 {
-    self->platform = &rd_curand_host;
+    self->platform = &rd_curand_cpu;
 #ifdef RD_HAVE_CUDA
     if (options->device_count != 0)
         self->platform = &rd_curand_gpu;
@@ -197,7 +198,8 @@ randd_status rd_curand_open(const rd_curand_options *options, rd_backend **backe
         return rd_fail(error, RANDD_ERR_UNSUPPORTED, "libcurand does not give its version");
 
     size_t device_count = options->device_count ? options->device_count : 1;
-    library *self = calloc(1, sizeof *self + device_count * WORKERS * sizeof self->workspaces[0]);
+    curand_backend *self =
+        calloc(1, sizeof *self + device_count * WORKERS * sizeof self->workspaces[0]);
     if (!self)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "no memory for the cuRAND back end");
     self->api = api;
@@ -209,8 +211,8 @@ randd_status rd_curand_open(const rd_curand_options *options, rd_backend **backe
     self->backend = (rd_backend){
         .description = self->description,
         .workers = WORKERS,
-        .fill = fill,
-        .close = close_library,
+        .fill = fill_block,
+        .close = close_backend,
     };
     *backend = &self->backend;
     *version = (uint32_t)number;

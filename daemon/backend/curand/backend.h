@@ -1,11 +1,11 @@
-/* The back end of the curand-* engines: libcurand's own generators, loaded at run time. */
-#ifndef RD_DAEMON_BACKEND_CURAND_LIBRARY_H
-#define RD_DAEMON_BACKEND_CURAND_LIBRARY_H
+/* The back end of the curand-* engines: the generators of cuRAND's host API, loaded at run time. */
+#ifndef RD_DAEMON_BACKEND_CURAND_BACKEND_H
+#define RD_DAEMON_BACKEND_CURAND_BACKEND_H
 
 #include "daemon/backend/cuda/gpu.h"
 
 typedef struct rd_curand_options {
-    const rd_cuda_device *devices; /* none: host generators */
+    const rd_cuda_device *devices; /* none: generators on the CPU */
     size_t device_count;
     unsigned cached_generators;
     uint64_t seek_limit; /* values that one seek may discard; past it, fill gives RANDD_ERR_LIMIT */

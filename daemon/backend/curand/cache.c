@@ -14,10 +14,10 @@ static uint64_t distance_for(const rd_curand_generator *generator, const rd_cura
     if (query->device != RD_CURAND_ANY_DEVICE && query->device != generator->device)
         return RD_CURAND_UNREACHABLE;
     uint64_t distance = rd_curand_distance(generator, &query->sequence, query->value);
-    /* To run another request's generator forward would send that request back to the start. One
-     * that stands exactly here is most likely left by this reader's last connection. */
-    bool is_awaited = generator->reader != 0 && generator->reader != query->reader;
-    return is_awaited && distance != 0 ? RD_CURAND_UNREACHABLE : distance;
+    /* Advancing another request's generator would make that request seek from the start. One
+     * that is exactly at this value was most likely left by this client's previous connection. */
+    bool is_reserved = generator->reader != 0 && generator->reader != query->reader;
+    return is_reserved && distance != 0 ? RD_CURAND_UNREACHABLE : distance;
 }
 
 rd_curand_generator *rd_curand_cache_take(rd_curand_cache *cache, const rd_curand_query *query)

@@ -1,4 +1,4 @@
-/* The generators that are not in use, kept so that reading on needs no set-up and no seek. Any
+/* Idle generators, kept so that continuing a sequence needs no set-up and no seek. Any
  * thread may call these. */
 #ifndef RD_DAEMON_BACKEND_CURAND_CACHE_H
 #define RD_DAEMON_BACKEND_CURAND_CACHE_H
@@ -26,7 +26,7 @@ typedef struct rd_curand_query {
 /* Removes the generator that is nearest before the value, or gives NULL. */
 rd_curand_generator *rd_curand_cache_take(rd_curand_cache *cache, const rd_curand_query *query);
 
-/* Gives the generator that had to make room, or NULL. */
+/* Returns the generator that was evicted to make room, or NULL. */
 rd_curand_generator *rd_curand_cache_put(rd_curand_cache *cache, rd_curand_generator *generator);
 
 #endif

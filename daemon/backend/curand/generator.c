@@ -4,6 +4,7 @@
 
 enum {
     ORDERING_PSEUDO_LEGACY = 103,
+    RESULT_TYPE_ERROR = 103,
     /* cuRAND deals values to its threads in turn: to 4,096 of them (XORWOW) or 81,920 (MRG32k3a),
      * normals in pairs, or to 65,536 in fours (Philox). Its offset is a count of words only where
      * every thread has had as many turns, as at multiples of this. */
@@ -36,7 +37,7 @@ rd_curand_sequence rd_curand_sequence_of(const rd_plan *plan)
         .dtype = plan->dtype,
         .dims = plan->dims,
         .seed = plan->seed,
-        .call = rd_library_call_of(plan),
+        .call = plan->constants.curand,
     };
 }
 
@@ -45,7 +46,7 @@ bool rd_curand_can_skip(rd_engine_id engine)
     return types[engine].skip_multiple != 0;
 }
 
-unsigned rd_curand_grain(rd_engine_id engine)
+unsigned rd_curand_granularity(rd_engine_id engine)
 {
     return is_sobol(engine) ? 1 : 2;
 }
@@ -76,7 +77,7 @@ uint64_t rd_curand_distance(const rd_curand_generator *generator,
         return RD_CURAND_UNREACHABLE;
     if (value >= generator->position)
         return value - generator->position;
-    const rd_library_call *last = &generator->sequence.call;
+    const rd_curand_call *last = &generator->sequence.call;
     bool is_spare = generator->has_spare && value == generator->position - 1 &&
                     same_real(last->mean, sequence->call.mean) &&
                     same_real(last->stddev, sequence->call.stddev);
@@ -112,36 +113,38 @@ randd_status rd_curand_create(const rd_curand_api *api, bool on_gpu,
     return rd_curand_check(configure(api, generator), "configure a generator", error);
 }
 
-static int call_library(const rd_curand_api *api, const rd_curand_generator *generator, void *out,
-                        size_t elements)
+static int call_curand(const rd_curand_api *api, const rd_curand_generator *generator, void *out,
+                       size_t elements)
 {
     rd_curand_handle *handle = generator->handle;
-    const rd_library_call *call = &generator->sequence.call;
-    bool wide = rd_dtype_bytes(generator->sequence.dtype) == 8;
-    float mean = wide ? 0 : (float)call->mean;
-    float stddev = wide ? 0 : (float)call->stddev;
-    switch (call->function) {
-    case RD_LIBRARY_BITS:
-        return wide ? api->bits_u64(handle, out, elements) : api->bits_u32(handle, out, elements);
-    case RD_LIBRARY_UNIFORM:
-        return wide ? api->uniform_f64(handle, out, elements)
-                    : api->uniform_f32(handle, out, elements);
-    case RD_LIBRARY_NORMAL:
-        return wide ? api->normal_f64(handle, out, elements, call->mean, call->stddev)
-                    : api->normal_f32(handle, out, elements, mean, stddev);
-    case RD_LIBRARY_LOGNORMAL:
-        return wide ? api->lognormal_f64(handle, out, elements, call->mean, call->stddev)
-                    : api->lognormal_f32(handle, out, elements, mean, stddev);
-    case RD_LIBRARY_POISSON:
-        break;
-    }
-    return api->poisson(handle, out, elements, call->lambda);
+    const rd_curand_call *call = &generator->sequence.call;
+    rd_curand_function function = call->function;
+    rd_dtype dtype = generator->sequence.dtype;
+    if (function == RD_GENERATE_BITS && dtype == RD_U32)
+        return api->bits_u32(handle, out, elements);
+    if (function == RD_GENERATE_BITS && dtype == RD_U64)
+        return api->bits_u64(handle, out, elements);
+    if (function == RD_GENERATE_UNIFORM && dtype == RD_F32)
+        return api->uniform_f32(handle, out, elements);
+    if (function == RD_GENERATE_UNIFORM && dtype == RD_F64)
+        return api->uniform_f64(handle, out, elements);
+    if (function == RD_GENERATE_NORMAL && dtype == RD_F32)
+        return api->normal_f32(handle, out, elements, (float)call->mean, (float)call->stddev);
+    if (function == RD_GENERATE_NORMAL && dtype == RD_F64)
+        return api->normal_f64(handle, out, elements, call->mean, call->stddev);
+    if (function == RD_GENERATE_LOGNORMAL && dtype == RD_F32)
+        return api->lognormal_f32(handle, out, elements, (float)call->mean, (float)call->stddev);
+    if (function == RD_GENERATE_LOGNORMAL && dtype == RD_F64)
+        return api->lognormal_f64(handle, out, elements, call->mean, call->stddev);
+    if (function == RD_GENERATE_POISSON && (dtype == RD_I32 || dtype == RD_I64))
+        return api->poisson(handle, out, elements, call->lambda);
+    return RESULT_TYPE_ERROR;
 }
 
 randd_status rd_curand_generate(const rd_curand_api *api, rd_curand_generator *generator, void *out,
                                 size_t count, rd_error *error)
 {
-    int result = call_library(api, generator, out, count * generator->sequence.dims);
+    int result = call_curand(api, generator, out, count * generator->sequence.dims);
     generator->position += count;
     generator->has_spare = false;
     return rd_curand_check(result, "generate values", error);

@@ -1,4 +1,4 @@
-#include "daemon/backend/curand/arrange.h"
+#include "daemon/backend/curand/interleave.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +10,7 @@ static randd_status enter(rd_curand_workspace *workspace, size_t bytes, rd_error
     workspace->raw = malloc(2 * bytes);
     if (!workspace->raw)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "no memory for cuRAND's values");
-    workspace->arranged = (char *)workspace->raw + bytes;
+    workspace->interleaved = (char *)workspace->raw + bytes;
     return RANDD_OK;
 }
 
@@ -19,13 +19,13 @@ static void release(rd_curand_workspace *workspace)
     free(workspace->raw);
 }
 
-static randd_status arrange(rd_curand_workspace *workspace, rd_curand_layout layout,
-                            rd_error *error)
+static randd_status interleave(rd_curand_workspace *workspace, rd_curand_layout layout,
+                               rd_error *error)
 {
     (void)error;
     for (uint32_t value = 0; value < layout.count; value++)
         for (uint32_t dimension = 0; dimension < layout.dims; dimension++)
-            rd_curand_arrange(layout, value, dimension, workspace->raw, workspace->arranged);
+            rd_curand_interleave(layout, value, dimension, workspace->raw, workspace->interleaved);
     return RANDD_OK;
 }
 
@@ -46,4 +46,4 @@ static randd_status wait_for_work(rd_curand_workspace *workspace, rd_error *erro
     return RANDD_OK;
 }
 
-const rd_curand_platform rd_curand_host = {enter, release, arrange, copy, wait_for_work};
+const rd_curand_platform rd_curand_cpu = {enter, release, interleave, copy, wait_for_work};

@@ -1,10 +1,10 @@
 /* All work goes on the legacy default stream. That is where cuRAND launches unless told otherwise,
  * so a generator can pass from one worker to another with nothing to rebind or order. */
 extern "C" {
+#include "daemon/backend/cuda/wait.h"
 #include "daemon/backend/curand/platform.h"
 }
-#include "daemon/backend/cuda/wait.h"
-#include "daemon/backend/curand/arrange.h"
+#include "daemon/backend/curand/interleave.h"
 
 #include <cuda_runtime.h>
 
@@ -13,11 +13,12 @@ namespace
 
 constexpr uint32_t threads_per_block = 256;
 
-__global__ void arrange_elements(rd_curand_layout layout, const void *raw, void *arranged)
+__global__ void interleave_elements(rd_curand_layout layout, const void *raw, void *interleaved)
 {
     uint32_t element = blockIdx.x * blockDim.x + threadIdx.x;
     if (element < layout.count * layout.dims)
-        rd_curand_arrange(layout, element / layout.dims, element % layout.dims, raw, arranged);
+        rd_curand_interleave(layout, element / layout.dims, element % layout.dims, raw,
+                             interleaved);
 }
 
 randd_status check(cudaError_t result, const char *doing, rd_error *error)
@@ -46,7 +47,7 @@ randd_status enter(rd_curand_workspace *workspace, size_t bytes, rd_error *error
         result = cudaMalloc(&memory, 2 * bytes);
         if (result == cudaSuccess) {
             workspace->raw = memory;
-            workspace->arranged = memory + bytes;
+            workspace->interleaved = memory + bytes;
         }
     }
     return check(result, "prepare a buffer for cuRAND", error);
@@ -61,11 +62,11 @@ void release(rd_curand_workspace *workspace)
     }
 }
 
-randd_status arrange(rd_curand_workspace *workspace, rd_curand_layout layout, rd_error *error)
+randd_status interleave(rd_curand_workspace *workspace, rd_curand_layout layout, rd_error *error)
 {
     uint32_t blocks = (layout.count * layout.dims + threads_per_block - 1) / threads_per_block;
-    arrange_elements<<<blocks, threads_per_block, 0, cudaStreamLegacy>>>(layout, workspace->raw,
-                                                                         workspace->arranged);
+    interleave_elements<<<blocks, threads_per_block, 0, cudaStreamLegacy>>>(layout, workspace->raw,
+                                                                            workspace->interleaved);
     return check(cudaGetLastError(), "arrange cuRAND's values", error);
 }
 
@@ -88,4 +89,4 @@ randd_status copy(rd_curand_workspace *workspace, void *to, const void *from, si
 
 } // namespace
 
-const rd_curand_platform rd_curand_gpu = {enter, release, arrange, copy, wait_for_work};
+const rd_curand_platform rd_curand_gpu = {enter, release, interleave, copy, wait_for_work};

@@ -1,8 +1,8 @@
 /* Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), one block at a time. */
-#ifndef RD_CORE_ENGINES_PHILOX_H
-#define RD_CORE_ENGINES_PHILOX_H
+#ifndef RD_SAMPLE_PHILOX_H
+#define RD_SAMPLE_PHILOX_H
 
-#include "core/inline.h"
+#include <randd/sample/inline.h>
 
 #define RD_PHILOX_ROUNDS 10
 #define RD_PHILOX_M0 0xD2511F53U

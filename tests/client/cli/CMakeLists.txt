@@ -1,3 +1,2 @@
-randd_unit_test(decimal randd_cli_files)
 randd_unit_test(output randd_cli_files)
 target_link_options(test-output PRIVATE LINKER:--wrap=access,--wrap=fsync)

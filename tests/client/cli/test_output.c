@@ -1,6 +1,6 @@
-/* Output files where a draft must have a name, as on NFS, and where a full disk shows late. */
+/* Output where a temporary file must have a name, as on NFS, and where a full disk shows late. */
 #include "client/cli/output.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -45,7 +45,7 @@ static bool begin(rd_cli_output *output)
            count_files(".randc-*") == 1 && count_files("values") == 0;
 }
 
-static void a_finished_draft_takes_the_name(void)
+static void a_finished_file_takes_the_name(void)
 {
     rd_cli_output output;
     rd_error error;
@@ -91,7 +91,7 @@ int main(void)
     char folder[] = "/tmp/randc-XXXXXX";
     if (!mkdtemp(folder) || chdir(folder) != 0)
         return 1;
-    const CU_TestInfo tests[] = {UNIT_TEST(a_finished_draft_takes_the_name),
+    const CU_TestInfo tests[] = {UNIT_TEST(a_finished_file_takes_the_name),
                                  UNIT_TEST(a_late_full_disk_leaves_nothing),
                                  UNIT_TEST(a_signal_leaves_nothing), CU_TEST_INFO_NULL};
     int status = unit_run("output", tests);

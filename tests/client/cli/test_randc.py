@@ -209,7 +209,7 @@ def test_version():
 
 def test_list_has_the_whole_catalogue():
     entries = (ROOT / "core/catalogue.def").read_text()
-    names = re.findall(r"^RD_DISTRIBUTION\((\w+)\)", entries, re.MULTILINE)
+    names = re.findall(r"^RD_DISTRIBUTION\((\w+),", entries, re.MULTILINE)
     listed = re.findall(r"^  (\S+)", randc("list").stdout.split("\n\n")[0], re.MULTILINE)
     assert listed == [name.replace("_", "-") for name in names]
 

@@ -193,7 +193,7 @@ def test_a_signal_leaves_the_old_file(tmp_path, number):
         process.send_signal(number)
         assert process.wait(PATIENCE) == -number
     assert (tmp_path / "values").read_text() == "old"
-    # Only some file systems allow the nameless draft that not even SIGKILL can leave behind.
+    # Only some file systems allow the nameless file that not even SIGKILL can leave behind.
     assert number == signal.SIGKILL or os.listdir(tmp_path) == ["values"]
 
 

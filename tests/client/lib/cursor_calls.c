@@ -1,6 +1,6 @@
 /* Makes the calls that the probe has not, those of cursors and receipts, on a small stack. Its
  * server is $RANDD_SERVER. */
-#include "tests/client/small_stack.h"
+#include "tests/client/lib/small_stack.h"
 
 #include <randd.h>
 #include <stdio.h>

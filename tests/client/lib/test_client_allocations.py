@@ -77,3 +77,20 @@ def test_stripes(probe, daemon):
         daemon.address,
         stripe=1,
     )
+
+
+def test_no_memory_for_a_ring_fails_only_its_own_read(probe, mock):
+    def start_two(failing):
+        peer = probe.connect_to(mock, options={"transport": "shm", "failing_allocation": failing})
+        first = probe.start_read(**BITS, count=1)
+        second = probe.start_read(status=None, **BITS, count=1, slot=1)
+        return peer, range(first.allocations + 1, second.allocations + 1)
+
+    _, numbers = start_two(0)
+    assert len(numbers) >= 3, "the transfer, its mapping and its call"
+    for number in numbers[1:]:
+        peer, _ = start_two(number)
+        probe.next_block(status="no-memory", timeout=0, slot=1)
+        peer.grant(2, 4096)
+        probe.next_block(status="again", timeout=0)
+        assert peer.expect("request").mapping

@@ -1,6 +1,6 @@
 /* What only a C caller can do: other releases' structs, NULL pointers, and threads. */
-#include "client/lib/servers.h"
-#include "tests/unit/unit.h"
+#include "client/lib/sources/servers.h"
+#include "tests/support/unit.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -133,7 +133,7 @@ static void the_default_list_is_both_sockets_and_then_local(void)
     CU_ASSERT_FATAL(rd_servers_parse(&servers, NULL, &error) == RANDD_OK && servers.count == 2);
     CU_ASSERT_STRING_EQUAL(servers.daemons[0].text, "unix:/run/randd/randd.sock");
     CU_ASSERT_STRING_EQUAL(servers.daemons[1].text, "unix:/run/user/7/randd.sock");
-    CU_ASSERT(servers.has_local && servers.before_local == 2);
+    CU_ASSERT(servers.has_local && servers.before_local == servers.all);
     free(servers.daemons);
 }
 

@@ -18,7 +18,7 @@ def local(probe):
 
 
 def test_words_are_curands(local):
-    with (ROOT / "tests/vectors/curand-device-api.tsv").open() as file:
+    with (ROOT / "tests/core/engines/curand-device-api.tsv").open() as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if row["call"] == "curand"]
     assert {row["engine"] for row in rows} == set(ENGINES)
     for row in rows:

@@ -7,10 +7,14 @@ import numpy as np
 import pytest
 
 import randd
+from core.statistical.cases import ORDINARY
+from make_python_methods import method_source, python_names
+from randd import _distributions
 from randd._distributions import Distributions
 from support import ROOT, numpy_dtype
+from support.catalogue import portable_entries
 
-# Each method with its positional arguments, and the request that it must make.
+# Each hand-written method with its positional arguments, and the request that it must make.
 CALLS = {
     "bits": ((), "bits", {}),
     "random": ((), "uniform", {}),
@@ -66,16 +70,20 @@ def public_methods(kind):
 
 
 @pytest.fixture(scope="module")
-def catalogue(daemon):
-    with daemon.connect() as wire:
-        wire.send(describe={"id": 1})
-        entries = wire.expect("catalogue").distributions
-    return {entry.name: entry for entry in entries if "philox" in entry.engines}
+def catalogue():
+    return portable_entries()
+
+
+def generated_entries(catalogue):
+    by_hand = {distribution for _, distribution, _ in CALLS.values()}
+    return [entry for name, entry in catalogue.items() if name not in by_hand]
 
 
 def test_every_entry_has_a_method_and_every_method_a_test(catalogue):
-    assert {distribution for _, distribution, _ in CALLS.values()} == set(catalogue)
-    assert public_methods(Distributions) == set(CALLS)
+    generated = {python_names(entry)[0] for entry in generated_entries(catalogue)}
+    assert public_methods(Distributions) == set(CALLS) | generated, (
+        "run tools/update_from_catalogue.py"
+    )
     for name, (_, distribution, _) in CALLS.items():
         assert name in IN_NUMPY or name == distribution.replace("-", "_")
 
@@ -97,6 +105,40 @@ def test_method_gives_the_daemons_bytes(daemon, catalogue, name):
             assert type(values) is np.ndarray and values.flags.owndata
         generic = randd.Generator(42, stream=7).draw(distribution, (3, 5), **options, **params)
         np.testing.assert_array_equal(generic, values, strict=True)
+
+
+def assert_generated_methods_draw(kind, entries):
+    """With the parameters of each entry's ordinary case, in the catalogue's order."""
+    for entry in entries:
+        given = next(case.parameters for case in ORDINARY if case.name == entry.name)
+        numbers = [each for each in entry.parameters if each.type != "word"]
+        arguments = [given.get(x.name, x.default_value and float(x.default_value)) for x in numbers]
+        words = {name: value for name, value in given.items() if isinstance(value, str)}
+        values = getattr(kind(42), python_names(entry)[0])(*arguments, 9, **words)
+        expected = randd.Generator(42).draw(entry.name, 9, **given)
+        np.testing.assert_array_equal(values, expected, entry.name, strict=True)
+
+
+def test_generated_methods_give_their_entries_values(catalogue):
+    assert_generated_methods_draw(randd.Generator, generated_entries(catalogue))
+
+
+def test_a_method_can_be_generated_for_any_scalar_entry(catalogue):
+    scalars = [entry for entry in catalogue.values() if not entry.is_vector]
+    namespace = dict(vars(_distributions))
+    methods = "".join(map(method_source, scalars))
+    exec(f"from __future__ import annotations\nclass Generated:{methods}", namespace)
+
+    class Trial(namespace["Generated"]):
+        def __init__(self, seed):
+            self.generator = randd.Generator(seed)
+
+        def _sample(self, *arguments, **options):
+            return self.generator._sample(*arguments, **options)
+
+    assert_generated_methods_draw(Trial, scalars)
+    assert list(inspect.signature(Trial.vonmises).parameters)[1:4] == ["mu", "kappa", "size"]
+    assert list(inspect.signature(Trial.weibull).parameters)[1:4] == ["a", "scale", "size"]
 
 
 @pytest.mark.parametrize("name", [*IN_NUMPY, "spawn"])

@@ -1,7 +1,7 @@
 /* The number writer against the C library's strtod and printf. With the argument "all", every f32.
  */
 #include "client/text/decimal.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -52,9 +52,9 @@ class Chance:
     def pick(self, choices: Sequence[T]) -> T:
         return choices[self.below(len(choices))]
 
-    def whole(self, most_bits: int) -> int:
+    def whole(self, max_bits: int) -> int:
         """Each length in bits is as likely as any other."""
-        return self.bits(self.below(most_bits + 1))
+        return self.bits(self.below(max_bits + 1))
 
     def between(self, low: float, high: float) -> float:
         return low + (high - low) * (self.bits(53) / 2**53)

@@ -1,4 +1,4 @@
-"""For each entry: parameters from anywhere in its released ranges, and those at its switches."""
+"""For each entry of release 1.0.0: parameters from anywhere in its ranges, and at its switches."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -26,7 +26,7 @@ class Entry:
 
 ENTRIES: list[Entry] = []
 REAL, COUNT = ("f64", "f32"), ("i64", "i32")
-INF, LEAST = math.inf, 5e-324
+INF, TINY = math.inf, 5e-324
 
 
 def add(
@@ -119,11 +119,11 @@ add(
     "gamma",
     "shape scale",
     each(real(0, 1e300, (0, 1e36)), SCALE),
-    [*grid([0.0, LEAST, *SHAPES]), *grid((0.3, 1.0, 2.5), around(1))],
+    [*grid([0.0, TINY, *SHAPES]), *grid((0.3, 1.0, 2.5), around(1))],
     axes="U0-passes",
 )
 add("log-gamma", "shape", each(real(1e-300, 1e300, (1e-36, 1e300))), grid(SHAPES), axes="U0-passes")
-add("chi-square", "df", each(real(LEAST, 1e300, (LEAST, 1e36))), grid(DEGREES), axes="U0-passes")
+add("chi-square", "df", each(real(TINY, 1e300, (TINY, 1e36))), grid(DEGREES), axes="U0-passes")
 add(
     "beta",
     "a b",
@@ -169,9 +169,9 @@ add(
 
 def integers(chance: Chance, dtype: str) -> Row:
     bits = int(dtype[1:])
-    least = -(2 ** (bits - 1)) if dtype[0] == "i" else 0
+    smallest = -(2 ** (bits - 1)) if dtype[0] == "i" else 0
     span = max(chance.bits(bits) if chance.one_in(4) else chance.whole(bits), 1)
-    low = least + chance.below(2**bits - span)
+    low = smallest + chance.below(2**bits - span)
     return (0, span) if span < 2 ** (bits - 1) and chance.one_in(2) else (low, low + span)
 
 
@@ -186,9 +186,9 @@ add(
 )
 
 
-def probability(least: float, narrow: float | None = None) -> Range:
+def probability(smallest: float, narrow: float | None = None) -> Range:
     def choose(chance: Chance, dtype: str) -> float:
-        p = real(least, 1, (narrow or least, 1))(chance, dtype)
+        p = real(smallest, 1, (narrow or smallest, 1))(chance, dtype)
         return float(1 - p if chance.one_in(4) else p)
 
     return choose
@@ -280,16 +280,16 @@ add(
 )
 
 
-def array(most_length: int, least: float, most: float) -> Range:
+def array(max_length: int, smallest: float, largest: float) -> Range:
     """Of like or unlike sizes, and often with zeros."""
 
     def choose(chance: Chance, _: str) -> list[float]:
-        length = 1 + chance.below(most_length if chance.one_in(5) else 9)
-        zeros, scale = chance.one_in(3), chance.within(least, most / 2)
+        length = 1 + chance.below(max_length if chance.one_in(5) else 9)
+        zeros, scale = chance.one_in(3), chance.within(smallest, largest / 2)
         alike = chance.pick([False, True])
 
         def element() -> float:
-            return scale * chance.between(1, 2) if alike else chance.within(least, most)
+            return scale * chance.between(1, 2) if alike else chance.within(smallest, largest)
 
         return [0.0 if zeros and chance.one_in(3) else element() for _ in range(length)]
 
@@ -303,7 +303,7 @@ def squares(length: int) -> list[int]:
 add(
     "categorical",
     "weights",
-    each(array(300, LEAST, 1e308)),
+    each(array(300, TINY, 1e308)),
     grid([*map(squares, (1, 2, 3, 4, 5, 255, 256, 257)), [1, 1, 1, 1], [1e308] * 3])
     + grid([[1.0, rare] for rare in around(2**-32 / (1 - 2**-32), 2**-63)]),
     COUNT,
@@ -347,7 +347,7 @@ add(
     [
         *grid([[0, 0]], [[1.0, r, r, 1.0] for r in CORRELATIONS]),
         *grid([[0, 0]], [[1.0, r, 0.0, 1.0] for r in around(1e-8)]),
-        *grid([[1, 2]], [[0, 0, 0, 0], [0, 0, 0, 4], [1e308, 0, 0, LEAST]]),
+        *grid([[1, 2]], [[0, 0, 0, 0], [0, 0, 0, 4], [1e308, 0, 0, TINY]]),
         ([0, 0, 0], [1, 1 - 1e-14, 1, 1 - 1e-14, 1, 1 - 2e-9, 1, 1 - 2e-9, 1]),
     ],
     large=lambda: [([0] * 1024, [1 + min(i, j) for i in range(1024) for j in range(1024)])],

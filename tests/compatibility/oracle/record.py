@@ -11,7 +11,7 @@ from typing import Any
 
 from support import run
 
-from . import requests, series
+from . import added, parameters, requests, series
 from .cases import Answer, Case, Group
 
 FILE = Path(__file__).with_name("oracle.tsv")
@@ -31,15 +31,25 @@ class Row:
         return "\t".join(astuple(self))
 
 
+def all_entries() -> list[parameters.Entry]:
+    return [*parameters.ENTRIES, *map(added.entry_of, added.stored())]
+
+
 @functools.cache
 def plain_groups() -> list[Group]:
     """Those that write-values can answer too."""
-    return list(requests.plain_groups())
+    return list(requests.plain_groups(all_entries()))
 
 
 @functools.cache
 def all_groups() -> list[Group]:
-    return [*plain_groups(), *requests.aimed_groups(), *series.cursor_groups()]
+    return [*plain_groups(), *requests.aimed_groups(all_entries()), *series.cursor_groups()]
+
+
+def released_groups() -> list[Group]:
+    """Those that release 1.0.0 can answer."""
+    later = {description["name"] for description in added.stored()}
+    return [group for group in all_groups() if group.name.split()[0] not in later]
 
 
 def recorded() -> dict[str, Row]:

@@ -1,10 +1,10 @@
 """The oracle's requests: at random addresses, at chosen words, and across thresholds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from .cases import Case, Group, request_line
 from .chance import Chance
-from .parameters import ENTRIES, Entry, Row
+from .parameters import Entry, Row
 
 STREAM_BITS = {"philox": 64, "xorwow": 64, "mrg32k3a": 51}
 EXTREME_WORDS = (0, 0, 1, 2**31 - 1, 2**31, 2**32 - 1, 2**32 - 1)
@@ -73,12 +73,12 @@ def across_edges(entry: Entry, axis: str) -> Group:
     return Group(name, cases)
 
 
-def plain_groups() -> Iterator[Group]:
-    for entry in ENTRIES:
+def plain_groups(entries: Iterable[Entry]) -> Iterator[Group]:
+    for entry in entries:
         yield from (plain(entry, dtype, engine) for dtype in entry.dtypes for engine in STREAM_BITS)
 
 
-def aimed_groups() -> Iterator[Group]:
-    for entry in ENTRIES:
+def aimed_groups(entries: Iterable[Entry]) -> Iterator[Group]:
+    for entry in entries:
         yield from (at_extreme_words(entry, dtype) for dtype in entry.dtypes)
         yield from (across_edges(entry, axis) for axis in entry.axes)

@@ -1,4 +1,6 @@
-#include "tests/conformance/cases.h"
+#include "tests/core/conformance/cases.h"
+
+#include "tests/support/samplers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -113,7 +115,7 @@ bool case_find_parameters(test_case *found, size_t catalogue_index, uint32_t sam
                             .engine = rd_engines[engine].name,
                             .count = 1};
         random_parameters(found, distribution);
-        if (case_plan(found) && found->plan.sampler == sampler)
+        if (case_plan(found) && sampler_of(&found->plan) == sampler)
             return true;
     }
     return false;

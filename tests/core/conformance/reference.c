@@ -1,8 +1,6 @@
-#include "tests/conformance/reference.h"
+#include "tests/core/conformance/reference.h"
 
-#include "core/engines/mrg32k3a.h"
-#include "core/engines/philox.h"
-#include "core/engines/xorwow.h"
+#include <randd/sample/philox.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,14 +12,10 @@ enum {
 static void engine_words(const rd_plan *plan, uint64_t stream, uint64_t first, size_t count,
                          uint32_t *words)
 {
-    if (plan->engine->id == RD_XORWOW) {
-        rd_xorwow state = rd_xorwow_at(plan->seed, stream, first);
-        for (size_t i = 0; i < count; i++)
-            words[i] = rd_xorwow_next(&state);
-    } else if (plan->engine->id == RD_MRG32K3A) {
-        rd_mrg state = rd_mrg_at(plan->seed, stream, first);
-        for (size_t i = 0; i < count; i++)
-            words[i] = rd_mrg_next(&state);
+    if (plan->engine->serial) {
+        rd_serial_position position;
+        plan->engine->serial->seek(&position.state, plan->seed, stream, first);
+        plan->engine->serial->read(&position.state, count, words);
     } else {
         rd_quad block = {{0}};
         for (size_t i = 0; i < count; i++) {

@@ -4,7 +4,7 @@
 #ifndef RD_TESTS_CONFORMANCE_REFERENCE_H
 #define RD_TESTS_CONFORMANCE_REFERENCE_H
 
-#include "core/generate.h"
+#include "core/cpu/generate.h"
 
 /* Aborts if out of memory. */
 void reference_values(const rd_plan *plan, rd_isa isa, unsigned char *out);

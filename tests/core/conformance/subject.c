@@ -1,9 +1,9 @@
-#include "tests/conformance/subject.h"
+#include "tests/core/conformance/subject.h"
 
 #include <string.h>
 
 #ifdef RD_HAVE_CUDA
-#include "daemon/backend/cuda/check.h"
+#include "gpu/check.h"
 
 static randd_status download(void *to, const void *from, size_t bytes, rd_error *error)
 {
@@ -78,21 +78,21 @@ static randd_status fill_on_gpu(subject *self, const test_case *wanted, uint64_t
 
     size_t bytes = count * wanted->plan.value_bytes;
     size_t shift = random_below(4) ? 0 : 8;
-    rd_task task = {.plan = &wanted->plan,
-                    .plan_serial = wanted->serial,
-                    .first = first,
-                    .count = count,
-                    .memory = bytes + shift <= PINNED_BYTES ? (rd_memory)random_below(3)
-                                                            : RD_MEMORY_PAGEABLE,
-                    .device = self->device.ordinal};
+    rd_fill_job job = {.plan = &wanted->plan,
+                       .plan_serial = wanted->serial,
+                       .first = first,
+                       .count = count,
+                       .memory = bytes + shift <= PINNED_BYTES ? (rd_memory)random_below(3)
+                                                               : RD_MEMORY_PAGEABLE,
+                       .device = self->device.ordinal};
     unsigned char *places[] = {out, pinned + shift, (unsigned char *)shared.pointer + shift};
-    task.out = places[task.memory];
+    job.out = places[job.memory];
     unsigned worker = (unsigned)random_below(self->backend->workers);
-    if (self->backend->fill(self->backend, worker, &task, error) != RANDD_OK)
+    if (self->backend->fill(self->backend, worker, &job, error) != RANDD_OK)
         return error->status;
-    if (task.memory == RD_MEMORY_PINNED)
-        memcpy(out, task.out, bytes);
-    return task.memory == RD_MEMORY_DEVICE ? download(out, task.out, bytes, error) : RANDD_OK;
+    if (job.memory == RD_MEMORY_PINNED)
+        memcpy(out, job.out, bytes);
+    return job.memory == RD_MEMORY_DEVICE ? download(out, job.out, bytes, error) : RANDD_OK;
 }
 
 static randd_status open_client(subject *opened, const char *address, randd_transport transport,

@@ -2,9 +2,9 @@
 #ifndef RD_TESTS_CONFORMANCE_SUBJECT_H
 #define RD_TESTS_CONFORMANCE_SUBJECT_H
 
-#include "core/generate.h"
+#include "core/cpu/generate.h"
 #include "daemon/backend/cuda/gpu.h"
-#include "tests/conformance/cases.h"
+#include "tests/core/conformance/cases.h"
 
 typedef struct subject subject;
 

@@ -3,10 +3,10 @@
  * Every sampler of the catalogue, with every engine, at seeded random addresses, whole and cut at
  * random: each subject (subject.h) must give the reference's bytes. --large adds a request of many
  * blocks for every sampler, and --huge one of over 1 GiB. */
-#include "core/cpu/tile.h"
-#include "tests/conformance/reference.h"
-#include "tests/conformance/subject.h"
-#include "tests/unit/unit.h"
+#include "tests/core/conformance/reference.h"
+#include "tests/core/conformance/subject.h"
+#include "tests/support/samplers.h"
+#include "tests/support/unit.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -55,7 +55,7 @@ static bool gives(subject *tested, const unsigned char *expected, unsigned char 
     while (got[byte] == expected[byte])
         byte++;
     printf("\n%s: position %zu differs, with sampler %u: ", tested->name, byte / plan->value_bytes,
-           plan->sampler);
+           sampler_of(plan));
     return false;
 }
 
@@ -80,13 +80,9 @@ static void check_current(rd_isa reference_isa, int cuts)
 static void for_each_sampler(void (*check)(size_t entry, uint32_t sampler))
 {
     for (size_t entry = 0; entry < rd_catalogue_size() && !rd_catalogue_entry(entry)->engines;
-         entry++) {
-        rd_plan first_sampler = {.catalogue_index = entry};
-        const rd_cpu_sampler *samplers =
-            rd_cpu_kernels_for(&first_sampler, RD_ISA_PORTABLE).sampler;
-        for (uint32_t sampler = 0; samplers[sampler].run; sampler++)
+         entry++)
+        for (uint32_t sampler = 0; sampler < sampler_count(rd_catalogue_entry(entry)); sampler++)
             check(entry, sampler);
-    }
 }
 
 static bool find(size_t entry, uint32_t sampler, rd_engine_id engine)

@@ -11,15 +11,15 @@ pytestmark = pytest.mark.repository
 
 def test_the_cpu_code_has_no_contraction_or_estimate():
     code = run("objdump", "-d", "--no-show-raw-insn", BUILD / "lib/librandd_core.a").stdout
-    assert "<run_box_muller_f32>" in code
+    assert "<run_0_64>" in code
     # gcc 12 fuses a paired a*b-c and a*b+c even with -ffp-contract=off.
     assert not set(re.findall(r"\bv(?:fmaddsub|fmsubadd|rcp|rsqrt)\w+", code))
 
 
 @pytest.mark.skipif(not CUDA, reason="this build has no CUDA")
 def test_the_gpu_code_has_no_contraction_estimate_or_flush():
-    listings = sorted(BUILD.glob("daemon/backend/cuda/ptx/*.ptx"))
-    assert len(listings) > len(list(ROOT.glob("core/distributions/*.h")))
+    listings = sorted(BUILD.glob("gpu/ptx/*.ptx"))
+    assert len(listings) > len(list(ROOT.glob("include/randd/sample/distributions/*.h")))
     for listing in listings:
         code = listing.read_text()
         # With no rounding modifier, the assembler is free to fuse a product and a sum.

@@ -18,10 +18,17 @@ def test_nearly_every_loop_uses_whole_vectors(isa, register):
     objects = list(BUILD.glob(f"core/CMakeFiles/randd_core_{isa}.dir/distributions/*.o"))
     if not objects:
         pytest.skip("this is not a whole build folder")
-    code = run("objdump", "-d", "--no-show-raw-insn", *objects).stdout
-    functions = re.findall(r"<run_(\w+)>:\n(.*?)\n\n", code, re.DOTALL)
-    # gcc makes a function that equals another into a jump to it.
-    loops = {name: body for name, body in functions if body.count("\n") > 5}
+    functions = {
+        f"{path.name} {name}": body
+        for path in objects
+        for name, body in re.findall(
+            r"<(run_[\w.]+)>:\n(.*?)\n\n",
+            run("objdump", "-d", "--no-show-raw-insn", path).stdout + "\n",
+            re.DOTALL,
+        )
+    }
+    # A spare sampler only returns, and gcc makes a function that equals another into a jump to it.
+    loops = {name: body for name, body in functions.items() if body.count("\n") > 5}
     scalar = [name for name, body in loops.items() if body.count(register) < 8]
     # Each compiler leaves a few: gcc 11 categorical's, and clang 14 those of small counts.
     assert len(loops) > 50 and len(scalar) < len(loops) / 10, scalar

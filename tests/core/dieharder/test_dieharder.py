@@ -1,6 +1,6 @@
 """dieharder on randc's words: one stream, and neighbouring streams interleaved.
 
-    pytest tests/dieharder --slow -s
+    pytest tests/core/dieharder --slow -s
 
 $RANDD_DIEHARDER replaces the -a that chooses the whole battery. Weak results are shown, and
 dieharder adds samples to them until they pass or fail.

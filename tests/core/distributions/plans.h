@@ -2,9 +2,10 @@
 #ifndef RD_TESTS_UNIT_COUNTS_PLANS_H
 #define RD_TESTS_UNIT_COUNTS_PLANS_H
 
-#include "core/engines/philox.h"
-#include "core/math/uniform.h"
 #include "core/plan.h"
+
+#include <randd/sample/math/uniform.h>
+#include <randd/sample/philox.h>
 
 static inline randd_param real_param(const char *name, double value)
 {

@@ -1,14 +1,11 @@
 /* The counting samplers against MPFR: errors far too small for a statistical test to see.
  * An argument multiplies the number of points. */
-#include "core/distributions/poisson.h"
-#undef RD_SAMPLERS
-#include "core/distributions/binomial.h"
-#undef RD_SAMPLERS
-#include "core/distributions/negative_binomial.h"
+#include "tests/core/distributions/plans.h"
+#include "tests/support/unit.h"
 
-#include "core/cpu/tile.h"
-#include "tests/unit/counts/plans.h"
-#include "tests/unit/unit.h"
+#include <randd/sample/distributions/binomial.h>
+#include <randd/sample/distributions/negative_binomial.h>
+#include <randd/sample/distributions/poisson.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -124,12 +121,12 @@ static void deviance(void)
 }
 
 /* False if the law is refused or has a sampler of the other kind. */
-static bool plan_for(rd_plan *plan, const count_law *law, rd_sampler_kind kind)
+static bool plan_for(rd_plan *plan, const count_law *law, rd_variant_kind kind)
 {
     bool poisson = strcmp(law->name, "poisson") == 0;
     randd_param params[] = {real_param(poisson ? "lambda" : "n", law->n), real_param("p", law->p)};
     return make_plan(plan, law->name, "i64", params, poisson ? 1 : 2) &&
-           rd_cpu_kernels_for(plan, RD_ISA_PORTABLE).sampler->kind == kind;
+           rd_plan_variant(plan)->kind == kind;
 }
 
 static double hat_height(const rd_hat *hat, double k)
@@ -166,21 +163,44 @@ typedef struct {
     long laws;
 } findings;
 
+typedef union {
+    rd_poisson_constants poisson;
+    rd_binomial_constants binomial;
+    rd_negative_binomial_constants negative_binomial;
+} any_constants;
+
+static double poisson_log_weight(const any_constants *c, double k)
+{
+    return rd_poisson_log_weight(&c->poisson, k);
+}
+
+static double binomial_log_weight(const any_constants *c, double k)
+{
+    return rd_binomial_log_weight(&c->binomial, k);
+}
+
+static double negative_binomial_log_weight(const any_constants *c, double k)
+{
+    return rd_negative_binomial_log_weight(&c->negative_binomial, k);
+}
+
 static void examine_hat(const count_law *law, double variance,
-                        double (*log_weight)(const void *, double), findings *found)
+                        double (*log_weight)(const any_constants *, double), findings *found)
 {
     rd_plan plan;
     if (!plan_for(&plan, law, RD_REJECTING))
         return;
-    rd_hat hat;
-    memcpy(&hat, plan.constants.bytes, sizeof hat);
+    any_constants c;
+    memcpy(&c, plan.constants.bytes, sizeof c);
+    /* All three begin with an inversion and a hat. */
+    rd_hat hat = c.poisson.hat;
     double at_mode = log_probability(law, hat.mode);
     for (int i = 0; i < 20; i++) {
         double k = count_to_try(&hat, variance, i);
         double exact = k < 0 ? -INFINITY : log_probability(law, k) - at_mode;
         if (exact < -40)
             continue;
-        double ours = log_weight(plan.constants.bytes, k) - hat.peak;
+        double ours = log_weight(&c, k) - hat.peak;
         found->weight_error = worse(found->weight_error, fabs(ours - exact));
         found->excess = worse(found->excess, exact - (hat_height(&hat, k) - hat.peak));
     }
@@ -231,7 +251,7 @@ static void negative_binomial_hat(void)
         double n = sizes[i % 5], small = random_size(i % 3 ? 1e-12 : 0.01, 1);
         double p = i % 5 == 4 ? 1 - small : small;
         examine_hat(&(count_law){"negative-binomial", n, p}, n * (1 - p) / (p * p),
-                    concave_log_weight, &found);
+                    negative_binomial_log_weight, &found);
     }
     expect_exact(&found);
 }

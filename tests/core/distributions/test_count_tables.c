@@ -1,7 +1,7 @@
 /* Thresholds, alias tables and Cholesky factors, to a precision that no sample could show. */
-#include "core/generate.h"
-#include "tests/unit/counts/plans.h"
-#include "tests/unit/unit.h"
+#include "core/cpu/generate.h"
+#include "tests/core/distributions/plans.h"
+#include "tests/support/unit.h"
 
 #include <stdlib.h>
 
@@ -55,7 +55,7 @@ static void check_alias_table(const double *weights, size_t length)
     randd_param param = array_param("weights", weights, length);
     CU_ASSERT_FATAL(make_plan(&plan, "categorical", "i64", &param, 1));
     const uint64_t *table = plan.table;
-    size_t columns = plan.table_bytes / sizeof *table;
+    size_t columns = plan.choice.table_bytes / sizeof *table;
     uint64_t *drawn = calloc(columns, sizeof *drawn); /* of 2^63 */
     if (!drawn)
         abort();
@@ -102,7 +102,7 @@ static void a_zero_weight_is_not_drawn_at_the_edge_of_its_column(void)
 }
 
 enum {
-    MOST_DIMS = 24
+    MAX_DIMS = 24
 };
 
 static double dot(const double *a, const double *b, size_t length)
@@ -116,7 +116,7 @@ static double dot(const double *a, const double *b, size_t length)
 /* Of this rank, and with elements of very different scales. */
 static void make_covariance(double *cov, size_t dims, size_t rank)
 {
-    double root[MOST_DIMS][MOST_DIMS];
+    double root[MAX_DIMS][MAX_DIMS];
     for (size_t i = 0; i < dims; i++) {
         double scale = i % 7 == 3 ? 0 : random_size(1e-70, 1e70);
         for (size_t k = 0; k < rank; k++)
@@ -128,9 +128,9 @@ static void make_covariance(double *cov, size_t dims, size_t rank)
 
 static void factors_multiply_back_at_every_rank(void)
 {
-    const double mean[MOST_DIMS] = {0};
-    double cov[MOST_DIMS * MOST_DIMS];
-    for (size_t dims = 1; dims <= MOST_DIMS; dims++)
+    const double mean[MAX_DIMS] = {0};
+    double cov[MAX_DIMS * MAX_DIMS];
+    for (size_t dims = 1; dims <= MAX_DIMS; dims++)
         for (size_t rank = 0; rank <= dims; rank++) {
             make_covariance(cov, dims, rank);
             rd_plan plan;

@@ -1,24 +1,15 @@
 /* Feeds every sampler in the catalogue every mix of all-zero and all-one words, spills included,
  * over a grid of parameters. What it accepts, and its fallback, must lie in the support. */
 #include "core/cpu/tile.h"
-#include "tests/unit/counts/plans.h"
-#include "tests/unit/unit.h"
+#include "tests/core/distributions/plans.h"
+#include "tests/support/samplers.h"
+#include "tests/support/unit.h"
 
 #include <stdalign.h>
 #include <stdio.h>
 
-#define RD_DISTRIBUTION(name) extern const size_t sampler_count_##name;
-#include "core/catalogue.def"
-#undef RD_DISTRIBUTION
-
-static const size_t *const sampler_counts[] = {
-#define RD_DISTRIBUTION(name) &sampler_count_##name,
-#include "core/catalogue.def"
-#undef RD_DISTRIBUTION
-};
-
 enum {
-    MOST_DIMS = 6,
+    MAX_DIMS = 6,
     CHOICES = 10
 };
 
@@ -27,9 +18,6 @@ static const struct {
     const char *names;
     rd_bounds bounds;
 } supports[] = {
-    {" bits integers uniform normal log-gamma truncated-normal student-t cauchy laplace logistic "
-     "gumbel triangular multivariate-normal ",
-     {-INFINITY, INFINITY}},
     {" lognormal exponential gamma chi-square f weibull pareto rayleigh wald ", {0, INFINITY}},
     {" beta dirichlet bernoulli ", {0, 1}},
     {" poisson binomial negative-binomial categorical ", {0, 1.001e15}},
@@ -38,13 +26,13 @@ static const struct {
     {" von-mises ", {-RD_PI, RD_PI}},
 };
 
-/* Empty for a distribution that is not listed above. */
+/* One that is not listed above need only be finite here; its law's tests know its support. */
 static rd_bounds support_of(const rd_plan *plan)
 {
     const rd_distribution *entry = plan->distribution;
     char word[64];
     snprintf(word, sizeof word, " %s ", entry->name);
-    rd_bounds support = {1, 0};
+    rd_bounds support = {-INFINITY, INFINITY};
     for (size_t i = 0; i < sizeof supports / sizeof *supports; i++)
         if (strstr(supports[i].names, word))
             support = supports[i].bounds;
@@ -104,31 +92,32 @@ static bool are_valid(const rd_plan *plan, const unsigned char *values, size_t e
 /* One attempt at a group on words that follow the bits of pattern; the fallback if it fails. */
 static void attempt(const rd_cpu_kernels *kernels, uint32_t group, uint32_t pattern, void *out)
 {
-    uint32_t words[RD_MAX_SAMPLER_WORDS];
-    for (size_t i = 0; i < RD_MAX_SAMPLER_WORDS; i++)
+    uint32_t words[RD_MAX_ATTEMPT_WORDS];
+    for (size_t i = 0; i < RD_MAX_ATTEMPT_WORDS; i++)
         words[i] = pattern >> i & 1 ? UINT32_MAX : 0;
     uint32_t rejected = 0;
-    kernels->sampler->run(kernels->constants, group, words, 1, 1, out, &rejected);
+    kernels->sampler->run(&kernels->plan->constants, group, words, 1, 1, out, &rejected);
     if (rejected)
-        kernels->sampler->give_up(kernels->constants, group, out);
+        rd_cpu_store_fallback(kernels, out);
 }
 
 static bool survives(const rd_plan *plan, uint32_t pattern)
 {
-    rd_cpu_kernels kernels = rd_cpu_kernels_for(plan, RD_ISA_PORTABLE);
-    alignas(8) unsigned char values[MOST_DIMS * sizeof(double)];
-    if (kernels.sampler->kind != RD_VECTOR) {
+    rd_cpu_kernels kernels;
+    rd_cpu_kernels_init(&kernels, plan, RD_ISA_PORTABLE);
+    alignas(8) unsigned char values[MAX_DIMS * sizeof(double)];
+    if (kernels.variant->kind != RD_VECTOR) {
         attempt(&kernels, 0, pattern, values);
-        return are_valid(plan, values, kernels.sampler->lane_bytes / rd_dtype_bytes(plan->dtype));
+        return are_valid(plan, values, kernels.lane_bytes / rd_dtype_bytes(plan->dtype));
     }
-    double group[RD_MAX_QUAD_BYTES / sizeof(double)], raw[MOST_DIMS * RD_FOLD_LANES];
-    uint32_t size = kernels.sampler->lane_bytes / sizeof(double);
+    double group[RD_MAX_QUAD_BYTES / sizeof(double)], raw[MAX_DIMS * RD_FOLD_LANES];
+    uint32_t size = kernels.lane_bytes / sizeof(double);
     for (uint32_t i = 0; i < plan->dims; i++) {
         attempt(&kernels, i / size, pattern, group);
         for (size_t lane = 0; lane < RD_FOLD_LANES; lane++)
             raw[(size_t)i * RD_FOLD_LANES + lane] = group[i % size];
     }
-    kernels.sampler->finish(kernels.constants, plan->dims, raw, 1, values);
+    kernels.sampler->finish(&plan->constants, plan->dims, raw, 1, values);
     return are_valid(plan, values, plan->dims);
 }
 
@@ -176,9 +165,9 @@ static uint64_t feed(const rd_distribution *entry, rd_dtype dtype)
         rd_plan plan;
         if (!make_plan(&plan, entry->name, rd_dtype_name(dtype), params, count))
             continue;
-        uint32_t words = rd_cpu_kernels_for(&plan, RD_ISA_PORTABLE).sampler->words;
-        for (uint32_t pattern = 0; plan.dims <= MOST_DIMS && pattern >> words == 0; pattern++) {
-            fed |= 1ULL << plan.sampler;
+        uint32_t words = rd_plan_variant(&plan)->words;
+        for (uint32_t pattern = 0; plan.dims <= MAX_DIMS && pattern >> words == 0; pattern++) {
+            fed |= 1ULL << sampler_of(&plan);
             if (survives(&plan, pattern))
                 continue;
             printf("\n%s %s: choices %zu (read from the right), words %#x", entry->name,
@@ -193,9 +182,9 @@ static uint64_t feed(const rd_distribution *entry, rd_dtype dtype)
 
 static void every_sampler_survives(void)
 {
-    for (size_t i = 0; i < sizeof sampler_counts / sizeof(const size_t *); i++) {
+    for (size_t i = 0; !rd_catalogue_entry(i)->engines; i++) {
         const rd_distribution *entry = rd_catalogue_entry(i);
-        uint64_t unfed = (1ULL << *sampler_counts[i]) - 1;
+        uint64_t unfed = (1ULL << sampler_count(entry)) - 1;
         for (const rd_dtype *dtype = entry->dtypes; *dtype; dtype++)
             unfed &= ~feed(entry, *dtype);
         if (unfed)

@@ -1,7 +1,7 @@
 /* The real samplers at the words that no stream will show in a test: those of the farthest tails.
  */
-#include "core/generate.h"
-#include "tests/unit/unit.h"
+#include "core/cpu/generate.h"
+#include "tests/support/unit.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -14,7 +14,7 @@ static const uint32_t edge_words[] = {0,          0x1FFFFF,   0x3FFFFFFF, 0x4000
 enum {
     EDGES = sizeof edge_words / sizeof *edge_words,
     WORDS = 4 * EDGES * EDGES * EDGES * EDGES,
-    CHOICES = 4
+    CHOICES = 5
 };
 
 typedef struct {
@@ -67,7 +67,7 @@ static randd_param word(const char *name, const char *value)
     return (randd_param){.name = name, .type = RANDD_PARAM_WORD, .value.word = value};
 }
 
-/* Either end of the parameter's range, 0 or 1; or one of its words. */
+/* Either end of the parameter's range, 0, 1 or its middle; or one of its words. */
 static randd_param choose(const rd_parameter *parameter, rd_dtype dtype, size_t choice)
 {
     if (parameter->type == RD_WORD) {
@@ -78,7 +78,7 @@ static randd_param choose(const rd_parameter *parameter, rd_dtype dtype, size_t 
     }
     bool narrow = dtype == RD_F32 && parameter->narrow_bounds.max != 0;
     rd_bounds bounds = narrow ? parameter->narrow_bounds : parameter->bounds;
-    const double values[CHOICES] = {bounds.min, bounds.max, 0, 1};
+    const double values[CHOICES] = {bounds.min, bounds.max, 0, 1, bounds.min / 2 + bounds.max / 2};
     return real(parameter->name, values[choice]);
 }
 

@@ -1,2 +1,1 @@
 randd_unit_test(engines randd_core)
-randd_unit_test(plan randd_core m)

@@ -32,7 +32,7 @@ def draw(request, start_daemon):
 
 
 def test_recorded_rows(draw):
-    with (ROOT / "tests/vectors/curand-device-api.tsv").open() as file:
+    with (ROOT / "tests/core/engines/curand-device-api.tsv").open() as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     covered = [row for row in rows if row["engine"] in AGREEMENT[row["call"]][2]]
     assert len(covered) == 216

@@ -1,7 +1,8 @@
 #include "core/engines/mrg32k3a.h"
-#include "core/engines/philox.h"
 #include "core/engines/xorwow.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
+
+#include <randd/sample/philox.h>
 
 #include <string.h>
 
@@ -28,11 +29,13 @@ static void philox_gives_the_published_blocks(void)
 static void jumps_equal_steps(void)
 {
     const uint64_t start = (UINT64_C(1) << 63) - 700;
-    rd_xorwow xorwow = rd_xorwow_at(5, 77, start);
-    rd_mrg mrg = rd_mrg_at(5, 77, start);
+    rd_xorwow xorwow, jumped_xorwow;
+    rd_mrg mrg, jumped_mrg;
+    rd_xorwow_engine.seek(&xorwow, 5, 77, start);
+    rd_mrg_engine.seek(&mrg, 5, 77, start);
     for (uint64_t word = start; word < start + 1500; word++) {
-        rd_xorwow jumped_xorwow = rd_xorwow_at(5, 77, word);
-        rd_mrg jumped_mrg = rd_mrg_at(5, 77, word);
+        rd_xorwow_engine.seek(&jumped_xorwow, 5, 77, word);
+        rd_mrg_engine.seek(&jumped_mrg, 5, 77, word);
         CU_ASSERT_EQUAL(rd_xorwow_next(&xorwow), rd_xorwow_next(&jumped_xorwow));
         CU_ASSERT_EQUAL(rd_mrg_next(&mrg), rd_mrg_next(&jumped_mrg));
     }

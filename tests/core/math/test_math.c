@@ -1,9 +1,10 @@
-/* Holds each function in core/math/ to the bound stated beside it, against MPFR.
+/* Holds each function in include/randd/sample/math/ to the bound stated beside it, against MPFR.
  * An argument multiplies the number of points. */
-#include "core/engines/philox.h"
-#include "core/math/exp.h"
-#include "core/math/normal.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
+
+#include <randd/sample/math/exp.h>
+#include <randd/sample/math/normal.h>
+#include <randd/sample/philox.h>
 
 #include <float.h>
 #include <stdio.h>

@@ -1,7 +1,12 @@
-"""What is tested: ordinary parameters, both sides of each switch of algorithm, and the ends of each
-published range. The first case of a distribution is its ordinary one."""
+"""Each distribution's law, and the cases that are tested against it.
+
+A scalar distribution needs only an entry here: `define` gives its law, and `add` its cases. Give
+ordinary parameters first, then both sides of each switch of algorithm and the ends of each range.
+The other tests and the oracle take their parameters for a new distribution from this entry.
+"""
 
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,6 +16,16 @@ from scipy import stats
 from . import laws
 from .source import PORTABLE_ENGINES
 from .views import View, views_of
+
+
+@dataclass(frozen=True)
+class Definition:
+    law: Callable[..., laws.Law]  # takes the parameters by their names in the catalogue
+    low: float  # the bounds that hold for all parameters
+    high: float
+
+
+DEFINITIONS: dict[str, Definition] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +49,8 @@ class Case:
     def views(self):
         if self.law:
             return [View("value", self.law)]
+        if self.name in DEFINITIONS:
+            return [View("value", DEFINITIONS[self.name].law(**self.parameters))]
         return views_of(self.name, self.parameters, self.dtype)
 
     def dims(self) -> Any:
@@ -51,6 +68,10 @@ COUNT, I64, I32 = ("i64", "i32"), ("i64",), ("i32",)
 CASES: list[Case] = []
 
 
+def define(name, law, low=-np.inf, high=np.inf):
+    DEFINITIONS[name] = Definition(law, low, high)
+
+
 def add(name, keys, dtypes, *rows, law=None):
     """Adds a case for each row of values and each dtype. A lone value stands for its row."""
     for row in rows:
@@ -66,10 +87,10 @@ def above(x):
     return float(np.nextafter(x, np.inf))
 
 
-def add_placed(name, keys, most=1e306, most_f32=1e36):
+def add_placed(name, keys, max_scale=1e306, max_f32_scale=1e36):
     add(name, keys, REAL, (-1.5, 2.0))
-    add(name, keys, F64, (1e307, most), (0.0, 1e-300))
-    add(name, keys, F32, (-1e38, most_f32), (0.0, 1e-35))
+    add(name, keys, F64, (1e307, max_scale), (0.0, 1e-300))
+    add(name, keys, F32, (-1e38, max_f32_scale), (0.0, 1e-35))
 
 
 def add_scaled(name):
@@ -80,63 +101,88 @@ def add_scaled(name):
 
 add("bits", "", ("u32", "u64"), ())
 
+define("uniform", laws.uniform)
 add("uniform", "low high closed", REAL, (0.0, 1.0, 0), (-3.0, 5.5, 1))
 add("uniform", "low high", F64, (-1e307, 1e307), (0.0, 1e-300))
 add("uniform", "low high", F32, (-1e38, 1e38), (0.0, 1e-35))
 
+define("normal", lambda mean=0.0, stddev=1.0, method=None: laws.of(stats.norm(mean, stddev)))
 for method in "box-muller", "polar", "inverse":
     add("normal", "mean stddev method", REAL, (-1.5, 2.0, method))
     add("normal", "mean stddev method", F64, (1e307, 1e306, method), (0.0, 1e-300, method))
     add("normal", "mean stddev method", F32, (-1e38, 1e36, method), (0.0, 1e-35, method))
 
+define("lognormal", laws.lognormal, low=0)
 add("lognormal", "mean stddev", REAL, (0.5, 0.75))
 add("lognormal", "mean stddev", F64, (0.0, 81.0), (707.0, 0.1), (-707.0, 0.1))
 add("lognormal", "mean stddev", F32, (0.0, 12.8), (86.0, 0.1), (-86.0, 0.1))
 
+define("exponential", lambda scale=1.0: laws.of(stats.expon(0, scale)), low=0)
 add_scaled("exponential")
-add_scaled("rayleigh")
-add_placed("cauchy", "loc scale", 1e291, 1e22)
-for placed in "laplace", "logistic", "gumbel":
-    add_placed(placed, "loc scale")
 
+define("rayleigh", lambda scale=1.0: laws.of(stats.rayleigh(0, scale)), low=0)
+add_scaled("rayleigh")
+
+define("cauchy", laws.placed(stats.cauchy))
+add_placed("cauchy", "loc scale", 1e291, 1e22)
+
+define("laplace", laws.placed(stats.laplace))
+add_placed("laplace", "loc scale")
+
+define("logistic", laws.placed(stats.logistic))
+add_placed("logistic", "loc scale")
+
+define("gumbel", laws.placed(stats.gumbel_r))
+add_placed("gumbel", "loc scale")
+
+define("gamma", laws.gamma, low=0)
 add("gamma", "shape scale", REAL, (2.5, 2.0), 1.0, below(1), above(1), 0.3, 0.001, 1e4)
 add("gamma", "shape scale", F64, 2.0**40, 2.0**40 + 1, 1e300, 1e-300, (0.003, 1e306))
 add("gamma", "shape scale", F32, 1e36, (0.02, 1e36))
 
+define("log-gamma", laws.log_gamma)
 add("log-gamma", "shape", REAL, 2.5, 1.0, below(1), above(1), 1e-6, 1e300)
 add("log-gamma", "shape", F64, 2.0**40, 2.0**40 + 1, 1e-300)
 add("log-gamma", "shape", F32, 1e-36)
 
+define("chi-square", lambda df: laws.gamma(df / 2, 2), low=0)
 add("chi-square", "df", REAL, 3.0, 2.0, below(2), above(2), 0.01)
 add("chi-square", "df", F64, 2.0**41, 2.0**41 + 2, 1e-300, 1e300)
 add("chi-square", "df", F32, 1e36)
 
+define("beta", laws.beta, low=0, high=1)
 add("beta", "a b", REAL, (2.0, 5.0), (1.0, 1.0), (below(1), 1.0), (0.5, 0.5), (0.001, 0.001))
 add("beta", "a b", REAL, (1e-300, 3e-300), (1e300, 1e300))
 add("beta", "a b", F64, (30.0, 0.2), (2.0, 1e300), (1e13, 1e11))
 
+define("f", laws.fisher, low=0)
 add("f", "dfnum dfden", REAL, (5.0, 9.0), (2.0, 2.0), (below(2), 2.0), (1e300, 1e300))
 add("f", "dfnum dfden", F64, (0.01, 0.11), (3.0, 1e300), (1e300, 0.11))
 add("f", "dfnum dfden", F64, (1e-100, 4.0), law=laws.point(0.0))
 add("f", "dfnum dfden", F32, (0.1, 0.85), (1e300, 0.85))
 
+define("student-t", laws.student)
 add("student-t", "df", REAL, 4.0, 1.0, 1e280)
 add("student-t", "df", F64, 0.06)
 add("student-t", "df", F32, 0.42)
 
+define("weibull", lambda shape, scale=1.0: laws.of(stats.weibull_min(shape, 0, scale)), low=0)
 add("weibull", "shape scale", REAL, (1.7, 2.0), 1e6)
 add("weibull", "shape scale", F64, 0.006, (1.0, 1e306))
 add("weibull", "shape scale", F32, 0.042, (1.0, 1e36))
 add("weibull", "shape", REAL, 1e300, law=laws.point(1.0))
 
+define("pareto", lambda shape: laws.of(stats.lomax(shape)), low=0)
 add("pareto", "shape", REAL, 3.0)
 add("pareto", "shape", F64, 0.06, 1e280)
 add("pareto", "shape", F32, 0.42, 1e20)
 
+define("triangular", laws.triangular)
 add("triangular", "low mode high", REAL, (-1.0, 0.5, 4.0), (0.0, 0.0, 1.0), (-1.0, 0.0, 0.0))
 add("triangular", "low mode high", F64, (-1e307, 0.0, 1e307))
 add("triangular", "low mode high", F32, (-1e38, 0.0, 1e38))
 
+define("wald", lambda mean, scale: laws.of(stats.invgauss(mean / scale, 0, scale)), low=0)
 add("wald", "mean scale", REAL, (1.5, 3.0), (1.0, 1e-6), (1.0, 1e6))
 add("wald", "mean scale", F64, (1e75, 1e75), (1e-75, 1e-75))
 add("wald", "mean scale", F32, (1e22, 1e22), (1e-30, 1e-30))
@@ -144,11 +190,13 @@ add("wald", "mean scale", F64, (1e75, 1e-75), law=laws.of(stats.levy(0, 1e-75)))
 add("wald", "mean scale", F32, (1e22, 1e-30), law=laws.of(stats.levy(0, 1e-30)))
 add("wald", "mean scale", F64, (1e-75, 1e75), law=laws.point(1e-75))
 
+define("von-mises", laws.von_mises, low=-np.pi, high=np.pi)
 add("von-mises", "mu kappa", REAL, (1.0, 2.0), (3.0, 0.5), (1e15, 30.0), (0.0, 1e-9), (0.0, 1e12))
 add("von-mises", "mu kappa", REAL, (0.0, 0.0), law=laws.uniform(-np.pi, np.pi))
 add("von-mises", "mu kappa", F64, (0.0, 1e150))
 add("von-mises", "mu kappa", F32, (0.0, 1e60))
 
+define("truncated-normal", laws.truncated_normal)
 BOUNDS = "low high mean stddev"
 add("truncated-normal", BOUNDS, REAL, (-1.0, 6.0, 1.0, 2.0), (-np.inf, np.inf), (5.5, 1e6))
 add("truncated-normal", BOUNDS, REAL, (-0.5, 3.0), (-0.501, 3.0), (-1.0, 1.0), (-1.0, 1.001))
@@ -166,23 +214,28 @@ add("integers", "low high", I64, (-(2**63), 2**63))
 add("integers", "low high", ("u64",), (0, 2**63 + 1), (7, 3 * 2**62), (0, 2**64 - 1))
 add("integers", "low high", ("u64",), (0, 5 * 2**61), (0, 7 * 2**61), (0, 3 * 2**61))
 
+define("bernoulli", lambda p: laws.of(stats.bernoulli(p)), low=0, high=1)
 add("bernoulli", "p", COUNT, 0.3, 0.0, 1.0)
 add("bernoulli", "p", I64, 0.5, 0.5000001, 1e-5, 1 - 1e-5, 1e-15)
 
+define("geometric", lambda p: laws.of(stats.geom(p)), low=1)
 add("geometric", "p", COUNT, 0.2, 2.1e-8)
 add("geometric", "p", I64, 1e-12, 1 - 1e-5)
 add("geometric", "p", COUNT, 1.0, law=laws.point(1.0))
 
+define("poisson", laws.poisson, low=0)
 # Inversion changes length near a mean of 0.5, and the hat takes over at 15.
 add("poisson", "lambda", COUNT, 100.0, 0.0, 0.4, 0.6, below(15), 15.0, 2.14e9)
 add("poisson", "lambda", I64, 1e-5, 4.0, 15.5, 1523.0, 1e6, 1e12, 1e15)
 
+define("binomial", laws.binomial, low=0)
 add("binomial", "n p", COUNT, (100, 0.3), (0, 0.5), (16, 0.4), (17, 0.4), (29, 0.5), (30, 0.5))
 add("binomial", "n p", COUNT, (2**31 - 1, 0.999), (7, 1.0), (7, 0.0), (10**15, 2e-6))
 add("binomial", "n p", I64, (1000, 0.0149), (1000, 0.015), (1000, 0.985), (1000, 0.9851))
 add("binomial", "n p", I64, (1, 1e-5), (100, 0.5000001), (10**12, 0.3), (10**15, 0.5))
 add("binomial", "n p", I64, (10**15, 1.4e-14), (10**15, 2e-14), (10**15, 1 - 2.0**-45))
 
+define("negative-binomial", laws.negative_binomial, low=0)
 add("negative-binomial", "n p", COUNT, (10.0, 0.3), (1.0, 0.5), (below(1), 0.5), (2.0, 0.99))
 add("negative-binomial", "n p", COUNT, (20.9, 0.75), (21.0, 0.75), (3.0, 1e-7), (3.0, 1.0))
 add("negative-binomial", "n p", COUNT, (2.0, 0.95))
@@ -191,6 +244,7 @@ add("negative-binomial", "n p", I64, (1e-4, 1e-3), (1e-100, 0.5), (1.1, 1e-3), (
 add("negative-binomial", "n p", I64, (0.5, 1e-12), (1.0, 1e-12), (300.0, 1e-12))
 add("negative-binomial", "n p", I64, (1e12, 0.00101), (1e15, 0.51), (1e15, 1 - 1e-14))
 
+define("categorical", laws.categorical, low=0)
 UNEVEN = np.cos(np.arange(2**20)) ** 8
 add("categorical", "weights", COUNT, [1.0, 0.0, 3.0, 2.0, 0.5], [2.0], UNEVEN)
 add("categorical", "weights", I64, [1e308, 1e308, 1e303], [5e-324, 0.0, 1e-323], UNEVEN[:257])

@@ -9,8 +9,8 @@ TAILS = 10.0 ** -np.arange(2, 15.5, 0.5)
 PROBABILITIES = np.concatenate([TAILS, np.arange(1, 64) / 64, 1 - TAILS])
 # A value may be this many units in the last place from the exact one.
 ROUNDING = 4
-LEAST_EXPECTED = 200
-MOST_SINGLE_COUNTS = 512
+MIN_EXPECTED = 200
+MAX_SINGLE_COUNTS = 512
 
 
 def quantiles(cdf, probabilities):
@@ -36,7 +36,7 @@ def edges_of(law, dtype):
     if law.discrete:
         edges = np.floor(quantiles(lambda x: law.cdf(np.clip(x, -1, 2.0**64)), PROBABILITIES))
         edges = np.union1d(edges, edges - 1)
-        if edges[-1] - edges[0] < MOST_SINGLE_COUNTS:
+        if edges[-1] - edges[0] < MAX_SINGLE_COUNTS:
             edges = np.arange(edges[0], edges[-1] + 1)
         return edges, law.cdf(edges), law.cdf(edges)
     largest = np.finfo(dtype).max * 0.999
@@ -54,7 +54,7 @@ class Tally:
         self.dtype = np.dtype(dtype if dtype == np.float32 and not law.discrete else float)
         with np.errstate(all="ignore"):
             self.edges, *bounds = edges_of(law, self.dtype)
-        self.least, self.most = np.clip(bounds, 0, 1)
+        self.lower, self.upper = np.clip(bounds, 0, 1)
         assert not np.isnan(bounds).any(), "the reference law failed"
         self.counts = np.zeros(len(self.edges), np.int64)
         self.total = 0
@@ -72,14 +72,14 @@ class Tally:
     def chi_square(self):
         """The p-value over bins that are full enough and that rounding does not blur."""
         chosen, last = [], 0.0
-        for i, (least, most) in enumerate(zip(self.least, self.most)):
-            expected = self.total * min(least - last, 1 - most)
-            if expected >= LEAST_EXPECTED and self.total * (most - least) < 0.2 * expected**0.5:
+        for i, (lower, upper) in enumerate(zip(self.lower, self.upper)):
+            expected = self.total * min(lower - last, 1 - upper)
+            if expected >= MIN_EXPECTED and self.total * (upper - lower) < 0.2 * expected**0.5:
                 chosen.append(i)
-                last = most
+                last = upper
         if not chosen:
             return 1.0
-        levels = (self.least[chosen] + self.most[chosen]) / 2
+        levels = (self.lower[chosen] + self.upper[chosen]) / 2
         observed = np.diff(self.counts[chosen], prepend=0, append=self.total)
         return stats.chisquare(observed, self.total * np.diff(levels, prepend=0, append=1)).pvalue
 
@@ -89,10 +89,10 @@ class Tally:
         finite = np.isfinite([self.lowest, self.highest]).all()
         if not (finite and low <= self.lowest and self.highest <= high):
             found.append(f"values run from {self.lowest} to {self.highest}")
-        too_few = stats.binom.cdf(self.counts, self.total, self.least)
-        too_many = stats.binom.sf(self.counts - 1, self.total, self.most)
+        too_few = stats.binom.cdf(self.counts, self.total, self.lower)
+        too_many = stats.binom.sf(self.counts - 1, self.total, self.upper)
         for i in np.flatnonzero(np.minimum(too_few, too_many) < SIGNIFICANCE / 2 / len(self.edges)):
-            expected = f"{self.total * self.least[i]:.1f} to {self.total * self.most[i]:.1f}"
+            expected = f"{self.total * self.lower[i]:.1f} to {self.total * self.upper[i]:.1f}"
             found.append(f"{self.counts[i]} at or below {self.edges[i]!r}, expected {expected}")
         if not self.chi_square() >= SIGNIFICANCE:
             found.append(f"chi-square p = {self.chi_square():.3g}")

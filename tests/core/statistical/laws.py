@@ -1,4 +1,4 @@
-"""The exact law of each distribution, from SciPy.
+"""Exact laws from SciPy, for those entries of cases.py that need more than a line.
 
 Where a shape is so large that SciPy's incomplete gamma and beta functions give up, an asymptotic
 form takes over. Its error there is far below what 1e8 values can show.
@@ -171,34 +171,3 @@ def triangular(low, mode, high):
 
 def placed(family):
     return lambda loc=0.0, scale=1.0: of(family(loc, scale))
-
-
-SCALAR_LAWS = {
-    "uniform": uniform,
-    "normal": lambda mean=0.0, stddev=1.0, method=None: of(stats.norm(mean, stddev)),
-    "lognormal": lognormal,
-    "exponential": lambda scale=1.0: of(stats.expon(0, scale)),
-    "gamma": gamma,
-    "log-gamma": log_gamma,
-    "chi-square": lambda df: gamma(df / 2, 2),
-    "beta": beta,
-    "truncated-normal": truncated_normal,
-    "student-t": student,
-    "f": fisher,
-    "cauchy": placed(stats.cauchy),
-    "laplace": placed(stats.laplace),
-    "logistic": placed(stats.logistic),
-    "gumbel": placed(stats.gumbel_r),
-    "weibull": lambda shape, scale=1.0: of(stats.weibull_min(shape, 0, scale)),
-    "pareto": lambda shape: of(stats.lomax(shape)),
-    "rayleigh": lambda scale=1.0: of(stats.rayleigh(0, scale)),
-    "triangular": triangular,
-    "wald": lambda mean, scale: of(stats.invgauss(mean / scale, 0, scale)),
-    "von-mises": von_mises,
-    "bernoulli": lambda p: of(stats.bernoulli(p)),
-    "poisson": poisson,
-    "binomial": binomial,
-    "geometric": lambda p: of(stats.geom(p)),
-    "negative-binomial": negative_binomial,
-    "categorical": categorical,
-}

@@ -71,7 +71,7 @@ def sample(case, origin, offset, streams):
     return values[0].tobytes(), [item for each in columns for item in aspects_of(each).items()]
 
 
-def least_p_value(tables):
+def min_p_value(tables):
     """For each table: of a G-test of all its cells, or of its correlation."""
     total = tables[0].sum()
     rows, columns = tables.sum(axis=2), tables.sum(axis=1)
@@ -100,7 +100,7 @@ def dependences(first, seconds, comparisons):
                 tables.append(np.bincount(rows + columns, minlength=CLASSES**2))
     if not tables:
         return []
-    p_values = least_p_value(np.reshape(tables, (-1, CLASSES, CLASSES)).astype(float))
+    p_values = min_p_value(np.reshape(tables, (-1, CLASSES, CLASSES)).astype(float))
     return [each for each, p in zip(found, p_values) if p < SIGNIFICANCE / comparisons / len(found)]
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from support import numpy_dtype, pb
 
+from .cases import DEFINITIONS
 from .source import PORTABLE_ENGINES
 
 SIZES = [0.0, 5e-324, 1e-308, 1e-300, 1e-100, 1e-45, 1e-38, 1e-12, 1e-3, 0.5, 1 - 2**-53, 1.0, 3.0]
@@ -17,12 +18,6 @@ INTEGERS = [0, 1, 2, 3, 7, 1000, -1, 2**31 - 1, 2**31, 2**32, 2**32 + 1, 10**15,
 INTEGERS += [2**64 - 1, -(2**31), -(2**31) - 1, -(2**63), 0.5, 1e308, np.nan]
 TRIALS = 250
 COUNT = 32
-
-LEAST = dict.fromkeys(["gamma", "chi-square", "f", "exponential", "weibull", "pareto"], 0)
-LEAST |= dict.fromkeys(["rayleigh", "wald", "lognormal", "beta", "dirichlet", "bernoulli"], 0)
-LEAST |= dict.fromkeys(["poisson", "binomial", "negative-binomial", "categorical"], 0)
-LEAST |= {"geometric": 1, "von-mises": -np.pi}
-MOST = {"beta": 1, "bernoulli": 1, "von-mises": np.pi}
 
 
 def extreme(chance, parameter):
@@ -40,17 +35,20 @@ def extreme(chance, parameter):
 def check_values(name, parameters, values):
     assert np.isfinite(values).all()
     kind = values.dtype.type if values.dtype.kind == "f" else lambda bound: bound
-    least = parameters.get("low", LEAST.get(name, -np.inf))
-    most = parameters["n"] if name == "binomial" else parameters.get("high", MOST.get(name, np.inf))
+    defined = DEFINITIONS.get(name)
+    low = parameters.get("low", defined.low if defined else -np.inf)
+    high = parameters.get(
+        "n" if name == "binomial" else "high", defined.high if defined else np.inf
+    )
     with np.errstate(over="ignore"):
-        assert kind(least) <= values.min().item() and values.max().item() <= kind(most)
+        assert kind(low) <= values.min().item() and values.max().item() <= kind(high)
     rows = values.reshape(COUNT, -1).astype(float)
     if name == "integers":
-        assert values.max().item() < most
+        assert values.max().item() < high
     elif name == "categorical":
         assert np.take(parameters["weights"], values).all()
     elif name == "dirichlet":
-        assert abs(rows.sum(axis=1) - 1).max() < 1e-6
+        assert rows.min() >= 0 and abs(rows.sum(axis=1) - 1).max() < 1e-6
     elif name == "sphere":
         assert abs(np.linalg.norm(rows, axis=1) - 1).max() < 1e-6
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from support import numpy_dtype
+from support import ROOT, numpy_dtype
 
 from .cases import CASES, ON_OTHER_ENGINES, ORDINARY
 from .fit import Tally
@@ -15,11 +15,11 @@ pytestmark = pytest.mark.repository
 
 QUICKEST, QUICK, DEEP = 2**19, 2**22, 10**8
 # A case of long vectors has fewer of them.
-MOST_ELEMENTS_PER_VALUE = 4
+MAX_ELEMENTS_PER_VALUE = 4
 
 
 def faults(source, case, count, *, asked=None, spoil=lambda values: values):
-    count = min(count, count * MOST_ELEMENTS_PER_VALUE // case.dims())
+    count = min(count, count * MAX_ELEMENTS_PER_VALUE // case.dims())
     views = case.views()
     tallies = [Tally(view.law, numpy_dtype(case.dtype)) for view in views]
     for block in source.blocks(case.name, asked or case.parameters, count=count, **case.address()):
@@ -50,7 +50,13 @@ def test_every_entry_dtype_and_method_has_cases(catalogue):
             words = [each.range.split(", ") for each in entry.parameters if each.type == "word"]
             for method in words[0] if words else [None]:
                 wanted |= {(entry.name, method, dtype) for dtype in entry.dtypes}
-    assert {(case.name, case.parameters.get("method"), case.dtype) for case in CASES} == wanted
+    given = {(case.name, case.parameters.get("method"), case.dtype) for case in CASES}
+    assert given == wanted, "give its law and cases in tests/core/statistical/cases.py"
+
+
+def test_every_entry_is_defined_in_the_manual(catalogue):
+    page = (ROOT / "docs/streams.md").read_text()
+    assert [each.name for each in catalogue.distributions if f"`{each.name}`" not in page] == []
 
 
 @pytest.mark.parametrize("case", [case for case in ORDINARY if "32" not in case.dtype], ids=str)

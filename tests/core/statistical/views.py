@@ -72,12 +72,11 @@ def multivariate_normal(mean, cov):
 
 
 def views_of(name, parameters, dtype):
+    """For the distributions whose values are not single floats or counts."""
     if name == "bits":
         return whole_numbers(0, 2 ** int(dtype[1:]))
     if name == "integers":
         low = parameters.get("low", 0)
         return whole_numbers(low, parameters["high"] - low)
     vectors = {"sphere": sphere, "dirichlet": dirichlet, "multivariate-normal": multivariate_normal}
-    if name in vectors:
-        return vectors[name](**parameters)
-    return [View("value", laws.SCALAR_LAWS[name](**parameters))]
+    return vectors[name](**parameters)

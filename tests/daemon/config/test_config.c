@@ -1,6 +1,7 @@
+#include "daemon/config/config.h"
 #include "daemon/config/keys.h"
 #include "daemon/config/quantity.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,8 +69,8 @@ static void doubtful_quantities_are_refused(void)
 static void every_default_is_valid(void)
 {
     for (const rd_key *key = rd_keys; key < rd_keys + rd_key_count; key++)
-        if (*key->initial)
-            CU_ASSERT_EQUAL(rd_key_set(key, key->initial, 0, &config, &error), RANDD_OK);
+        if (*key->default_text)
+            CU_ASSERT_EQUAL(rd_key_set(key, key->default_text, 0, &config, &error), RANDD_OK);
     CU_ASSERT(parses(""));
     CU_ASSERT_EQUAL(config.limits.connections, 10000);
     CU_ASSERT_EQUAL(config.limits.frame_bytes, 16777216);

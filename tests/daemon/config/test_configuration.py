@@ -90,6 +90,15 @@ def test_check_config_loads_the_certificates(certificates):
     assert "client.key" in check(*flags, "--tls-key", certificates.client.key, status=2).stderr
 
 
+def test_a_locked_key_is_refused_with_no_prompt(certificates, tmp_path):
+    locked = tmp_path / "locked.key"
+    lock = ("-aes128", "-passout", "pass:test")
+    run("openssl", "pkey", "-in", certificates.server.key, *lock, "-out", locked)
+    flags = ["--tls-certificate", certificates.server.certificate, "--tls-key", locked]
+    said = check(*flags, "--tls-client-ca", certificates.ca.certificate, status=2).stderr
+    assert "locked.key" in said and "pass phrase" not in said
+
+
 def test_the_sample_is_valid_with_its_keys_switched_on(file, certificates):
     sample = ROOT / "deploy/randd.conf"
     assert settings("--config", sample) == settings()

@@ -32,7 +32,7 @@ def draw(wire, distribution, params, dtype, **fields):
 def recorded_cases():
     """The rows, grouped by the generator that gives them."""
     groups = defaultdict(list)
-    with (ROOT / "tests/vectors/curand-host-api.tsv").open() as file:
+    with (ROOT / "tests/daemon/curand/curand-host-api.tsv").open() as file:
         for row in csv.DictReader(file, delimiter="\t"):
             groups[f"curand-{row['generator']}", int(row["seed"]), row["call"]].append(row)
     for (engine, seed, call), rows in list(groups.items()):

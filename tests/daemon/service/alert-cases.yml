@@ -1,5 +1,5 @@
 # promtool test rules: each alert is quiet at first, and then fires.
-rule_files: [../../deploy/prometheus/alerts.yml]
+rule_files: [../../../deploy/prometheus/alerts.yml]
 tests:
   - interval: 1m
     input_series:

@@ -1,7 +1,7 @@
 #include "daemon/service/liveness.h"
 #include "daemon/service/log.h"
 #include "daemon/service/metrics.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -15,32 +15,32 @@ enum {
     PIPE_BYTES = 65536
 };
 
-static void *record(void *metrics)
+static void *record(void *unused)
 {
+    (void)unused;
     for (int i = 0; i < ROUNDS; i++) {
-        rd_metrics_delivered(metrics, RD_METRIC_GPU, RD_METRIC_SHM, 2, 16);
-        rd_metrics_add(metrics, RD_GAUGE_CONNECTIONS, -1);
+        rd_metrics_delivered(true, RD_METRIC_SHM, 2, 16);
+        rd_metrics_add(RD_GAUGE_CONNECTIONS, -1);
     }
-    rd_metrics_time(metrics, RD_LATENCY_REQUEST, RD_METRIC_CPU, 1000000);
-    rd_metrics_time(metrics, RD_LATENCY_REQUEST, RD_METRIC_CPU, 500000000000);
-    rd_metrics_ended(metrics, RANDD_ERR_LIMIT);
-    rd_metrics_ended(metrics, RANDD_ERR_NO_MEMORY);
+    rd_metrics_time(RD_LATENCY_REQUEST, false, 1000000);
+    rd_metrics_time(RD_LATENCY_REQUEST, false, 500000000000);
+    rd_metrics_ended(RANDD_ERR_LIMIT);
+    rd_metrics_ended(RANDD_ERR_NO_MEMORY);
     return NULL;
 }
 
 static void metrics_add_up_across_threads(void)
 {
-    rd_metrics *metrics = rd_metrics_new();
-    rd_metrics_add(metrics, RD_GAUGE_CONNECTIONS, THREADS * ROUNDS + 7);
+    rd_metrics_add(RD_GAUGE_CONNECTIONS, THREADS * ROUNDS + 7);
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
-        CU_ASSERT_EQUAL_FATAL(pthread_create(&threads[i], NULL, record, metrics), 0);
+        CU_ASSERT_EQUAL_FATAL(pthread_create(&threads[i], NULL, record, NULL), 0);
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
 
     static char text[1 << 16];
     FILE *out = fmemopen(text, sizeof text, "w");
-    rd_metrics_print(metrics, out);
+    rd_metrics_print(out);
     fclose(out);
     CU_ASSERT(!!strstr(text, "\nrandd_values_total{backend=\"gpu\",delivery=\"shm\"} 80000\n"));
     CU_ASSERT(!!strstr(text, "\nrandd_bytes_total{backend=\"gpu\",delivery=\"shm\"} 640000\n"));
@@ -51,7 +51,6 @@ static void metrics_add_up_across_threads(void)
     CU_ASSERT(!!strstr(text, "request_seconds_bucket{backend=\"cpu\",le=\"0.001\"} 40\n"));
     CU_ASSERT(!!strstr(text, "request_seconds_bucket{backend=\"cpu\",le=\"+Inf\"} 80\n"));
     CU_ASSERT(!!strstr(text, "request_seconds_sum{backend=\"cpu\"} 20000.040000000\n"));
-    rd_metrics_free(metrics);
 }
 
 typedef struct loops {

@@ -1,7 +1,7 @@
 /* Plays each script of the session's corpus again and again, failing each allocation in turn. The
  * rig checks that no wrong byte is sent; this file, that nothing leaks. */
 #include "tests/support/session/rig.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <glob.h>
 #include <stdio.h>

@@ -32,7 +32,7 @@ WORKS: list[tuple[str, dict[str, Any]]] = [
     ("categorical", {"weights": list(range(1000))}),
 ]
 ENGINES = ["philox", "philox", "xorwow", "mrg32k3a"]
-MOST_VALUES = 2_000_000
+MAX_VALUES = 2_000_000
 
 
 class Client:
@@ -54,7 +54,7 @@ class Client:
         self.served = randd.Generator(server=self.server, **self.address)
         self.local = randd.Generator(server="local", **self.address)
 
-    def size(self, most: int = MOST_VALUES) -> int:
+    def size(self, most: int = MAX_VALUES) -> int:
         return int(most ** self.choose.random())
 
     def check(self, values: NDArray[Any], count: int, streams: int | None = None) -> None:
@@ -85,7 +85,7 @@ class Client:
     def rows(self) -> None:
         self.begin()
         streams = self.size(5000)
-        count = self.size(MOST_VALUES // streams)
+        count = self.size(MAX_VALUES // streams)
         values = self.served.draw(self.name, count, streams=streams, **self.params)
         self.check(values, count, streams)
 

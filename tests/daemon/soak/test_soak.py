@@ -1,6 +1,6 @@
 """Mixed load on two daemons, while one of them and some clients are killed again and again.
 
-    pytest tests/soak -s --soak-seconds 1200
+    pytest tests/daemon/soak -s --soak-seconds 1200
 
 The other daemon lives through it all, so that whatever it leaks adds up.
 """

@@ -1,15 +1,15 @@
 /* Reads a transcript as a client would. Requests and Maps are first answered in the order of their
  * frames, which is how a reply finds what was asked. */
-#include "core/generate.h"
+#include "core/cpu/generate.h"
 #include "daemon/session/decode.h"
 #include "proto/frame.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/support/fuzz.h"
 #include "tests/support/session/rig.h"
 
 #include <string.h>
 
 enum {
-    MOST_IN_FLIGHT = 8
+    MAX_IN_FLIGHT = 8
 };
 
 typedef struct call {
@@ -20,10 +20,10 @@ typedef struct call {
 
 typedef struct reader {
     const rig_transcript *transcript;
-    size_t said, heard, descriptors, done;
+    size_t input, output, descriptors, done;
     bool welcomed, told_fatal;
     rd_tenant *tenant;
-    call calls[MOST_IN_FLIGHT];
+    call calls[MAX_IN_FLIGHT];
 } reader;
 
 /* False if no whole frame is left. */
@@ -47,7 +47,7 @@ static bool has_plan(const rd_message *asked)
 static void forget(reader *r, rd_message *asked)
 {
     if (has_plan(asked))
-        rd_order_release(&asked->order, r->tenant);
+        rd_request_spec_release(&asked->spec, r->tenant);
 }
 
 static bool next_question(reader *r, rd_message *asked)
@@ -55,7 +55,7 @@ static bool next_question(reader *r, rd_message *asked)
     const uint8_t *body;
     size_t bytes;
     rd_error error;
-    while (next_frame(r->transcript->said, r->transcript->said_bytes, &r->said, &body, &bytes)) {
+    while (next_frame(r->transcript->input, r->transcript->input_bytes, &r->input, &body, &bytes)) {
         FUZZ_CHECK(rd_decode(body, bytes, r->tenant, true, asked, &error) == RANDD_OK);
         if (asked->kind == RANDD__CLIENT_MESSAGE__KIND_REQUEST ||
             asked->kind == RANDD__CLIENT_MESSAGE__KIND_MAP)
@@ -66,7 +66,7 @@ static bool next_question(reader *r, rd_message *asked)
 
 static call *find_call(reader *r, uint64_t id)
 {
-    for (call *c = r->calls; c < r->calls + MOST_IN_FLIGHT; c++)
+    for (call *c = r->calls; c < r->calls + MAX_IN_FLIGHT; c++)
         if (c->in_flight && c->asked.id == id)
             return c;
     return NULL;
@@ -77,38 +77,37 @@ static void read_start(reader *r, const Randd__Start *start)
     FUZZ_CHECK(!find_call(r, start->id));
     call *c = r->calls;
     while (c->in_flight)
-        FUZZ_CHECK(++c < r->calls + MOST_IN_FLIGHT);
+        FUZZ_CHECK(++c < r->calls + MAX_IN_FLIGHT);
     FUZZ_CHECK(next_question(r, &c->asked) && has_plan(&c->asked) && c->asked.id == start->id);
-    FUZZ_CHECK(start->value_bytes == c->asked.order.plan.value_bytes);
-    c->next = c->asked.order.first;
+    FUZZ_CHECK(start->value_bytes == c->asked.spec.plan.value_bytes);
+    c->next = c->asked.spec.first;
     c->in_flight = true;
 }
 
 static void read_block(reader *r, const Randd__Block *block)
 {
-    static uint8_t expected[RIG_HEARD_BYTES];
+    static uint8_t expected[RIG_OUTPUT_BYTES];
     call *c = find_call(r, block->id);
     FUZZ_CHECK(c && block->position == c->next);
-    const rd_order *order = &c->asked.order;
-    uint64_t count = block->bytes / order->plan.value_bytes;
-    FUZZ_CHECK(count > 0 && count <= order->end - c->next);
-    FUZZ_CHECK(block->bytes == count * order->plan.value_bytes);
-    FUZZ_CHECK((block->place_case == RANDD__BLOCK__PLACE_SLOT) == (order->mapping != 0));
+    const rd_request_spec *spec = &c->asked.spec;
+    uint64_t count = block->bytes / spec->plan.value_bytes;
+    FUZZ_CHECK(count > 0 && count <= spec->end - c->next);
+    FUZZ_CHECK(block->bytes == count * spec->plan.value_bytes);
+    FUZZ_CHECK((block->place_case == RANDD__BLOCK__PLACE_SLOT) == (spec->mapping != 0));
     c->next += count;
-    if (order->mapping)
+    if (spec->mapping)
         return;
-    if (block->bytes > r->transcript->heard_bytes - r->heard) {
-        FUZZ_CHECK(!r->transcript->at_rest);
-        r->heard = r->transcript->heard_bytes;
+    if (block->bytes > r->transcript->output_bytes - r->output) {
+        FUZZ_CHECK(!r->transcript->idle);
+        r->output = r->transcript->output_bytes;
         return;
     }
     rd_error error;
     rd_isa isa;
     FUZZ_CHECK(rd_isa_choose(&isa, &error) == RANDD_OK);
-    FUZZ_CHECK(rd_generate(&order->plan, isa, block->position, count, expected, &error) ==
-               RANDD_OK);
-    FUZZ_CHECK(memcmp(expected, r->transcript->heard + r->heard, block->bytes) == 0);
-    r->heard += block->bytes;
+    FUZZ_CHECK(rd_generate(&spec->plan, isa, block->position, count, expected, &error) == RANDD_OK);
+    FUZZ_CHECK(memcmp(expected, r->transcript->output + r->output, block->bytes) == 0);
+    r->output += block->bytes;
 }
 
 static void read_end(reader *r, const Randd__End *end)
@@ -123,7 +122,7 @@ static void read_end(reader *r, const Randd__End *end)
         return;
     }
     if (end->outcome == RANDD__END__OUTCOME__OUTCOME_DONE) {
-        FUZZ_CHECK(c->next == c->asked.order.end && !c->asked.order.plan.endless);
+        FUZZ_CHECK(c->next == c->asked.spec.end && !c->asked.spec.plan.endless);
         r->done++;
     }
     forget(r, &c->asked);
@@ -158,16 +157,16 @@ static void read_message(reader *r, const Randd__ServerMessage *message, size_t 
         read_mapping(r, message->mapping, offset);
 }
 
-/* Everything has been answered, but for requests that wait for the client. */
+/* Checks that everything was answered, except requests that wait for the client. */
 static void check_rest(reader *r)
 {
     rd_message unanswered;
     FUZZ_CHECK(!r->told_fatal && !next_question(r, &unanswered));
-    FUZZ_CHECK(r->heard == r->transcript->heard_bytes);
+    FUZZ_CHECK(r->output == r->transcript->output_bytes);
     FUZZ_CHECK(r->descriptors == r->transcript->descriptors);
-    for (const call *c = r->calls; c < r->calls + MOST_IN_FLIGHT; c++) {
-        const rd_order *order = &c->asked.order;
-        FUZZ_CHECK(!c->in_flight || (c->next != order->end && (order->window || order->mapping)));
+    for (const call *c = r->calls; c < r->calls + MAX_IN_FLIGHT; c++) {
+        const rd_request_spec *spec = &c->asked.spec;
+        FUZZ_CHECK(!c->in_flight || (c->next != spec->end && (spec->window || spec->mapping)));
     }
 }
 
@@ -175,7 +174,7 @@ size_t rig_check(const rig_transcript *transcript)
 {
     const rd_limits limits = {
         .connections = 1, .host_bytes = 64 << 20, .tenant_memory_percent = 100};
-    rd_tenants *tenants = rd_tenants_new(&limits, 0, NULL);
+    rd_tenants *tenants = rd_tenants_new(&limits, 0);
     reader r = {.transcript = transcript};
     rd_error error;
     FUZZ_CHECK(tenants && rd_tenant_join(tenants, "the reader", &r.tenant, &error) == RANDD_OK);
@@ -183,17 +182,17 @@ size_t rig_check(const rig_transcript *transcript)
     const uint8_t *body;
     size_t bytes;
     for (size_t offset = 0;
-         next_frame(transcript->heard, transcript->heard_bytes, &r.heard, &body, &bytes);
-         offset = r.heard) {
+         next_frame(transcript->output, transcript->output_bytes, &r.output, &body, &bytes);
+         offset = r.output) {
         Randd__ServerMessage *message = randd__server_message__unpack(NULL, bytes, body);
         FUZZ_CHECK(message);
         read_message(&r, message, offset);
         randd__server_message__free_unpacked(message, NULL);
     }
-    if (transcript->at_rest)
+    if (transcript->idle)
         check_rest(&r);
 
-    for (call *c = r.calls; c < r.calls + MOST_IN_FLIGHT; c++)
+    for (call *c = r.calls; c < r.calls + MAX_IN_FLIGHT; c++)
         if (c->in_flight)
             forget(&r, &c->asked);
     rd_tenant_leave(r.tenant);

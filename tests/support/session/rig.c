@@ -2,7 +2,7 @@
 
 #include "daemon/service/log.h"
 #include "daemon/session/session.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/support/fuzz.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -19,24 +19,24 @@ enum {
 enum {
     BUFFER_BYTES = 4096,
     POOL_BYTES = 3 * BUFFER_BYTES,
-    LARGEST_FILL_BYTES = 16384,
-    MOST_REQUESTS = 4,
-    MOST_JOBS = 4096,
+    MAX_FILL_BYTES = 16384,
+    MAX_REQUESTS = 4,
+    MAX_JOBS = 4096,
     FAIR_ROUNDS = 24
 };
 
 typedef struct rig {
-    rd_offer offer;
+    rd_capabilities caps;
     rd_pool pool;
     rd_session_host host;
     rd_session *session;
-    rd_job *jobs[MOST_JOBS];
+    rd_job *jobs[MAX_JOBS];
     size_t job_count, received;
     bool stopping, closed;
     rig_transcript *transcript;
 } rig;
 
-static size_t least(size_t a, size_t b)
+static size_t min_size(size_t a, size_t b)
 {
     return a < b ? a : b;
 }
@@ -49,17 +49,17 @@ static uint64_t now(void)
 static void submit(void *connection, rd_job *job)
 {
     rig *r = connection;
-    FUZZ_CHECK(r->job_count < MOST_JOBS);
+    FUZZ_CHECK(r->job_count < MAX_JOBS);
     r->jobs[r->job_count++] = job;
 }
 
-static randd_status fill(const rig *r, const rd_task *task, bool fails, rd_error *error)
+static randd_status fill_block(const rig *r, const rd_fill_job *fill, bool fails, rd_error *error)
 {
-    if (atomic_load(task->cancelled))
+    if (atomic_load(fill->cancelled))
         return rd_fail(error, RANDD_ERR_CANCELLED, "cancelled");
-    if (fails || task->count * task->plan->value_bytes > LARGEST_FILL_BYTES)
+    if (fails || fill->count * fill->plan->value_bytes > MAX_FILL_BYTES)
         return rd_fail(error, RANDD_ERR_SERVER, "the rig failed this block");
-    return rd_generate(task->plan, r->offer.isa, task->first, task->count, task->out, error);
+    return rd_generate(fill->plan, r->caps.isa, fill->first, fill->count, fill->out, error);
 }
 
 static void finish_job(rig *r, size_t choice, bool fails)
@@ -70,7 +70,7 @@ static void finish_job(rig *r, size_t choice, bool fails)
     rd_job *job = r->jobs[index];
     r->jobs[index] = r->jobs[--r->job_count];
     job->error.status =
-        job->chore ? job->chore(job, &job->error) : fill(r, &job->task, fails, &job->error);
+        job->run ? job->run(job, &job->error) : fill_block(r, &job->fill, fails, &job->error);
     rd_session_job_done(r->session, job);
 }
 
@@ -81,16 +81,16 @@ static void hang_up(rig *r)
     r->closed = true;
 }
 
-static void receive(rig *r, size_t most)
+static void receive(rig *r, size_t limit)
 {
-    size_t bytes = least(most, r->transcript->said_bytes - r->received);
+    size_t bytes = min_size(limit, r->transcript->input_bytes - r->received);
     if (bytes == 0 || !rd_session_get_state(r->session).wants_input)
         return;
-    rd_session_receive(r->session, r->transcript->said + r->received, bytes);
+    rd_session_receive(r->session, r->transcript->input + r->received, bytes);
     r->received += bytes;
 }
 
-static void send_some(rig *r, size_t most)
+static void send_some(rig *r, size_t limit)
 {
     rig_transcript *t = r->transcript;
     rd_output output;
@@ -98,22 +98,22 @@ static void send_some(rig *r, size_t most)
     FUZZ_CHECK(has_output == rd_session_get_state(r->session).has_output);
     if (!has_output)
         return;
-    if (t->heard_bytes == RIG_HEARD_BYTES || t->descriptors == RIG_DESCRIPTORS) {
+    if (t->output_bytes == RIG_OUTPUT_BYTES || t->descriptors == RIG_DESCRIPTORS) {
         hang_up(r);
         return;
     }
     if (output.descriptor >= 0) {
         FUZZ_CHECK(fcntl(output.descriptor, F_GETFD) >= 0);
-        t->descriptor_at[t->descriptors++] = t->heard_bytes;
+        t->descriptor_at[t->descriptors++] = t->output_bytes;
     }
-    most = least(most, RIG_HEARD_BYTES - t->heard_bytes);
+    limit = min_size(limit, RIG_OUTPUT_BYTES - t->output_bytes);
     size_t sent = 0;
     for (size_t i = 0; i < output.count; i++) {
-        size_t bytes = least(output.parts[i].iov_len, most - sent);
-        memcpy(t->heard + t->heard_bytes + sent, output.parts[i].iov_base, bytes);
+        size_t bytes = min_size(output.parts[i].iov_len, limit - sent);
+        memcpy(t->output + t->output_bytes + sent, output.parts[i].iov_base, bytes);
         sent += bytes;
     }
-    t->heard_bytes += sent;
+    t->output_bytes += sent;
     rd_session_sent(r->session, sent);
 }
 
@@ -124,7 +124,7 @@ static void interrupt(rig *r, size_t how)
     } else if (how == 1) {
         rd_session_fail(r->session, &(rd_error){RANDD_ERR_TIMEOUT, "too slow"});
     } else if (r->stopping) {
-        rd_session_cut_short(r->session);
+        rd_session_abort_requests(r->session);
     } else {
         r->stopping = true;
         rd_session_stop(r->session, 1000);
@@ -152,7 +152,7 @@ static void play_event(rig *r, uint8_t event)
         rd_session_advance(r->session);
         break;
     case 6:
-        rd_session_set_dormant(r->session, amount & 1);
+        rd_session_set_stalled(r->session, amount & 1);
         break;
     default:
         interrupt(r, amount);
@@ -161,7 +161,7 @@ static void play_event(rig *r, uint8_t event)
 
 static void play_fairly(rig *r)
 {
-    rd_session_set_dormant(r->session, false);
+    rd_session_set_stalled(r->session, false);
     for (int round = 0; round < FAIR_ROUNDS && !r->closed; round++) {
         receive(r, SIZE_MAX);
         rd_session_advance(r->session);
@@ -169,12 +169,12 @@ static void play_fairly(rig *r)
         if (state.over)
             return;
         if (r->job_count == 0 && !state.has_output && !state.has_work &&
-            r->received == r->transcript->said_bytes) {
+            r->received == r->transcript->input_bytes) {
             FUZZ_CHECK(state.wants_input);
-            r->transcript->at_rest = true;
+            r->transcript->idle = true;
             return;
         }
-        for (size_t i = least(r->job_count, 4); i > 0; i--)
+        for (size_t i = min_size(r->job_count, 4); i > 0; i--)
             finish_job(r, i, false);
         send_some(r, SIZE_MAX);
     }
@@ -183,21 +183,21 @@ static void play_fairly(rig *r)
 static void set_up_host(rig *r, uint8_t options)
 {
     rd_error error;
-    r->offer = (rd_offer){.no_gpu = {RANDD_ERR_UNSUPPORTED, "none"},
-                          .no_library = {RANDD_ERR_UNSUPPORTED, "none"},
-                          .gpu_threshold_bytes = 64,
-                          .ring_slots = 2,
-                          .ring_slot_bytes = BUFFER_BYTES};
-    FUZZ_CHECK(rd_isa_choose(&r->offer.isa, &error) == RANDD_OK);
+    r->caps = (rd_capabilities){.no_gpu = {RANDD_ERR_UNSUPPORTED, "none"},
+                                .no_curand = {RANDD_ERR_UNSUPPORTED, "none"},
+                                .gpu_threshold_bytes = 64,
+                                .ring_slots = 2,
+                                .ring_slot_bytes = BUFFER_BYTES};
+    FUZZ_CHECK(rd_isa_choose(&r->caps.isa, &error) == RANDD_OK);
     if (options & OPTION_GPU)
-        FUZZ_CHECK(rd_cuda_find(NULL, &r->offer.devices[r->offer.device_count++], &error) ==
+        FUZZ_CHECK(rd_cuda_find(NULL, &r->caps.devices[r->caps.device_count++], &error) ==
                    RANDD_OK);
     r->host = (rd_session_host){
-        .offer = &r->offer,
+        .caps = &r->caps,
         .pool = &r->pool,
         .limits = {.connections = 1,
                    .frame_bytes = 1 << 16,
-                   .requests = MOST_REQUESTS,
+                   .requests = MAX_REQUESTS,
                    .host_bytes = POOL_BYTES + (options & OPTION_LITTLE_MEMORY ? 10000 : 1 << 20),
                    .gpu_bytes = 4 << 20,
                    .tenant_memory_percent = 100},
@@ -211,7 +211,7 @@ static void play_session(rig *r, rd_tenant *tenant, const uint8_t *script)
     if (!r->session)
         return;
     const uint8_t *event = script + 2;
-    while (event < r->transcript->said && !r->closed && !rd_session_get_state(r->session).over)
+    while (event < r->transcript->input && !r->closed && !rd_session_get_state(r->session).over)
         play_event(r, *event++);
     if (!r->closed)
         play_fairly(r);
@@ -239,11 +239,11 @@ static int lowest_free_descriptor(void)
 
 void rig_play(const uint8_t *script, size_t bytes, rig_transcript *transcript)
 {
-    size_t preamble = bytes < 2 ? bytes : least(bytes, 2 + (size_t)script[1]);
-    transcript->said = script + preamble;
-    transcript->said_bytes = bytes - preamble;
-    transcript->heard_bytes = transcript->descriptors = 0;
-    transcript->at_rest = false;
+    size_t preamble = bytes < 2 ? bytes : min_size(bytes, 2 + (size_t)script[1]);
+    transcript->input = script + preamble;
+    transcript->input_bytes = bytes - preamble;
+    transcript->output_bytes = transcript->descriptors = 0;
+    transcript->idle = false;
     if (bytes < 2)
         return;
 
@@ -253,7 +253,7 @@ void rig_play(const uint8_t *script, size_t bytes, rig_transcript *transcript)
     set_up_host(&r, script[0]);
     const rd_limits *limits = &r.host.limits;
     size_t pool_bytes = script[0] & OPTION_NO_POOL ? 0 : POOL_BYTES;
-    rd_tenants *tenants = rd_tenants_new(limits, pool_bytes, NULL);
+    rd_tenants *tenants = rd_tenants_new(limits, pool_bytes);
     rd_tenant *tenant;
     rd_error error;
     if (rd_pool_open(&r.pool, pool_bytes, BUFFER_BYTES, &error) == RANDD_OK && tenants &&

@@ -11,17 +11,17 @@
 #include <stdint.h>
 
 enum {
-    RIG_HEARD_BYTES = 1 << 18,
+    RIG_OUTPUT_BYTES = 1 << 18,
     RIG_DESCRIPTORS = 64
 };
 
 typedef struct rig_transcript {
-    const uint8_t *said; /* by the client */
-    size_t said_bytes;
-    uint8_t heard[RIG_HEARD_BYTES];
-    size_t heard_bytes;
-    size_t descriptor_at[RIG_DESCRIPTORS], descriptors; /* offsets in heard */
-    bool at_rest; /* it had read everything, was open, and had nothing more to do */
+    const uint8_t *input; /* what the client sent */
+    size_t input_bytes;
+    uint8_t output[RIG_OUTPUT_BYTES];
+    size_t output_bytes;
+    size_t descriptor_at[RIG_DESCRIPTORS], descriptors; /* offsets in output */
+    bool idle; /* it had read everything, was open, and had nothing more to do */
 } rig_transcript;
 
 /* Also checks that the session gave back every buffer, descriptor and byte of its budgets. */

@@ -1,8 +1,8 @@
 /* Factors a covariance by Cholesky's method with pivoting, which a semi-definite one needs. */
-#ifndef RD_CORE_DISTRIBUTIONS_COMMON_CHOLESKY_H
-#define RD_CORE_DISTRIBUTIONS_COMMON_CHOLESKY_H
+#ifndef RD_SAMPLE_COMMON_CHOLESKY_H
+#define RD_SAMPLE_COMMON_CHOLESKY_H
 
-#include "core/math/basic.h"
+#include <randd/sample/math/basic.h>
 
 #include <string.h>
 
@@ -35,21 +35,21 @@ typedef struct rd_cholesky {
     const char *rule;
 } rd_cholesky;
 
-static inline double *rd_cholesky_row(const rd_cholesky *f, size_t i)
+RD_FUNCTION double *rd_cholesky_row(const rd_cholesky *f, size_t i)
 {
     return f->factor + i * f->pitch;
 }
 
 /* A strict try works on correlations, so that elements of very different scales are treated alike.
  * One is infinite if an element with no variance has a covariance. */
-static inline double rd_cholesky_given(const rd_cholesky *f, size_t i, size_t j)
+RD_FUNCTION double rd_cholesky_given(const rd_cholesky *f, size_t i, size_t j)
 {
     double covariance = f->cov[i * f->dims + j];
     return covariance == 0 ? 0 : covariance / f->elements[i].unit / f->elements[j].unit;
 }
 
 /* The part of an element that the columns so far leave out. */
-static inline double rd_cholesky_residual(const rd_cholesky *f, size_t i, size_t j)
+RD_FUNCTION double rd_cholesky_residual(const rd_cholesky *f, size_t i, size_t j)
 {
     const double *a = rd_cholesky_row(f, i), *b = rd_cholesky_row(f, j);
     double rest = rd_cholesky_given(f, i, j);
@@ -60,21 +60,21 @@ static inline double rd_cholesky_residual(const rd_cholesky *f, size_t i, size_t
     return rest;
 }
 
-static inline bool rd_cholesky_fail(rd_cholesky *f, size_t i, size_t j, const char *rule)
+RD_FUNCTION bool rd_cholesky_fail(rd_cholesky *f, size_t i, size_t j, const char *rule)
 {
     f->culprit = i * f->dims + j;
     f->rule = rule;
     return false;
 }
 
-static inline bool rd_cholesky_tolerates(const rd_cholesky *f, size_t i, size_t j, double error)
+RD_FUNCTION bool rd_cholesky_tolerates(const rd_cholesky *f, size_t i, size_t j, double error)
 {
     double lenient = RD_OWN_TOLERANCE * f->elements[i].stddev * f->elements[j].stddev +
                      RD_SCALE_TOLERANCE * f->largest_variance;
     return rd_abs(error) <= (f->lenient ? lenient : RD_STRICT_TOLERANCE);
 }
 
-static inline bool rd_cholesky_fits(rd_cholesky *f, size_t i, size_t j, double error)
+RD_FUNCTION bool rd_cholesky_fits(rd_cholesky *f, size_t i, size_t j, double error)
 {
     return rd_cholesky_tolerates(f, i, j, error) ||
            rd_cholesky_fail(f, i, j,
@@ -82,13 +82,14 @@ static inline bool rd_cholesky_fits(rd_cholesky *f, size_t i, size_t j, double e
                             "rule this one out");
 }
 
-static inline bool rd_cholesky_begin(rd_cholesky *f)
+RD_FUNCTION bool rd_cholesky_begin(rd_cholesky *f)
 {
     f->rank = 0;
     for (size_t i = 0; i < f->dims; i++) {
         double variance = f->cov[i * f->dims + i], stddev = rd_sqrt(rd_max(variance, 0));
-        f->elements[i] = f->lenient ? (rd_cholesky_element){stddev, 1, variance, 0}
-                                    : (rd_cholesky_element){stddev, stddev, variance > 0, 0};
+        rd_cholesky_element strict = {stddev, stddev, (double)(variance > 0), 0};
+        rd_cholesky_element lenient = {stddev, 1, variance, 0};
+        f->elements[i] = f->lenient ? lenient : strict;
         memset(rd_cholesky_row(f, i), 0, f->dims * sizeof(double));
         if (variance < 0 && !(f->lenient && rd_cholesky_tolerates(f, i, i, variance)))
             return rd_cholesky_fail(f, i, i, "a variance must not be negative");
@@ -102,7 +103,7 @@ static inline bool rd_cholesky_begin(rd_cholesky *f)
 
 /* The element with the most left unexplained, of those that have more than a negligible share of
  * their variance left; dims if there is none. */
-static inline size_t rd_cholesky_pivot(const rd_cholesky *f, double negligible)
+RD_FUNCTION size_t rd_cholesky_pivot(const rd_cholesky *f, double negligible)
 {
     size_t pivot = f->dims;
     double most = 0;
@@ -116,7 +117,7 @@ static inline size_t rd_cholesky_pivot(const rd_cholesky *f, double negligible)
     return pivot;
 }
 
-static inline bool rd_cholesky_add_column(rd_cholesky *f, size_t pivot)
+RD_FUNCTION bool rd_cholesky_add_column(rd_cholesky *f, size_t pivot)
 {
     double root = rd_sqrt(f->elements[pivot].unexplained);
     rd_cholesky_row(f, pivot)[f->rank] = root;
@@ -139,7 +140,7 @@ static inline bool rd_cholesky_add_column(rd_cholesky *f, size_t pivot)
     return true;
 }
 
-static inline bool rd_cholesky_try(rd_cholesky *f, bool lenient, double negligible)
+RD_FUNCTION bool rd_cholesky_try(rd_cholesky *f, bool lenient, double negligible)
 {
     f->lenient = lenient;
     if (!rd_cholesky_begin(f))
@@ -156,8 +157,9 @@ static inline bool rd_cholesky_try(rd_cholesky *f, bool lenient, double negligib
 }
 
 /* Fills the factor, and each element's terms. False if cov is no covariance. */
-static inline bool rd_cholesky_factorise(rd_cholesky *f)
+RD_FUNCTION bool rd_cholesky_factorise(rd_cholesky *f)
 {
+    f->largest_variance = 0;
     for (size_t i = 0; i < f->dims; i++)
         f->largest_variance = rd_max(f->largest_variance, f->cov[i * f->dims + i]);
     /* A singular matrix that was stored with few digits has pivots of mere noise, and dividing by

@@ -1,10 +1,10 @@
 /* What the integer distributions share. They compute in 64 bits and keep the low half for a 32-bit
  * dtype, so the dtype cannot change a value. */
-#ifndef RD_CORE_DISTRIBUTIONS_COMMON_COUNT_H
-#define RD_CORE_DISTRIBUTIONS_COMMON_COUNT_H
+#ifndef RD_SAMPLE_COMMON_COUNT_H
+#define RD_SAMPLE_COMMON_COUNT_H
 
-#include "core/math/basic.h"
-#include "core/sampler.h"
+#include <randd/sample/distribution.h>
+#include <randd/sample/math/basic.h>
 
 /* No parameter or mean is larger, so every count is exact in a double. */
 #define RD_LARGEST_COUNT 1e15
@@ -28,51 +28,18 @@ RD_INLINE double rd_uniform_fine(const uint32_t *w)
     return upper + lower;
 }
 
-/* For a whole number from 0 to below 2^52. AVX2 has no conversion to 64-bit integers. */
-RD_INLINE uint64_t rd_to_integer(double whole)
+/* Of a whole number from 0 to below 2^52. AVX2 has no conversion to 64-bit integers. */
+RD_INLINE rd_result rd_count(double whole)
 {
-    return rd_bits(whole + 0x1p52) ^ rd_bits(0x1p52);
+    return rd_integer(rd_bits(whole + 0x1p52) ^ rd_bits(0x1p52));
 }
-
-/* Makes the samplers name_64 and name_32 from uint64_t name(const C *, const uint32_t *). */
-#define RD_DIRECT_WIDTH(name, C, bits)                                                 \
-    RD_INLINE void name##_##bits(const C *c, const uint32_t *w, uint##bits##_t out[1]) \
-    {                                                                                  \
-        out[0] = (uint##bits##_t)name(c, w);                                           \
-    }
-#define RD_DIRECT_WIDTHS(name, C) RD_DIRECT_WIDTH(name, C, 64) RD_DIRECT_WIDTH(name, C, 32)
-
-/* The same from bool name(const C *, const uint32_t *, double *) and the field to give up with. */
-#define RD_REJECTING_WIDTH(name, C, fallback, bits)                                    \
-    RD_INLINE bool name##_##bits(const C *c, const uint32_t *w, uint##bits##_t out[1]) \
-    {                                                                                  \
-        double count;                                                                  \
-        bool accepted = name(c, w, &count);                                            \
-        out[0] = (uint##bits##_t)rd_to_integer(count);                                 \
-        return accepted;                                                               \
-    }                                                                                  \
-    RD_INLINE void name##_##bits##_give_up(const C *c, uint##bits##_t out[1])          \
-    {                                                                                  \
-        out[0] = (uint##bits##_t)rd_to_integer(c->fallback);                           \
-    }
-#define RD_REJECTING_WIDTHS(name, C, fallback) \
-    RD_REJECTING_WIDTH(name, C, fallback, 64) RD_REJECTING_WIDTH(name, C, fallback, 32)
-
-/* Both, for RD_SAMPLERS. */
-#define RD_WIDTHS(KIND, name, C, words) \
-    KIND(name##_64, C, uint64_t, words, 1) KIND(name##_32, C, uint32_t, words, 1)
-
-#ifdef RD_DESCRIBE
-#define RD_USE_WIDTH(plan, name) \
-    (rd_dtype_bytes((plan)->dtype) == 8 ? RD_USE(plan, name##_64) : RD_USE(plan, name##_32))
 
 #define RD_RARE_RULE(what) "with mrg32k3a, " what " must be 0 or at least 2^-32"
 
 /* Whether an event can happen, yet is too rare for the engine to resolve. */
-static inline bool rd_too_rare(const rd_plan *plan, double probability)
+RD_FUNCTION bool rd_too_rare(rd_inputs in, double probability)
 {
-    return plan->engine->id == RD_MRG32K3A && probability > 0 && probability < 0x1p-32;
+    return in.coarse && probability > 0 && probability < 0x1p-32;
 }
-#endif
 
 #endif

@@ -3,13 +3,13 @@
  * The hat is flat at the height of the mode, and on each side falls geometrically along the line
  * through two neighbouring log-probabilities. Concavity puts every count under both, so the method
  * is exact with no tuned constant. Over 75% of attempts pass. */
-#ifndef RD_CORE_DISTRIBUTIONS_COMMON_HAT_H
-#define RD_CORE_DISTRIBUTIONS_COMMON_HAT_H
+#ifndef RD_SAMPLE_COMMON_HAT_H
+#define RD_SAMPLE_COMMON_HAT_H
 
-#include "core/distributions/common/count.h"
-#include "core/math/exp.h"
-#include "core/math/log.h"
-#include "core/math/uniform.h"
+#include <randd/sample/common/count.h>
+#include <randd/sample/math/exp.h>
+#include <randd/sample/math/log.h>
+#include <randd/sample/math/uniform.h>
 
 typedef struct {
     double start;  /* the count next to the flat part */
@@ -51,29 +51,47 @@ RD_INLINE rd_proposal rd_hat_propose(const rd_hat *hat, const uint32_t *w)
     return proposal;
 }
 
-#ifdef RD_DESCRIBE
-/* A law with P(k) / P(k - 1) = 1 + (drift - damping k) / k. */
+/* The counts at which a hat touches its law. */
+enum {
+    RD_CONTACT_MODE,
+    RD_CONTACT_RIGHT,
+    RD_CONTACT_LEFT,
+    RD_CONTACTS
+};
+
 typedef struct {
-    double drift, damping, variance;
-    double (*log_weight)(const void *constants, double k); /* log P(k), but for a constant */
-    const void *constants;
-} rd_concave_law;
+    double drift, damping;
+    double contacts[RD_CONTACTS];
+    double heights[RD_CONTACTS]; /* the caller's log P(contact), up to a constant */
+} rd_hat_fit;
+
+/* For a law with P(k) / P(k - 1) = 1 + (drift - damping k) / k, whose support goes on for 3 counts
+ * past sqrt(2 variance) above its mode. */
+RD_FUNCTION rd_hat_fit rd_hat_fit_of(double drift, double damping, double variance)
+{
+    double mode = floor(drift / damping);
+    /* The distance that gives a normal law its smallest hat. */
+    double distance = floor(rd_sqrt(2 * variance)) + 1;
+    rd_hat_fit fit = {
+        drift, damping, {mode, mode + distance, mode - rd_min(distance, floor(mode / 2))}, {0}};
+    return fit;
+}
 
 /* log(P(k) / P(k - 1)) */
-static inline double rd_law_slope(const rd_concave_law *law, double k)
+RD_FUNCTION double rd_law_slope(const rd_hat_fit *fit, double k)
 {
-    return rd_log1p(rd_fma(-law->damping, k, law->drift) / k);
+    return rd_log1p(rd_fma(-fit->damping, k, fit->drift) / k);
 }
 
 /* The line through a contact point, from the first count where it is not above the peak. Its share
  * is still an area. */
-static inline rd_hat_tail rd_hat_tail_of(const rd_concave_law *law, double peak, double contact,
-                                         double direction)
+RD_FUNCTION rd_hat_tail rd_hat_tail_of(const rd_hat_fit *fit, int side)
 {
+    double contact = fit->contacts[side], direction = side == RD_CONTACT_RIGHT ? 1 : -1;
+    double height = fit->heights[side], peak = fit->heights[RD_CONTACT_MODE];
     rd_hat_tail tail;
-    tail.fall = direction > 0 ? -rd_law_slope(law, contact + 1) : rd_law_slope(law, contact);
+    tail.fall = direction > 0 ? -rd_law_slope(fit, contact + 1) : rd_law_slope(fit, contact);
     tail.inverse_fall = 1 / tail.fall;
-    double height = law->log_weight(law->constants, contact);
     double inward = floor((peak - height) * tail.inverse_fall);
     tail.start = contact - direction * inward;
     tail.height = rd_fma(inward, tail.fall, height);
@@ -82,32 +100,26 @@ static inline rd_hat_tail rd_hat_tail_of(const rd_concave_law *law, double peak,
     return tail;
 }
 
-static inline void rd_hat_tail_normalise(rd_hat_tail *tail, double area)
+RD_FUNCTION void rd_hat_tail_normalise(rd_hat_tail *tail, double area)
 {
     tail->inverse_share = tail->share > 0 ? area / tail->share : 0;
     tail->share /= area;
 }
 
-/* The law's support must go on for 3 counts past sqrt(2 variance) above its mode. */
-static inline rd_hat rd_hat_of(const rd_concave_law *law)
+RD_FUNCTION rd_hat rd_hat_of(const rd_hat_fit *fit)
 {
-    const rd_hat_tail none = {.start = -1};
-    rd_hat hat = {.left = none, .mode = floor(law->drift / law->damping)};
-    hat.peak = law->log_weight(law->constants, hat.mode);
-    /* The distance that gives a normal law its smallest hat. */
-    double distance = floor(rd_sqrt(2 * law->variance)) + 1;
-    hat.right = rd_hat_tail_of(law, hat.peak, hat.mode + distance, 1);
-    if (hat.mode >= 2) {
-        double contact = hat.mode - rd_min(distance, floor(hat.mode / 2));
-        hat.left = rd_hat_tail_of(law, hat.peak, contact, -1);
-        if (hat.left.share >= hat.left.start + 1)
-            hat.left = none;
-    }
+    const rd_hat_tail none = {-1, 0, 0, 0, 0, 0};
+    rd_hat hat;
+    hat.mode = fit->contacts[RD_CONTACT_MODE];
+    hat.peak = fit->heights[RD_CONTACT_MODE];
+    hat.right = rd_hat_tail_of(fit, RD_CONTACT_RIGHT);
+    hat.left = hat.mode >= 2 ? rd_hat_tail_of(fit, RD_CONTACT_LEFT) : none;
+    if (hat.left.share >= hat.left.start + 1)
+        hat.left = none;
     hat.area = (hat.right.start - hat.left.start - 1) + hat.left.share + hat.right.share;
     rd_hat_tail_normalise(&hat.left, hat.area);
     rd_hat_tail_normalise(&hat.right, hat.area);
     return hat;
 }
-#endif
 
 #endif

@@ -1,12 +1,12 @@
 /* What the scalar real distributions share. Most compute in f64 and round for f32, so that both
  * dtypes have the same values and the same tails. */
-#ifndef RD_CORE_DISTRIBUTIONS_COMMON_REAL_H
-#define RD_CORE_DISTRIBUTIONS_COMMON_REAL_H
+#ifndef RD_SAMPLE_COMMON_REAL_H
+#define RD_SAMPLE_COMMON_REAL_H
 
-#include "core/math/exp.h"
-#include "core/math/log.h"
-#include "core/math/uniform.h"
-#include "core/sampler.h"
+#include <randd/sample/distribution.h>
+#include <randd/sample/math/exp.h>
+#include <randd/sample/math/log.h>
+#include <randd/sample/math/uniform.h>
 
 #include <float.h>
 
@@ -48,58 +48,17 @@ RD_INLINE double rd_exponential_quantile(double u)
     return -rd_log(1 - u);
 }
 
+RD_INLINE double rd_standard_exponential(const uint32_t *w)
+{
+    return rd_exponential_quantile(rd_uniform_open(w[0], w[1]));
+}
+
 /* Two independent standard exponentials from four words. */
 RD_INLINE void rd_exponential_pair(const uint32_t *w, double *out)
 {
     out[0] = -rd_log(rd_uniform_open(w[0], w[1]));
     out[1] = -rd_log(rd_uniform_open(w[2], w[3]));
 }
-
-RD_INLINE void rd_round_all(const double *wide, int count, float *out)
-{
-    RD_UNROLL
-    for (int i = 0; i < count; i++)
-        out[i] = (float)wide[i];
-}
-
-/* Each defines the sampler name_f32 by rounding the values of name_f64. */
-#define RD_ROUND_DIRECT(name, C, elements)                               \
-    RD_INLINE void name##_f32(const C *c, const uint32_t *w, float *out) \
-    {                                                                    \
-        double wide[elements];                                           \
-        name##_f64(c, w, wide);                                          \
-        rd_round_all(wide, elements, out);                               \
-    }
-#define RD_ROUND_REJECTING(name, C, elements)                            \
-    RD_INLINE bool name##_f32(const C *c, const uint32_t *w, float *out) \
-    {                                                                    \
-        double wide[elements];                                           \
-        bool accepted = name##_f64(c, w, wide);                          \
-        rd_round_all(wide, elements, out);                               \
-        return accepted;                                                 \
-    }                                                                    \
-    RD_INLINE void name##_f32_give_up(const C *c, float *out)            \
-    {                                                                    \
-        double wide[elements];                                           \
-        name##_f64_give_up(c, wide);                                     \
-        rd_round_all(wide, elements, out);                               \
-    }
-
-/* Defines name_f64 and name_f32, which give name_quantile of two words' open uniform. */
-#define RD_INVERT(name, C)                                                \
-    RD_INLINE void name##_f64(const C *c, const uint32_t *w, double *out) \
-    {                                                                     \
-        out[0] = name##_quantile(c, rd_uniform_open(w[0], w[1]));         \
-    }                                                                     \
-    RD_ROUND_DIRECT(name, C, 1)
-
-/* Lists name_f64 and name_f32 in RD_SAMPLERS. */
-#define RD_BOTH_DTYPES(KIND, name, C, words, elements) \
-    KIND(name##_f64, C, double, words, elements) KIND(name##_f32, C, float, words, elements)
-
-#ifdef RD_DESCRIBE
-#define RD_USE_REAL(plan, name) \
-    ((plan)->dtype == RD_F32 ? RD_USE(plan, name##_f32) : RD_USE(plan, name##_f64))
 
 /* A location plus 72 scales stays finite in either dtype. */
 #define RD_MAX_LOCATION 1e307
@@ -119,26 +78,27 @@ RD_INLINE void rd_round_all(const double *wide, int count, float *out)
 #define RD_SPACING(where) " The dtype's spacing takes over from the law where " where "."
 #define RD_SPREAD_SPACING RD_SPACING("the spread is below 1e-13 of the values (f32: 1e-6)")
 
-static inline rd_placement rd_placement_of(const rd_plan *plan)
+RD_FUNCTION rd_placement rd_placement_of(double location, double scale)
 {
-    return (rd_placement){plan->arguments[0].real, plan->arguments[1].real};
+    rd_placement placement = {location, scale};
+    return placement;
 }
 
-static inline double rd_nearest(rd_dtype dtype, double x)
+RD_FUNCTION double rd_nearest(rd_dtype dtype, double x)
 {
     /* gcc 12 drops this rounding when it vectorises two of them. */
     volatile float narrow = (float)x;
     return dtype == RD_F32 ? narrow : x;
 }
 
-static inline double rd_next_toward(rd_dtype dtype, double x, float direction)
+RD_FUNCTION double rd_next_toward(rd_dtype dtype, double x, float direction)
 {
-    return dtype == RD_F32 ? nextafterf((float)x, direction) : nextafter(x, direction);
+    return dtype == RD_F32 ? nextafterf((float)x, direction) : nextafter(x, (double)direction);
 }
 
 /* Empty, with lowest above highest, if the dtype has no number from low to high. A single point
  * is rounded instead. */
-static inline rd_interval rd_interval_of(rd_dtype dtype, double low, double high)
+RD_FUNCTION rd_interval rd_interval_of(rd_dtype dtype, double low, double high)
 {
     rd_interval interval = {rd_nearest(dtype, low), rd_nearest(dtype, high)};
     if (low != high && interval.lowest < low)
@@ -149,10 +109,9 @@ static inline rd_interval rd_interval_of(rd_dtype dtype, double low, double high
 }
 
 /* The rule that high breaks when that interval is empty. */
-static inline const char *rd_interval_rule(double low, double high)
+RD_FUNCTION const char *rd_interval_rule(double low, double high)
 {
     return low > high ? "it must not be below low" : "the dtype has no number from low to high";
 }
-#endif
 
 #endif

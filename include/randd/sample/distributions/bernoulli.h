@@ -1,36 +1,31 @@
 /* One trial, decided by 64 bits. */
-#include "core/distributions/common/count.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_BERNOULLI_H
+#define RD_SAMPLE_DISTRIBUTIONS_BERNOULLI_H
+
+#include <randd/sample/common/count.h>
 
 typedef struct {
     uint64_t threshold; /* the probability of the rarer outcome, times 2^64 */
     uint64_t usual;     /* the other outcome */
-} bernoulli_constants;
+} rd_bernoulli_constants;
 
-RD_INLINE uint64_t bernoulli(const bernoulli_constants *c, const uint32_t *w)
+RD_FUNCTION rd_choice rd_bernoulli_setup(rd_bernoulli_constants *c, rd_inputs in)
 {
-    return (uint64_t)(rd_join_64(w) < c->threshold) ^ c->usual;
-}
-
-RD_DIRECT_WIDTHS(bernoulli, bernoulli_constants)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR) RD_WIDTHS(DIRECT, bernoulli, bernoulli_constants, 2)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
-{
-    double p = plan->arguments[0].real;
+    double p = in.arguments[0].real;
     double rarer = rd_min(p, 1 - p);
-    if (rd_too_rare(plan, rarer))
-        return rd_refuse_parameter(plan, 0, RD_RARE_RULE("each of p and 1 - p"), error);
-    bernoulli_constants *c = RD_USE_WIDTH(plan, bernoulli);
+    if (rd_too_rare(in, rarer))
+        return rd_refuse("p", RD_RARE_RULE("each of p and 1 - p"));
     c->threshold = (uint64_t)round(rarer * 0x1p64);
     c->usual = p > 0.5;
-    return RANDD_OK;
+    return rd_choose(0);
 }
 
-const rd_distribution rd_distribution_bernoulli = {
+RD_INLINE rd_result rd_bernoulli_attempt(const rd_bernoulli_constants *c, rd_attempt a)
+{
+    return rd_integer((uint64_t)(rd_join_64(a.w) < c->threshold) ^ c->usual);
+}
+
+RD_CONSTEXPR const rd_distribution rd_bernoulli_distribution = {
     .name = "bernoulli",
     .summary = "1 with probability p, else 0.",
     .reach = "p is rounded to a multiple of 2^-64, which moves 1e-15 by less than 0.003%. With "
@@ -40,6 +35,7 @@ const rd_distribution rd_distribution_bernoulli = {
                     .required = true,
                     .bounds = {0, 1},
                     .condition = "with mrg32k3a, p and 1 - p each 0 or at least 2^-32"}},
-    .prepare = prepare,
+    .variants = {{.words = 2, .elements = 1}},
 };
+
 #endif

@@ -1,66 +1,55 @@
 /* x / (x + y) for gamma variates x and y. */
-#include "core/distributions/common/real.h"
-#include "core/math/gamma.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_BETA_H
+#define RD_SAMPLE_DISTRIBUTIONS_BETA_H
+
+#include <randd/sample/common/real.h>
+#include <randd/sample/math/gamma.h>
+
+enum {
+    RD_BETA_PLAIN,
+    RD_BETA_BOOSTED
+};
 
 typedef struct {
     rd_gamma_shape a, b;
-} beta_constants;
+} rd_beta_constants;
+
+RD_FUNCTION rd_choice rd_beta_setup(rd_beta_constants *c, rd_inputs in)
+{
+    double a = in.arguments[0].real, b = in.arguments[1].real;
+    c->a = rd_gamma_shape_of(a);
+    c->b = rd_gamma_shape_of(b);
+    return rd_choose(a < 1 || b < 1 ? RD_BETA_BOOSTED : RD_BETA_PLAIN);
+}
 
 /* From the smaller share, so that values near 1 are rounded once. */
-RD_INLINE double beta_share(double x, double y)
+RD_INLINE double rd_beta_share(double x, double y)
 {
     double smaller = rd_min(x, y) / (x + y);
     return rd_select(x < y, smaller, 1 - smaller);
 }
 
-RD_INLINE bool beta_f64(const beta_constants *c, const uint32_t *w, double *out)
+RD_INLINE rd_result rd_beta_attempt(const rd_beta_constants *c, rd_attempt a)
 {
-    double gammas[2];
-    bool accepted = rd_gamma_attempt_two(&c->a, &c->b, w, gammas);
-    out[0] = beta_share(gammas[0], gammas[1]);
-    return accepted;
+    double x[2];
+    bool accepted = rd_gamma_attempt_two(&c->a, &c->b, a.w, x);
+    if (a.variant == RD_BETA_BOOSTED) {
+        /* Only the boosts' ratio matters. Applied to the side it shrinks, it cannot give 0 / 0. */
+        double log_ratio = rd_gamma_log_boost(&c->a, a.w + 4) - rd_gamma_log_boost(&c->b, a.w + 6);
+        double shrink = rd_exp(-rd_abs(log_ratio));
+        x[0] *= rd_select(log_ratio < 0, shrink, 1);
+        x[1] *= rd_select(log_ratio < 0, 1, shrink);
+    }
+    return rd_accept_if(accepted, rd_real(rd_beta_share(x[0], x[1])));
 }
 
-RD_INLINE void beta_f64_give_up(const beta_constants *c, double *out)
+RD_INLINE rd_result rd_beta_fallback(const rd_beta_constants *c, uint32_t variant)
 {
-    out[0] = beta_share(c->a.d, c->b.d);
+    (void)variant;
+    return rd_real(rd_beta_share(c->a.d, c->b.d));
 }
 
-/* Only the ratio of the boosts matters. Applied to the side it shrinks, it cannot give 0 / 0. */
-RD_INLINE bool boosted_beta_f64(const beta_constants *c, const uint32_t *w, double *out)
-{
-    double gammas[2];
-    bool accepted = rd_gamma_attempt_two(&c->a, &c->b, w, gammas);
-    double log_ratio = rd_gamma_log_boost(&c->a, w + 4) - rd_gamma_log_boost(&c->b, w + 6);
-    double shrink = rd_exp(-rd_abs(log_ratio));
-    out[0] = beta_share(gammas[0] * rd_select(log_ratio < 0, shrink, 1),
-                        gammas[1] * rd_select(log_ratio < 0, 1, shrink));
-    return accepted;
-}
-
-#define boosted_beta_f64_give_up beta_f64_give_up
-
-RD_ROUND_REJECTING(beta, beta_constants, 1)
-RD_ROUND_REJECTING(boosted_beta, beta_constants, 1)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR)            \
-    RD_BOTH_DTYPES(REJECTING, beta, beta_constants, 4, 1) \
-    RD_BOTH_DTYPES(REJECTING, boosted_beta, beta_constants, 8, 1)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
-{
-    (void)error;
-    double a = plan->arguments[0].real;
-    double b = plan->arguments[1].real;
-    *(a < 1 || b < 1 ? RD_USE_REAL(plan, boosted_beta) : RD_USE_REAL(plan, beta)) =
-        (beta_constants){rd_gamma_shape_of(a), rd_gamma_shape_of(b)};
-    return RANDD_OK;
-}
-
-const rd_distribution rd_distribution_beta = {
+RD_CONSTEXPR const rd_distribution rd_beta_distribution = {
     .name = "beta",
     .summary = "Beta with mean a / (a + b).",
     .reach = RD_TAIL_REACH " With small shapes, values round to 0 and 1." RD_SPACING(
@@ -68,6 +57,8 @@ const rd_distribution rd_distribution_beta = {
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "a", .required = true, .bounds = {1e-300, 1e300}},
                    {.name = "b", .required = true, .bounds = {1e-300, 1e300}}},
-    .prepare = prepare,
+    .variants = {[RD_BETA_PLAIN] = {.kind = RD_REJECTING, .words = 4, .elements = 1},
+                 [RD_BETA_BOOSTED] = {.kind = RD_REJECTING, .words = 8, .elements = 1}},
 };
+
 #endif

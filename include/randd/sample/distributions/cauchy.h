@@ -1,35 +1,33 @@
 /* The Cauchy distribution, by inversion. */
-#include "core/distributions/common/real.h"
-#include "core/math/trig.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_CAUCHY_H
+#define RD_SAMPLE_DISTRIBUTIONS_CAUCHY_H
 
-RD_INLINE double cauchy_quantile(const rd_placement *c, double u)
+#include <randd/sample/common/real.h>
+#include <randd/sample/math/trig.h>
+
+typedef rd_placement rd_cauchy_constants;
+
+RD_FUNCTION rd_choice rd_cauchy_setup(rd_cauchy_constants *c, rd_inputs in)
 {
-    rd_direction direction = rd_sincospi(u - 0.5);
-    return rd_place(c, direction.sine / direction.cosine);
+    *c = rd_placement_of(in.arguments[0].real, in.arguments[1].real);
+    return rd_choose(0);
 }
 
-RD_INVERT(cauchy, rd_placement)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR) RD_BOTH_DTYPES(DIRECT, cauchy, rd_placement, 2, 1)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
+RD_INLINE rd_result rd_cauchy_attempt(const rd_cauchy_constants *c, rd_attempt a)
 {
-    (void)error;
-    *RD_USE_REAL(plan, cauchy) = rd_placement_of(plan);
-    return RANDD_OK;
+    rd_direction direction = rd_sincospi(rd_uniform_open(a.w[0], a.w[1]) - 0.5);
+    return rd_real(rd_place(c, direction.sine / direction.cosine));
 }
 
-const rd_distribution rd_distribution_cauchy = {
+RD_CONSTEXPR const rd_distribution rd_cauchy_distribution = {
     .name = "cauchy",
     .summary = "Cauchy with median loc and quartiles at one scale from it.",
     .reach = RD_TAIL_REACH " Values end 2.8e15 scales from loc." RD_SPREAD_SPACING,
     .dtypes = {RD_F64, RD_F32},
     .parameters =
         {{.name = "loc", RD_LOCATION_BOUNDS},
-         {.name = "scale", .preset = 1, .bounds = {0, 1e291}, .narrow_bounds = {0, 1e22}}},
-    .prepare = prepare,
+         {.name = "scale", .default_value = 1, .bounds = {0, 1e291}, .narrow_bounds = {0, 1e22}}},
+    .variants = {{.words = 2, .elements = 1}},
 };
+
 #endif

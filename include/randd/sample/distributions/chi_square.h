@@ -1,15 +1,27 @@
 /* Gamma with shape df / 2 and scale 2. */
-#include "core/distributions/common/scaled_gamma.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_CHI_SQUARE_H
+#define RD_SAMPLE_DISTRIBUTIONS_CHI_SQUARE_H
 
-#ifdef RD_DESCRIBE
-static randd_status prepare(rd_plan *plan, rd_error *error)
+#include <randd/sample/distributions/gamma.h>
+
+typedef rd_gamma_constants rd_chi_square_constants;
+
+RD_FUNCTION rd_choice rd_chi_square_setup(rd_chi_square_constants *c, rd_inputs in)
 {
-    (void)error;
-    use_gamma(plan, plan->arguments[0].real / 2, 2);
-    return RANDD_OK;
+    return rd_gamma_setup_unchecked(c, in.arguments[0].real / 2, 2);
 }
 
-const rd_distribution rd_distribution_chi_square = {
+RD_INLINE rd_result rd_chi_square_attempt(const rd_chi_square_constants *c, rd_attempt a)
+{
+    return rd_gamma_attempt(c, a);
+}
+
+RD_INLINE rd_result rd_chi_square_fallback(const rd_chi_square_constants *c, uint32_t variant)
+{
+    return rd_gamma_fallback(c, variant);
+}
+
+RD_CONSTEXPR const rd_distribution rd_chi_square_distribution = {
     .name = "chi-square",
     .summary = "Chi-square with df degrees of freedom, which need not be whole.",
     .reach = RD_TAIL_REACH " A value too small for the dtype rounds to 0: over 1% of them below df "
@@ -19,6 +31,7 @@ const rd_distribution rd_distribution_chi_square = {
                     .required = true,
                     .bounds = {DBL_TRUE_MIN, 1e300},
                     .narrow_bounds = {DBL_TRUE_MIN, RD_MAX_SCALEF}}},
-    .prepare = prepare,
+    .variants = RD_GAMMA_VARIANTS,
 };
+
 #endif

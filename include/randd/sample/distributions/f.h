@@ -1,63 +1,52 @@
 /* The ratio of two gamma variates, each over its shape. */
-#include "core/distributions/common/real.h"
-#include "core/math/gamma.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_F_H
+#define RD_SAMPLE_DISTRIBUTIONS_F_H
+
+#include <randd/sample/common/real.h>
+#include <randd/sample/math/gamma.h>
+
+enum {
+    RD_F_PLAIN,
+    RD_F_BOOSTED
+};
 
 typedef struct {
     rd_gamma_shape above, below;
     double per_above, per_below; /* 1 / shape */
     double largest;
-} f_constants;
+} rd_f_constants;
 
-RD_INLINE bool f_f64(const f_constants *c, const uint32_t *w, double *out)
+RD_FUNCTION rd_choice rd_f_setup(rd_f_constants *c, rd_inputs in)
 {
-    double gammas[2];
-    bool accepted = rd_gamma_attempt_two(&c->above, &c->below, w, gammas);
-    out[0] = gammas[0] * c->per_above / (gammas[1] * c->per_below);
-    return accepted;
+    double above = in.arguments[0].real / 2, below = in.arguments[1].real / 2;
+    c->above = rd_gamma_shape_of(above);
+    c->below = rd_gamma_shape_of(below);
+    c->per_above = 1 / above;
+    c->per_below = 1 / below;
+    c->largest = in.dtype == RD_F32 ? FLT_MAX : DBL_MAX;
+    return rd_choose(above < 1 || below < 1 ? RD_F_BOOSTED : RD_F_PLAIN);
 }
 
-RD_INLINE void f_f64_give_up(const f_constants *c, double *out)
+RD_INLINE rd_result rd_f_attempt(const rd_f_constants *c, rd_attempt a)
 {
-    (void)c;
-    out[0] = 1;
+    double x[2];
+    bool accepted = rd_gamma_attempt_two(&c->above, &c->below, a.w, x);
+    double ratio = x[0] * c->per_above / (x[1] * c->per_below);
+    if (a.variant == RD_F_BOOSTED) {
+        double log_boost =
+            rd_gamma_log_boost(&c->above, a.w + 4) - rd_gamma_log_boost(&c->below, a.w + 6);
+        ratio = rd_min(ratio * rd_exp(log_boost), c->largest);
+    }
+    return rd_accept_if(accepted, rd_real(ratio));
 }
 
-RD_INLINE bool boosted_f_f64(const f_constants *c, const uint32_t *w, double *out)
+RD_INLINE rd_result rd_f_fallback(const rd_f_constants *c, uint32_t variant)
 {
-    bool accepted = f_f64(c, w, out);
-    double log_ratio = rd_gamma_log_boost(&c->above, w + 4) - rd_gamma_log_boost(&c->below, w + 6);
-    out[0] = rd_min(out[0] * rd_exp(log_ratio), c->largest);
-    return accepted;
+    (void)c, (void)variant;
+    return rd_real(1);
 }
 
-#define boosted_f_f64_give_up f_f64_give_up
-
-RD_ROUND_REJECTING(f, f_constants, 1)
-RD_ROUND_REJECTING(boosted_f, f_constants, 1)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR)      \
-    RD_BOTH_DTYPES(REJECTING, f, f_constants, 4, 1) \
-    RD_BOTH_DTYPES(REJECTING, boosted_f, f_constants, 8, 1)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
-{
-    (void)error;
-    double above = plan->arguments[0].real / 2;
-    double below = plan->arguments[1].real / 2;
-    *(above < 1 || below < 1 ? RD_USE_REAL(plan, boosted_f) : RD_USE_REAL(plan, f)) = (f_constants){
-        .above = rd_gamma_shape_of(above),
-        .below = rd_gamma_shape_of(below),
-        .per_above = 1 / above,
-        .per_below = 1 / below,
-        .largest = plan->dtype == RD_F32 ? FLT_MAX : DBL_MAX,
-    };
-    return RANDD_OK;
-}
-
-const rd_distribution rd_distribution_f = {
+RD_CONSTEXPR const rd_distribution rd_f_distribution = {
     .name = "f",
     .summary = "Fisher's F with dfnum and dfden degrees of freedom.",
     .reach = RD_TAIL_REACH " A value too small for the dtype rounds to 0; fewer than 1e-16 are too "
@@ -69,6 +58,8 @@ const rd_distribution rd_distribution_f = {
                     .required = true,
                     .bounds = {0.11, 1e300},
                     .narrow_bounds = {0.85, 1e300}}},
-    .prepare = prepare,
+    .variants = {[RD_F_PLAIN] = {.kind = RD_REJECTING, .words = 4, .elements = 1},
+                 [RD_F_BOOSTED] = {.kind = RD_REJECTING, .words = 8, .elements = 1}},
 };
+
 #endif

@@ -1,33 +1,29 @@
 /* Geometric counts: an exponential variate, rounded down. */
-#include "core/distributions/common/count.h"
-#include "core/math/log.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_GEOMETRIC_H
+#define RD_SAMPLE_DISTRIBUTIONS_GEOMETRIC_H
+
+#include <randd/sample/common/count.h>
+#include <randd/sample/math/log.h>
 
 typedef struct {
     double scale; /* 1 / log(1 - p) */
-} geometric_constants;
+} rd_geometric_constants;
 
-RD_INLINE uint64_t geometric(const geometric_constants *c, const uint32_t *w)
+RD_FUNCTION rd_choice rd_geometric_setup(rd_geometric_constants *c, rd_inputs in)
 {
-    return rd_to_integer(floor(rd_log(rd_uniform_fine(w)) * c->scale) + 1);
+    double p = in.arguments[0].real;
+    if (rd_too_rare(in, rd_min(p, 1 - p)))
+        return rd_refuse("p", RD_RARE_RULE("each of p and 1 - p"));
+    c->scale = p < 1 ? 1 / rd_log1p(-p) : 0;
+    return rd_choose(0);
 }
 
-RD_DIRECT_WIDTHS(geometric, geometric_constants)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR) RD_WIDTHS(DIRECT, geometric, geometric_constants, 2)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
+RD_INLINE rd_result rd_geometric_attempt(const rd_geometric_constants *c, rd_attempt a)
 {
-    double p = plan->arguments[0].real;
-    if (rd_too_rare(plan, rd_min(p, 1 - p)))
-        return rd_refuse_parameter(plan, 0, RD_RARE_RULE("each of p and 1 - p"), error);
-    RD_USE_WIDTH(plan, geometric)->scale = p < 1 ? 1 / rd_log1p(-p) : 0;
-    return RANDD_OK;
+    return rd_count(floor(rd_log(rd_uniform_fine(a.w)) * c->scale) + 1);
 }
 
-const rd_distribution rd_distribution_geometric = {
+RD_CONSTEXPR const rd_distribution rd_geometric_distribution = {
     .name = "geometric",
     .summary = "The number of trials up to the first success, where each succeeds with probability "
                "p. It starts at 1.",
@@ -38,6 +34,7 @@ const rd_distribution rd_distribution_geometric = {
                     .bounds = {1e-12, 1},
                     .narrow_bounds = {2.1e-8, 1},
                     .condition = "with mrg32k3a, p and 1 - p each 0 or at least 2^-32"}},
-    .prepare = prepare,
+    .variants = {{.words = 2, .elements = 1}},
 };
+
 #endif

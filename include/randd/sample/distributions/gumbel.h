@@ -1,32 +1,30 @@
 /* The Gumbel distribution, by inversion. */
-#include "core/distributions/common/real.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_GUMBEL_H
+#define RD_SAMPLE_DISTRIBUTIONS_GUMBEL_H
 
-RD_INLINE double gumbel_quantile(const rd_placement *c, double u)
+#include <randd/sample/common/real.h>
+
+typedef rd_placement rd_gumbel_constants;
+
+RD_FUNCTION rd_choice rd_gumbel_setup(rd_gumbel_constants *c, rd_inputs in)
 {
-    return rd_place(c, -rd_log(-rd_log(u)));
+    *c = rd_placement_of(in.arguments[0].real, in.arguments[1].real);
+    return rd_choose(0);
 }
 
-RD_INVERT(gumbel, rd_placement)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR) RD_BOTH_DTYPES(DIRECT, gumbel, rd_placement, 2, 1)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
+RD_INLINE rd_result rd_gumbel_attempt(const rd_gumbel_constants *c, rd_attempt a)
 {
-    (void)error;
-    *RD_USE_REAL(plan, gumbel) = rd_placement_of(plan);
-    return RANDD_OK;
+    return rd_real(rd_place(c, -rd_log(-rd_log(rd_uniform_open(a.w[0], a.w[1])))));
 }
 
-const rd_distribution rd_distribution_gumbel = {
+RD_CONSTEXPR const rd_distribution rd_gumbel_distribution = {
     .name = "gumbel",
     .summary = "Gumbel, the law of maxima, with mode loc.",
     .reach = RD_TAIL_REACH " Values end 3.6 scales below loc and 36.7 above." RD_SPREAD_SPACING,
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "loc", RD_LOCATION_BOUNDS},
-                   {.name = "scale", .preset = 1, RD_SCALE_BOUNDS}},
-    .prepare = prepare,
+                   {.name = "scale", .default_value = 1, RD_SCALE_BOUNDS}},
+    .variants = {{.words = 2, .elements = 1}},
 };
+
 #endif

@@ -1,32 +1,31 @@
 /* The logistic distribution, by inversion. */
-#include "core/distributions/common/real.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_LOGISTIC_H
+#define RD_SAMPLE_DISTRIBUTIONS_LOGISTIC_H
 
-RD_INLINE double logistic_quantile(const rd_placement *c, double u)
+#include <randd/sample/common/real.h>
+
+typedef rd_placement rd_logistic_constants;
+
+RD_FUNCTION rd_choice rd_logistic_setup(rd_logistic_constants *c, rd_inputs in)
 {
-    return rd_place(c, rd_log(u / (1 - u)));
+    *c = rd_placement_of(in.arguments[0].real, in.arguments[1].real);
+    return rd_choose(0);
 }
 
-RD_INVERT(logistic, rd_placement)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR) RD_BOTH_DTYPES(DIRECT, logistic, rd_placement, 2, 1)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
+RD_INLINE rd_result rd_logistic_attempt(const rd_logistic_constants *c, rd_attempt a)
 {
-    (void)error;
-    *RD_USE_REAL(plan, logistic) = rd_placement_of(plan);
-    return RANDD_OK;
+    double u = rd_uniform_open(a.w[0], a.w[1]);
+    return rd_real(rd_place(c, rd_log(u / (1 - u))));
 }
 
-const rd_distribution rd_distribution_logistic = {
+RD_CONSTEXPR const rd_distribution rd_logistic_distribution = {
     .name = "logistic",
     .summary = "Logistic with mean loc.",
     .reach = RD_TAIL_REACH " Values end 36.7 scales from loc." RD_SPREAD_SPACING,
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "loc", RD_LOCATION_BOUNDS},
-                   {.name = "scale", .preset = 1, RD_SCALE_BOUNDS}},
-    .prepare = prepare,
+                   {.name = "scale", .default_value = 1, RD_SCALE_BOUNDS}},
+    .variants = {{.words = 2, .elements = 1}},
 };
+
 #endif

@@ -1,105 +1,93 @@
 /* mean + factor * normals. */
-#include "core/distributions/common/vector.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_MULTIVARIATE_NORMAL_H
+#define RD_SAMPLE_DISTRIBUTIONS_MULTIVARIATE_NORMAL_H
+
+#include <randd/sample/common/cholesky.h>
+#include <randd/sample/common/real.h>
+#include <randd/sample/math/normal.h>
 
 /* The table has a row for each element: these, then dims entries of the factor. */
 enum {
-    ROW_MEAN,
-    ROW_TERMS, /* how many of the entries count */
-    ROW_FACTOR
+    RD_ROW_MEAN,
+    RD_ROW_TERMS, /* how many of the entries count */
+    RD_ROW_FACTOR
 };
+
+#define RD_MAX_COV_DIMS 1024
 
 typedef struct {
     const double *table;
-    uint32_t row_length;
-} correlated_constants;
+    size_t pitch;
+} rd_multivariate_normal_constants;
 
-RD_INLINE const double *row_of(const correlated_constants *c, uint32_t j)
+RD_FUNCTION rd_choice rd_multivariate_normal_setup(rd_multivariate_normal_constants *c,
+                                                   rd_inputs in)
 {
-    return c->table + (size_t)j * c->row_length;
+    size_t dims = in.arguments[0].length;
+    if (in.arguments[1].length != dims * dims)
+        return rd_refuse("cov", "its length must be the square of that of mean");
+    c->pitch = RD_ROW_FACTOR + dims;
+    rd_choice choice = rd_choose(0);
+    choice.dims = (uint32_t)dims;
+    choice.table_bytes = dims * c->pitch * sizeof(double);
+    choice.scratch_bytes = dims * sizeof(rd_cholesky_element);
+    return choice;
 }
 
-RD_INLINE bool correlated_f64(const correlated_constants *c, uint32_t g, const uint32_t *w,
-                              double *raw)
+RD_FUNCTION rd_choice rd_multivariate_normal_tabulate(rd_inputs in, void *table, void *scratch)
 {
-    (void)c, (void)g;
-    return rd_nonzero_normals(w, raw);
+    double *rows = (double *)table;
+    rd_cholesky f;
+    f.dims = in.arguments[0].length;
+    f.cov = in.arguments[1].array;
+    f.factor = rows + RD_ROW_FACTOR;
+    f.pitch = RD_ROW_FACTOR + f.dims;
+    f.elements = (rd_cholesky_element *)scratch;
+    if (!rd_cholesky_factorise(&f))
+        return rd_refuse_element("cov", f.culprit, f.rule);
+    for (size_t i = 0; i < f.dims; i++) {
+        rows[i * f.pitch + RD_ROW_MEAN] = in.arguments[0].array[i];
+        rows[i * f.pitch + RD_ROW_TERMS] = (double)f.elements[i].terms;
+    }
+    return rd_choose(0);
 }
 
-RD_INLINE void correlated_f64_give_up(const correlated_constants *c, uint32_t g, double *raw)
+RD_INLINE rd_result rd_multivariate_normal_attempt(const rd_multivariate_normal_constants *c,
+                                                   rd_attempt a)
 {
-    (void)c, (void)g;
-    raw[0] = raw[1] = 0;
+    (void)c;
+    double z[2];
+    rd_nonzero_normals(a.w, z);
+    return rd_real_pair(z[0], z[1]);
 }
 
-RD_INLINE uint32_t correlated_f64_terms(const correlated_constants *c, uint32_t j)
+RD_INLINE rd_result rd_multivariate_normal_fallback(const rd_multivariate_normal_constants *c,
+                                                    uint32_t variant)
 {
-    return (uint32_t)row_of(c, j)[ROW_TERMS];
+    (void)c, (void)variant;
+    return rd_real_pair(0, 0);
 }
 
-RD_INLINE rd_fold correlated_f64_fold(const correlated_constants *c, uint32_t j, uint32_t i,
-                                      rd_fold so_far, double raw)
+RD_INLINE uint32_t rd_multivariate_normal_terms(const rd_multivariate_normal_constants *c,
+                                                uint32_t j)
 {
-    so_far.sum = rd_fma(row_of(c, j)[ROW_FACTOR + (size_t)i], raw, so_far.sum);
+    return (uint32_t)c->table[j * c->pitch + RD_ROW_TERMS];
+}
+
+RD_INLINE rd_fold rd_multivariate_normal_fold(const rd_multivariate_normal_constants *c,
+                                              rd_term term, rd_fold so_far)
+{
+    so_far.sum = rd_fma(c->table[term.j * c->pitch + RD_ROW_FACTOR + term.i], term.raw, so_far.sum);
     return so_far;
 }
 
-RD_INLINE double correlated_f64_finish(const correlated_constants *c, uint32_t j, rd_fold fold,
-                                       double raw)
+RD_INLINE double rd_multivariate_normal_finish(const rd_multivariate_normal_constants *c,
+                                               rd_term term, rd_fold fold)
 {
-    (void)raw;
-    return row_of(c, j)[ROW_MEAN] + fold.sum;
+    return c->table[term.j * c->pitch + RD_ROW_MEAN] + fold.sum;
 }
 
-RD_ROUND_VECTOR(correlated, correlated_constants)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR) \
-    RD_BOTH_DTYPES(VECTOR, correlated, correlated_constants, 4, 2)
-
-#ifdef RD_DESCRIBE
-#include "core/distributions/common/cholesky.h"
-
-#include <stdlib.h>
-
-RD_DECLARE_SAMPLERS
-
-enum {
-    MEAN,
-    COV,
-    MOST_DIMS = 1024
-};
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
-{
-    size_t dims = plan->arguments[MEAN].length;
-    if (plan->arguments[COV].length != dims * dims)
-        return rd_refuse_parameter(plan, COV, "its length must be the square of that of mean",
-                                   error);
-    plan->dims = (uint32_t)dims;
-    RD_USE_REAL(plan, correlated)->row_length = ROW_FACTOR + plan->dims;
-    plan->table_bytes = dims * (ROW_FACTOR + dims) * sizeof(double);
-    return RANDD_OK;
-}
-
-static randd_status build_table(rd_plan *plan, rd_error *error)
-{
-    double *table = plan->table;
-    rd_cholesky f = {.dims = plan->dims,
-                     .cov = plan->arguments[COV].array,
-                     .factor = table + ROW_FACTOR,
-                     .pitch = ROW_FACTOR + plan->dims,
-                     .elements = calloc(plan->dims, sizeof(rd_cholesky_element))};
-    if (!f.elements)
-        return rd_fail(error, RANDD_ERR_NO_MEMORY, "no memory to factorise cov");
-    bool valid = rd_cholesky_factorise(&f);
-    for (size_t i = 0; i < f.dims; i++) {
-        table[i * f.pitch + ROW_MEAN] = plan->arguments[MEAN].array[i];
-        table[i * f.pitch + ROW_TERMS] = (double)f.elements[i].terms;
-    }
-    free(f.elements);
-    return valid ? RANDD_OK : rd_refuse_element(plan, COV, f.culprit, f.rule, error);
-}
-
-const rd_distribution rd_distribution_multivariate_normal = {
+RD_CONSTEXPR const rd_distribution rd_multivariate_normal_distribution = {
     .name = "multivariate-normal",
     .summary = "Normal vectors with this mean and covariance matrix, given row by row.",
     .reach = "At least 8.5 standard deviations in every direction." RD_SPREAD_SPACING,
@@ -108,19 +96,20 @@ const rd_distribution rd_distribution_multivariate_normal = {
                     .type = RD_ARRAY,
                     .required = true,
                     RD_LOCATION_BOUNDS,
-                    .max_length = MOST_DIMS},
+                    .max_length = RD_MAX_COV_DIMS},
                    {.name = "cov",
                     .type = RD_ARRAY,
                     .required = true,
                     .is_matrix = true,
                     .bounds = {-1e308, 1e308},
                     .narrow_bounds = {-1e70, 1e70},
-                    .max_length = MOST_DIMS * MOST_DIMS,
+                    .max_length = RD_MAX_COV_DIMS * RD_MAX_COV_DIMS,
                     .condition =
                         "a square as wide as mean, symmetric and positive semi-definite "
                         "to within 5e-5 of a correlation plus 5e-9 of the largest variance"}},
     .is_vector = true,
-    .prepare = prepare,
-    .build_table = build_table,
+    .variants = {{.kind = RD_VECTOR, .words = 4, .elements = 2}},
+    .tabulate = rd_multivariate_normal_tabulate,
 };
+
 #endif

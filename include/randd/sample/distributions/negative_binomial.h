@@ -1,20 +1,32 @@
 /* Negative binomial counts: by inversion where they stay small, else by rejection from n = 1, where
  * the law is log-concave, and as a mixture of geometric counts below that. */
-#include "core/distributions/common/hat.h"
-#include "core/distributions/common/inversion.h"
-#include "core/math/saddle.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_NEGATIVE_BINOMIAL_H
+#define RD_SAMPLE_DISTRIBUTIONS_NEGATIVE_BINOMIAL_H
+
+#include <randd/sample/common/hat.h>
+#include <randd/sample/common/inversion.h>
+#include <randd/sample/math/saddle.h>
+
+enum {
+    RD_NEGATIVE_BINOMIAL_HAT = RD_INVERSION_END,
+    RD_NEGATIVE_BINOMIAL_MIXTURE
+};
 
 typedef struct {
+    rd_inversion inversion;
+
     rd_hat hat;
     double p, inverse_p, inverse_q;
     double earlier;                   /* n - 1, the successes before the last */
     double earlier_q, earlier_q_rest; /* that times 1 - p, and what rounding took from it */
-} concave_constants;
+
+    double inverse_n, inverse_rest; /* of n and 1 - n */
+    double odds;                    /* p / (1 - p) */
+} rd_negative_binomial_constants;
 
 /* The binomial probability of k failures among the trials before the last. */
-RD_INLINE double concave_log_weight(const void *constants, double k)
+RD_INLINE double rd_negative_binomial_log_weight(const rd_negative_binomial_constants *c, double k)
 {
-    const concave_constants *c = (const concave_constants *)constants;
     double total = c->earlier + (k + 1);
     double inverse_total = 1 / total;
     double excess = rd_fma(k + 1, c->p, -c->earlier_q) - c->earlier_q_rest;
@@ -23,49 +35,10 @@ RD_INLINE double concave_log_weight(const void *constants, double k)
            (rd_stirling_error(total) - successes);
 }
 
-RD_INLINE bool concave(const concave_constants *c, const uint32_t *w, double *count)
-{
-    rd_proposal proposal = rd_hat_propose(&c->hat, w);
-    *count = proposal.count;
-    return (proposal.count >= 0) & (concave_log_weight(c, proposal.count) > proposal.threshold);
-}
-
-typedef struct {
-    double inverse_n, inverse_rest; /* of n and 1 - n */
-    double odds;                    /* p / (1 - p) */
-    double mode;
-} mixed_constants;
-
-/* A gamma(n) rate is an exponential times a beta(n, 1 - n), so the count is geometric with mean
- * beta / odds. Only Johnk's method for the beta rejects, and at least pi / 4 of attempts pass. */
-RD_INLINE bool mixed(const mixed_constants *c, const uint32_t *w, double *count)
-{
-    double x = rd_exp(rd_max(rd_log(rd_uniform_open(w[0], w[1])) * c->inverse_n, -600));
-    double y = rd_exp(rd_max(rd_log(rd_uniform_open(w[2], w[3])) * c->inverse_rest, -600));
-    *count = floor(-rd_log(rd_uniform_fine(w + 4)) / rd_log1p(c->odds * (x + y) / x));
-    return x + y <= 1;
-}
-
-RD_REJECTING_WIDTHS(concave, concave_constants, hat.mode)
-RD_REJECTING_WIDTHS(mixed, mixed_constants, mode)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR)          \
-    RD_INVERSION_SAMPLERS(DIRECT)                       \
-    RD_WIDTHS(REJECTING, concave, concave_constants, 4) \
-    RD_WIDTHS(REJECTING, mixed, mixed_constants, 8)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-enum {
-    N,
-    P
-};
-
-static void prepare_concave(rd_plan *plan, double n, double p)
+RD_FUNCTION rd_choice rd_negative_binomial_setup_hat(rd_negative_binomial_constants *c, double n,
+                                                     double p)
 {
     double q = 1 - p;
-    concave_constants *c = RD_USE_WIDTH(plan, concave);
     c->p = p;
     c->inverse_p = 1 / p;
     c->inverse_q = 1 / q;
@@ -74,44 +47,64 @@ static void prepare_concave(rd_plan *plan, double n, double p)
     /* Either q or this difference is exact. */
     c->earlier_q_rest = p >= 0.5 ? rd_fma(c->earlier, q, -c->earlier_q)
                                  : rd_fma(c->earlier, -p, c->earlier - c->earlier_q);
-    c->hat = rd_hat_of(&(rd_concave_law){c->earlier_q, p, n * q / (p * p), concave_log_weight, c});
+    rd_hat_fit fit = rd_hat_fit_of(c->earlier_q, p, n * q / (p * p));
+    for (int i = 0; i < RD_CONTACTS; i++)
+        fit.heights[i] = rd_negative_binomial_log_weight(c, fit.contacts[i]);
+    c->hat = rd_hat_of(&fit);
+    return rd_choose(RD_NEGATIVE_BINOMIAL_HAT);
 }
 
-static void prepare_mixed(rd_plan *plan, double n, double p)
+RD_FUNCTION rd_choice rd_negative_binomial_setup(rd_negative_binomial_constants *c, rd_inputs in)
 {
-    mixed_constants *c = RD_USE_WIDTH(plan, mixed);
+    double n = in.arguments[0].real, p = in.arguments[1].real;
+    double q = 1 - p;
+    /* No variant can give more. */
+    double farthest = (n * q + 30 * rd_sqrt(n * q) + 50) / p;
+    if (farthest > RD_LARGEST_COUNT)
+        return rd_refuse("p", "mean + 30 standard deviations + 50 / p must be at most 1e15");
+    if (farthest > INT32_MAX && in.dtype == RD_I32)
+        return rd_refuse("p", "in i32, mean + 30 standard deviations + 50 / p must be below 2^31");
+    if (rd_too_rare(in, n * -rd_log(p)))
+        return rd_refuse("p", RD_RARE_RULE("-n log(p)"));
+    if (p >= 0.75 && n * q < 7 * p)
+        return rd_inversion_setup(&c->inversion, n, 1, q);
+    if (n >= 1)
+        return rd_negative_binomial_setup_hat(c, n, p);
     c->inverse_n = 1 / n;
     c->inverse_rest = 1 / (1 - n);
     c->odds = p / (1 - p);
+    return rd_choose(RD_NEGATIVE_BINOMIAL_MIXTURE);
 }
 
-static randd_status prepare(rd_plan *plan, rd_error *error)
+/* A gamma(n) rate is an exponential times a beta(n, 1 - n), so the count is geometric with mean
+ * beta / odds. Only Johnk's method for the beta rejects, and at least pi / 4 of attempts pass. */
+RD_INLINE rd_result rd_geometric_mixture(const rd_negative_binomial_constants *c, const uint32_t *w)
 {
-    double n = plan->arguments[N].real;
-    double p = plan->arguments[P].real;
-    double q = 1 - p;
-    /* No sampler here can give more. */
-    double farthest = (n * q + 30 * rd_sqrt(n * q) + 50) / p;
-    if (farthest > RD_LARGEST_COUNT)
-        return rd_refuse_parameter(
-            plan, P, "mean + 30 standard deviations + 50 / p must be at most 1e15", error);
-    if (farthest > INT32_MAX && plan->dtype == RD_I32)
-        return rd_refuse_parameter(
-            plan, P, "in i32, mean + 30 standard deviations + 50 / p must be below 2^31", error);
-    if (rd_too_rare(plan, n * -rd_log(p)))
-        return rd_refuse_parameter(plan, P, RD_RARE_RULE("-n log(p)"), error);
-    if (p >= 0.75 && n * q < 7 * p) {
-        rd_inversion inversion = rd_inversion_of(n, 1, q);
-        RD_USE_INVERSION(plan, inversion);
-    } else if (n >= 1) {
-        prepare_concave(plan, n, p);
-    } else {
-        prepare_mixed(plan, n, p);
-    }
-    return RANDD_OK;
+    double x = rd_exp(rd_max(rd_log(rd_uniform_open(w[0], w[1])) * c->inverse_n, -600));
+    double y = rd_exp(rd_max(rd_log(rd_uniform_open(w[2], w[3])) * c->inverse_rest, -600));
+    double count = floor(-rd_log(rd_uniform_fine(w + 4)) / rd_log1p(c->odds * (x + y) / x));
+    return rd_accept_if(x + y <= 1, rd_count(count));
 }
 
-const rd_distribution rd_distribution_negative_binomial = {
+RD_INLINE rd_result rd_negative_binomial_attempt(const rd_negative_binomial_constants *c,
+                                                 rd_attempt a)
+{
+    if (a.variant < RD_INVERSION_END)
+        return rd_invert(&c->inversion, a);
+    if (a.variant == RD_NEGATIVE_BINOMIAL_MIXTURE)
+        return rd_geometric_mixture(c, a.w);
+    rd_proposal proposal = rd_hat_propose(&c->hat, a.w);
+    bool likely = rd_negative_binomial_log_weight(c, proposal.count) > proposal.threshold;
+    return rd_accept_if((proposal.count >= 0) & likely, rd_count(proposal.count));
+}
+
+RD_INLINE rd_result rd_negative_binomial_fallback(const rd_negative_binomial_constants *c,
+                                                  uint32_t variant)
+{
+    return rd_count(variant == RD_NEGATIVE_BINOMIAL_HAT ? c->hat.mode : 0);
+}
+
+RD_CONSTEXPR const rd_distribution rd_negative_binomial_distribution = {
     .name = "negative-binomial",
     .summary = "The number of failures before the n-th success, where each trial succeeds with "
                "probability p. n need not be whole.",
@@ -123,6 +116,12 @@ const rd_distribution rd_distribution_negative_binomial = {
                     .bounds = {1e-12, 1},
                     .condition = "mean + 30 standard deviations + 50 / p at most 1e15, or in i32 "
                                  "below 2^31; with mrg32k3a, -n log(p) 0 or at least 2^-32"}},
-    .prepare = prepare,
+    .variants = {[RD_INVERSION_SHORT] = {.words = 4, .elements = 1},
+                 [RD_INVERSION_LONG] = {.words = 4, .elements = 1},
+                 [RD_NEGATIVE_BINOMIAL_HAT] = {.kind = RD_REJECTING, .words = 4, .elements = 1},
+                 [RD_NEGATIVE_BINOMIAL_MIXTURE] = {.kind = RD_REJECTING,
+                                                   .words = 8,
+                                                   .elements = 1}},
 };
+
 #endif

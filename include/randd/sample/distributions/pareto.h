@@ -1,26 +1,25 @@
 /* The Pareto distribution of the second kind (Lomax), by inversion. */
-#include "core/distributions/common/real.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_PARETO_H
+#define RD_SAMPLE_DISTRIBUTIONS_PARETO_H
 
-RD_INLINE double pareto_quantile(const double *power, double u)
+#include <randd/sample/common/real.h>
+
+typedef struct {
+    double power;
+} rd_pareto_constants;
+
+RD_FUNCTION rd_choice rd_pareto_setup(rd_pareto_constants *c, rd_inputs in)
 {
-    return rd_expm1(rd_exponential_quantile(u) * *power);
+    c->power = 1 / in.arguments[0].real;
+    return rd_choose(0);
 }
 
-RD_INVERT(pareto, double)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR) RD_BOTH_DTYPES(DIRECT, pareto, double, 2, 1)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
+RD_INLINE rd_result rd_pareto_attempt(const rd_pareto_constants *c, rd_attempt a)
 {
-    (void)error;
-    *RD_USE_REAL(plan, pareto) = 1 / plan->arguments[0].real;
-    return RANDD_OK;
+    return rd_real(rd_expm1(rd_standard_exponential(a.w) * c->power));
 }
 
-const rd_distribution rd_distribution_pareto = {
+RD_CONSTEXPR const rd_distribution rd_pareto_distribution = {
     .name = "pareto",
     .summary = "Pareto in NumPy's form, which starts at 0: add 1 for the classical one.",
     .reach = RD_TAIL_REACH " No shape in range can overflow.",
@@ -29,6 +28,7 @@ const rd_distribution rd_distribution_pareto = {
                     .required = true,
                     .bounds = {0.06, 1e280},
                     .narrow_bounds = {0.42, 1e20}}},
-    .prepare = prepare,
+    .variants = {{.words = 2, .elements = 1}},
 };
+
 #endif

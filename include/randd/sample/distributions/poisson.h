@@ -1,53 +1,58 @@
 /* Poisson counts: by inversion for a small mean, else by rejection. */
-#include "core/distributions/common/hat.h"
-#include "core/distributions/common/inversion.h"
-#include "core/math/saddle.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_POISSON_H
+#define RD_SAMPLE_DISTRIBUTIONS_POISSON_H
+
+#include <randd/sample/common/hat.h>
+#include <randd/sample/common/inversion.h>
+#include <randd/sample/math/saddle.h>
+
+enum {
+    RD_POISSON_HAT = RD_INVERSION_END
+};
 
 typedef struct {
+    rd_inversion inversion;
     rd_hat hat;
     double mean, inverse_mean;
-} poisson_constants;
+} rd_poisson_constants;
 
-RD_INLINE double poisson_log_weight(const void *constants, double k)
+RD_INLINE double rd_poisson_log_weight(const rd_poisson_constants *c, double k)
 {
-    const poisson_constants *c = (const poisson_constants *)constants;
     return rd_poisson_term(k + 1, (k + 1) - c->mean, c->inverse_mean);
 }
 
-RD_INLINE bool poisson_large(const poisson_constants *c, const uint32_t *w, double *count)
+RD_FUNCTION rd_choice rd_poisson_setup(rd_poisson_constants *c, rd_inputs in)
 {
-    rd_proposal proposal = rd_hat_propose(&c->hat, w);
-    *count = proposal.count;
-    return (proposal.count >= 0) & (poisson_log_weight(c, proposal.count) > proposal.threshold);
-}
-
-RD_REJECTING_WIDTHS(poisson_large, poisson_constants, hat.mode)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR) \
-    RD_INVERSION_SAMPLERS(DIRECT)              \
-    RD_WIDTHS(REJECTING, poisson_large, poisson_constants, 4)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
-{
-    double mean = plan->arguments[0].real;
-    if (rd_too_rare(plan, mean))
-        return rd_refuse_parameter(plan, 0, RD_RARE_RULE("it"), error);
-    if (mean < RD_INVERSION_MEAN) {
-        rd_inversion inversion = rd_inversion_of(1, 0, mean);
-        RD_USE_INVERSION(plan, inversion);
-        return RANDD_OK;
-    }
-    poisson_constants *c = RD_USE_WIDTH(plan, poisson_large);
+    double mean = in.arguments[0].real;
+    if (rd_too_rare(in, mean))
+        return rd_refuse("lambda", RD_RARE_RULE("it"));
+    if (mean < RD_INVERSION_MEAN)
+        return rd_inversion_setup(&c->inversion, 1, 0, mean);
     c->mean = mean;
     c->inverse_mean = 1 / mean;
-    c->hat = rd_hat_of(&(rd_concave_law){mean, 1, mean, poisson_log_weight, c});
-    return RANDD_OK;
+    rd_hat_fit fit = rd_hat_fit_of(mean, 1, mean);
+    for (int i = 0; i < RD_CONTACTS; i++)
+        fit.heights[i] = rd_poisson_log_weight(c, fit.contacts[i]);
+    c->hat = rd_hat_of(&fit);
+    return rd_choose(RD_POISSON_HAT);
 }
 
-const rd_distribution rd_distribution_poisson = {
+RD_INLINE rd_result rd_poisson_attempt(const rd_poisson_constants *c, rd_attempt a)
+{
+    if (a.variant != RD_POISSON_HAT)
+        return rd_invert(&c->inversion, a);
+    rd_proposal proposal = rd_hat_propose(&c->hat, a.w);
+    bool likely = rd_poisson_log_weight(c, proposal.count) > proposal.threshold;
+    return rd_accept_if((proposal.count >= 0) & likely, rd_count(proposal.count));
+}
+
+RD_INLINE rd_result rd_poisson_fallback(const rd_poisson_constants *c, uint32_t variant)
+{
+    (void)variant;
+    return rd_count(c->hat.mode);
+}
+
+RD_CONSTEXPR const rd_distribution rd_poisson_distribution = {
     .name = "poisson",
     .summary = "The number of events that occur at random with mean lambda.",
     .reach = "Both tails to a probability of 2^-52, and below lambda 15 the upper tail to 2^-64. "
@@ -58,6 +63,9 @@ const rd_distribution rd_distribution_poisson = {
                     .bounds = {0, RD_LARGEST_COUNT},
                     .narrow_bounds = {0, RD_LARGEST_MEAN_I32},
                     .condition = "with mrg32k3a, 0 or at least 2^-32"}},
-    .prepare = prepare,
+    .variants = {[RD_INVERSION_SHORT] = {.words = 4, .elements = 1},
+                 [RD_INVERSION_LONG] = {.words = 4, .elements = 1},
+                 [RD_POISSON_HAT] = {.kind = RD_REJECTING, .words = 4, .elements = 1}},
 };
+
 #endif

@@ -1,31 +1,31 @@
 /* The Rayleigh distribution, by inversion. */
-#include "core/distributions/common/real.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_RAYLEIGH_H
+#define RD_SAMPLE_DISTRIBUTIONS_RAYLEIGH_H
 
-RD_INLINE double rayleigh_quantile(const double *scale, double u)
+#include <randd/sample/common/real.h>
+
+typedef struct {
+    double scale;
+} rd_rayleigh_constants;
+
+RD_FUNCTION rd_choice rd_rayleigh_setup(rd_rayleigh_constants *c, rd_inputs in)
 {
-    return *scale * rd_sqrt(2 * rd_exponential_quantile(u));
+    c->scale = in.arguments[0].real;
+    return rd_choose(0);
 }
 
-RD_INVERT(rayleigh, double)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR) RD_BOTH_DTYPES(DIRECT, rayleigh, double, 2, 1)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
+RD_INLINE rd_result rd_rayleigh_attempt(const rd_rayleigh_constants *c, rd_attempt a)
 {
-    (void)error;
-    *RD_USE_REAL(plan, rayleigh) = plan->arguments[0].real;
-    return RANDD_OK;
+    return rd_real(c->scale * rd_sqrt(2 * rd_standard_exponential(a.w)));
 }
 
-const rd_distribution rd_distribution_rayleigh = {
+RD_CONSTEXPR const rd_distribution rd_rayleigh_distribution = {
     .name = "rayleigh",
     .summary = "Rayleigh with mode scale.",
     .reach = RD_TAIL_REACH " Values run from 1.5e-8 to 8.5 scales.",
     .dtypes = {RD_F64, RD_F32},
-    .parameters = {{.name = "scale", .preset = 1, RD_SCALE_BOUNDS}},
-    .prepare = prepare,
+    .parameters = {{.name = "scale", .default_value = 1, RD_SCALE_BOUNDS}},
+    .variants = {{.words = 2, .elements = 1}},
 };
+
 #endif

@@ -1,43 +1,38 @@
 /* Student's t with no rejection: one coordinate of the two-dimensional t, whose radius has a
  * closed inverse (Bailey, 1994). */
-#include "core/distributions/common/real.h"
-#include "core/math/trig.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_STUDENT_T_H
+#define RD_SAMPLE_DISTRIBUTIONS_STUDENT_T_H
+
+#include <randd/sample/common/real.h>
+#include <randd/sample/math/trig.h>
 
 typedef struct {
     double df, per_df;
-} student_constants;
+} rd_student_t_constants;
+
+RD_FUNCTION rd_choice rd_student_t_setup(rd_student_t_constants *c, rd_inputs in)
+{
+    c->df = in.arguments[0].real;
+    c->per_df = 1 / c->df;
+    return rd_choose(0);
+}
 
 /* The radius squared is df * m * (m + 2), which would overflow long before the radius. */
-RD_INLINE void student_f64(const student_constants *c, const uint32_t *w, double *out)
+RD_INLINE rd_result rd_student_t_attempt(const rd_student_t_constants *c, rd_attempt a)
 {
-    double m = rd_expm1(rd_exponential_quantile(rd_uniform_open(w[0], w[1])) * c->per_df);
+    double m = rd_expm1(rd_standard_exponential(a.w) * c->per_df);
     double radius = rd_sqrt(c->df * m) * rd_sqrt(m + 2);
-    out[0] = radius * rd_sincos_turn(rd_turn_open(w[2], w[3])).sine;
+    return rd_real(radius * rd_sincos_turn(rd_turn_open(a.w[2], a.w[3])).sine);
 }
 
-RD_ROUND_DIRECT(student, student_constants, 1)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR) \
-    RD_BOTH_DTYPES(DIRECT, student, student_constants, 4, 1)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
-{
-    (void)error;
-    double df = plan->arguments[0].real;
-    *RD_USE_REAL(plan, student) = (student_constants){df, 1 / df};
-    return RANDD_OK;
-}
-
-const rd_distribution rd_distribution_student_t = {
+RD_CONSTEXPR const rd_distribution rd_student_t_distribution = {
     .name = "student-t",
     .summary = "Student's t with df degrees of freedom.",
     .reach = RD_TAIL_REACH " No df in range can overflow.",
     .dtypes = {RD_F64, RD_F32},
     .parameters =
         {{.name = "df", .required = true, .bounds = {0.06, 1e280}, .narrow_bounds = {0.42, 1e280}}},
-    .prepare = prepare,
+    .variants = {{.words = 4, .elements = 1}},
 };
+
 #endif

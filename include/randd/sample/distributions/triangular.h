@@ -1,58 +1,42 @@
 /* The triangular distribution, by inversion. */
-#include "core/distributions/common/real.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_TRIANGULAR_H
+#define RD_SAMPLE_DISTRIBUTIONS_TRIANGULAR_H
+
+#include <randd/sample/common/real.h>
 
 typedef struct {
     double low, high, width;
     double below, above; /* the probabilities on either side of the mode */
     rd_interval interval;
-} triangular_constants;
+} rd_triangular_constants;
 
-RD_INLINE double triangular_quantile(const triangular_constants *c, double u)
+RD_FUNCTION rd_choice rd_triangular_setup(rd_triangular_constants *c, rd_inputs in)
 {
+    double low = in.arguments[0].real, mode = in.arguments[1].real, high = in.arguments[2].real;
+    c->interval = rd_interval_of(in.dtype, low, high);
+    if (low > high || c->interval.lowest > c->interval.highest)
+        return rd_refuse("high", rd_interval_rule(low, high));
+    if (mode < low || mode > high)
+        return rd_refuse("mode", "it must lie from low to high");
+    c->low = low;
+    c->high = high;
+    c->width = high - low;
+    c->below = c->width > 0 ? (mode - low) / c->width : 0;
+    c->above = c->width > 0 ? (high - mode) / c->width : 0;
+    return rd_choose(0);
+}
+
+RD_INLINE rd_result rd_triangular_attempt(const rd_triangular_constants *c, rd_attempt a)
+{
+    double u = rd_uniform_open(a.w[0], a.w[1]);
     bool rising = u < c->below;
     double share = rd_sqrt(rd_select(rising, u * c->below, (1 - u) * c->above));
     double value =
         rd_select(rising, rd_fma(share, c->width, c->low), rd_fma(-share, c->width, c->high));
-    return rd_clamp(value, c->interval.lowest, c->interval.highest);
+    return rd_real(rd_clamp(value, c->interval.lowest, c->interval.highest));
 }
 
-RD_INVERT(triangular, triangular_constants)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR) \
-    RD_BOTH_DTYPES(DIRECT, triangular, triangular_constants, 2, 1)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-enum {
-    LOW,
-    MODE,
-    HIGH
-};
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
-{
-    double low = plan->arguments[LOW].real;
-    double mode = plan->arguments[MODE].real;
-    double high = plan->arguments[HIGH].real;
-    rd_interval interval = rd_interval_of(plan->dtype, low, high);
-    if (low > high || interval.lowest > interval.highest)
-        return rd_refuse_parameter(plan, HIGH, rd_interval_rule(low, high), error);
-    if (mode < low || mode > high)
-        return rd_refuse_parameter(plan, MODE, "it must lie from low to high", error);
-    double width = high - low;
-    *RD_USE_REAL(plan, triangular) = (triangular_constants){
-        .low = low,
-        .high = high,
-        .width = width,
-        .below = width > 0 ? (mode - low) / width : 0,
-        .above = width > 0 ? (high - mode) / width : 0,
-        .interval = interval,
-    };
-    return RANDD_OK;
-}
-
-const rd_distribution rd_distribution_triangular = {
+RD_CONSTEXPR const rd_distribution rd_triangular_distribution = {
     .name = "triangular",
     .summary = "Triangular from low to high, with its peak at mode.",
     .reach = RD_TAIL_REACH RD_SPREAD_SPACING,
@@ -64,6 +48,7 @@ const rd_distribution rd_distribution_triangular = {
           .required = true,
           RD_LOCATION_BOUNDS,
           .condition = "equal to low, or above it with a number of the dtype between them"}},
-    .prepare = prepare,
+    .variants = {{.words = 2, .elements = 1}},
 };
+
 #endif

@@ -1,8 +1,16 @@
 /* A normal kept between two bounds, by rejection: from the normal itself where the bounds hold
  * most of it, and otherwise from an exponential that starts at the nearer bound (Robert, 1995).
  * Either passes at least 60% of attempts. */
-#include "core/distributions/common/real.h"
-#include "core/math/normal.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_TRUNCATED_NORMAL_H
+#define RD_SAMPLE_DISTRIBUTIONS_TRUNCATED_NORMAL_H
+
+#include <randd/sample/common/real.h>
+#include <randd/sample/math/normal.h>
+
+enum {
+    RD_TRUNCATED_BODY,
+    RD_TRUNCATED_TAIL
+};
 
 typedef struct {
     rd_interval interval;
@@ -11,62 +19,10 @@ typedef struct {
     double peak;            /* 1 / rate, which is also where the two densities' ratio is greatest */
     double mass;            /* of the exponential between the bounds */
     double shortfall;       /* the square of how far the peak lies beyond the other bound */
-} truncated_constants;
-
-RD_INLINE double truncated_value(const truncated_constants *c, double standard)
-{
-    return rd_clamp(rd_place(&c->placement, standard), c->interval.lowest, c->interval.highest);
-}
-
-/* How far z is inside the bounds. */
-RD_INLINE double truncated_margin(const truncated_constants *c, double z)
-{
-    return rd_min(z - c->low, c->high - z);
-}
-
-RD_INLINE bool truncated_body_f64(const truncated_constants *c, const uint32_t *w, double *out)
-{
-    double pair[2];
-    rd_box_muller(w, pair);
-    double z = rd_select(truncated_margin(c, pair[0]) >= 0, pair[0], pair[1]);
-    out[0] = truncated_value(c, z);
-    return truncated_margin(c, z) >= 0;
-}
-
-RD_INLINE void truncated_body_f64_give_up(const truncated_constants *c, double *out)
-{
-    out[0] = truncated_value(c, 0);
-}
-
-RD_INLINE bool truncated_tail_f64(const truncated_constants *c, const uint32_t *w, double *out)
-{
-    double excess = -c->peak * rd_log1p(-c->mass * rd_uniform_open(w[0], w[1]));
-    double off_peak = excess - c->peak;
-    out[0] = truncated_value(c, excess);
-    return 2 * rd_log(rd_uniform_open(w[2], w[3])) < rd_fma(-off_peak, off_peak, c->shortfall);
-}
-
-#define truncated_tail_f64_give_up truncated_body_f64_give_up
-
-RD_ROUND_REJECTING(truncated_body, truncated_constants, 1)
-RD_ROUND_REJECTING(truncated_tail, truncated_constants, 1)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR)                           \
-    RD_BOTH_DTYPES(REJECTING, truncated_body, truncated_constants, 4, 1) \
-    RD_BOTH_DTYPES(REJECTING, truncated_tail, truncated_constants, 4, 1)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-enum {
-    MEAN,
-    STDDEV,
-    LOW,
-    HIGH
-};
+} rd_truncated_normal_constants;
 
 /* start is the nearer bound, mirrored if need be so that the other lies above it. */
-static void fit_exponential(truncated_constants *c, double start, double width)
+RD_FUNCTION void rd_truncated_fit_tail(rd_truncated_normal_constants *c, double start, double width)
 {
     double rate = (start + rd_sqrt(rd_fma(start, start, 4))) / 2;
     c->peak = 1 / rate;
@@ -75,43 +31,69 @@ static void fit_exponential(truncated_constants *c, double start, double width)
     c->shortfall = beyond * beyond;
 }
 
-static randd_status prepare(rd_plan *plan, rd_error *error)
+RD_FUNCTION rd_choice rd_truncated_normal_setup(rd_truncated_normal_constants *c, rd_inputs in)
 {
-    double mean = plan->arguments[MEAN].real;
-    double stddev = plan->arguments[STDDEV].real;
-    double low = plan->arguments[LOW].real;
-    double high = plan->arguments[HIGH].real;
-    truncated_constants c = {.interval = rd_interval_of(plan->dtype, low, high),
-                             .placement = {mean, stddev}};
-    if (low > high || c.interval.lowest > c.interval.highest)
-        return rd_refuse_parameter(plan, HIGH, rd_interval_rule(low, high), error);
+    double mean = in.arguments[0].real, stddev = in.arguments[1].real;
+    double low = in.arguments[2].real, high = in.arguments[3].real;
+    c->interval = rd_interval_of(in.dtype, low, high);
+    c->placement = rd_placement_of(mean, stddev);
+    if (low > high || c->interval.lowest > c->interval.highest)
+        return rd_refuse("high", rd_interval_rule(low, high));
     if (low == high || (stddev == 0 && low <= mean && mean <= high)) {
-        c.low = -INFINITY;
-        c.high = INFINITY;
-        *RD_USE_REAL(plan, truncated_body) = c;
-        return RANDD_OK;
+        c->low = -INFINITY;
+        c->high = INFINITY;
+        return rd_choose(RD_TRUNCATED_BODY);
     }
-    c.low = (low - mean) / rd_abs(stddev);
-    c.high = (high - mean) / rd_abs(stddev);
-    double start = rd_max(c.low, -c.high);
+    c->low = (low - mean) / rd_abs(stddev);
+    c->high = (high - mean) / rd_abs(stddev);
+    double start = rd_max(c->low, -c->high);
     double width = (high - low) / rd_abs(stddev);
     if (start > 1e100)
-        return rd_refuse_parameter(
-            plan, STDDEV, "the mean must be at most 1e100 stddev outside the bounds", error);
+        return rd_refuse("stddev", "the mean must be at most 1e100 stddev outside the bounds");
     if (width < 1e-100)
-        return rd_refuse_parameter(plan, STDDEV,
-                                   "unequal bounds must be at least 1e-100 stddev apart", error);
-    if (start < -0.5 && width > 2) {
-        *RD_USE_REAL(plan, truncated_body) = c;
-    } else {
-        c.placement = start == c.low ? (rd_placement){low, stddev} : (rd_placement){high, -stddev};
-        fit_exponential(&c, start, width);
-        *RD_USE_REAL(plan, truncated_tail) = c;
-    }
-    return RANDD_OK;
+        return rd_refuse("stddev", "unequal bounds must be at least 1e-100 stddev apart");
+    if (start < -0.5 && width > 2)
+        return rd_choose(RD_TRUNCATED_BODY);
+    c->placement = start == c->low ? rd_placement_of(low, stddev) : rd_placement_of(high, -stddev);
+    rd_truncated_fit_tail(c, start, width);
+    return rd_choose(RD_TRUNCATED_TAIL);
 }
 
-const rd_distribution rd_distribution_truncated_normal = {
+RD_INLINE rd_result rd_truncated_value(const rd_truncated_normal_constants *c, double standard)
+{
+    return rd_real(
+        rd_clamp(rd_place(&c->placement, standard), c->interval.lowest, c->interval.highest));
+}
+
+RD_INLINE bool rd_truncated_holds(const rd_truncated_normal_constants *c, double z)
+{
+    return rd_min(z - c->low, c->high - z) >= 0;
+}
+
+RD_INLINE rd_result rd_truncated_normal_attempt(const rd_truncated_normal_constants *c,
+                                                rd_attempt a)
+{
+    if (a.variant == RD_TRUNCATED_BODY) {
+        double pair[2];
+        rd_box_muller(a.w, pair);
+        double z = rd_select(rd_truncated_holds(c, pair[0]), pair[0], pair[1]);
+        return rd_accept_if(rd_truncated_holds(c, z), rd_truncated_value(c, z));
+    }
+    double excess = -c->peak * rd_log1p(-c->mass * rd_uniform_open(a.w[0], a.w[1]));
+    double off_peak = excess - c->peak;
+    double level = 2 * rd_log(rd_uniform_open(a.w[2], a.w[3]));
+    return rd_accept_if(level < rd_fma(-off_peak, off_peak, c->shortfall),
+                        rd_truncated_value(c, excess));
+}
+
+RD_INLINE rd_result rd_truncated_normal_fallback(const rd_truncated_normal_constants *c,
+                                                 uint32_t variant)
+{
+    (void)variant;
+    return rd_truncated_value(c, 0);
+}
+
+RD_CONSTEXPR const rd_distribution rd_truncated_normal_distribution = {
     .name = "truncated-normal",
     .summary = "A normal with this mean and stddev, given that it lies from low to high.",
     .reach = RD_TAIL_REACH
@@ -119,20 +101,22 @@ const rd_distribution rd_distribution_truncated_normal = {
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "mean", RD_LOCATION_BOUNDS},
                    {.name = "stddev",
-                    .preset = 1,
+                    .default_value = 1,
                     RD_SCALE_BOUNDS,
                     .condition = "the mean at most 1e100 stddev outside the bounds, and unequal "
                                  "bounds at least 1e-100 stddev apart"},
                    {.name = "low",
-                    .preset = -INFINITY,
+                    .default_value = -INFINITY,
                     .bounds = {-INFINITY, RD_MAX_LOCATION},
                     .narrow_bounds = {-INFINITY, RD_MAX_LOCATIONF}},
                    {.name = "high",
-                    .preset = INFINITY,
+                    .default_value = INFINITY,
                     .bounds = {-RD_MAX_LOCATION, INFINITY},
                     .narrow_bounds = {-RD_MAX_LOCATIONF, INFINITY},
                     .condition =
                         "equal to low, or above it with a number of the dtype between them"}},
-    .prepare = prepare,
+    .variants = {[RD_TRUNCATED_BODY] = {.kind = RD_REJECTING, .words = 4, .elements = 1},
+                 [RD_TRUNCATED_TAIL] = {.kind = RD_REJECTING, .words = 4, .elements = 1}},
 };
+
 #endif

@@ -1,69 +1,53 @@
 /* cuRAND's uniforms, scaled and kept inside their interval. */
-#include "core/distributions/common/real.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_UNIFORM_H
+#define RD_SAMPLE_DISTRIBUTIONS_UNIFORM_H
+
+#include <randd/sample/common/real.h>
+
+enum {
+    RD_UNIFORM_F64,
+    RD_UNIFORM_F32,
+    RD_UNIFORM_UNIT_F32 /* the same bytes from 0 to 1, where one operation more would show */
+};
 
 typedef struct {
     double lowest, width, highest;
-} uniform_constants;
+    float lowestf, widthf, highestf;
+} rd_uniform_constants;
 
-typedef struct {
-    float lowest, width, highest;
-} uniform_constantsf;
-
-RD_INLINE void uniform_f64(const uniform_constants *c, const uint32_t *w, double *out)
+RD_FUNCTION rd_choice rd_uniform_setup(rd_uniform_constants *c, rd_inputs in)
 {
-    out[0] = rd_min(rd_fma(rd_uniform_closed(w[0], w[1]), c->width, c->lowest), c->highest);
-}
-
-RD_INLINE void uniform_f32(const uniform_constantsf *c, const uint32_t *w, float *out)
-{
-    out[0] = rd_minf(rd_fmaf(rd_uniform_closedf(w[0]), c->width, c->lowest), c->highest);
-}
-
-/* The same bytes from 0 to 1, where one operation more would show beside Philox's cost. */
-RD_INLINE void unit_uniform_f32(const float *highest, const uint32_t *w, float *out)
-{
-    out[0] = rd_minf(rd_uniform_closedf(w[0]), *highest);
-}
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR)           \
-    DIRECT(uniform_f64, uniform_constants, double, 2, 1) \
-    DIRECT(uniform_f32, uniform_constantsf, float, 1, 1) \
-    DIRECT(unit_uniform_f32, float, float, 1, 1)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-enum {
-    LOW,
-    HIGH,
-    CLOSED
-};
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
-{
-    (void)error;
-    double low = plan->arguments[LOW].real, high = plan->arguments[HIGH].real;
-    rd_interval interval = rd_interval_of(plan->dtype, low, high);
-    double width = rd_nearest(plan->dtype, high) - interval.lowest;
+    double low = in.arguments[0].real, high = in.arguments[1].real;
+    bool closed = in.arguments[2].integer;
+    rd_interval interval = rd_interval_of(in.dtype, low, high);
+    c->lowest = interval.lowest;
+    c->width = rd_nearest(in.dtype, high) - c->lowest;
     /* Below high as given and as the dtype rounds it, whichever the caller compares with. */
-    if (!plan->arguments[CLOSED].integer)
-        interval.highest = rd_next_toward(plan->dtype, high, -INFINITY);
-    if (interval.lowest > interval.highest) {
-        plan->empty_parameter = HIGH;
-        plan->empty_rule =
-            low == high ? "it must be above low, unless closed=1" : rd_interval_rule(low, high);
+    c->highest = closed ? interval.highest : rd_next_toward(in.dtype, high, -INFINITY);
+    rd_choice choice = rd_choose(RD_UNIFORM_F64);
+    if (c->lowest > c->highest)
+        choice = rd_refuse_any_value("high", low == high ? "it must be above low, unless closed=1"
+                                                         : rd_interval_rule(low, high));
+    if (in.dtype == RD_F32) {
+        c->lowestf = (float)c->lowest;
+        c->widthf = (float)c->width;
+        c->highestf = (float)c->highest;
+        choice.variant = c->lowest == 0 && c->width == 1 ? RD_UNIFORM_UNIT_F32 : RD_UNIFORM_F32;
     }
-    if (plan->dtype == RD_F32 && interval.lowest == 0 && width == 1)
-        *RD_USE(plan, unit_uniform_f32) = (float)interval.highest;
-    else if (plan->dtype == RD_F32)
-        *RD_USE(plan, uniform_f32) =
-            (uniform_constantsf){(float)interval.lowest, (float)width, (float)interval.highest};
-    else
-        *RD_USE(plan, uniform_f64) = (uniform_constants){interval.lowest, width, interval.highest};
-    return RANDD_OK;
+    return choice;
 }
 
-const rd_distribution rd_distribution_uniform = {
+RD_INLINE rd_result rd_uniform_attempt(const rd_uniform_constants *c, rd_attempt a)
+{
+    if (a.variant == RD_UNIFORM_F64)
+        return rd_real(
+            rd_min(rd_fma(rd_uniform_closed(a.w[0], a.w[1]), c->width, c->lowest), c->highest));
+    float u = rd_uniform_closedf(a.w[0]);
+    float value = a.variant == RD_UNIFORM_UNIT_F32 ? u : rd_fmaf(u, c->widthf, c->lowestf);
+    return rd_real(rd_minf(value, c->highestf));
+}
+
+RD_CONSTEXPR const rd_distribution rd_uniform_distribution = {
     .name = "uniform",
     .summary =
         "Uniform from low to high, and never high unless closed=1. By default inside (0, 1).",
@@ -72,11 +56,14 @@ const rd_distribution rd_distribution_uniform = {
     .dtypes = {RD_F64, RD_F32},
     .parameters = {{.name = "low", RD_LOCATION_BOUNDS},
                    {.name = "high",
-                    .preset = 1,
+                    .default_value = 1,
                     RD_LOCATION_BOUNDS,
                     .condition = "unless the count is 0, above low by at least one number of the "
                                  "dtype, or equal to it if closed=1"},
                    {.name = "closed", .type = RD_INTEGER, .bounds = {0, 1}}},
-    .prepare = prepare,
+    .variants = {[RD_UNIFORM_F64] = {.words = 2, .elements = 1, .bytes = 8},
+                 [RD_UNIFORM_F32] = {.words = 1, .elements = 1, .bytes = 4},
+                 [RD_UNIFORM_UNIT_F32] = {.words = 1, .elements = 1, .bytes = 4}},
 };
+
 #endif

@@ -1,44 +1,40 @@
 /* The inverse Gaussian distribution (Michael, Schucany and Haas, 1976). */
-#include "core/distributions/common/real.h"
-#include "core/math/normal.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_WALD_H
+#define RD_SAMPLE_DISTRIBUTIONS_WALD_H
+
+#include <randd/sample/common/real.h>
+#include <randd/sample/math/normal.h>
 
 typedef struct {
     double mean;
     double spread; /* mean / (2 scale) */
-} wald_constants;
+} rd_wald_constants;
+
+RD_FUNCTION rd_choice rd_wald_setup(rd_wald_constants *c, rd_inputs in)
+{
+    c->mean = in.arguments[0].real;
+    c->spread = c->mean / (2 * in.arguments[1].real);
+    return rd_choose(0);
+}
 
 /* A normal gives two roots, mean * ratio and mean / ratio. Taking the ratio above 1 avoids the
  * cancellation of the usual formula. */
-RD_INLINE double wald_value(const wald_constants *c, double z, double u)
+RD_INLINE double rd_wald_value(const rd_wald_constants *c, double z, double u)
 {
     double y = c->spread * (z * z);
     double ratio = 1 + (y + rd_sqrt(y * (y + 2)));
     return rd_select(u * (1 + ratio) < 1, c->mean * ratio, c->mean / ratio);
 }
 
-RD_INLINE void wald_f64(const wald_constants *c, const uint32_t *w, double *out)
+RD_INLINE rd_result rd_wald_attempt(const rd_wald_constants *c, rd_attempt a)
 {
-    rd_box_muller(w, out);
-    out[0] = wald_value(c, out[0], rd_uniform_open(w[4], w[5]));
-    out[1] = wald_value(c, out[1], rd_uniform_open(w[6], w[7]));
+    double z[2];
+    rd_box_muller(a.w, z);
+    double first = rd_wald_value(c, z[0], rd_uniform_open(a.w[4], a.w[5]));
+    return rd_real_pair(first, rd_wald_value(c, z[1], rd_uniform_open(a.w[6], a.w[7])));
 }
 
-RD_ROUND_DIRECT(wald, wald_constants, 2)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR) RD_BOTH_DTYPES(DIRECT, wald, wald_constants, 8, 2)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
-{
-    (void)error;
-    double mean = plan->arguments[0].real;
-    *RD_USE_REAL(plan, wald) = (wald_constants){mean, mean / (2 * plan->arguments[1].real)};
-    return RANDD_OK;
-}
-
-const rd_distribution rd_distribution_wald = {
+RD_CONSTEXPR const rd_distribution rd_wald_distribution = {
     .name = "wald",
     .summary = "Wald (inverse Gaussian) with this mean and variance mean^3 / scale.",
     .reach =
@@ -52,6 +48,7 @@ const rd_distribution rd_distribution_wald = {
                     .required = true,
                     .bounds = {1e-75, 1e75},
                     .narrow_bounds = {1e-30, 1e75}}},
-    .prepare = prepare,
+    .variants = {{.words = 8, .elements = 2}},
 };
+
 #endif

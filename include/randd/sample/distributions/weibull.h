@@ -1,48 +1,37 @@
 /* The Weibull distribution, by inversion. */
-#include "core/distributions/common/real.h"
+#ifndef RD_SAMPLE_DISTRIBUTIONS_WEIBULL_H
+#define RD_SAMPLE_DISTRIBUTIONS_WEIBULL_H
+
+#include <randd/sample/common/real.h>
 
 typedef struct {
     double power;
     rd_log_scale scale;
-} weibull_constants;
+} rd_weibull_constants;
 
-RD_INLINE double weibull_quantile(const weibull_constants *c, double u)
+RD_FUNCTION rd_choice rd_weibull_setup(rd_weibull_constants *c, rd_inputs in)
 {
-    return rd_scaled_exp(rd_log(rd_exponential_quantile(u)) * c->power, c->scale);
-}
-
-RD_INVERT(weibull, weibull_constants)
-
-#define RD_SAMPLERS(DIRECT, REJECTING, VECTOR) \
-    RD_BOTH_DTYPES(DIRECT, weibull, weibull_constants, 2, 1)
-
-#ifdef RD_DESCRIBE
-RD_DECLARE_SAMPLERS
-
-enum {
-    SHAPE,
-    SCALE
-};
-
-static randd_status prepare(rd_plan *plan, rd_error *error)
-{
-    double shape = plan->arguments[SHAPE].real;
-    double scale = plan->arguments[SCALE].real;
-    weibull_constants c = {1 / shape, rd_log_scale_of(scale)};
-    if (rd_fma(rd_log(37), c.power, c.scale.log) > rd_log(plan->dtype == RD_F32 ? 1e38 : 1e308))
-        return rd_refuse_parameter(plan, SCALE,
-                                   plan->dtype == RD_F32
-                                       ? "in f32, scale * 37^(1 / shape) must be at most 1e38"
-                                       : "scale * 37^(1 / shape) must be at most 1e308",
-                                   error);
+    double shape = in.arguments[0].real, scale = in.arguments[1].real;
+    bool narrow = in.dtype == RD_F32;
+    c->power = 1 / shape;
+    c->scale = rd_log_scale_of(scale);
+    if (rd_fma(rd_log(37), c->power, c->scale.log) > rd_log(narrow ? 1e38 : 1e308))
+        return rd_refuse("scale", narrow ? "in f32, scale * 37^(1 / shape) must be at most 1e38"
+                                         : "scale * 37^(1 / shape) must be at most 1e308");
     /* From shape 1 the power cannot underflow, and adding log(scale) would round its bits away. */
-    if (shape >= 1)
-        c.scale = (rd_log_scale){.factor = scale};
-    *RD_USE_REAL(plan, weibull) = c;
-    return RANDD_OK;
+    if (shape >= 1) {
+        c->scale.factor = scale;
+        c->scale.log = 0;
+    }
+    return rd_choose(0);
 }
 
-const rd_distribution rd_distribution_weibull = {
+RD_INLINE rd_result rd_weibull_attempt(const rd_weibull_constants *c, rd_attempt a)
+{
+    return rd_real(rd_scaled_exp(rd_log(rd_standard_exponential(a.w)) * c->power, c->scale));
+}
+
+RD_CONSTEXPR const rd_distribution rd_weibull_distribution = {
     .name = "weibull",
     .summary = "Weibull: scale times an exponential to the power 1 / shape.",
     .reach = RD_TAIL_REACH
@@ -53,9 +42,10 @@ const rd_distribution rd_distribution_weibull = {
                     .bounds = {0.006, 1e300},
                     .narrow_bounds = {0.042, 1e300}},
                    {.name = "scale",
-                    .preset = 1,
+                    .default_value = 1,
                     RD_SCALE_BOUNDS,
                     .condition = "scale * 37^(1 / shape) at most 1e308 (f32: 1e38)"}},
-    .prepare = prepare,
+    .variants = {{.words = 2, .elements = 1}},
 };
+
 #endif

@@ -1,8 +1,8 @@
 /* The exact and correctly rounded operations that all sampler math is made of. */
-#ifndef RD_CORE_MATH_BASIC_H
-#define RD_CORE_MATH_BASIC_H
+#ifndef RD_SAMPLE_MATH_BASIC_H
+#define RD_SAMPLE_MATH_BASIC_H
 
-#include "core/inline.h"
+#include <randd/sample/inline.h>
 
 #include <math.h>
 #include <string.h>

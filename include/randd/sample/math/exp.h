@@ -1,8 +1,8 @@
 /* Exponentials. */
-#ifndef RD_CORE_MATH_EXP_H
-#define RD_CORE_MATH_EXP_H
+#ifndef RD_SAMPLE_MATH_EXP_H
+#define RD_SAMPLE_MATH_EXP_H
 
-#include "core/math/polynomials.h"
+#include <randd/sample/math/polynomials.h>
 
 #define RD_LOG2_E 1.4426950408889634
 /* What rounding took from log(2), in f64 and in f32. */

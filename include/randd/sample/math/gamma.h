@@ -6,10 +6,10 @@
  * independent. At least 90% of attempts pass.
  *
  * Below shape 1 an attempt gives gamma(shape + 1): multiply by exp(rd_gamma_log_boost). */
-#ifndef RD_CORE_MATH_GAMMA_H
-#define RD_CORE_MATH_GAMMA_H
+#ifndef RD_SAMPLE_MATH_GAMMA_H
+#define RD_SAMPLE_MATH_GAMMA_H
 
-#include "core/math/normal.h"
+#include <randd/sample/math/normal.h>
 
 typedef struct rd_gamma_shape {
     double d, c;
@@ -27,14 +27,6 @@ RD_INLINE rd_gamma_shape rd_gamma_shape_of(double shape)
     g.weight = rd_select(g.d < 0x1p40, 3 * g.d, 0);
     g.boost = rd_select(shape < 1, 1 / rd_abs(shape), 0);
     return g;
-}
-
-/* Shape 1 inverts the very words that other shapes make their pair of normals from. Any two other
- * shapes may share a draw: an attempt that passes for one passes for every larger d, and that
- * leaves their variates independent. */
-RD_INLINE uint64_t rd_gamma_coupling(double shape)
-{
-    return shape == 1 ? 1 : 2;
 }
 
 /* The first three terms of log(1 + t). */

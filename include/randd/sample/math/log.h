@@ -1,8 +1,8 @@
 /* Logarithms. Outside its domain each gives a meaningless number, which a caller may discard. */
-#ifndef RD_CORE_MATH_LOG_H
-#define RD_CORE_MATH_LOG_H
+#ifndef RD_SAMPLE_MATH_LOG_H
+#define RD_SAMPLE_MATH_LOG_H
 
-#include "core/math/polynomials.h"
+#include <randd/sample/math/polynomials.h>
 
 /* A number as 2^exponent * (1 + fraction), where 1 + fraction is from sqrt(1/2) to sqrt(2). */
 typedef struct rd_split {

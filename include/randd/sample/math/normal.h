@@ -1,10 +1,10 @@
 /* Normal variates from words. */
-#ifndef RD_CORE_MATH_NORMAL_H
-#define RD_CORE_MATH_NORMAL_H
+#ifndef RD_SAMPLE_MATH_NORMAL_H
+#define RD_SAMPLE_MATH_NORMAL_H
 
-#include "core/math/log.h"
-#include "core/math/trig.h"
-#include "core/math/uniform.h"
+#include <randd/sample/math/log.h>
+#include <randd/sample/math/trig.h>
+#include <randd/sample/math/uniform.h>
 
 /* No standard normal from Box-Muller is larger. */
 #define RD_NORMAL_REACH 8.66
@@ -32,20 +32,21 @@ RD_INLINE void rd_normal_pair(double square, uint64_t turn, double *out)
     out[1] = radius * direction.cosine;
 }
 
-RD_INLINE double rd_box_muller_head(const uint32_t *w)
+RD_INLINE double rd_box_muller_square(const uint32_t *w)
 {
     return rd_normal_square(rd_uniform_closed(w[0], w[1]));
-}
-
-RD_INLINE void rd_box_muller_tail(const uint32_t *w, double head, double *out)
-{
-    rd_normal_pair(head, rd_turn_open(w[2], w[3]), out);
 }
 
 /* Two independent standard normals from four words, as curand_normal_double gives them. */
 RD_INLINE void rd_box_muller(const uint32_t *w, double *out)
 {
-    rd_box_muller_tail(w, rd_box_muller_head(w), out);
+    rd_normal_pair(rd_box_muller_square(w), rd_turn_open(w[2], w[3]), out);
+}
+
+/* Nearly the same, but neither is ever 0. */
+RD_INLINE void rd_nonzero_normals(const uint32_t *w, double *out)
+{
+    rd_normal_pair(rd_normal_square(rd_uniform_open(w[0], w[1])), rd_turn_open(w[2], w[3]), out);
 }
 
 /* The inverse of the normal CDF, within 8 ulp for multiples of 2^-53 between 0 and 1. */

@@ -1,8 +1,8 @@
 /* Written by make_polynomials.py. These numbers are part of the stream definitions. */
-#ifndef RD_CORE_MATH_POLYNOMIALS_H
-#define RD_CORE_MATH_POLYNOMIALS_H
+#ifndef RD_SAMPLE_MATH_POLYNOMIALS_H
+#define RD_SAMPLE_MATH_POLYNOMIALS_H
 
-#include "core/math/basic.h"
+#include <randd/sample/math/basic.h>
 
 /* (2 atanh(s) / s - 2) / x, where x = s^2, for x from 0 to 0.02944. */
 RD_INLINE double rd_log_polynomial(double x)

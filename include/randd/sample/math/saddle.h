@@ -1,10 +1,10 @@
 /* Log-probabilities of counts in Loader's saddle-point form (2000), which keeps its accuracy where
  * k log(mean) - mean - log(k!) would cancel. */
-#ifndef RD_CORE_MATH_SADDLE_H
-#define RD_CORE_MATH_SADDLE_H
+#ifndef RD_SAMPLE_MATH_SADDLE_H
+#define RD_SAMPLE_MATH_SADDLE_H
 
-#include "core/math/log.h"
-#include "core/math/stirling.h"
+#include <randd/sample/math/log.h>
+#include <randd/sample/math/stirling.h>
 
 /* log Gamma(x) - (x - 1/2) log(x) + x - log(2 pi) / 2, within 1e-13 for x from 1 to 1e50. */
 RD_INLINE double rd_stirling_error(double x)
@@ -35,7 +35,7 @@ RD_INLINE rd_deviance rd_deviance_of(double x, double excess, double inverse_mea
     return deviance;
 }
 
-/* log(mean^(x - 1/2) exp(-mean) sqrt(2 pi) / Gamma(x)) for x from 1: but for a constant, the
+/* log(mean^(x - 1/2) exp(-mean) sqrt(2 pi) / Gamma(x)) for x from 1: up to a constant, the
  * log-probability that a Poisson count is x - 1. */
 RD_INLINE double rd_poisson_term(double x, double excess, double inverse_mean)
 {

@@ -1,8 +1,8 @@
 /* Written by make_stirling.py. These numbers are part of the stream definitions. */
-#ifndef RD_CORE_MATH_STIRLING_H
-#define RD_CORE_MATH_STIRLING_H
+#ifndef RD_SAMPLE_MATH_STIRLING_H
+#define RD_SAMPLE_MATH_STIRLING_H
 
-#include "core/math/basic.h"
+#include <randd/sample/math/basic.h>
 
 /* Over the next: x (log Gamma(x) - (x - 1/2) log(x) + x - log(2 pi) / 2), for x from 1. */
 RD_INLINE double rd_stirling_numerator(double x)

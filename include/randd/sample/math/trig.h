@@ -1,8 +1,8 @@
 /* Sine, cosine and arctangent. */
-#ifndef RD_CORE_MATH_TRIG_H
-#define RD_CORE_MATH_TRIG_H
+#ifndef RD_SAMPLE_MATH_TRIG_H
+#define RD_SAMPLE_MATH_TRIG_H
 
-#include "core/math/polynomials.h"
+#include <randd/sample/math/polynomials.h>
 
 typedef struct rd_direction {
     double sine, cosine;

@@ -1,8 +1,8 @@
 /* Words to uniform numbers. */
-#ifndef RD_CORE_MATH_UNIFORM_H
-#define RD_CORE_MATH_UNIFORM_H
+#ifndef RD_SAMPLE_MATH_UNIFORM_H
+#define RD_SAMPLE_MATH_UNIFORM_H
 
-#include "core/math/basic.h"
+#include <randd/sample/math/basic.h>
 
 /* curand_uniform: from 2^-33 to 1. */
 RD_INLINE float rd_uniform_closedf(uint32_t word)

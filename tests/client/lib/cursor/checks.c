@@ -1,6 +1,6 @@
-#include "tests/unit/cursor/checks.h"
+#include "tests/client/lib/cursor/checks.h"
 
-#include "client/lib/cursor/sealed.h"
+#include "client/lib/cursor/token.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,10 +50,10 @@ bool same_place(randd_cursor *a, randd_cursor *b)
            strcmp(first, second) == 0;
 }
 
-const char *sealed(const char *body)
+const char *with_checksum(const char *body)
 {
     static char text[1024];
-    snprintf(text, sizeof text - RD_SEAL_BYTES, "%s", body);
-    rd_seal(text, strlen(text));
+    snprintf(text, sizeof text - RD_CHECKSUM_BYTES, "%s", body);
+    rd_token_add_checksum(text, strlen(text));
     return text;
 }

@@ -2,7 +2,7 @@
 #ifndef RD_TESTS_UNIT_CURSOR_CHECKS_H
 #define RD_TESTS_UNIT_CURSOR_CHECKS_H
 
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 #include <randd.h>
 #include <stdbool.h>
@@ -34,6 +34,6 @@ bool next_is_at(randd_cursor *cursor, const randd_request *what, uint64_t origin
 bool same_place(randd_cursor *a, randd_cursor *b);
 
 /* body with its checksum; valid until the next call. */
-const char *sealed(const char *body);
+const char *with_checksum(const char *body);
 
 #endif

@@ -1,4 +1,4 @@
-#include "tests/unit/cursor/checks.h"
+#include "tests/client/lib/cursor/checks.h"
 
 /* Its checksum is zlib's. */
 #define SAMPLE "randd-c1:1:philox:42:0:7:20:3:normal:box-muller:f64:1:4:2:e157c4b9"
@@ -122,7 +122,7 @@ static void a_right_checksum_excuses_nothing(void)
     };
     randd_cursor *cursor = OPEN(.seed = 1), *untouched = OPEN(.seed = 1);
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
-        CU_ASSERT(cursor_failed(cursor, randd_restore(cursor, sealed(cases[i].body)),
+        CU_ASSERT(cursor_failed(cursor, randd_restore(cursor, with_checksum(cases[i].body)),
                                 cases[i].status, cases[i].cause));
     CU_ASSERT(cursor_failed(cursor, randd_restore(cursor, NULL), RANDD_ERR_INVALID, "empty"));
     CU_ASSERT(same_place(cursor, untouched));

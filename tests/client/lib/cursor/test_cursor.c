@@ -1,5 +1,5 @@
 /* How a cursor moves, and what it refuses. */
-#include "tests/unit/cursor/checks.h"
+#include "tests/client/lib/cursor/checks.h"
 
 #include <math.h>
 #include <sys/wait.h>

@@ -1,5 +1,5 @@
 /* What allocates, and what happens when that fails. The linker sends the allocators here. */
-#include "tests/unit/cursor/checks.h"
+#include "tests/client/lib/cursor/checks.h"
 
 static long allocations, failing;
 

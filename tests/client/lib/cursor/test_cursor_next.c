@@ -1,5 +1,5 @@
 /* The single-value calls, against the bulk calls. */
-#include "tests/unit/cursor/checks.h"
+#include "tests/client/lib/cursor/checks.h"
 
 #include <fenv.h>
 #include <math.h>
@@ -150,7 +150,7 @@ static void never_wraps_its_offset(void)
     randd_cursor *cursor = randd_cursor_open(NULL, NULL);
     uint32_t word;
     SUCCEEDS(randd_restore(
-        cursor, sealed("randd-c1:1:philox:0:0:0:0:18446744073709551612:bits:-:u32:1:1:1")));
+        cursor, with_checksum("randd-c1:1:philox:0:0:0:0:18446744073709551612:bits:-:u32:1:1:1")));
     for (int step = 0; step < 3; step++)
         SUCCEEDS(randd_next_u32(cursor, &word));
     CU_ASSERT(cursor_failed(cursor, randd_next_u32(cursor, &word), RANDD_ERR_INVALID, "2^64"));

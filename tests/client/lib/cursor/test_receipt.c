@@ -1,4 +1,4 @@
-#include "tests/unit/cursor/checks.h"
+#include "tests/client/lib/cursor/checks.h"
 
 #include <fenv.h>
 #include <float.h>
@@ -160,11 +160,11 @@ static void a_bad_text_is_refused_with_its_cause(void)
         {NORMALS ":a=1,1:b=1:c=1:d=1:e=1:f=1:g=1", RANDD_ERR_INVALID, "parameters"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
-        CU_ASSERT(failed(parse(sealed(cases[i].body)), cases[i].status, cases[i].cause));
+        CU_ASSERT(failed(parse(with_checksum(cases[i].body)), cases[i].status, cases[i].cause));
     CU_ASSERT(failed(parse(NORMALS ":00000000"), RANDD_ERR_INVALID, "damaged"));
     CU_ASSERT(failed(parse(NORMALS), RANDD_ERR_INVALID, "cut short"));
     /* A later release can add a parameter, which earlier receipts then lack. */
-    SUCCEEDS(parse(sealed(NORMALS)));
+    SUCCEEDS(parse(with_checksum(NORMALS)));
 }
 
 int main(void)

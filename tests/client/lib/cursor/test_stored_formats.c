@@ -1,5 +1,5 @@
 /* Checkpoints and receipts in each format, which every later release must accept. */
-#include "tests/unit/cursor/checks.h"
+#include "tests/client/lib/cursor/checks.h"
 
 #include <openssl/sha.h>
 #include <stdio.h>

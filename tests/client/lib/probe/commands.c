@@ -1,4 +1,4 @@
-#include "tests/client/probe/probe.h"
+#include "tests/client/lib/probe/probe.h"
 
 #include <poll.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Reads GPU memory as a caller with its own context would, but with no need of the toolkit. */
-#include "tests/client/probe/probe.h"
+#include "tests/client/lib/probe/probe.h"
 
-#include "client/lib/gpu/driver.h"
+#include "gpu/driver.h"
 
 #include <dlfcn.h>
 
@@ -16,7 +16,8 @@ static void *find(const char *name)
 void download(void *to, const randd_device_array *array)
 {
     rd_gpu gpu;
-#define FIND(field, name, ...) *(void **)&gpu.field = find(#name);
+#define FIND(field, name, users, ...) \
+    *(void **)&gpu.field = RD_CU_CLIENT & (users) ? find(#name) : NULL;
     RD_CU_FUNCTIONS(FIND)
     CUresult (*copy)(void *, CUdeviceptr, size_t);
     *(void **)&copy = find("cuMemcpyDtoH_v2");

@@ -1,5 +1,5 @@
-#include "tests/client/probe/probe.h"
-#include "tests/client/small_stack.h"
+#include "tests/client/lib/probe/probe.h"
+#include "tests/client/lib/small_stack.h"
 
 #include <signal.h>
 #include <stdio.h>

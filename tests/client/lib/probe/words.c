@@ -1,4 +1,4 @@
-#include "tests/client/probe/probe.h"
+#include "tests/client/lib/probe/probe.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -6,13 +6,13 @@
 #include <string.h>
 
 enum {
-    MOST_WORDS = 32,
-    MOST_ELEMENTS = 1 << 16
+    MAX_WORDS = 32,
+    MAX_ELEMENTS = 1 << 16
 };
 
 static struct {
     char *name, *value;
-} words[MOST_WORDS];
+} words[MAX_WORDS];
 static size_t word_count;
 
 static const void *attached;
@@ -29,7 +29,7 @@ const char *words_split(char *line)
     line[strcspn(line, "\n")] = '\0';
     const char *command = strsep(&line, "\t");
     for (word_count = 0; line; word_count++) {
-        if (word_count == MOST_WORDS)
+        if (word_count == MAX_WORDS)
             give_up("too many words");
         words[word_count].value = strsep(&line, "\t");
         words[word_count].name = strsep(&words[word_count].value, "=");
@@ -54,11 +54,11 @@ uint64_t word_number(const char *name, uint64_t fallback)
 static randd_param array_param(const char *name, char *text)
 {
     /* A mean and a covariance come together. */
-    static double arrays[2][MOST_ELEMENTS];
+    static double arrays[2][MAX_ELEMENTS];
     static size_t turn;
     double *elements = arrays[turn++ % 2];
     size_t length = 0;
-    while (text && length < MOST_ELEMENTS)
+    while (text && length < MAX_ELEMENTS)
         elements[length++] = strtod(strsep(&text, ","), NULL);
     return randd_param_array(name, elements, length);
 }
@@ -81,7 +81,7 @@ static randd_param read_param(const char *type, const char *name, char *text)
 
 randd_request words_request(void)
 {
-    static randd_param params[MOST_WORDS];
+    static randd_param params[MAX_WORDS];
     randd_request request = {.size = sizeof request,
                              .distribution = word_text("distribution"),
                              .dtype = word_text("dtype"),

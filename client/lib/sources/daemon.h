@@ -1,0 +1,41 @@
+/* The listed daemons as sources: each connection to one is a source. */
+#ifndef RD_CLIENT_SOURCES_DAEMON_H
+#define RD_CLIENT_SOURCES_DAEMON_H
+
+#include "client/lib/sources/servers.h"
+#include "client/lib/sources/source.h"
+#include "client/lib/wire/connection.h"
+
+typedef struct rd_server_connection {
+    rd_source source;
+    LIST_ENTRY(rd_server_connection) entry;
+    const rd_server *server;
+    size_t daemon; /* the server's place in the client's list */
+    rd_failover *failover;
+    rd_wire wire;
+    rd_subrequests waiting; /* for the Welcome, or for their turn */
+    rd_time opened_at;
+    bool stopping;              /* it takes no new subrequests */
+    uint64_t ring_worthy_bytes; /* asked for on the socket because no ring was free */
+    rd_time no_rings_until;
+} rd_server_connection;
+
+typedef struct rd_daemons {
+    const randd_options *options;
+    rd_tls *tls;
+    rd_servers *servers;
+    rd_failover failover;
+    LIST_HEAD(, rd_server_connection) connections;
+} rd_daemons;
+
+/* The connection that takes this daemon's new subrequests. NULL when out of memory. */
+rd_source *rd_daemons_connect(rd_daemons *daemons, size_t daemon);
+/* No subrequest may be on a connection. inherited is as for rd_wire_channel_close. */
+void rd_daemons_disconnect(rd_daemons *daemons, bool inherited);
+/* Sends what can be sent, as rd_wire_flush does. Closes the connections that have failed or
+ * drained, and returns whether there were any. */
+bool rd_daemons_service(rd_daemons *daemons, int epoll_fd);
+/* Receives once, as rd_wire_receive does, and acts on what came. It closes no connection. */
+bool rd_server_connection_receive(rd_server_connection *connection, bool wait);
+
+#endif

@@ -1,0 +1,54 @@
+#include "client/lib/sources/job.h"
+
+#include <inttypes.h>
+
+enum {
+    GUESSED_VALUE_BYTES = 8
+};
+
+randd_status rd_job_init(rd_job *job, const rd_target *target, const randd_request *request,
+                         randd_transport transport, rd_error *error)
+{
+    job->sink.target = *target;
+    job->transport = target->kind == RD_DEVICE_FILL ? RANDD_TRANSPORT_DEVICE : transport;
+    if (target->kind <= RD_SHAPE && transport == RANDD_TRANSPORT_SHM)
+        job->transport = RANDD_TRANSPORT_SOCKET;
+    if (target->kind < RD_SHAPE)
+        return RANDD_OK;
+    if (rd_query_init(&job->query, request, target->kind == RD_SHAPE, error) != RANDD_OK)
+        return error->status;
+    job->sink.total = target->kind == RD_SHAPE ? 0 : job->query.total;
+    if (job->query.message.endless && target->kind != RD_READ && target->kind != RD_SHAPE)
+        return rd_fail(error, RANDD_ERR_INVALID, "an endless request can only be read in blocks");
+    return RANDD_OK;
+}
+
+void rd_job_plan(rd_job *job, bool local_is_listed, rd_error *refusal)
+{
+    const rd_target *target = &job->sink.target;
+    /* Planning would only slow a small fill that must go to a daemon. */
+    bool small_fill = target->kind == RD_FILL && target->capacity <= RD_SMALL_BYTES;
+    if (target->kind >= RD_SHAPE && (local_is_listed || !small_fill))
+        job->planned = rd_plan_init(&job->plan, &job->query.request, refusal) == RANDD_OK;
+    size_t value_bytes = job->planned ? job->plan.value_bytes : GUESSED_VALUE_BYTES;
+    if (__builtin_mul_overflow(job->sink.total, value_bytes, &job->expected_bytes))
+        job->expected_bytes = UINT64_MAX;
+}
+
+randd_status rd_job_size_array(rd_job *job, size_t value_bytes, rd_error *error)
+{
+    if (job->sink.total > PTRDIFF_MAX / value_bytes)
+        return rd_fail(error, RANDD_ERR_LIMIT,
+                       "%" PRIu64 " values of %zu bytes cannot fit in GPU memory", job->sink.total,
+                       value_bytes);
+    job->sink.target.capacity = job->sink.total * value_bytes;
+    return RANDD_OK;
+}
+
+void rd_job_release(rd_job *job)
+{
+    rd_reader_close(&job->sink.reader);
+    if (job->planned)
+        rd_plan_release(&job->plan);
+    rd_arena_release(&job->query.arena);
+}

@@ -1,0 +1,38 @@
+/* What the subrequests of a transfer share: the request, what this library knows of it, and the
+ * sink for its values. */
+#ifndef RD_CLIENT_SOURCES_JOB_H
+#define RD_CLIENT_SOURCES_JOB_H
+
+#include "client/lib/sinks/sink.h"
+#include "client/lib/wire/query.h"
+#include "core/plan.h"
+
+enum {
+    RD_SMALL_BYTES = 64 << 10 /* made in about the time that a daemon's answer would take to come */
+};
+
+typedef struct rd_job {
+    randd_transport transport; /* the one that is required, or AUTO */
+    bool planned;              /* whether this library's own catalogue has accepted the request */
+    uint64_t expected_bytes;   /* a guess, unless planned */
+    rd_sink sink;
+    rd_query query;
+    rd_plan plan; /* not set unless planned */
+} rd_job;
+
+/* job must be zeroed up to query.storage, and must not move. Release it even after a failure.
+ * Errors: those of rd_query_init. */
+randd_status rd_job_init(rd_job *job, const rd_target *target, const randd_request *request,
+                         randd_transport transport, rd_error *error);
+/* Checks the request against this library's catalogue, and sets refusal if it fails. */
+void rd_job_plan(rd_job *job, bool local_is_listed, rd_error *refusal);
+/* Sets the capacity of a device fill, which is not known at first. Errors: LIMIT. */
+randd_status rd_job_size_array(rd_job *job, size_t value_bytes, rd_error *error);
+void rd_job_release(rd_job *job);
+
+static inline bool rd_job_needs_mapping(const rd_job *job)
+{
+    return job->transport == RANDD_TRANSPORT_SHM || job->transport == RANDD_TRANSPORT_DEVICE;
+}
+
+#endif

@@ -1,0 +1,20 @@
+randd_limit_stack_frames()
+
+# Needs no CUDA to build or to load.
+add_library(randd_gpu_driver STATIC driver.c)
+target_link_libraries(randd_gpu_driver PUBLIC randd_core ${CMAKE_DL_LIBS})
+
+if(NOT RANDD_HAVE_CUDA)
+  return()
+endif()
+
+randd_wrap_distributions(kernel_sources distributions gpu/instantiate.cuh cu)
+add_library(randd_gpu STATIC ${kernel_sources} helpers.cu launch.c)
+target_link_libraries(randd_gpu PUBLIC randd_core CUDA::cudart_static)
+
+if(RANDD_TESTS)
+  # A test reads the PTX for instructions that are not correctly rounded.
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/ptx)
+  target_compile_options(randd_gpu PRIVATE
+                         $<$<COMPILE_LANGUAGE:CUDA>:--keep --keep-dir=${CMAKE_CURRENT_BINARY_DIR}/ptx>)
+endif()

@@ -1,0 +1,150 @@
+/* What a distribution is. distributions/NAME.h defines these, all for host and device:
+ *
+ *   rd_NAME_constants      a struct; if there is a table, its first member points to that
+ *   rd_NAME_distribution   its description
+ *
+ *   rd_choice rd_NAME_setup(rd_NAME_constants *c, rd_inputs in);
+ *     Given numbers within their bounds, checks the rest, chooses a variant and sets the constants
+ *     that this reads. It must be quick, so it reads no element of an array.
+ *   rd_result rd_NAME_attempt(const rd_NAME_constants *c, rd_attempt a);
+ *     Turns words into the elements of one draw. retry.h says which words.
+ *
+ * If a variant can reject, also the result to use after RD_MAX_ATTEMPTS rejections:
+ *
+ *   rd_result rd_NAME_fallback(const rd_NAME_constants *c, uint32_t variant);
+ *
+ * A vector variant's attempt makes one group of raw components. Element j is then finished from a
+ * fold over them, which starts at zero:
+ *
+ *   uint32_t rd_NAME_terms(const rd_NAME_constants *c, uint32_t j);
+ *     Element j folds components 0 to terms - 1. With 0, it shares the fold of element 0.
+ *   rd_fold rd_NAME_fold(const rd_NAME_constants *c, rd_term term, rd_fold so_far);
+ *   double rd_NAME_finish(const rd_NAME_constants *c, rd_term term, rd_fold fold);
+ *
+ * The CPU runs attempt, fold and finish in loops that the compiler must vectorise. So they branch
+ * only on the variant, which is a constant there, and have no loop that cannot be unrolled. Only
+ * correctly rounded operations are allowed, in the set-up too. */
+#ifndef RD_SAMPLE_DISTRIBUTION_H
+#define RD_SAMPLE_DISTRIBUTION_H
+
+#include <randd/sample/parameter.h>
+#include <randd/sample/result.h>
+
+enum {
+    RD_MAX_PARAMETERS = 6,
+    RD_MAX_DTYPES = 4,
+    RD_MAX_VARIANTS = 6,
+    RD_MAX_ATTEMPT_WORDS = 16,
+    RD_MAX_DIMS = 65536
+};
+
+typedef enum rd_variant_kind {
+    RD_DIRECT, /* every attempt is accepted */
+    RD_REJECTING,
+    RD_VECTOR
+} rd_variant_kind;
+
+/* One method of sampling. */
+typedef struct rd_variant {
+    rd_variant_kind kind;
+    uint32_t words;    /* of an attempt: 4, 8, 12 or 16, and for a direct one also 1 or 2 */
+    uint32_t elements; /* of an attempt's result */
+    uint32_t bytes;    /* of the dtypes that it serves; 0: all */
+    bool staged;       /* it takes rd_attempt's square */
+} rd_variant;
+
+typedef struct rd_inputs {
+    const rd_argument *arguments; /* in the order of the parameters */
+    rd_dtype dtype;
+    bool coarse; /* the engine resolves nothing finer than 2^-32 */
+} rd_inputs;
+
+typedef enum rd_verdict {
+    RD_ACCEPTED,
+    RD_EMPTY, /* the parameters leave no value to draw, so only a count of 0 will do */
+    RD_BAD_PARAMETER,
+    RD_BAD_ELEMENT
+} rd_verdict;
+
+typedef struct rd_choice {
+    uint32_t variant;
+    uint32_t dims;                     /* elements in one value */
+    uint64_t coupling;                 /* see rd_couplings_clash */
+    size_t table_bytes, scratch_bytes; /* for tabulate */
+    rd_verdict verdict;
+    const char *parameter, *rule; /* unless accepted: which broke what */
+    size_t element;
+} rd_choice;
+
+typedef struct rd_attempt {
+    uint32_t variant;
+    uint32_t group; /* of a vector's components */
+    const uint32_t *w;
+    /* NULL, or rd_box_muller_square(w). The CPU makes these in a loop of their own, because one
+     * long chain of dependent operations stalls it. */
+    const double *square;
+} rd_attempt;
+
+/* Raw component i, for element j. In finish, i is j. */
+typedef struct rd_term {
+    uint32_t variant, j, i;
+    double raw;
+} rd_term;
+
+typedef struct rd_fold {
+    double sum, peak;
+} rd_fold;
+
+/* Checks, listings and docs all come from here. C++ needs the members given in this order. */
+typedef struct rd_distribution {
+    const char *name;
+    const char *summary;
+    const char *reach;                              /* of the tails, per dtype and engine */
+    rd_dtype dtypes[RD_MAX_DTYPES + 1];             /* the default first; zero-terminated */
+    rd_parameter parameters[RD_MAX_PARAMETERS + 1]; /* ends at a NULL name */
+    unsigned engines;                               /* a bit for each; 0: all the portable ones */
+    bool is_vector;
+    rd_variant variants[RD_MAX_VARIANTS]; /* a spare one has no words */
+    /* Fills the table that the set-up asked for, from array elements within their bounds. Table
+     * and scratch start zeroed. It may refuse, and has the last word on the variant. */
+    rd_choice (*tabulate)(rd_inputs in, void *table, void *scratch);
+    /* Whether two different couplings can share a draw after all; NULL if none can. */
+    bool (*couplings_agree)(uint64_t first, uint64_t second);
+} rd_distribution;
+
+RD_FUNCTION rd_choice rd_choose(uint32_t variant)
+{
+    rd_choice choice = {variant, 1, 0, 0, 0, RD_ACCEPTED, NULL, NULL, 0};
+    return choice;
+}
+
+/* The rule speaks only of the caller's own dtype and engine. */
+RD_FUNCTION rd_choice rd_refuse(const char *parameter, const char *rule)
+{
+    rd_choice choice = {0, 1, 0, 0, 0, RD_BAD_PARAMETER, parameter, rule, 0};
+    return choice;
+}
+
+RD_FUNCTION rd_choice rd_refuse_element(const char *parameter, size_t element, const char *rule)
+{
+    rd_choice choice = {0, 1, 0, 0, 0, RD_BAD_ELEMENT, parameter, rule, element};
+    return choice;
+}
+
+RD_FUNCTION rd_choice rd_refuse_any_value(const char *parameter, const char *rule)
+{
+    rd_choice choice = {0, 1, 0, 0, 0, RD_EMPTY, parameter, rule, 0};
+    return choice;
+}
+
+/* Whether the values of one draw are dependent when two sets of parameters each take some of them.
+ * A coupling names the way in which parameters tie a draw's values together, and is 0 for none.
+ * Checkpoints store it, so its numbers never change. */
+RD_FUNCTION bool rd_couplings_clash(const rd_distribution *distribution, uint64_t first,
+                                    uint64_t second)
+{
+    return first != 0 && second != 0 && first != second &&
+           !(distribution->couplings_agree && distribution->couplings_agree(first, second));
+}
+
+#endif

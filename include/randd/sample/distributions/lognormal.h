@@ -1,0 +1,71 @@
+/* exp(mean) * exp(stddev * z) for a Box-Muller normal z. */
+#ifndef RD_SAMPLE_DISTRIBUTIONS_LOGNORMAL_H
+#define RD_SAMPLE_DISTRIBUTIONS_LOGNORMAL_H
+
+#include <randd/sample/common/real.h>
+#include <randd/sample/math/normal.h>
+
+enum {
+    RD_LOGNORMAL_F64,
+    RD_LOGNORMAL_F32
+};
+
+/* Within these, exp gives a finite number of full precision. */
+#define RD_MAX_LOG 708
+#define RD_MAX_LOGF 87
+
+typedef struct {
+    double median, stddev;
+    float medianf, stddevf;
+} rd_lognormal_constants;
+
+RD_FUNCTION rd_choice rd_lognormal_setup(rd_lognormal_constants *c, rd_inputs in)
+{
+    double mean = in.arguments[0].real, stddev = in.arguments[1].real;
+    bool narrow = in.dtype == RD_F32;
+    double farthest = rd_fma(stddev, narrow ? RD_NORMAL_REACHF : RD_NORMAL_REACH, rd_abs(mean));
+    if (farthest > (narrow ? RD_MAX_LOGF : RD_MAX_LOG))
+        return rd_refuse("stddev", narrow ? "in f32, |mean| + 6.77 stddev must be at most 87"
+                                          : "|mean| + 8.66 stddev must be at most 708");
+    c->median = rd_exp(mean);
+    c->stddev = stddev;
+    if (!narrow)
+        return rd_choose(RD_LOGNORMAL_F64);
+    c->medianf = (float)c->median;
+    c->stddevf = (float)stddev;
+    return rd_choose(RD_LOGNORMAL_F32);
+}
+
+RD_INLINE rd_result rd_lognormal_attempt(const rd_lognormal_constants *c, rd_attempt a)
+{
+    if (a.variant == RD_LOGNORMAL_F32) {
+        float logs[2];
+        rd_box_mullerf(a.w, 0, c->stddevf, logs);
+        return rd_real_pair(c->medianf * rd_expf(logs[0]), c->medianf * rd_expf(logs[1]));
+    }
+    double z[2];
+    rd_normal_pair(a.square ? *a.square : rd_box_muller_square(a.w), rd_turn_open(a.w[2], a.w[3]),
+                   z);
+    return rd_real_pair(c->median * rd_exp(c->stddev * z[0]), c->median * rd_exp(c->stddev * z[1]));
+}
+
+RD_CONSTEXPR const rd_distribution rd_lognormal_distribution = {
+    .name = "lognormal",
+    .summary = "The exponential of a normal with this mean and stddev.",
+    .reach = "8.6 standard deviations of the normal; 6.7 in f32 (mrg32k3a: 6.5). Never 0 or "
+             "infinite." RD_SPACING("stddev is below 1e-13 (f32: 1e-6)"),
+    .dtypes = {RD_F64, RD_F32},
+    .parameters = {{.name = "mean",
+                    .bounds = {-RD_MAX_LOG, RD_MAX_LOG},
+                    .narrow_bounds = {-RD_MAX_LOGF, RD_MAX_LOGF}},
+                   {.name = "stddev",
+                    .default_value = 1,
+                    .bounds = {0, 81},
+                    .narrow_bounds = {0, 12.8},
+                    .condition =
+                        "|mean| + 8.66 stddev at most 708 (f32: |mean| + 6.77 stddev at most 87)"}},
+    .variants = {[RD_LOGNORMAL_F64] = {.words = 4, .elements = 2, .bytes = 8, .staged = true},
+                 [RD_LOGNORMAL_F32] = {.words = 2, .elements = 2, .bytes = 4}},
+};
+
+#endif

@@ -1,0 +1,1 @@
+randd_unit_test(decimal randd_cli_files)

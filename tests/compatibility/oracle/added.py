@@ -1,0 +1,96 @@
+"""The entries that were added after release 1.0.0.
+
+tools/record_oracle.py describes each in a line of added.jsonl, from the catalogue and from its
+cases in core/statistical/cases.py. Those may change later, but the line and its requests never do.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from .chance import Chance, around
+from .parameters import Entry, Range, Row, array, one_of, real
+
+FILE = Path(__file__).with_name("added.jsonl")
+MAX_ARRAY_LENGTH = 300
+
+Json = dict[str, Any]
+
+
+def stored() -> list[Json]:
+    return [json.loads(line) for line in FILE.read_text().splitlines()]
+
+
+def describe_parameter(listed: Any) -> Json:
+    allowed = listed.range.split(";")[0]
+    described = {"name": listed.name, "type": listed.type}
+    if listed.type == "word":
+        return {**described, "words": allowed.split(", ")}
+    if listed.type == "array":
+        allowed = allowed.partition("each ")[2]
+    # The bounds for 32-bit dtypes come second, if they differ.
+    bounds = [list(map(float, pair)) for pair in re.findall(r"(\S+) to ([^\s)]+)", allowed)]
+    if allowed.startswith(("any", "finite")):
+        bounds.insert(0, [-(2.0**63), 2.0**63] if listed.type == "integer" else [-1e308, 1e308])
+    return {**described, "bounds": bounds[0], "narrow_bounds": bounds[-1]}
+
+
+def describe(listed: Any, cases: Iterable[Mapping[str, Any]]) -> Json:
+    """listed is an entry of the daemon's catalogue, and cases are parameters by name."""
+
+    def value(parameter: Any, case: Mapping[str, Any]) -> Any:
+        given = case.get(parameter.name, parameter.default_value)
+        if parameter.type == "array":
+            return [float(element) for element in given[:MAX_ARRAY_LENGTH]]
+        return {"real": float, "integer": int, "word": str}[parameter.type](given)
+
+    rows = [[value(parameter, case) for parameter in listed.parameters] for case in cases]
+    return {
+        "name": listed.name,
+        "dtypes": list(listed.dtypes),
+        "parameters": list(map(describe_parameter, listed.parameters)),
+        "rows": [row for index, row in enumerate(rows) if row not in rows[:index]],
+    }
+
+
+def range_of(parameter: Json) -> Range:
+    if parameter["type"] == "word":
+        return one_of(*parameter["words"])
+    low, high = parameter["bounds"]
+    if parameter["type"] == "array":
+        return array(MAX_ARRAY_LENGTH, low, high)
+    number = real(low, high, tuple(parameter["narrow_bounds"]))
+    if parameter["type"] == "integer":
+        return lambda chance, dtype: int(number(chance, dtype))
+    return number
+
+
+def with_neighbours(row: list[Any]) -> Iterator[Row]:
+    """The row, and each of its reals moved by one ulp either way."""
+    yield tuple(row)
+    for index, value in enumerate(row):
+        if isinstance(value, float):
+            yield from ((*row[:index], near, *row[index + 1 :]) for near in around(value)[::2])
+
+
+def entry_of(description: Json) -> Entry:
+    parameters, dtypes = description["parameters"], description["dtypes"]
+    ranges = list(map(range_of, parameters))
+
+    def choose(chance: Chance, dtype: str) -> Row:
+        """It keeps some of a row, since random parameters seldom meet a condition between them."""
+        pairs = zip(chance.pick(description["rows"]), ranges)
+        return tuple(kept if chance.one_in(3) else draw(chance, dtype) for kept, draw in pairs)
+
+    return Entry(
+        description["name"],
+        keys=[parameter["name"] for parameter in parameters],
+        dtypes=dtypes,
+        choose=choose,
+        switches=[near for row in description["rows"] for near in with_neighbours(row)],
+        # Any sampler may reject, and only a count has thresholds too.
+        axes=["U2"] if dtypes[0].startswith("f") else ["J0", "U0", "U2"],
+        large=tuple,
+    )

@@ -1,0 +1,8 @@
+pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
+
+randd_unit_test(plan randd_core m)
+
+add_subdirectory(conformance)
+add_subdirectory(distributions)
+add_subdirectory(engines)
+add_subdirectory(math)

@@ -1,0 +1,3 @@
+add_subdirectory(config)
+add_subdirectory(service)
+add_subdirectory(session)

@@ -1,0 +1,1 @@
+randd_unit_test(config randd_config)

@@ -1,0 +1,1 @@
+randd_unit_test(service randd_service)

@@ -1,0 +1,11 @@
+"""Runs the part of test-headers that needs a GPU."""
+
+import pytest
+
+from support import program, run
+
+
+@pytest.mark.gpu
+def test_a_kernel_and_a_launch_give_the_bytes_of_a_plan():
+    done = run(program("test-headers"), "gpu", status=None, timeout=300)
+    assert done.returncode == 0, done.stdout[:6000] + done.stderr

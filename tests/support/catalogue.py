@@ -1,0 +1,18 @@
+"""The catalogue, as the daemon of the build describes it."""
+
+import functools
+from contextlib import redirect_stdout
+from typing import Any
+
+from .daemon import Daemon
+
+
+@functools.cache
+def catalogue() -> Any:
+    # A Daemon prints its log when it ends.
+    with redirect_stdout(None), Daemon("--backend", "cpu") as daemon, daemon.connect() as wire:
+        return wire.catalogue()
+
+
+def portable_entries() -> dict[str, Any]:
+    return {entry.name: entry for entry in catalogue().distributions if "philox" in entry.engines}

@@ -1,1 +1,0 @@
-randd_unit_test(client_calls randd_client_internals)
