@@ -20,6 +20,13 @@ void rd_measure_kernel_against_memset(const rd_row *row, rd_row_result *result)
     rd_compare(row, rd_kernel_side(row), rd_memset_side(row), result);
 }
 
+#define AGAINST_MEMSET(row, title, what, bound)                                                \
+    {                                                                                          \
+        "kernel/" row, "GPU memory, " title, "cudaMemset",                                     \
+            .target = {RD_RATIO_AT_LEAST, bound}, .measure = rd_measure_kernel_against_memset, \
+            .work = (what)                                                                     \
+    }
+
 static const rd_row kernels[] = {
     {"kernel/uniform-f32", "GPU memory, uniform f32", "curandGenerateUniform",
      .target = {RD_RATIO_AT_LEAST, 0.98}, .measure = against_curand, .work = RD_UNIFORM_F32,
@@ -33,12 +40,12 @@ static const rd_row kernels[] = {
     {"kernel/gamma-f64", "GPU memory, gamma(2.5) f64", "PyTorch _standard_gamma",
      .target = {RD_RATIO_AT_LEAST, 1.5}, .measure = against_pytorch, .work = RD_GAMMA_F64,
      .extra_deadlines = 3},
-    {"kernel/short-rows", "GPU memory, normal f32 in rows of 4", "cudaMemset",
-     .measure = rd_measure_kernel_against_memset, .work = RD_SHORT_ROWS},
-    {"kernel/xorwow", "GPU memory, xorwow uniform f32", "cudaMemset",
-     .measure = rd_measure_kernel_against_memset, .work = RD_UNIFORM_F32 " engine=xorwow"},
-    {"kernel/mrg32k3a", "GPU memory, mrg32k3a uniform f32", "cudaMemset",
-     .measure = rd_measure_kernel_against_memset, .work = RD_UNIFORM_F32 " engine=mrg32k3a"},
+    AGAINST_MEMSET("short-rows", "normal f32 in rows of 4", RD_SHORT_ROWS, 0.4),
+    AGAINST_MEMSET("xorwow", "xorwow uniform f32", RD_UNIFORM_F32 " engine=xorwow", 0.2),
+    AGAINST_MEMSET("mrg32k3a", "mrg32k3a uniform f32", RD_UNIFORM_F32 " engine=mrg32k3a", 0.2),
+    AGAINST_MEMSET("dirichlet", "dirichlet of 4, f64", "dirichlet alpha=1,2,3,4 dtype=f64", 0.1),
+    AGAINST_MEMSET("multivariate-normal", "multivariate-normal of 3, f64",
+                   "multivariate-normal mean=0,1,2 cov=2,1,0,1,2,1,0,1,2 dtype=f64", 0.2),
 };
 
 void rd_add_gpu_rows(void)

@@ -50,7 +50,7 @@ static const rd_row rows[] = {
     FOUR_CLIENTS("normal", "normal f32", RD_NORMAL_F32, RD_RATIO_AT_LEAST, 0.9),
     FOUR_CLIENTS("gamma", "gamma(2.5) f64", RD_GAMMA_F64, RD_RATIO_AT_LEAST, 0.9),
     FOUR_CLIENTS("xorwow", "xorwow uniform f32", RD_UNIFORM_F32 " engine=xorwow", RD_RATIO_AT_LEAST,
-                 0.5),
+                 0.85),
     FOUR_CLIENTS("mrg32k3a", "mrg32k3a uniform f32", RD_UNIFORM_F32 " engine=mrg32k3a",
                  RD_RATIO_AT_LEAST, 0.5),
     FOUR_CLIENTS("short-rows", "normal f32 in rows of 4", RD_SHORT_ROWS, RD_NO_TARGET, 0),
