@@ -51,6 +51,10 @@ int main(int argc, char **argv)
     rd_add_tenant_rows();
     rd_add_resource_rows();
     rd_add_catalogue_rows();
+    /* Last, since the daemons that they add stay until the end. */
+    rd_add_tls_rows();
+    rd_add_stripe_rows();
+    rd_add_backend_rows();
     if (!all_name_rows(&rd_bench.chosen) || !all_name_rows(&rd_bench.skipped))
         return 2;
     if (rd_bench.list) {

@@ -23,7 +23,9 @@ DOCUMENT = Path(__file__).resolve().parents[1] / "docs" / "performance.md"
 # The groups of each table, by the name in its marker.
 TABLES = {
     "gpu": ["kernel", "device"],
-    "delivery": ["shm", "python", "randc", "socket", "flight", "library"],
+    "delivery": ["shm", "python", "randc", "socket", "tls", "stripe", "flight", "library"],
+    "busy": ["busy"],
+    "auto": ["auto-idle", "auto-busy"],
     "latency": ["latency", "tenant"],
     "cpu": ["core"],
     "resources": ["memory", "idle", "scale"],

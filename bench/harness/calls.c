@@ -44,11 +44,13 @@ static rd_trial run_calls(void *self, uint64_t count, unsigned variant)
 
 rd_side rd_calls_side(rd_calls *calls)
 {
-    calls->buffer = rd_allocate(calls->bytes);
+    if (!calls->borrowed)
+        calls->buffer = rd_allocate(calls->bytes);
     return (rd_side){.run = run_calls, .self = calls};
 }
 
 void rd_calls_close(rd_calls *calls)
 {
-    free(calls->buffer);
+    if (!calls->borrowed)
+        free(calls->buffer);
 }

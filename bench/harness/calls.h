@@ -15,7 +15,8 @@ struct rd_calls {
     rd_statistic statistic;
     const char *note;
     double max_seconds; /* not 0: a repeat ends early once it has taken this long */
-    void *buffer;       /* made by rd_calls_side */
+    void *buffer;       /* made by rd_calls_side, unless it is borrowed */
+    bool borrowed;
 };
 
 /* Only the calls are timed. */

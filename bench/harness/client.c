@@ -7,9 +7,14 @@
 
 randd_client *rd_connect(const char *address, randd_transport transport)
 {
+    return rd_connect_with(address, (randd_options){.transport = transport});
+}
+
+randd_client *rd_connect_with(const char *address, randd_options options)
+{
+    options.size = sizeof options;
     /* If the daemon is lost, fail the row instead of waiting. */
-    randd_options options = {
-        .size = sizeof options, .transport = transport, .failover_timeout_ms = 1};
+    options.failover_timeout_ms = 1;
     randd_client *client = randd_open(address, &options);
     rd_require_ok(client, randd_connect(client));
     return client;

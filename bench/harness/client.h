@@ -14,6 +14,7 @@ typedef struct rd_reading {
 } rd_reading;
 
 randd_client *rd_connect(const char *address, randd_transport transport);
+randd_client *rd_connect_with(const char *address, randd_options options);
 void rd_require_ok(const randd_client *client, randd_status status);
 
 /* Reads every byte of a request that stands at byte `at` of what will be checked. */

@@ -9,12 +9,6 @@ enum {
 
 static const double usual_slice = 0.08;
 
-typedef struct contender {
-    rd_side side;
-    unsigned variant;
-    rd_figures *figures;
-} contender;
-
 rd_trial rd_throughput(uint64_t bytes, double seconds)
 {
     return (rd_trial){.seconds = seconds, .figure = (double)bytes / seconds / 1e9};
@@ -26,7 +20,7 @@ static double slice_of(const rd_row *row)
 }
 
 /* The first run pays for set-up, so it is never used for sizing. */
-static uint64_t units_that_fill(const contender *who, double slice)
+static uint64_t units_that_fill(const rd_contender *who, double slice)
 {
     const rd_side *side = &who->side;
     for (uint64_t units = 1;; units *= 4) {
@@ -55,7 +49,7 @@ static unsigned best_variant(const rd_side *side, uint64_t units)
     return best;
 }
 
-static void warm_up(contender *who, double slice)
+static void warm_up(rd_contender *who, double slice)
 {
     rd_side *side = &who->side;
     bool sized = side->units != 0;
@@ -68,7 +62,7 @@ static void warm_up(contender *who, double slice)
     }
 }
 
-static void repeat(contender *who)
+static void repeat(rd_contender *who)
 {
     rd_trial trial = who->side.run(who->side.self, who->side.units, who->variant);
     if (trial.work)
@@ -76,6 +70,19 @@ static void repeat(contender *who)
     if (trial.note)
         rd_note(who->figures, "%s", trial.note);
     rd_record(who->figures, trial.figure);
+}
+
+void rd_warm_up(const rd_row *row, rd_contender *contenders, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        warm_up(&contenders[i], slice_of(row));
+}
+
+void rd_take_turns(const rd_row *row, rd_contender *contenders, unsigned count)
+{
+    unsigned repeats = rd_bench.quick ? QUICK_REPEATS : row->repeats ? row->repeats : USUAL_REPEATS;
+    for (unsigned turn = 0; turn < repeats * count; turn++)
+        repeat(&contenders[turn % count]);
 }
 
 void rd_compare(const rd_row *row, rd_side subject, rd_side peer, rd_row_result *result)
@@ -87,11 +94,8 @@ void rd_compare(const rd_row *row, rd_side subject, rd_side peer, rd_row_result 
     if (peer.missing)
         rd_mark_missing(&result->peer, peer.missing);
 
-    contender both[] = {{subject, 0, &result->subject}, {peer, 0, &result->peer}};
+    rd_contender both[] = {{subject, &result->subject, 0}, {peer, &result->peer, 0}};
     unsigned sides = peer.run && !peer.missing ? 2 : 1;
-    for (unsigned i = 0; i < sides; i++)
-        warm_up(&both[i], slice_of(row));
-    unsigned repeats = rd_bench.quick ? QUICK_REPEATS : row->repeats ? row->repeats : USUAL_REPEATS;
-    for (unsigned turn = 0; turn < repeats * sides; turn++)
-        repeat(&both[turn % sides]);
+    rd_warm_up(row, both, sides);
+    rd_take_turns(row, both, sides);
 }

@@ -1,4 +1,4 @@
-/* Measures two sides alternately, so that other load on the host affects both alike. */
+/* Measures sides in turn, so that other load on the host affects them alike. */
 #ifndef RD_BENCH_COMPARE_H
 #define RD_BENCH_COMPARE_H
 
@@ -27,6 +27,16 @@ typedef struct rd_side {
 
 /* Warms both up, then records their repeats and checks the bytes of each. */
 void rd_compare(const rd_row *row, rd_side subject, rd_side peer, rd_row_result *result);
+
+typedef struct rd_contender {
+    rd_side side;
+    rd_figures *figures;
+    unsigned variant; /* chosen by the warm-up */
+} rd_contender;
+
+/* The two steps of rd_compare, for any number of sides, none of them missing. */
+void rd_warm_up(const rd_row *row, rd_contender *contenders, unsigned count);
+void rd_take_turns(const rd_row *row, rd_contender *contenders, unsigned count);
 
 /* A trial whose figure is in GB/s. */
 rd_trial rd_throughput(uint64_t bytes, double seconds);

@@ -1,5 +1,6 @@
 #include "bench/harness/daemon.h"
 
+#include "bench/harness/certificate.h"
 #include "bench/harness/client.h"
 #include "bench/harness/failure.h"
 #include "bench/harness/options.h"
@@ -14,16 +15,16 @@
 #include <unistd.h>
 
 static const char *socket_folder;
-static rd_daemon shared;
+static rd_daemon shared[RD_DAEMON_KINDS];
 
 void rd_daemons_use_folder(const char *folder)
 {
     socket_folder = folder;
 }
 
-static pid_t launch(const rd_daemon *daemon, const char *backend)
+static pid_t launch(const rd_daemon *daemon, rd_daemon_kind kind)
 {
-    char *arguments[RD_MAX_WORDS + 6] = {
+    char *arguments[RD_MAX_WORDS + 9] = {
         rd_bench.daemon ? rd_new_text("%s", rd_bench.daemon)
                         : rd_new_text("%s/randd", rd_bench.programs),
         rd_new_text("--listen=%s", daemon->unix_address),
@@ -32,8 +33,14 @@ static pid_t launch(const rd_daemon *daemon, const char *backend)
     size_t count = 4;
     for (size_t i = 0; i < rd_bench.settings.count; i++)
         arguments[count++] = rd_new_text("--%s", rd_bench.settings.items[i]);
-    if (backend)
-        arguments[count++] = rd_new_text("--backend=%s", backend);
+    if (kind == RD_DAEMON_CPU || kind == RD_DAEMON_GPU)
+        arguments[count++] = rd_new_text("--backend=%s", kind == RD_DAEMON_CPU ? "cpu" : "gpu");
+    if (kind == RD_DAEMON_TLS) {
+        arguments[count++] = rd_new_text("--listen=%s", daemon->tls_address);
+        arguments[count++] = rd_new_text("--tls-certificate=%s", daemon->tls_identity);
+        arguments[count++] = rd_new_text("--tls-key=%s", daemon->tls_identity);
+        arguments[count++] = rd_new_text("--tls-client-ca=%s", daemon->tls_identity);
+    }
     pid_t pid = rd_spawn((const char *const *)arguments, NULL);
     for (size_t i = 0; i < count; i++)
         free(arguments[i]);
@@ -58,17 +65,24 @@ static void await_service(rd_daemon *daemon)
     randd_close(client);
 }
 
-rd_daemon rd_daemon_start(const char *backend)
+rd_daemon rd_daemon_start(rd_daemon_kind kind)
 {
     static unsigned started;
     rd_daemon daemon = {0};
-    int held = rd_listen_tcp(&daemon.port);
-    close(rd_listen_tcp(&daemon.metrics_port));
-    close(held);
+    uint16_t tls_port = 0;
+    int held[] = {rd_listen_tcp(&daemon.port), rd_listen_tcp(&daemon.metrics_port),
+                  rd_listen_tcp(&tls_port)};
+    for (size_t i = 0; i < RD_LENGTH(held); i++)
+        close(held[i]);
     daemon.unix_path = rd_new_text("%s/%d-%u", socket_folder, getpid(), started++);
     daemon.unix_address = rd_new_text("unix:%s", daemon.unix_path);
     daemon.tcp_address = rd_new_text("127.0.0.1:%u", daemon.port);
-    daemon.pid = launch(&daemon, backend);
+    if (kind == RD_DAEMON_TLS) {
+        daemon.tls_address = rd_new_text("tls:127.0.0.1:%u", tls_port);
+        daemon.tls_identity = rd_new_text("%s.pem", daemon.unix_path);
+        rd_write_identity(daemon.tls_identity);
+    }
+    daemon.pid = launch(&daemon, kind);
     await_service(&daemon);
     return daemon;
 }
@@ -80,20 +94,28 @@ void rd_daemon_stop(rd_daemon *daemon)
     free(daemon->unix_path);
     free(daemon->unix_address);
     free(daemon->tcp_address);
+    free(daemon->tls_address);
+    free(daemon->tls_identity);
     *daemon = (rd_daemon){0};
+}
+
+const rd_daemon *rd_shared_daemon_of(rd_daemon_kind kind)
+{
+    if (!shared[kind].pid)
+        shared[kind] = rd_daemon_start(kind);
+    return &shared[kind];
 }
 
 const rd_daemon *rd_shared_daemon(void)
 {
-    if (!shared.pid)
-        shared = rd_daemon_start(NULL);
-    return &shared;
+    return rd_shared_daemon_of(RD_DAEMON_DEFAULT);
 }
 
-void rd_shared_daemon_stop(void)
+void rd_shared_daemons_stop(void)
 {
-    if (shared.pid)
-        rd_daemon_stop(&shared);
+    for (size_t kind = 0; kind < RD_DAEMON_KINDS; kind++)
+        if (shared[kind].pid)
+            rd_daemon_stop(&shared[kind]);
 }
 
 double rd_daemon_metric(const rd_daemon *daemon, const char *name)
@@ -110,7 +132,7 @@ double rd_daemon_metric(const rd_daemon *daemon, const char *name)
     double sum = 0;
     while (fgets(line, sizeof line, reply)) {
         const char *value = strrchr(line, ' ');
-        if (value && strncmp(line, name, length) == 0 && strchr("{ ", line[length])) {
+        if (value && strncmp(line, name, length) == 0 && strchr("{, ", line[length])) {
             sum += strtod(value, NULL);
             found = true;
         }

@@ -36,16 +36,29 @@ static rd_trial run_readers(void *self, uint64_t units, unsigned variant)
     return trial;
 }
 
-rd_side rd_readers_open(rd_readers *readers, const char *address, randd_transport transport,
-                        unsigned count, const char *work)
+static rd_side open_side(rd_readers *readers, unsigned count, const char *work)
 {
     *readers = (rd_readers){.count = count,
                             .clients = rd_allocate(count * sizeof(randd_client *)),
                             .readings = rd_allocate(count * sizeof(rd_reading))};
     rd_work_parse(&readers->work, work);
+    return (rd_side){.run = run_readers, .self = readers};
+}
+
+rd_side rd_readers_open(rd_readers *readers, const char *address, randd_transport transport,
+                        unsigned count, const char *work)
+{
+    rd_side side = open_side(readers, count, work);
     for (unsigned i = 0; i < count; i++)
         readers->clients[i] = rd_connect(address, transport);
-    return (rd_side){.run = run_readers, .self = readers};
+    return side;
+}
+
+rd_side rd_reader_open(rd_readers *readers, randd_client *client, const char *work)
+{
+    rd_side side = open_side(readers, 1, work);
+    readers->clients[0] = client;
+    return side;
 }
 
 void rd_readers_close(rd_readers *readers)

@@ -19,6 +19,8 @@ typedef struct rd_readers {
 
 rd_side rd_readers_open(rd_readers *readers, const char *address, randd_transport transport,
                         unsigned count, const char *work);
+/* One reader, which takes over the client. */
+rd_side rd_reader_open(rd_readers *readers, randd_client *client, const char *work);
 void rd_readers_close(rd_readers *readers);
 
 #endif

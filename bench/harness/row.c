@@ -31,6 +31,15 @@ const rd_row *rd_rows(size_t *count)
     return table;
 }
 
+const char *rd_size_text(uint64_t bytes, const char *gap)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
+    static char text[32];
+    unsigned power = (unsigned)__builtin_ctzll(bytes) / 10;
+    snprintf(text, sizeof text, "%u%s%s", (unsigned)(bytes >> 10 * power), gap, units[power]);
+    return text;
+}
+
 void rd_record(rd_figures *figures, double figure)
 {
     if (figures->count == RD_MAX_REPEATS)

@@ -75,6 +75,9 @@ void rd_add_rows(const rd_row *rows, size_t count);
 /* All that were added, in order. */
 const rd_row *rd_rows(size_t *count);
 
+/* A power of two as "64" gap "KiB", for a row's name or title. Valid until the next call. */
+const char *rd_size_text(uint64_t bytes, const char *gap);
+
 void rd_record(rd_figures *figures, double figure);
 void rd_note(rd_figures *figures, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void rd_mark_missing(rd_figures *figures, const char *reason);

@@ -44,7 +44,7 @@ static void end_group(int number)
     kill(0, SIGKILL);
 }
 
-/* Measures each row that it is sent. NULL, the last, stops the shared daemon. */
+/* Measures each row that it is sent. NULL, the last, stops the shared daemons. */
 static _Noreturn void work(int channel, FILE *log)
 {
     setpgid(0, 0);
@@ -67,7 +67,7 @@ static _Noreturn void work(int channel, FILE *log)
             result.target = row->target;
             row->measure(row, &result);
         } else {
-            rd_shared_daemon_stop();
+            rd_shared_daemons_stop();
         }
         rd_send_all(channel, &result, sizeof result);
     }

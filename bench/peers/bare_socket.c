@@ -6,11 +6,16 @@
 #include "bench/harness/threads.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* Larger than a core's own cache, since a real server does not resend the same few bytes. */
+/* What separate requests are answered from. */
 #define READY_BYTES (4 * RD_MIB)
+/* What long reads come from, since a real server sends no byte twice. A last-level cache may hold
+ * 300 MB. */
+#define UNCACHED_BYTES (2 * RD_GIB)
 #define LARGEST_WRITE RD_MIB
 /* The system cuts this down to the most that it allows. */
 #define LARGE_BUFFER ((int)(4 * RD_MIB))
@@ -35,7 +40,8 @@ typedef struct order {
 typedef struct connection {
     int ends[2]; /* the client's and the server's */
     pthread_t server;
-    const char *ready;
+    const char *ready; /* the server goes round these bytes, from start */
+    uint64_t ready_bytes, start;
     char *inbox;
     rd_checksum checksum;
 } connection;
@@ -58,7 +64,8 @@ static void *serve(void *argument)
     const connection *pair = argument;
     for (order wanted; rd_try_receive_all(pair->ends[1], &wanted, sizeof wanted);)
         for (uint64_t done = 0; done < wanted.bytes; done += wanted.write_bytes)
-            rd_send_all(pair->ends[1], pair->ready + done % READY_BYTES, next_piece(wanted, done));
+            rd_send_all(pair->ends[1], pair->ready + (pair->start + done) % pair->ready_bytes,
+                        next_piece(wanted, done));
     return NULL;
 }
 
@@ -72,7 +79,6 @@ static void connect_all(rd_bare_socket *bare)
                            setsockopt(pair->ends[1], SOL_SOCKET, SO_SNDBUF, &size, sizeof size) ==
                                0,
                        "setsockopt");
-        pair->ready = bare->ready;
         pair->server = rd_start_thread(serve, pair);
     }
 }
@@ -106,7 +112,8 @@ rd_bare_socket *rd_bare_socket_open(bool tcp, unsigned clients)
                              .connections = rd_allocate(clients * sizeof(connection)),
                              .ready = rd_allocate(READY_BYTES)};
     for (unsigned i = 0; i < clients; i++)
-        bare->connections[i].inbox = rd_allocate(LARGEST_WRITE);
+        bare->connections[i] = (connection){
+            .ready = bare->ready, .ready_bytes = READY_BYTES, .inbox = rd_allocate(LARGEST_WRITE)};
     connect_all(bare);
     return bare;
 }
@@ -131,6 +138,7 @@ static void read_every_byte(void *self, unsigned index)
         rd_receive_all(pair->ends[0], pair->inbox, bytes);
         rd_checksum_add(&pair->checksum, pair->inbox, bytes, done);
     }
+    pair->start += bare->order.bytes;
 }
 
 static rd_trial run_readers(void *self, uint64_t units, unsigned variant)
@@ -141,8 +149,27 @@ static rd_trial run_readers(void *self, uint64_t units, unsigned variant)
                          rd_run_together(bare->clients, read_every_byte, bare));
 }
 
+/* Made once, and in huge pages where the system has them, which spares the writers TLB misses. */
+static const char *uncached_memory(size_t bytes)
+{
+    static char *memory;
+    if (!memory) {
+        memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        rd_require(memory != MAP_FAILED, "mmap");
+        madvise(memory, bytes, MADV_HUGEPAGE);
+        memset(memory, 0x5A, bytes);
+    }
+    return memory;
+}
+
 rd_side rd_bare_readers(rd_bare_socket *bare)
 {
+    uint64_t bytes = rd_scaled(UNCACHED_BYTES);
+    uint64_t share = bytes / bare->clients / LARGEST_WRITE * LARGEST_WRITE;
+    for (unsigned i = 0; i < bare->clients; i++) {
+        bare->connections[i].ready = uncached_memory(bytes) + i * share;
+        bare->connections[i].ready_bytes = share;
+    }
     return (rd_side){.run = run_readers, .self = bare, .variants = tuning_names};
 }
 

@@ -64,7 +64,7 @@ static void two_cores_against_numpy(const rd_row *row, rd_row_result *result)
     rd_python_calls numpy = {"peer_numpy", row->work, .bytes = CALL_BYTES};
     rd_side peer = rd_python_side(&numpy);
     cpu_set_t allowed = rd_use_two_cores();
-    rd_daemon daemon = rd_daemon_start("cpu");
+    rd_daemon daemon = rd_daemon_start(RD_DAEMON_CPU);
     rd_readers readers;
     rd_compare(row, rd_readers_open(&readers, daemon.unix_address, row->transport, 1, row->work),
                peer, result);

@@ -88,7 +88,7 @@ static void on_all_cores(const rd_row *row, rd_row_result *result)
 static void on_two_cores(const rd_row *row, rd_row_result *result)
 {
     cpu_set_t allowed = rd_use_two_cores();
-    rd_daemon daemon = rd_daemon_start("cpu");
+    rd_daemon daemon = rd_daemon_start(RD_DAEMON_CPU);
     compare_transports(row, &daemon, result);
     rd_daemon_stop(&daemon);
     rd_use_cores(&allowed);
@@ -113,7 +113,7 @@ static void long_against_short(const rd_row *row, rd_row_result *result)
     static double long_peaks[PROCESS_COUNT];
     static uint64_t measured_bytes;
     if (measured_bytes != row->bytes) {
-        rd_daemon daemon = rd_daemon_start(NULL);
+        rd_daemon daemon = rd_daemon_start(RD_DAEMON_DEFAULT);
         command how = {&daemon, row->transport == RANDD_TRANSPORT_SOCKET ? "socket" : "auto"};
         find_peaks(&how, rd_scaled(row->bytes / row->growth), short_peaks);
         find_peaks(&how, rd_scaled(row->bytes), long_peaks);

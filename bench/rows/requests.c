@@ -2,6 +2,7 @@
 #include "bench/harness/client.h"
 #include "bench/harness/daemon.h"
 #include "bench/harness/failure.h"
+#include "bench/harness/filler.h"
 #include "bench/harness/threads.h"
 #include "bench/peers/bare_socket.h"
 #include "bench/rows/rows.h"
@@ -17,12 +18,6 @@ enum {
     LATENCY_REQUESTS = 2000
 };
 
-typedef struct filler {
-    rd_calls calls;
-    rd_work work;
-    randd_client *client;
-} filler;
-
 typedef struct bulk {
     const char *address;
     pthread_t threads[BULK_CLIENTS];
@@ -33,18 +28,6 @@ typedef struct bulk {
 static const char *address_of(const rd_row *row)
 {
     return row->tcp ? rd_shared_daemon()->tcp_address : rd_shared_daemon()->unix_address;
-}
-
-static void fill(rd_calls *calls, uint64_t index, unsigned variant)
-{
-    (void)variant;
-    filler *job = calls->self;
-    randd_request request = job->work.request;
-    request.count = calls->bytes / sizeof(float);
-    request.offset = index * request.count;
-    rd_require_ok(job->client, randd_fill(job->client, &request, calls->buffer, calls->bytes));
-    if (index == 0)
-        calls->note = rd_served_by(randd_last_reply(job->client));
 }
 
 /* Limits the time of a repeat, so that slow answers give a figure before the row's deadline. */
@@ -58,25 +41,18 @@ static rd_side sized_for(const rd_row *row, rd_side side)
     return side;
 }
 
-static rd_side open_filler(filler *job, const rd_row *row, const char *address)
+static rd_side open_filler(rd_filler *job, const rd_row *row, const char *address)
 {
-    rd_work_parse(&job->work, RD_NORMAL_F32);
-    job->client = rd_connect(address, row->transport);
-    job->calls = (rd_calls){fill, job, &job->work, row->bytes, .statistic = row->statistic};
-    return sized_for(row, rd_calls_side(&job->calls));
-}
-
-static void close_filler(filler *job)
-{
-    randd_close(job->client);
-    rd_calls_close(&job->calls);
+    rd_side side = rd_filler_open(job, rd_connect(address, row->transport), row->bytes, NULL);
+    job->calls.statistic = row->statistic;
+    return sized_for(row, side);
 }
 
 static void compare_filler(const rd_row *row, rd_side peer, rd_row_result *result)
 {
-    filler ours;
+    rd_filler ours;
     rd_compare(row, open_filler(&ours, row, address_of(row)), peer, result);
-    close_filler(&ours);
+    rd_filler_close(&ours);
 }
 
 static void against_bare_socket(const rd_row *row, rd_row_result *result)
@@ -90,14 +66,14 @@ static void against_bare_socket(const rd_row *row, rd_row_result *result)
 
 static void against_local(const rd_row *row, rd_row_result *result)
 {
-    filler local;
+    rd_filler local;
     compare_filler(row, open_filler(&local, row, "local"), result);
-    close_filler(&local);
+    rd_filler_close(&local);
 }
 
 static void fill_batch(rd_calls *calls, uint64_t index, unsigned in_flight)
 {
-    filler *job = calls->self;
+    rd_filler *job = calls->self;
     randd_request request = job->work.request;
     request.count = SMALL_BYTES / sizeof(float);
     randd_transfer *transfers[BATCH_REQUESTS];
@@ -129,16 +105,16 @@ static void fill_in_turn(rd_calls *calls, uint64_t index, unsigned variant)
 
 static void pipelined_against_in_turn(const rd_row *row, rd_row_result *result)
 {
-    filler pipelined;
-    filler in_turn;
+    rd_filler pipelined;
+    rd_filler in_turn;
     rd_side subject = open_filler(&pipelined, row, address_of(row));
     rd_side peer = open_filler(&in_turn, row, address_of(row));
     pipelined.calls.call = fill_pipelined;
     in_turn.calls.call = fill_in_turn;
     subject.units = peer.units = (subject.units + 9) / 10;
     rd_compare(row, subject, peer, result);
-    close_filler(&pipelined);
-    close_filler(&in_turn);
+    rd_filler_close(&pipelined);
+    rd_filler_close(&in_turn);
 }
 
 static void *read_in_bulk(void *argument)
@@ -205,11 +181,8 @@ static void add_latencies(bool tcp)
 
 static void add_size(uint64_t bytes)
 {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
-    unsigned power = (unsigned)__builtin_ctzll(bytes) / 10;
-    unsigned number = (unsigned)(bytes >> 10 * power);
-    rd_row row = {rd_new_text("size-auto/%u%s", number, units[power]),
-                  rd_new_text("Requests of %u %s, automatic transport", number, units[power]),
+    rd_row row = {rd_new_text("size-auto/%s", rd_size_text(bytes, "")),
+                  rd_new_text("Requests of %s, automatic transport", rd_size_text(bytes, " ")),
                   "local",
                   .measure = against_local,
                   .bytes = bytes,
@@ -218,8 +191,8 @@ static void add_size(uint64_t bytes)
                   .extra_deadlines = (unsigned)(bytes / RD_GIB)};
     rd_add_row(row);
 
-    row.name = rd_new_text("size-socket/%u%s", number, units[power]);
-    row.title = rd_new_text("Requests of %u %s, Unix socket", number, units[power]);
+    row.name = rd_new_text("size-socket/%s", rd_size_text(bytes, ""));
+    row.title = rd_new_text("Requests of %s, Unix socket", rd_size_text(bytes, " "));
     row.against = "a bare request and reply";
     row.measure = against_bare_socket;
     row.transport = RANDD_TRANSPORT_SOCKET;

@@ -18,7 +18,7 @@ static void idle_connections(const rd_row *row, rd_row_result *result)
         rd_mark_missing(&result->subject, "the hard limit on open files is too low");
         return;
     }
-    rd_daemon daemon = rd_daemon_start(NULL);
+    rd_daemon daemon = rd_daemon_start(RD_DAEMON_DEFAULT);
     /* Wait for the readiness probe to close, or it would count against the connection limit. */
     while (rd_daemon_metric(&daemon, "randd_connections") > 0)
         rd_pause(0.005);

@@ -19,6 +19,9 @@ void rd_add_core_rows(void);
 void rd_add_catalogue_rows(void);
 void rd_add_tenant_rows(void);
 void rd_add_resource_rows(void);
+void rd_add_tls_rows(void);
+void rd_add_stripe_rows(void);
+void rd_add_backend_rows(void);
 
 /* What the catalogue's rows share with those of gpu.c and core.c. The second takes an rd_isa as its
  * kind, or RD_BEST_ISA. */

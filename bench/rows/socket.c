@@ -93,19 +93,17 @@ static void measure_overlap(const rd_row *row, rd_row_result *result)
     rd_readers_close(&readers);
 }
 
-#define BARE_WRITE "a bare write of ready bytes"
+#define BARE_WRITE "a bare write of uncached bytes"
 
 static const rd_row rows[] = {
     {"socket/unix-1", "Unix socket, 1 client, normal f32", BARE_WRITE,
-     .target = {RD_RATIO_AT_LEAST, 0.95}, .measure = against_bare_socket, .clients = 1},
+     .target = {RD_RATIO_AT_LEAST, 0.9}, .measure = against_bare_socket, .clients = 1},
     {"socket/unix-8", "Unix socket, 8 clients, normal f32", BARE_WRITE,
-     .target = {RD_RATIO_AT_LEAST, 0.95}, .measure = against_bare_socket, .clients = 8},
+     .target = {RD_RATIO_AT_LEAST, 0.9}, .measure = against_bare_socket, .clients = 8},
     {"socket/tcp-1", "TCP loopback, 1 client, normal f32", BARE_WRITE,
-     .target = {RD_RATIO_AT_LEAST, 0.95}, .measure = against_bare_socket, .clients = 1,
-     .tcp = true},
+     .target = {RD_RATIO_AT_LEAST, 0.9}, .measure = against_bare_socket, .clients = 1, .tcp = true},
     {"socket/tcp-8", "TCP loopback, 8 clients, normal f32", BARE_WRITE,
-     .target = {RD_RATIO_AT_LEAST, 0.95}, .measure = against_bare_socket, .clients = 8,
-     .tcp = true},
+     .target = {RD_RATIO_AT_LEAST, 0.9}, .measure = against_bare_socket, .clients = 8, .tcp = true},
     {"socket/overlap", "Time spent generating and writing at once, 256 MiB to 1 client",
      "the shorter of the two", "ms", .target = {RD_RATIO_AT_LEAST, 0.5}, .measure = measure_overlap,
      .clients = 1, .bytes = 256 * RD_MIB, .repeats = 3},

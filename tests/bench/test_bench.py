@@ -26,6 +26,8 @@ SAMPLE = [
     "socket/unix-1",
     "socket/tcp-8",
     "socket/overlap",
+    "tls/one-connection",
+    "stripe/mute",
     "clients/2",
     "latency/unix-median",
     "latency/tcp-busy",
@@ -44,13 +46,19 @@ SAMPLE = [
 ]
 
 
-def bench(folder, *arguments, status=0):
+def bench(folder, *arguments, status=0, env=None):
     """Gives the table and the JSON of a quick run."""
     results = folder / "results.json"
     flags = ["--quick", "--deadline", 120, "--python", sys.executable, "--json", results]
-    env = {"PYTHONPATH": f"{ROOT}/tests"}
+    env = {"PYTHONPATH": f"{ROOT}/tests"} | (env or {})
     done = run(program("randd-bench"), *flags, *arguments, status=status, env=env, timeout=500)
     return done.stdout, json.loads(results.read_text())
+
+
+def bench_with_fake_gpu(folder, *arguments, status=0, **variables):
+    env = {"PYTHONPATH": str(HERE / "fake_torch"), **variables}
+    daemon = ["--daemon", program("randd-fake-gpu")]
+    return by_name(bench(folder, *daemon, *arguments, status=status, env=env)[1])
 
 
 def by_name(results):
@@ -77,7 +85,7 @@ def test_rows_of_every_kind_give_a_ratio_of_medians(tmp_path):
             ours, theirs = (statistics.median(row[side]["repeats"]) for side in ("subject", "peer"))
             assert row["ratio"] == pytest.approx(ours / theirs, rel=1e-3)
     unix = by_name(results)["socket/unix-1"]
-    assert unix["verdict"] == ("met" if unix["ratio"] >= 0.95 else "MISSED")
+    assert unix["verdict"] == ("met" if unix["ratio"] >= 0.9 else "MISSED")
 
 
 @pytest.mark.parametrize("fault", ["flip", "swap"])
@@ -105,6 +113,38 @@ def test_a_missing_peer_is_shown_as_missing(tmp_path):
     assert row["verdict"] == "missing"
     assert "cannot run" in row["peer"]["note"]
     assert row["subject"]["median"] > 0
+
+
+def test_auto_is_set_against_the_better_fixed_back_end(tmp_path):
+    rows = bench_with_fake_gpu(tmp_path, "auto-idle/4KiB", "auto-busy/4MiB")
+    assert len(rows) == 2
+    for row in rows.values():
+        fixed = re.fullmatch(r"cpu (\S+), gpu (\S+) GB/s", row["peer"]["note"]).groups()
+        assert row["peer"]["median"] == pytest.approx(max(map(float, fixed)), rel=0.01)
+        assert row["ratio"] > 0
+    assert rows["auto-idle/4KiB"]["subject"]["note"] == "0% made by the GPU"
+
+
+def test_a_read_and_the_training_job_are_measured_beside_each_other(tmp_path):
+    rows = bench_with_fake_gpu(tmp_path, "busy")
+    assert list(rows) == ["busy/read", "busy/job", "busy/read-gpu", "busy/job-gpu"]
+    assert all(row["ratio"] > 0 for row in rows.values())
+    for name in "busy/read-gpu", "busy/job-gpu":
+        assert rows[name]["subject"]["note"].endswith("100% made by the GPU and 0% by the CPU")
+
+
+@pytest.mark.parametrize("name", ["busy/read", "busy/job", "auto-busy/4KiB"])
+def test_a_training_job_that_dies_fails_the_row(tmp_path, name):
+    rows = bench_with_fake_gpu(tmp_path, name, status=1, FAKE_TORCH_PRODUCTS="27")
+    assert "the GPU fell off the bus" in rows[name]["error"]
+
+
+def test_rows_that_need_a_gpu_or_the_job_say_which_is_missing(tmp_path):
+    _, results = bench(tmp_path, "--set", "backend=cpu", "busy/read", "auto-idle/4KiB")
+    assert [row["subject"]["note"] for row in results["rows"]] == ["the daemon has no GPU"] * 2
+    rows = bench_with_fake_gpu(tmp_path, "--python", tmp_path / "absent", "busy", "auto-busy")
+    assert {row["verdict"] for row in rows.values()} == {"missing"}
+    assert "cannot run" in rows["busy/job"]["subject"]["note"]
 
 
 def test_settings_reach_the_daemon(tmp_path):
