@@ -48,7 +48,8 @@ LAYERS = {
     "daemon/session/": [
         "session",
         "requests",
-        "blocks",
+        "routing",
+        "blocks | readahead",
         "mappings",
         "replies",
         "peer",

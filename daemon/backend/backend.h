@@ -10,7 +10,8 @@
 typedef enum rd_memory {
     RD_MEMORY_PAGEABLE,
     RD_MEMORY_PINNED, /* by rd_cuda_pin */
-    RD_MEMORY_DEVICE  /* from rd_cuda_share */
+    RD_MEMORY_DEVICE, /* from rd_cuda_share or rd_cuda_allocate */
+    RD_MEMORY_NONE    /* a few values, which are thrown away */
 } rd_memory;
 
 /* One block to fill. */
@@ -20,11 +21,22 @@ typedef struct rd_fill_job {
     uint64_t first, count; /* positions; count is not 0 */
     void *out;             /* written, never read: a client may be changing it */
     rd_memory memory;
-    int device;                   /* the CUDA ordinal of RD_MEMORY_DEVICE */
-    const atomic_bool *cancelled; /* a long fill checks it, and may give RANDD_ERR_CANCELLED */
-    bool resumed;                 /* an earlier call for this job gave RANDD_AGAIN */
-    atomic_uint *progress;        /* a long fill increments it to restart its deadline */
+    int device;                     /* the CUDA ordinal of RD_MEMORY_DEVICE */
+    const atomic_bool *cancelled;   /* a long fill checks it, and may give RANDD_ERR_CANCELLED */
+    bool resumed;                   /* an earlier call for this job gave RANDD_AGAIN */
+    atomic_uint *progress;          /* a long fill increments it to restart its deadline */
+    const void *staged;             /* for a copier: where the values lie in GPU memory */
+    const struct rd_fill_job *next; /* for a stager: more to make in the same launch */
 } rd_fill_job;
+
+/* How many values to put in this much memory. Whole draws and vector registers are quicker. */
+static inline uint64_t rd_values_in(size_t bytes, const rd_plan *plan)
+{
+    const uint64_t whole = 256, values = bytes / plan->value_bytes;
+    if (values > whole)
+        return values - values % whole;
+    return values ? values : 1;
+}
 
 typedef struct rd_backend rd_backend;
 

@@ -13,6 +13,9 @@ enum {
     RD_MAX_LOOPS = 256
 };
 
+/* What auto is stored as where 0 is a value. Elsewhere it is 0. */
+#define RD_CONFIG_AUTO UINT64_MAX
+
 /* The bounds on what clients may use. A reload changes them. */
 typedef struct rd_limits {
     uint64_t connections;
@@ -62,7 +65,8 @@ typedef struct rd_config {
 
     rd_limits limits;
 
-    uint64_t pool_bytes, block_bytes, gpu_threshold_bytes;
+    uint64_t pool_bytes, block_bytes, staging_bytes;
+    uint64_t gpu_threshold_bytes;                              /* or RD_CONFIG_AUTO */
     uint64_t socket_buffer_bytes, ring_slots, ring_slot_bytes; /* 0: the daemon chooses */
     uint64_t curand_generators, curand_seek_values;
 

@@ -11,10 +11,15 @@ static bool allows_auto(const rd_key *key)
     return strcmp(key->default_text, "auto") == 0;
 }
 
+static uint64_t auto_value(const rd_key *key)
+{
+    return key->min == 0 ? RD_CONFIG_AUTO : 0;
+}
+
 static randd_status set_quantity(const rd_key *key, const char *text, uint64_t *field,
                                  rd_error *error)
 {
-    uint64_t value = 0;
+    uint64_t value = auto_value(key);
     if ((allows_auto(key) && strcasecmp(text, "auto") == 0) ||
         (rd_quantity_parse(key->type, text, &value) && value >= key->min && value <= key->max)) {
         *field = value;
@@ -154,7 +159,7 @@ void rd_key_format(const rd_key *key, const rd_config *config, size_t index, rd_
         break;
     default:
         word = "auto";
-        if (*(const uint64_t *)field != 0 || !allows_auto(key)) {
+        if (*(const uint64_t *)field != auto_value(key) || !allows_auto(key)) {
             rd_quantity_format(key->type, *(const uint64_t *)field, text);
             return;
         }

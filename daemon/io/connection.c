@@ -203,6 +203,7 @@ static bool service_session(rd_connection *connection)
     }
 
     rd_session_state state = rd_session_get_state(session);
+    connection->holds_staging = state.holds_staging;
     if (state.over) {
         start_lingering(connection);
         return true;
@@ -250,7 +251,8 @@ rd_run_outcome rd_connection_run(rd_connection *connection)
     return (rd_run_outcome){.expectation = expectation_of(connection),
                             .has_deadline = connection->hello_since || connection->frame_since ||
                                             connection->output_since ||
-                                            connection->lingering_since};
+                                            connection->lingering_since ||
+                                            connection->holds_staging};
 }
 
 bool rd_connection_start(rd_connection *connection, rd_connection_host *host)
@@ -292,6 +294,10 @@ void rd_connection_check_time(rd_connection *connection, bool pool_is_short)
     const rd_limits *limits = &connection->host->sessions.limits;
     if (connection->phase >= RD_PHASE_CLOSING)
         return;
+    if (connection->holds_staging) {
+        rd_session_check_time(connection->session);
+        queue(connection);
+    }
     if (connection->phase == RD_PHASE_LINGERING) {
         if (has_lingered_enough(connection))
             close_connection(connection);

@@ -51,7 +51,7 @@ typedef struct rd_connection {
     uv_poll_t poll;
     rd_session *session;
     rd_phase phase;
-    bool queued, timed;
+    bool queued, timed, holds_staging;
     int polled_events;
     unsigned passed_over; /* events since it was queued */
     /* When each wait began, in the loop's milliseconds; 0: not waiting. */

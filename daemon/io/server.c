@@ -181,7 +181,8 @@ static randd_status open_memory(server *self, rd_error *error)
         if (!self->pool.pinned)
             rd_log_line(RD_LOG_WARNING, "sockets will be slower: %s", error->message);
     }
-    self->acceptor.tenants = rd_tenants_new(&self->limits, self->pool.bytes);
+    self->acceptor.tenants =
+        rd_tenants_new(&self->limits, self->pool.bytes, config->staging_bytes * caps->device_count);
     self->acceptor.loops = calloc(self->acceptor.loop_count, sizeof(rd_loop));
     if (!self->acceptor.tenants || !self->acceptor.loops)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");

@@ -22,6 +22,9 @@ typedef enum rd_counter {
     RD_COUNT_GENERATING_NS, /* time in which a block was being generated */
     RD_COUNT_WRITING_NS,
     RD_COUNT_OVERLAP_NS, /* both at once */
+    RD_COUNT_CHOSE_CPU,  /* by what auto has measured */
+    RD_COUNT_CHOSE_GPU,
+    RD_COUNT_STAGED_BYTES,
     RD_COUNT_RELOADS,
     RD_COUNT_FAILED_RELOADS,
     /* A limit turned something away or closed a connection. */
@@ -49,7 +52,9 @@ typedef enum rd_gauge {
     RD_GAUGE_HOST_LIMIT,
     RD_GAUGE_GPU_BYTES,
     RD_GAUGE_GPU_LIMIT,
-    RD_GAUGE_GPUS,     /* devices in working order */
+    RD_GAUGE_STAGING_BYTES,
+    RD_GAUGE_GPUS, /* devices in working order */
+    RD_GAUGE_BUSY_GPUS,
     RD_GAUGE_DEGRADED, /* set by rd_service_degraded */
     RD_GAUGE_READY,    /* set by rd_service_ready and rd_service_stopping */
     RD_GAUGES

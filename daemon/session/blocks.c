@@ -19,27 +19,20 @@ static uint64_t min_u64(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
-/* Blocks that end on whole draws and whole vector registers are quicker to make. */
-static uint64_t values_in(size_t bytes, const rd_plan *plan)
-{
-    uint64_t values = bytes / plan->value_bytes;
-    if (values > WHOLE_VECTOR_VALUES)
-        return values - values % WHOLE_VECTOR_VALUES;
-    return values ? values : 1;
-}
-
 uint64_t rd_block_choose_size(const rd_peer *peer, const rd_plan *plan, uint64_t count,
                               const rd_mapping *mapping, bool on_gpu)
 {
     if (mapping && mapping->region.device)
         return mapping->slot_bytes / plan->value_bytes;
     /* Workers serve tenants a block at a time, so huge slots must not buy a larger share. */
-    size_t max_bytes = mapping ? min_u64(mapping->slot_bytes, peer->host->caps->ring_slot_bytes)
-                               : peer->host->pool->buffer_bytes;
+    const rd_capabilities *caps = peer->host->caps;
+    size_t ring_bytes = on_gpu ? caps->ring_slot_bytes : caps->cpu_ring_block_bytes;
+    size_t max_bytes =
+        mapping ? min_u64(mapping->slot_bytes, ring_bytes) : peer->host->pool->buffer_bytes;
     size_t min_bytes = on_gpu ? MIN_GPU_BLOCK_BYTES : MIN_CPU_BLOCK_BYTES;
     uint64_t cut_values = count / SHORT_REQUEST_CUTS + WHOLE_VECTOR_VALUES;
     size_t cut = min_u64(cut_values, max_bytes) * plan->value_bytes;
-    return values_in(min_u64(max_bytes, cut > min_bytes ? cut : min_bytes), plan);
+    return rd_values_in(min_u64(max_bytes, cut > min_bytes ? cut : min_bytes), plan);
 }
 
 /* With may_shrink, the block may lose values so as to fit a spare buffer. */
@@ -55,7 +48,7 @@ static randd_status find_buffer(const rd_peer *peer, rd_block *block, bool may_s
     if (block->pooled)
         return RANDD_OK;
     if (may_shrink) {
-        fill->count = min_u64(fill->count, values_in(SPARE_BLOCK_BYTES, fill->plan));
+        fill->count = min_u64(fill->count, rd_values_in(SPARE_BLOCK_BYTES, fill->plan));
         block->payload.bytes = fill->count * fill->plan->value_bytes;
     }
     if (rd_tenant_charge(peer->tenant, RD_BUDGET_HOST, block->payload.bytes, "a block", error) !=
@@ -107,24 +100,32 @@ static randd_status submit(rd_peer *peer, rd_block *block, bool may_shrink, rd_e
     bool cpu_is_quicker = block->route == RD_ROUTE_GPU && !block->mapping && !block->pooled &&
                           block->payload.bytes < peer->host->caps->gpu_threshold_bytes;
     block->job.route = cpu_is_quicker ? RD_ROUTE_CPU : block->route;
+    if (block->chunk) {
+        rd_fill_job *fill = &block->job.fill;
+        fill->staged = (const char *)block->chunk->memory +
+                       (fill->first - block->chunk->fill.first) * fill->plan->value_bytes;
+        block->chunk->refs++;
+        block->job.route = RD_ROUTE_COPY;
+    }
     block->filling = true;
+    block->submitted_at = peer->host->now();
     rd_peer_submit(peer, &block->job);
     return RANDD_OK;
 }
 
-rd_block *rd_block_start(rd_peer *peer, void *owner, rd_route route, rd_mapping *mapping,
-                         const rd_fill_job *fill, rd_error *error)
+rd_block *rd_block_start(rd_peer *peer, const rd_block_order *order, rd_error *error)
 {
     rd_block *block = malloc(sizeof *block);
     if (!block) {
         rd_error_set(error, RANDD_ERR_NO_MEMORY, "the daemon is out of memory");
         return NULL;
     }
-    *block = (rd_block){.job.fill = *fill,
-                        .payload.bytes = fill->count * fill->plan->value_bytes,
-                        .owner = owner,
-                        .mapping = mapping,
-                        .route = route};
+    *block = (rd_block){.job = {.fill = order->fill, .gpu = order->gpu},
+                        .payload.bytes = order->fill.count * order->fill.plan->value_bytes,
+                        .owner = order->owner,
+                        .mapping = order->mapping,
+                        .route = order->route,
+                        .chunk = order->chunk};
     if (submit(peer, block, true, error) == RANDD_OK)
         return block;
     free(block);
@@ -147,6 +148,9 @@ randd_status rd_block_job_done(rd_peer *peer, rd_block *block, rd_error *error)
 {
     const rd_job *job = &block->job;
     block->filling = false;
+    if (block->chunk)
+        rd_chunk_unref(block->chunk, peer->tenant);
+    block->chunk = NULL;
     /* A stuck GPU may yet write to the buffer, so that is never freed or reused. */
     block->payload.data = job->abandoned ? NULL : job->fill.out;
     if (job->abandoned && !block->mapping && !block->discarded)

@@ -11,9 +11,21 @@ typedef struct rd_block {
     void *owner;
     rd_mapping *mapping; /* NULL: on the socket */
     rd_route route;
+    rd_chunk *chunk;  /* that it is being copied from */
+    rd_ticket ticket; /* of the span that it ends, if any */
+    uint64_t submitted_at;
     unsigned slot;
     bool pooled, filling, announced, discarded;
 } rd_block;
+
+typedef struct rd_block_order {
+    void *owner;
+    rd_route route;
+    rd_mapping *mapping;
+    rd_fill_job fill;
+    rd_chunk *chunk; /* NULL, or a ready one that holds the values */
+    size_t gpu;      /* the chunk's */
+} rd_block_order;
 
 static inline rd_block *rd_block_of(rd_payload *payload)
 {
@@ -26,8 +38,7 @@ uint64_t rd_block_choose_size(const rd_peer *peer, const rd_plan *plan, uint64_t
 
 /* Finds a buffer, or a slot of the mapping, which must have one free, and submits the fill. It may
  * take fewer values than fill asks for. NULL on error: LIMIT, NO_MEMORY. */
-rd_block *rd_block_start(rd_peer *peer, void *owner, rd_route route, rd_mapping *mapping,
-                         const rd_fill_job *fill, rd_error *error);
+rd_block *rd_block_start(rd_peer *peer, const rd_block_order *order, rd_error *error);
 /* Gives OK if the block is ready or is being made again, and otherwise why it cannot be made. */
 randd_status rd_block_job_done(rd_peer *peer, rd_block *block, rd_error *error);
 /* Sends a ready block's Block message, and queues its payload or gives the client its slot. */

@@ -23,7 +23,8 @@ typedef struct rd_peer {
     rd_tenant *tenant;
     uint32_t max_frame_bytes, max_requests;
     bool passes_descriptors;
-    unsigned jobs; /* submitted and not yet done */
+    unsigned jobs;       /* submitted and not yet done */
+    unsigned readaheads; /* that are active */
     rd_outbox outbox;
 } rd_peer;
 

@@ -1,7 +1,7 @@
 #include "daemon/session/requests.h"
 
-#include "daemon/session/blocks.h"
 #include "daemon/session/replies.h"
+#include "daemon/session/routing.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,13 +16,11 @@ enum {
 };
 
 struct rd_request {
+    rd_routing routing; /* first, so that a launch casts to its request */
     TAILQ_ENTRY(rd_request) entry;
-    uint64_t id, serial;
+    uint64_t id;
     rd_mapping *mapping; /* NULL: on the socket */
-    rd_route route;
-    bool on_gpu;
-    uint64_t next;         /* the position of the next block to start */
-    uint64_t block_values; /* at most, in one block */
+    bool by_curand, on_gpu;
     uint64_t started_bytes, allowed_bytes;
     STAILQ_HEAD(, rd_block) blocks; /* started and not yet announced, in order */
     unsigned refs;                  /* its blocks, and the list until its End */
@@ -56,15 +54,21 @@ void rd_request_add_credit(rd_request *request, uint64_t bytes)
 
 /* ---- Ending ---- */
 
-static void unref(rd_peer *peer, rd_request *request)
+static void free_if_unused(rd_peer *peer, rd_request *request)
 {
-    if (--request->refs != 0)
+    if (request->refs != 0 || request->routing.ahead.launching)
         return;
     if (request->mapping)
         rd_mapping_unref(peer, request->mapping);
     rd_request_spec_release(&request->spec, peer->tenant);
     rd_tenant_refund(peer->tenant, RD_BUDGET_HOST, sizeof *request);
     free(request);
+}
+
+static void unref(rd_peer *peer, rd_request *request)
+{
+    request->refs--;
+    free_if_unused(peer, request);
 }
 
 static void discard_block(rd_requests *requests, rd_block *block)
@@ -74,7 +78,7 @@ static void discard_block(rd_requests *requests, rd_block *block)
         return;
     if (!request->mapping) {
         requests->socket_blocks--;
-        requests->curand_blocks -= request->route == RD_ROUTE_CURAND;
+        requests->curand_blocks -= request->by_curand;
     }
     unref(requests->peer, request);
 }
@@ -88,6 +92,7 @@ void rd_request_end(rd_requests *requests, rd_request *request, const rd_error *
     TAILQ_REMOVE(&requests->list, request, entry);
     requests->count--;
     atomic_store(&request->ended, true);
+    rd_readahead_stop(&request->routing.ahead);
     for (rd_block *block; (block = STAILQ_FIRST(&request->blocks));) {
         STAILQ_REMOVE_HEAD(&request->blocks, entry);
         discard_block(requests, block);
@@ -107,7 +112,7 @@ void rd_requests_end(rd_requests *requests, rd_request_filter filter, const rd_e
 
 static void end_if_complete(rd_requests *requests, rd_request *request)
 {
-    if (request->next != request->spec.end || !STAILQ_EMPTY(&request->blocks))
+    if (request->routing.rest.count != 0 || !STAILQ_EMPTY(&request->blocks))
         return;
     rd_error exhausted;
     bool endless = request->spec.plan.endless;
@@ -132,27 +137,6 @@ static randd_status find_mapping(const rd_mappings *mappings, const rd_request_s
     return RANDD_OK;
 }
 
-static randd_status choose_route(const rd_capabilities *caps, const rd_request_spec *spec,
-                                 const rd_mapping *mapping, rd_route *route, rd_error *error)
-{
-    const rd_plan *plan = &spec->plan;
-    bool needs_curand = !plan->engine->portable;
-    bool needs_device = mapping && mapping->region.device;
-    if (needs_curand && caps->curand_version == 0)
-        return rd_fail(error, RANDD_ERR_UNSUPPORTED, "engine %s is not served here: %s",
-                       plan->engine->name, caps->no_curand.message);
-    if ((needs_curand || needs_device) && atomic_load(&caps->gpu_lost))
-        return rd_fail(error, RANDD_ERR_SERVER,
-                       "the daemon's GPU has failed, and this request needs it");
-    bool large = spec->end - spec->first >=
-                 (caps->gpu_threshold_bytes + plan->value_bytes - 1) / plan->value_bytes;
-    if (needs_curand)
-        *route = RD_ROUTE_CURAND;
-    else
-        *route = needs_device || (large && rd_has_gpu(caps)) ? RD_ROUTE_GPU : RD_ROUTE_CPU;
-    return RANDD_OK;
-}
-
 static bool is_quick(const rd_request_spec *spec)
 {
     const rd_plan *plan = &spec->plan;
@@ -163,7 +147,8 @@ static bool is_quick(const rd_request_spec *spec)
 }
 
 /* Makes the values straight into the outbox: no thread, no block and no request in flight. */
-static void answer_at_once(rd_peer *peer, uint64_t id, const rd_request_spec *spec)
+static void answer_at_once(rd_peer *peer, uint64_t id, const rd_request_spec *spec,
+                           rd_ticket ticket)
 {
     const rd_session_host *host = peer->host;
     uint64_t began = host->now();
@@ -183,13 +168,14 @@ static void answer_at_once(rd_peer *peer, uint64_t id, const rd_request_spec *sp
     }
     rd_reply_end(peer, id, NULL);
     uint64_t taken = host->now() - began;
+    rd_routing_record(peer, ticket, bytes, taken);
     rd_metrics_delivered(false, RD_METRIC_SOCKET, count, bytes);
     rd_metrics_time(RD_LATENCY_FIRST_BLOCK, false, taken);
     rd_metrics_time(RD_LATENCY_REQUEST, false, taken);
 }
 
 static randd_status put_in_flight(rd_requests *requests, uint64_t id, const rd_request_spec *spec,
-                                  rd_mapping *mapping, rd_route route, rd_error *error)
+                                  rd_mapping *mapping, rd_first_route first, rd_error *error)
 {
     rd_peer *peer = requests->peer;
     if (rd_tenant_charge(peer->tenant, RD_BUDGET_HOST, sizeof(rd_request), "a request", error) !=
@@ -201,15 +187,18 @@ static randd_status put_in_flight(rd_requests *requests, uint64_t id, const rd_r
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "the daemon is out of memory");
     }
     request->id = id;
-    request->serial = atomic_fetch_add(&last_serial, 1) + 1;
     request->spec = *spec;
     request->mapping = mapping;
-    request->route = route;
-    request->on_gpu = route != RD_ROUTE_CPU && peer->host->caps->device_count != 0;
-    request->next = spec->first;
+    rd_fill_job fill = {.plan = &request->spec.plan,
+                        .plan_serial = atomic_fetch_add(&last_serial, 1) + 1,
+                        .first = spec->first,
+                        .count = spec->end - spec->first,
+                        .cancelled = &request->ended};
+    rd_routing_init(&request->routing, peer, mapping, &fill, first);
+    request->by_curand = first.route == RD_ROUTE_CURAND;
+    request->on_gpu = request->routing.ahead.staging ||
+                      (first.route != RD_ROUTE_CPU && peer->host->caps->device_count != 0);
     request->allowed_bytes = spec->window ? spec->window : UINT64_MAX;
-    request->block_values =
-        rd_block_choose_size(peer, &spec->plan, spec->end - spec->first, mapping, request->on_gpu);
     request->arrived = peer->host->now();
     request->refs = 1;
     STAILQ_INIT(&request->blocks);
@@ -228,13 +217,13 @@ randd_status rd_requests_add(rd_requests *requests, uint64_t id, rd_request_spec
 {
     rd_peer *peer = requests->peer;
     rd_mapping *mapping;
-    rd_route route;
+    rd_first_route first;
     if (find_mapping(requests->mappings, spec, &mapping, error) != RANDD_OK ||
-        choose_route(peer->host->caps, spec, mapping, &route, error) != RANDD_OK)
+        rd_routing_choose(peer, spec, mapping, &first, error) != RANDD_OK)
         return error->status;
-    if (route != RD_ROUTE_CPU || mapping || !is_quick(spec))
-        return put_in_flight(requests, id, spec, mapping, route, error);
-    answer_at_once(peer, id, spec);
+    if (first.route != RD_ROUTE_CPU || mapping || !is_quick(spec))
+        return put_in_flight(requests, id, spec, mapping, first, error);
+    answer_at_once(peer, id, spec, first.ticket);
     rd_request_spec_release(spec, peer->tenant);
     return RANDD_OK;
 }
@@ -243,15 +232,16 @@ randd_status rd_requests_add(rd_requests *requests, uint64_t id, rd_request_spec
 
 static bool can_start(const rd_requests *requests, const rd_request *request)
 {
-    if (request->next == request->spec.end || request->started_bytes >= request->allowed_bytes)
+    if (!rd_routing_has_block(&request->routing) ||
+        request->started_bytes >= request->allowed_bytes)
         return false;
     /* cuRAND's host generators make one block after another. */
-    if (request->route == RD_ROUTE_CURAND && !STAILQ_EMPTY(&request->blocks))
+    if (request->by_curand && !STAILQ_EMPTY(&request->blocks))
         return false;
     if (request->mapping)
         return request->mapping->free_slots != 0;
     /* Their seeks can be long, so one block is kept for other requests. */
-    if (request->route == RD_ROUTE_CURAND && requests->curand_blocks == SOCKET_BLOCKS - 1)
+    if (request->by_curand && requests->curand_blocks == SOCKET_BLOCKS - 1)
         return false;
     /* A tenant with many busy connections does better with one buffer for each. */
     return requests->socket_blocks < SOCKET_BLOCKS &&
@@ -261,25 +251,17 @@ static bool can_start(const rd_requests *requests, const rd_request *request)
 
 static void start_block(rd_requests *requests, rd_request *request)
 {
-    uint64_t left = request->spec.end - request->next;
-    rd_fill_job fill = {.plan = &request->spec.plan,
-                        .plan_serial = request->serial,
-                        .first = request->next,
-                        .count = left < request->block_values ? left : request->block_values,
-                        .cancelled = &request->ended};
     rd_error error;
-    rd_block *block =
-        rd_block_start(requests->peer, request, request->route, request->mapping, &fill, &error);
+    rd_block *block = rd_routing_start_block(&request->routing, request, &error);
     if (!block) {
         rd_request_end(requests, request, &error);
         return;
     }
     if (!request->mapping) {
         requests->socket_blocks++;
-        requests->curand_blocks += request->route == RD_ROUTE_CURAND;
+        requests->curand_blocks += request->by_curand;
     }
     request->refs++;
-    request->next += block->job.fill.count;
     request->started_bytes += block->payload.bytes;
     STAILQ_INSERT_TAIL(&request->blocks, block, entry);
     TAILQ_REMOVE(&requests->list, request, entry);
@@ -311,6 +293,7 @@ static void announce_ready_blocks(rd_requests *requests, rd_request *request)
             rd_metrics_time(RD_LATENCY_FIRST_BLOCK, block->job.on_gpu,
                             host->now() - request->arrived);
         request->answered = true;
+        rd_routing_block_ready(&request->routing, block);
         rd_block_announce(requests->peer, block, request->id);
         if (request->mapping)
             discard_block(requests, block);
@@ -318,8 +301,22 @@ static void announce_ready_blocks(rd_requests *requests, rd_request *request)
     end_if_complete(requests, request);
 }
 
+/* After a failure, the values are made as those of any other block are. */
+static void launch_done(rd_peer *peer, rd_request *request)
+{
+    request->refs += request->routing.ahead.launch.abandoned;
+    rd_routing_launch_done(&request->routing);
+    if (atomic_load(&request->ended))
+        rd_readahead_stop(&request->routing.ahead);
+    free_if_unused(peer, request);
+}
+
 randd_status rd_requests_job_done(rd_requests *requests, rd_job *job, rd_error *error)
 {
+    if (job->route == RD_ROUTE_STAGE) {
+        launch_done(requests->peer, (rd_request *)job);
+        return RANDD_OK;
+    }
     rd_block *block = (rd_block *)job;
     rd_request *request = block->owner;
     /* A stuck GPU may yet read the plan, so its request is never freed. If it was filling a ring,
@@ -347,6 +344,12 @@ void rd_requests_payload_done(rd_requests *requests, rd_payload *payload, bool w
     if (was_sent)
         rd_block_sent(rd_block_of(payload));
     discard_block(requests, rd_block_of(payload));
+}
+
+void rd_requests_check_time(rd_requests *requests)
+{
+    for (rd_request *each = TAILQ_FIRST(&requests->list); each; each = TAILQ_NEXT(each, entry))
+        rd_routing_check_time(&each->routing);
 }
 
 bool rd_requests_await_gpu_array(const rd_requests *requests)

@@ -36,10 +36,12 @@ void rd_requests_end(rd_requests *requests, rd_request_filter filter, const rd_e
 
 /* Starts all the blocks that there is room for, one from each request in turn. */
 void rd_requests_start_blocks(rd_requests *requests);
-/* Takes a job that filled a block. Errors, which end the connection: TIMEOUT. */
+/* Takes a job that filled a block or made chunks. Errors, which end the connection: TIMEOUT. */
 randd_status rd_requests_job_done(rd_requests *requests, rd_job *job, rd_error *error);
 /* Takes a payload that has left the outbox. */
 void rd_requests_payload_done(rd_requests *requests, rd_payload *payload, bool was_sent);
+/* Takes staging memory from the requests that are not being read. */
+void rd_requests_check_time(rd_requests *requests);
 /* Whether the first request has a block being made in GPU memory. */
 bool rd_requests_await_gpu_array(const rd_requests *requests);
 

@@ -309,6 +309,11 @@ void rd_session_set_stalled(rd_session *session, bool stalled)
         rd_blocks_reclaim(&session->peer);
 }
 
+void rd_session_check_time(rd_session *session)
+{
+    rd_requests_check_time(&session->requests);
+}
+
 void rd_session_advance(rd_session *session)
 {
     if (handle_quick_frames(session))
@@ -336,6 +341,7 @@ rd_session_state rd_session_get_state(const rd_session *session)
         .has_work = !caught_up && can_handle_frame(session),
         .has_output = rd_outbox_can_send(outbox),
         .awaits_gpu_array = rd_requests_await_gpu_array(&session->requests),
+        .holds_staging = session->peer.readaheads != 0,
         .over = outbox->state == RD_OUTBOX_BROKEN ||
                 ((has_failed(session) || drained) && rd_outbox_is_empty(outbox)),
         .frames = session->inbox.frames,

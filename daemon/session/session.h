@@ -32,6 +32,9 @@ void rd_session_fail(rd_session *session, const rd_error *error);
  * again once this is called with false. */
 void rd_session_set_stalled(rd_session *session, bool stalled);
 
+/* Call it now and then while the state has holds_staging. */
+void rd_session_check_time(rd_session *session);
+
 /* Does a bounded amount of what has become possible. */
 void rd_session_advance(rd_session *session);
 
@@ -47,8 +50,9 @@ typedef struct rd_session_state {
     bool has_work;         /* for rd_session_advance */
     bool has_output;       /* for rd_session_output */
     bool awaits_gpu_array; /* the next request in turn is being made in GPU memory */
-    bool over;             /* nothing more will be sent: close the connection */
-    uint64_t frames;       /* received so far */
+    bool holds_staging;
+    bool over;       /* nothing more will be sent: close the connection */
+    uint64_t frames; /* received so far */
 } rd_session_state;
 
 rd_session_state rd_session_get_state(const rd_session *session);

@@ -31,15 +31,17 @@ static const struct {
     {"max-host-memory", RD_GAUGE_HOST_BYTES, RD_LIMIT_HOST_MEMORY},
     {"max-gpu-memory", RD_GAUGE_GPU_BYTES, RD_LIMIT_GPU_MEMORY},
     {"pool-size", RD_GAUGE_POOL_BYTES, RD_LIMIT_HOST_MEMORY},
+    {"gpu-staging", RD_GAUGE_STAGING_BYTES, RD_LIMIT_GPU_MEMORY},
 };
 
-rd_tenants *rd_tenants_new(const rd_limits *limits, uint64_t pool_bytes)
+rd_tenants *rd_tenants_new(const rd_limits *limits, uint64_t pool_bytes, uint64_t staging_bytes)
 {
     rd_tenants *tenants = calloc(1, sizeof *tenants);
     if (!tenants)
         return NULL;
     pthread_mutex_init(&tenants->lock, NULL);
     tenants->room[RD_BUDGET_POOL] = pool_bytes;
+    tenants->room[RD_BUDGET_STAGING] = staging_bytes;
     rd_metrics_set(RD_GAUGE_POOL_LIMIT, pool_bytes);
     rd_metrics_add(RD_GAUGE_HOST_BYTES, (int64_t)pool_bytes);
     rd_tenants_set_limits(tenants, limits);
@@ -149,9 +151,16 @@ static uint64_t left_of(uint64_t room, uint64_t held)
     return room > held ? room - held : 0;
 }
 
+static uint64_t room_of(const rd_tenants *tenants, rd_budget budget)
+{
+    uint64_t unmapped = left_of(tenants->room[RD_BUDGET_GPU], tenants->held[RD_BUDGET_GPU]);
+    return budget == RD_BUDGET_STAGING && unmapped < tenants->room[budget] ? unmapped
+                                                                           : tenants->room[budget];
+}
+
 static uint64_t share_of(const rd_tenants *tenants, rd_budget budget)
 {
-    return tenants->room[budget] * tenants->limits.tenant_memory_percent / 100;
+    return room_of(tenants, budget) * tenants->limits.tenant_memory_percent / 100;
 }
 
 bool rd_tenant_holds_half(rd_tenant *tenant, rd_budget budget)
@@ -167,7 +176,7 @@ randd_status rd_tenant_charge(rd_tenant *tenant, rd_budget budget, uint64_t byte
 {
     rd_tenants *tenants = tenant->all;
     pthread_mutex_lock(&tenants->lock);
-    uint64_t left = left_of(tenants->room[budget], tenants->held[budget]);
+    uint64_t left = left_of(room_of(tenants, budget), tenants->held[budget]);
     uint64_t own_left = left_of(share_of(tenants, budget), tenant->held[budget]);
     bool fits = bytes <= left && bytes <= own_left;
     if (fits) {

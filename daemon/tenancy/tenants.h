@@ -15,7 +15,8 @@ enum {
 typedef enum rd_budget {
     RD_BUDGET_HOST,
     RD_BUDGET_GPU,
-    RD_BUDGET_POOL, /* the whole pool counts against the host budget, once */
+    RD_BUDGET_POOL,    /* the whole pool counts against the host budget, once */
+    RD_BUDGET_STAGING, /* it gets what mappings leave of the GPU budget, and gives way to them */
     RD_BUDGETS
 } rd_budget;
 
@@ -29,7 +30,7 @@ typedef struct rd_loop_set {
 } rd_loop_set;
 
 /* NULL when out of memory. */
-rd_tenants *rd_tenants_new(const rd_limits *limits, uint64_t pool_bytes);
+rd_tenants *rd_tenants_new(const rd_limits *limits, uint64_t pool_bytes, uint64_t staging_bytes);
 void rd_tenants_free(rd_tenants *tenants);
 /* What is already held stays, even past the new limits. */
 void rd_tenants_set_limits(rd_tenants *tenants, const rd_limits *limits);

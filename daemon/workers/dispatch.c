@@ -6,17 +6,24 @@
 #include "daemon/backend/curand/backend.h"
 #include "daemon/service/metrics.h"
 
+#include <sys/param.h>
+
 /* Default rings: a GPU needs long blocks to fill PCIe, and CPU workers many that fit a cache. */
 enum {
-    GPU_RING_SLOTS = 4,
-    GPU_RING_SLOT_BYTES = 2 << 20,
+    GPU_RING_SLOTS = 8,
+    GPU_RING_SLOT_BYTES = 1 << 20,
     CPU_RING_SLOTS = 8,
     CPU_RING_SLOT_BYTES = 512 << 10
 };
 
+enum {
+    FIRST_GUESS_THRESHOLD_BYTES = 256 << 10
+};
+
 static bool cpu_can_do(const rd_job *job)
 {
-    return job->run || (job->route != RD_ROUTE_CURAND && job->fill.memory != RD_MEMORY_DEVICE);
+    return job->run || (job->route != RD_ROUTE_CURAND && job->fill.memory != RD_MEMORY_DEVICE &&
+                        job->fill.memory != RD_MEMORY_NONE);
 }
 
 static void fall_back_to_cpu(rd_dispatch *dispatch, rd_job *job)
@@ -48,8 +55,11 @@ static void lose_gpu(rd_dispatch *dispatch, const char *reason)
     rd_metrics_count(RD_COUNT_GPU_FAULTS);
     rd_metrics_set(RD_GAUGE_GPUS, 0);
     dispatch->on_fault(dispatch->context, reason);
-    for (size_t i = 0; i < dispatch->caps.device_count; i++)
-        disable_pool(dispatch, dispatch->gpus[i]);
+    for (size_t i = 0; i < dispatch->caps.device_count; i++) {
+        disable_pool(dispatch, dispatch->gpus[i].blocks);
+        disable_pool(dispatch, dispatch->gpus[i].stager);
+        disable_pool(dispatch, dispatch->gpus[i].copier);
+    }
     disable_pool(dispatch, dispatch->curand);
     disable_pool(dispatch, dispatch->mapper);
 }
@@ -79,7 +89,11 @@ static rd_worker_pool *choose_gpu(rd_dispatch *dispatch, const rd_fill_job *fill
     size_t index = atomic_fetch_add(&dispatch->next_gpu, 1) % caps->device_count;
     while (fill->memory == RD_MEMORY_DEVICE && caps->devices[index].ordinal != fill->device)
         index = (index + 1) % caps->device_count;
-    return dispatch->gpus[index];
+    for (size_t i = 0;
+         fill->memory != RD_MEMORY_DEVICE && i < caps->device_count && rd_gpu_is_busy(caps, index);
+         i++)
+        index = (index + 1) % caps->device_count;
+    return dispatch->gpus[index].blocks;
 }
 
 void rd_dispatch_submit(rd_dispatch *dispatch, rd_job *job)
@@ -91,6 +105,10 @@ void rd_dispatch_submit(rd_dispatch *dispatch, rd_job *job)
         pool = dispatch->curand;
     else if (job->route == RD_ROUTE_MAPPER)
         pool = dispatch->mapper;
+    else if (job->route == RD_ROUTE_STAGE)
+        pool = dispatch->gpus[job->gpu].stager;
+    else if (job->route == RD_ROUTE_COPY)
+        pool = dispatch->gpus[job->gpu].copier;
     else if (job->on_gpu)
         pool = choose_gpu(dispatch, &job->fill);
     if (!rd_worker_pool_submit(pool, job))
@@ -108,19 +126,38 @@ static randd_status open_pool(rd_dispatch *dispatch, const char *name, rd_backen
     return rd_worker_pool_open(&options, pool, error);
 }
 
-static randd_status open_gpu(rd_dispatch *dispatch, const char *name, uint64_t timeout_ms,
+static void close_gpu(rd_dispatch *dispatch, size_t index)
+{
+    rd_worker_pool_close(dispatch->gpus[index].blocks);
+    rd_worker_pool_close(dispatch->gpus[index].stager);
+    rd_worker_pool_close(dispatch->gpus[index].copier);
+    rd_staging_close(&dispatch->staging[index]);
+}
+
+static randd_status open_gpu(rd_dispatch *dispatch, const char *name, const rd_config *config,
                              rd_error *error)
 {
     rd_capabilities *caps = &dispatch->caps;
-    rd_cuda_device *device = &caps->devices[caps->device_count];
-    rd_backend *backend;
+    size_t index = caps->device_count;
+    rd_cuda_device *device = &caps->devices[index];
+    rd_gpu_pools *pools = &dispatch->gpus[index];
+    uint64_t timeout_ms = config->gpu_timeout_ms;
+    rd_backend *blocks, *stager, *copier;
     if (rd_cuda_find(name, device, error) != RANDD_OK ||
-        rd_cuda_open(device, &backend, error) != RANDD_OK ||
-        open_pool(dispatch, "randd-gpu", backend, timeout_ms, &dispatch->gpus[caps->device_count],
-                  error) != RANDD_OK)
+        rd_cuda_open(device, &blocks, error) != RANDD_OK ||
+        open_pool(dispatch, "randd-gpu", blocks, timeout_ms, &pools->blocks, error) != RANDD_OK ||
+        rd_cuda_open_stager(device, &stager, error) != RANDD_OK ||
+        open_pool(dispatch, "randd-stage", stager, timeout_ms, &pools->stager, error) != RANDD_OK ||
+        rd_cuda_open_copier(device, &copier, error) != RANDD_OK ||
+        open_pool(dispatch, "randd-copy", copier, timeout_ms, &pools->copier, error) != RANDD_OK ||
+        rd_staging_open(&dispatch->staging[index], device,
+                        MIN(config->staging_bytes, config->limits.gpu_bytes), error) != RANDD_OK) {
+        close_gpu(dispatch, index);
         return error->status;
+    }
+    caps->staging = dispatch->staging;
     caps->device_count++;
-    rd_text_append(caps->summary, sizeof caps->summary, "gpu (%s), ", backend->description);
+    rd_text_append(caps->summary, sizeof caps->summary, "gpu (%s), ", blocks->description);
     return RANDD_OK;
 }
 
@@ -133,10 +170,9 @@ static randd_status open_gpus(rd_dispatch *dispatch, const rd_config *config, rd
     }
     randd_status status = RANDD_OK;
     if (config->devices.count == 0)
-        status = open_gpu(dispatch, NULL, config->gpu_timeout_ms, &caps->no_gpu);
+        status = open_gpu(dispatch, NULL, config, &caps->no_gpu);
     for (size_t i = 0; i < config->devices.count && status == RANDD_OK; i++)
-        status =
-            open_gpu(dispatch, config->devices.items[i], config->gpu_timeout_ms, &caps->no_gpu);
+        status = open_gpu(dispatch, config->devices.items[i], config, &caps->no_gpu);
     if (status == RANDD_OK)
         return RANDD_OK;
     if (status == RANDD_ERR_INVALID || caps->device_count != 0)
@@ -167,6 +203,21 @@ static randd_status open_curand(rd_dispatch *dispatch, const rd_config *config, 
     return open_pool(dispatch, "randd-curand", backend, timeout_ms, &dispatch->curand, error);
 }
 
+static randd_status set_up_choice(rd_dispatch *dispatch, const rd_config *config, rd_error *error)
+{
+    rd_capabilities *caps = &dispatch->caps;
+    caps->gpu_threshold_bytes = config->backend == RD_BACKEND_GPU ? 0 : config->gpu_threshold_bytes;
+    if (caps->gpu_threshold_bytes != RD_CONFIG_AUTO)
+        return RANDD_OK;
+    caps->gpu_threshold_bytes = FIRST_GUESS_THRESHOLD_BYTES;
+    caps->probes = dispatch->probes;
+    for (size_t i = 0; i < caps->device_count; i++)
+        if (rd_probe_init(&caps->probes[i], dispatch->gpus[i].blocks, error) != RANDD_OK)
+            return error->status;
+    caps->costs = rd_costs_new();
+    return caps->costs ? RANDD_OK : rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+}
+
 randd_status rd_dispatch_open(rd_dispatch *dispatch, const rd_config *config, unsigned cpu_threads,
                               rd_error *error)
 {
@@ -183,13 +234,15 @@ randd_status rd_dispatch_open(rd_dispatch *dispatch, const rd_config *config, un
     rd_text_append(caps->summary, sizeof caps->summary, "cpu (%s)", cpu->description);
     if (!has_gpu)
         rd_text_append(caps->summary, sizeof caps->summary, "; no GPU: %s", caps->no_gpu.message);
-    caps->gpu_threshold_bytes = config->backend == RD_BACKEND_GPU ? 0 : config->gpu_threshold_bytes;
+    if (set_up_choice(dispatch, config, error) != RANDD_OK)
+        return error->status;
     caps->ring_slots = has_gpu ? GPU_RING_SLOTS : CPU_RING_SLOTS;
     caps->ring_slot_bytes = has_gpu ? GPU_RING_SLOT_BYTES : CPU_RING_SLOT_BYTES;
+    caps->cpu_ring_block_bytes = CPU_RING_SLOT_BYTES;
     if (config->ring_slots)
         caps->ring_slots = config->ring_slots;
     if (config->ring_slot_bytes)
-        caps->ring_slot_bytes = config->ring_slot_bytes;
+        caps->ring_slot_bytes = caps->cpu_ring_block_bytes = config->ring_slot_bytes;
 
     uint64_t timeout_ms = has_gpu ? config->gpu_timeout_ms : 0;
     if (open_curand(dispatch, config, timeout_ms, error) != RANDD_OK)
@@ -202,6 +255,7 @@ void rd_dispatch_close(rd_dispatch *dispatch)
     rd_worker_pool_close(dispatch->mapper);
     rd_worker_pool_close(dispatch->curand);
     for (size_t i = 0; i < dispatch->caps.device_count; i++)
-        rd_worker_pool_close(dispatch->gpus[i]);
+        close_gpu(dispatch, i);
     rd_worker_pool_close(dispatch->cpu);
+    rd_costs_free(dispatch->caps.costs);
 }

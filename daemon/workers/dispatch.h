@@ -6,13 +6,21 @@
 #include "daemon/workers/capabilities.h"
 #include "daemon/workers/worker_pool.h"
 
+/* Apart, so that neither a short request nor a copy waits for a thread that a launch is holding. */
+typedef struct rd_gpu_pools {
+    rd_worker_pool *blocks, *stager, *copier;
+} rd_gpu_pools;
+
 typedef struct rd_dispatch {
     /* Called at most once, on any thread, when the GPU is lost. */
     void (*on_fault)(void *context, const char *reason);
     void *context;
 
     rd_capabilities caps;
-    rd_worker_pool *cpu, *curand, *mapper, *gpus[RD_CONFIG_LIST_ITEMS];
+    rd_worker_pool *cpu, *curand, *mapper;
+    rd_gpu_pools gpus[RD_CONFIG_LIST_ITEMS];
+    rd_staging staging[RD_CONFIG_LIST_ITEMS];
+    rd_probe probes[RD_CONFIG_LIST_ITEMS];
     atomic_uint next_gpu;
 } rd_dispatch;
 

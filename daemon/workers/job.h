@@ -8,6 +8,8 @@
 typedef enum rd_route {
     RD_ROUTE_CPU,
     RD_ROUTE_GPU,    /* or the CPU, once the GPU is lost */
+    RD_ROUTE_STAGE,  /* a long launch into staging memory */
+    RD_ROUTE_COPY,   /* from staging memory; or made by the CPU, once the GPU is lost */
     RD_ROUTE_CURAND, /* cuRAND's host API */
     RD_ROUTE_MAPPER  /* opens and closes regions, which may call CUDA */
 } rd_route;
@@ -15,6 +17,7 @@ typedef enum rd_route {
 typedef struct rd_job {
     rd_fair_item item; /* first, so that a queue item casts to its job */
     rd_route route;
+    size_t gpu; /* for STAGE and COPY: its index among the daemon's */
     rd_fill_job fill;
     randd_status (*run)(struct rd_job *job, rd_error *error); /* NULL: the job is fill */
 

@@ -61,6 +61,8 @@ def ask_driver():
 @pytest.fixture
 def start(start_server):
     def start(binary=FAKE, fault=None, backend="auto", **settings):
+        # Fixed, so that these tests know what the GPU is given.
+        settings.setdefault("gpu_threshold", "256K")
         if fault and fault.startswith("hang"):
             # Short blocks, so that on a loaded machine only the one that hangs is overdue.
             settings.update(gpu_timeout="1s" if binary == FAKE else "2s", ring_slot_size="64K")

@@ -4,21 +4,27 @@
  *
  * RANDD_TEST_FAULT=trap:N corrupts the Nth block and loses the GPU.
  * RANDD_TEST_FAULT=hang:N never returns from the Nth block, and keeps writing to its memory.
- * RANDD_TEST_FAULT=pin:N refuses to pin memory from the Nth time on. */
+ * With chunk- or copy- before those, N counts the chunks of launches, or the copies out of them.
+ * RANDD_TEST_FAULT=pin:N refuses to pin memory from the Nth time on.
+ * While the file $RANDD_TEST_BUSY exists, each launch waits as if for another process.
+ * While the file $RANDD_TEST_MEMORY exists, its size is all the memory that others have left. */
 #include "core/cpu/generate.h"
 #include "daemon/backend/cuda/gpu.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     MAX_REGIONS = 4096,
     GRANULE_BYTES = 2 << 20,
-    ANY_DEVICE = -1
+    ANY_DEVICE = -1,
+    TIME_SLICE_US = 20000
 };
 
 typedef struct region {
@@ -29,14 +35,15 @@ typedef struct region {
 
 typedef struct fake_backend {
     rd_backend backend;
+    const char *product;
     int ordinal;
     rd_isa isa;
-    unsigned long blocks;
+    unsigned long made;
 } fake_backend;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static region regions[MAX_REGIONS];
-static atomic_ulong blocks, pins;
+static atomic_ulong calls, pins, allocated;
 static atomic_bool lost;
 
 static void require(bool condition, const char *rule)
@@ -48,11 +55,12 @@ static void require(bool condition, const char *rule)
 }
 
 /* The N of RANDD_TEST_FAULT if it is of this kind, else 0. */
-static unsigned long fault_at(const char *kind)
+static unsigned long fault_at(const char *place, const char *kind)
 {
     const char *fault = getenv("RANDD_TEST_FAULT");
-    size_t length = strlen(kind);
-    return fault && strncmp(fault, kind, length) == 0 ? strtoul(fault + length + 1, NULL, 10) : 0;
+    char name[32];
+    size_t length = (size_t)snprintf(name, sizeof name, "%s%s:", place, kind);
+    return fault && strncmp(fault, name, length) == 0 ? strtoul(fault + length, NULL, 10) : 0;
 }
 
 static randd_status check_device(rd_error *error)
@@ -61,15 +69,18 @@ static randd_status check_device(rd_error *error)
                               : RANDD_OK;
 }
 
-static void replace_region(const void *start, region with)
+/* Gives the size of the one that it replaced. */
+static size_t replace_region(const void *start, region with)
 {
     pthread_mutex_lock(&lock);
     size_t i = 0;
     while (i < MAX_REGIONS && regions[i].start != start)
         i++;
     require(i < MAX_REGIONS, "only memory that the GPU has is taken from it");
+    size_t bytes = regions[i].bytes;
     regions[i] = with;
     pthread_mutex_unlock(&lock);
+    return bytes;
 }
 
 static bool can_write(const char *out, size_t bytes, int device)
@@ -83,39 +94,84 @@ static bool can_write(const char *out, size_t bytes, int device)
     return found;
 }
 
+static void wait_for_time_slice(void)
+{
+    const char *busy = getenv("RANDD_TEST_BUSY");
+    if (busy && access(busy, F_OK) == 0)
+        usleep(TIME_SLICE_US);
+}
+
+/* Checks a job, and breaks it if it is the one. */
+static randd_status begin(fake_backend *fake, const char *place, const rd_fill_job *job,
+                          rd_error *error)
+{
+    size_t bytes = job->count * job->plan->value_bytes;
+    int device = job->memory == RD_MEMORY_DEVICE ? fake->ordinal : ANY_DEVICE;
+    require(job->count > 0 && job->plan_serial != 0, "a valid job");
+    require(job->memory == RD_MEMORY_PAGEABLE || can_write(job->out, bytes, device),
+            "a kernel writes only to pinned memory or to that of its own device");
+
+    unsigned long trap = fault_at(place, "trap"), hang = fault_at(place, "hang");
+    unsigned long call = trap || hang ? atomic_fetch_add(&calls, 1) + 1 : ULONG_MAX;
+    if (call == hang)
+        fputs("fake GPU hangs\n", stderr);
+    for (bool hangs = call == hang; hangs; usleep(2000))
+        memset(job->out, 0xEE, bytes);
+    if (call == trap) {
+        memset(job->out, 0xEE, bytes);
+        atomic_store(&lost, true);
+    }
+    pthread_mutex_lock(&lock);
+    fake->made++;
+    pthread_mutex_unlock(&lock);
+    return check_device(error);
+}
+
+static randd_status make(rd_backend *backend, const char *place, const rd_fill_job *job,
+                         rd_error *error)
+{
+    fake_backend *fake = (fake_backend *)backend;
+    if (begin(fake, place, job, error) != RANDD_OK)
+        return error->status;
+    return rd_generate(job->plan, fake->isa, job->first, job->count, job->out, error);
+}
+
 static randd_status fill(rd_backend *backend, unsigned worker, const rd_fill_job *job,
+                         rd_error *error)
+{
+    require(worker < backend->workers && !job->next, "one block for one of the workers");
+    wait_for_time_slice();
+    return job->memory == RD_MEMORY_NONE ? check_device(error) : make(backend, "", job, error);
+}
+
+static randd_status stage(rd_backend *backend, unsigned worker, const rd_fill_job *job,
+                          rd_error *error)
+{
+    require(worker < backend->workers && job->memory == RD_MEMORY_DEVICE, "a valid launch");
+    wait_for_time_slice();
+    for (; job; job = job->next)
+        if (make(backend, "chunk-", job, error) != RANDD_OK)
+            return error->status;
+    return RANDD_OK;
+}
+
+static randd_status copy(rd_backend *backend, unsigned worker, const rd_fill_job *job,
                          rd_error *error)
 {
     fake_backend *fake = (fake_backend *)backend;
     size_t bytes = job->count * job->plan->value_bytes;
-    int device = job->memory == RD_MEMORY_DEVICE ? fake->ordinal : ANY_DEVICE;
-    require(worker < backend->workers && job->count > 0 && job->plan_serial != 0, "a valid job");
-    require(job->memory == RD_MEMORY_PAGEABLE || can_write(job->out, bytes, device),
-            "a kernel writes only to pinned memory or to that of its own device");
-
-    unsigned long block = atomic_fetch_add(&blocks, 1) + 1;
-    if (block == fault_at("hang"))
-        fputs("fake GPU hangs\n", stderr);
-    while (block == fault_at("hang")) {
-        memset(job->out, 0xEE, bytes);
-        usleep(2000);
-    }
-    if (block == fault_at("trap")) {
-        memset(job->out, 0xEE, bytes);
-        atomic_store(&lost, true);
-    }
-    if (check_device(error) != RANDD_OK)
+    require(worker < backend->workers && can_write(job->staged, bytes, fake->ordinal),
+            "a copy comes from the memory of its own device");
+    if (begin(fake, "copy-", job, error) != RANDD_OK)
         return error->status;
-    pthread_mutex_lock(&lock);
-    fake->blocks++;
-    pthread_mutex_unlock(&lock);
-    return rd_generate(job->plan, fake->isa, job->first, job->count, job->out, error);
+    memcpy(job->out, job->staged, bytes);
+    return RANDD_OK;
 }
 
 static void close_backend(rd_backend *backend)
 {
     fake_backend *fake = (fake_backend *)backend;
-    fprintf(stderr, "fake GPU %d made %lu blocks\n", fake->ordinal, fake->blocks);
+    fprintf(stderr, "fake GPU %d made %lu %s\n", fake->ordinal, fake->made, fake->product);
     free(fake);
 }
 
@@ -128,27 +184,73 @@ randd_status rd_cuda_find(const char *name, rd_cuda_device *device, rd_error *er
     return RANDD_OK;
 }
 
-randd_status rd_cuda_open(const rd_cuda_device *device, rd_backend **backend, rd_error *error)
+static randd_status open_as(fake_backend like, const rd_cuda_device *device, rd_backend **backend,
+                            rd_error *error)
 {
-    rd_isa isa;
-    if (rd_isa_choose(&isa, error) != RANDD_OK)
+    if (rd_isa_choose(&like.isa, error) != RANDD_OK)
         return error->status;
     fake_backend *fake = malloc(sizeof *fake);
     if (!fake)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
-    *fake = (fake_backend){
-        .backend = {"a fake GPU", .workers = 2, .fill = fill, .close = close_backend},
-        .ordinal = device->ordinal,
-        .isa = isa};
+    *fake = like;
+    fake->backend = (rd_backend){"a fake GPU", 2, like.backend.fill, close_backend};
+    fake->ordinal = device->ordinal;
     *backend = &fake->backend;
     return RANDD_OK;
+}
+
+randd_status rd_cuda_open(const rd_cuda_device *device, rd_backend **backend, rd_error *error)
+{
+    return open_as((fake_backend){.backend.fill = fill, .product = "blocks"}, device, backend,
+                   error);
+}
+
+randd_status rd_cuda_open_stager(const rd_cuda_device *device, rd_backend **backend,
+                                 rd_error *error)
+{
+    return open_as((fake_backend){.backend.fill = stage, .product = "chunks"}, device, backend,
+                   error);
+}
+
+randd_status rd_cuda_open_copier(const rd_cuda_device *device, rd_backend **backend,
+                                 rd_error *error)
+{
+    return open_as((fake_backend){.backend.fill = copy, .product = "copies"}, device, backend,
+                   error);
+}
+
+size_t rd_cuda_free_bytes(const rd_cuda_device *device)
+{
+    (void)device;
+    const char *path = getenv("RANDD_TEST_MEMORY");
+    struct stat file;
+    size_t left = path && stat(path, &file) == 0 ? (size_t)file.st_size : (size_t)16 << 30;
+    size_t held = atomic_load(&allocated);
+    return left > held && !atomic_load(&lost) ? left - held : 0;
+}
+
+void *rd_cuda_allocate(const rd_cuda_device *device, size_t bytes)
+{
+    void *memory = bytes <= rd_cuda_free_bytes(device) ? malloc(bytes) : NULL;
+    if (memory) {
+        replace_region(NULL, (region){memory, bytes, device->ordinal});
+        atomic_fetch_add(&allocated, bytes);
+    }
+    return memory;
+}
+
+void rd_cuda_free(const rd_cuda_device *device, void *memory)
+{
+    (void)device;
+    atomic_fetch_sub(&allocated, replace_region(memory, (region){0}));
+    free(memory);
 }
 
 randd_status rd_cuda_pin(const rd_cuda_device *device, void *memory, size_t bytes, rd_error *error)
 {
     (void)device;
     require((uintptr_t)memory % (uintptr_t)getpagesize() == 0, "pinned memory is page-aligned");
-    if (fault_at("pin") && atomic_fetch_add(&pins, 1) + 1 >= fault_at("pin"))
+    if (fault_at("", "pin") && atomic_fetch_add(&pins, 1) + 1 >= fault_at("", "pin"))
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "the fake GPU pins no more");
     if (check_device(error) != RANDD_OK)
         return error->status;

@@ -18,6 +18,35 @@ randd_status rd_cuda_open(const rd_cuda_device *device, rd_backend **backend, rd
     return absent(error);
 }
 
+randd_status rd_cuda_open_stager(const rd_cuda_device *device, rd_backend **backend,
+                                 rd_error *error)
+{
+    return rd_cuda_open(device, backend, error);
+}
+
+randd_status rd_cuda_open_copier(const rd_cuda_device *device, rd_backend **backend,
+                                 rd_error *error)
+{
+    return rd_cuda_open(device, backend, error);
+}
+
+size_t rd_cuda_free_bytes(const rd_cuda_device *device)
+{
+    (void)device;
+    return 0;
+}
+
+void *rd_cuda_allocate(const rd_cuda_device *device, size_t bytes)
+{
+    (void)device, (void)bytes;
+    return NULL;
+}
+
+void rd_cuda_free(const rd_cuda_device *device, void *memory)
+{
+    (void)device, (void)memory;
+}
+
 randd_status rd_cuda_pin(const rd_cuda_device *device, void *memory, size_t bytes, rd_error *error)
 {
     (void)device, (void)memory, (void)bytes;

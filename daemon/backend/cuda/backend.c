@@ -1,15 +1,17 @@
-/* Each worker has a CUDA stream of its own, so several blocks are on the GPU at once. */
+/* The three back ends of a GPU. Each has several workers, so that several jobs are on it at once.
+ */
 #include "daemon/backend/cuda/fault.h"
 #include "daemon/backend/cuda/gpu.h"
 #include "daemon/backend/cuda/wait.h"
 #include "gpu/check.h"
 #include "gpu/launch.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    WORKERS = 4,
+    MAX_WORKERS = 8,
     BOUNCE_BYTES = 1 << 20,
     /* A huge block is waited for in pieces, so that it can be cancelled and shows progress. */
     PIECE_BYTES = 1 << 30,
@@ -27,22 +29,31 @@ typedef struct {
     rd_backend backend;
     int ordinal;
     char description[320];
-    worker_state workers[WORKERS];
+    pthread_mutex_t lock; /* a stager's workers share the first one's stream and launcher */
+    worker_state workers[MAX_WORKERS];
 } cuda_backend;
 
-/* Waits even after a failure, since earlier kernels may still be writing. */
-static randd_status wait_for(const worker_state *worker, randd_status queued, rd_error *error)
+static randd_status enter(const cuda_backend *cuda, rd_error *error)
 {
-    cudaError_t result = rd_cuda_wait(worker->stream, worker->done);
+    return rd_cuda_check(cudaSetDevice(cuda->ordinal), "choosing the device", error);
+}
+
+/* Waits even after a failure, since earlier kernels may still be writing. */
+static randd_status wait_for(cudaStream_t stream, cudaEvent_t event, bool may_spin,
+                             randd_status queued, rd_error *error)
+{
+    cudaError_t result = rd_cuda_wait(stream, event, may_spin);
     return result == cudaSuccess ? queued : rd_cuda_check(result, "making a block", error);
 }
+
+/* ---- Blocks, made where they are wanted ---- */
 
 static randd_status queue_piece(const worker_state *worker, const rd_fill_job *job, uint64_t done,
                                 uint64_t count, rd_error *error)
 {
     size_t value_bytes = job->plan->value_bytes;
-    void *out = (unsigned char *)job->out + done * value_bytes;
-    void *target = job->memory == RD_MEMORY_PAGEABLE ? worker->bounce : out;
+    void *out = job->out ? (unsigned char *)job->out + done * value_bytes : NULL;
+    void *target = job->memory == RD_MEMORY_DEVICE ? out : worker->bounce;
     if (job->memory == RD_MEMORY_PINNED &&
         rd_cuda_check(cudaHostGetDevicePointer(&target, out, 0), "finding pinned memory", error) !=
             RANDD_OK)
@@ -73,8 +84,8 @@ static randd_status fill(rd_backend *backend, unsigned index, const rd_fill_job 
     if (job->memory == RD_MEMORY_DEVICE && job->device != cuda->ordinal)
         return rd_fail(error, RANDD_ERR_SERVER, "GPU %d was asked to fill memory of GPU %d",
                        cuda->ordinal, job->device);
-    if (rd_cuda_check(cudaSetDevice(cuda->ordinal), "choosing the device", error) != RANDD_OK ||
-        rd_cuda_check(rd_cuda_before_block(worker->stream), "starting a block", error) != RANDD_OK)
+    if (enter(cuda, error) != RANDD_OK || rd_cuda_check(rd_cuda_inject_fault("", worker->stream),
+                                                        "starting a block", error) != RANDD_OK)
         return error->status;
 
     uint64_t piece = piece_values(job);
@@ -84,18 +95,74 @@ static randd_status fill(rd_backend *backend, unsigned index, const rd_fill_job 
         if (done && job->cancelled && atomic_load(job->cancelled))
             return rd_fail(error, RANDD_ERR_CANCELLED, "cancelled");
         uint64_t count = job->count - done < piece ? job->count - done : piece;
-        if (wait_for(worker, queue_piece(worker, job, done, count, error), error) != RANDD_OK)
+        if (wait_for(worker->stream, worker->done, true,
+                     queue_piece(worker, job, done, count, error), error) != RANDD_OK)
             return error->status;
     }
     return RANDD_OK;
 }
+
+/* ---- Staging ---- */
+
+static randd_status queue_chunks(const worker_state *shared, const rd_fill_job *job,
+                                 rd_error *error)
+{
+    for (; job; job = job->next) {
+        if (atomic_load(job->cancelled))
+            return rd_fail(error, RANDD_ERR_CANCELLED, "cancelled");
+        if (rd_cuda_check(rd_cuda_inject_fault("chunk-", shared->stream), "starting a chunk",
+                          error) != RANDD_OK ||
+            rd_launch(shared->launcher, job->plan, job->plan_serial,
+                      (rd_range){job->first, job->count}, job->out, shared->stream,
+                      error) != RANDD_OK)
+            return error->status;
+    }
+    return RANDD_OK;
+}
+
+/* Nothing is waited for between chunks: a gap would end the time slice. */
+static randd_status stage(rd_backend *backend, unsigned index, const rd_fill_job *job,
+                          rd_error *error)
+{
+    cuda_backend *cuda = (cuda_backend *)backend;
+    if (enter(cuda, error) != RANDD_OK)
+        return error->status;
+    pthread_mutex_lock(&cuda->lock);
+    randd_status queued = queue_chunks(cuda->workers, job, error);
+    pthread_mutex_unlock(&cuda->lock);
+    return wait_for(cuda->workers->stream, cuda->workers[index].done, false, queued, error);
+}
+
+static randd_status copy(rd_backend *backend, unsigned index, const rd_fill_job *job,
+                         rd_error *error)
+{
+    cuda_backend *cuda = (cuda_backend *)backend;
+    const worker_state *worker = &cuda->workers[index];
+    if (enter(cuda, error) != RANDD_OK ||
+        rd_cuda_check(rd_cuda_inject_fault("copy-", worker->stream), "starting a copy", error) !=
+            RANDD_OK)
+        return error->status;
+    cudaError_t result = cudaMemcpyAsync(job->out, job->staged, job->count * job->plan->value_bytes,
+                                         cudaMemcpyDeviceToHost, worker->stream);
+    return wait_for(worker->stream, worker->done, !getenv("RANDD_X_NOSPIN"),
+                    rd_cuda_check(result, "copying a block", error), error);
+}
+
+/* ---- Opening and closing ---- */
+
+typedef struct {
+    randd_status (*fill)(rd_backend *, unsigned, const rd_fill_job *, rd_error *);
+    unsigned workers;
+    unsigned streams, launchers, bounces; /* the first so many workers have one */
+    bool gives_way;
+} role;
 
 static void close_backend(rd_backend *backend)
 {
     cuda_backend *cuda = (cuda_backend *)backend;
     /* These fail only if the context is lost, in which case there is nothing left to free. */
     (void)cudaSetDevice(cuda->ordinal);
-    for (worker_state *worker = cuda->workers; worker < cuda->workers + WORKERS; worker++) {
+    for (worker_state *worker = cuda->workers; worker < cuda->workers + MAX_WORKERS; worker++) {
         rd_launcher_close(worker->launcher);
         (void)cudaFree(worker->bounce);
         if (worker->done)
@@ -103,18 +170,30 @@ static void close_backend(rd_backend *backend)
         if (worker->stream)
             (void)cudaStreamDestroy(worker->stream);
     }
+    pthread_mutex_destroy(&cuda->lock);
     free(cuda);
 }
 
-static randd_status open_worker(worker_state *worker, rd_error *error)
+static cudaError_t create_stream(cudaStream_t *stream, bool gives_way)
 {
-    if (rd_cuda_check(cudaStreamCreateWithFlags(&worker->stream, cudaStreamNonBlocking),
-                      "creating a stream", error) != RANDD_OK ||
-        rd_cuda_check(cudaEventCreateWithFlags(&worker->done, cudaEventDisableTiming),
-                      "creating an event", error) != RANDD_OK ||
-        rd_cuda_check(cudaMalloc(&worker->bounce, BOUNCE_BYTES), "allocating working memory",
-                      error) != RANDD_OK)
-        return error->status;
+    int lowest, highest;
+    cudaError_t result = cudaDeviceGetStreamPriorityRange(&lowest, &highest);
+    if (result != cudaSuccess)
+        return result;
+    return cudaStreamCreateWithPriority(stream, cudaStreamNonBlocking,
+                                        gives_way ? lowest : highest);
+}
+
+static randd_status open_worker(worker_state *worker, unsigned index, const role *of,
+                                rd_error *error)
+{
+    cudaError_t result = cudaEventCreateWithFlags(&worker->done, cudaEventDisableTiming);
+    if (result == cudaSuccess && index < of->streams)
+        result = create_stream(&worker->stream, of->gives_way);
+    if (result == cudaSuccess && index < of->bounces)
+        result = cudaMalloc(&worker->bounce, BOUNCE_BYTES);
+    if (result != cudaSuccess || index >= of->launchers)
+        return rd_cuda_check(result, "setting up a worker", error);
     return rd_launcher_open(worker->stream, &worker->launcher, error);
 }
 
@@ -125,39 +204,64 @@ static randd_status try_kernel(const worker_state *worker, rd_error *error)
     rd_plan plan;
     if (rd_plan_init(&plan, &request, error) != RANDD_OK)
         return error->status;
-    return wait_for(worker,
+    return wait_for(worker->stream, worker->done, true,
                     rd_launch(worker->launcher, &plan, 1, (rd_range){0, plan.total}, worker->bounce,
                               worker->stream, error),
                     error);
 }
 
-static randd_status start(cuda_backend *cuda, rd_error *error)
+static randd_status start(cuda_backend *cuda, const role *of, rd_error *error)
 {
     struct cudaDeviceProp properties;
-    if (rd_cuda_check(cudaSetDevice(cuda->ordinal), "choosing the device", error) != RANDD_OK ||
+    if (enter(cuda, error) != RANDD_OK ||
         rd_cuda_check(cudaGetDeviceProperties(&properties, cuda->ordinal), "describing the device",
                       error) != RANDD_OK)
         return error->status;
     snprintf(cuda->description, sizeof cuda->description, "%s, device %d", properties.name,
              cuda->ordinal);
-    for (worker_state *worker = cuda->workers; worker < cuda->workers + WORKERS; worker++)
-        if (open_worker(worker, error) != RANDD_OK)
+    for (unsigned i = 0; i < of->workers; i++)
+        if (open_worker(&cuda->workers[i], i, of, error) != RANDD_OK)
             return error->status;
-    return try_kernel(cuda->workers, error);
+    return of->bounces ? try_kernel(cuda->workers, error) : RANDD_OK;
 }
 
-randd_status rd_cuda_open(const rd_cuda_device *device, rd_backend **backend, rd_error *error)
+static randd_status open_as(role of, const rd_cuda_device *device, rd_backend **backend,
+                            rd_error *error)
 {
     cuda_backend *cuda = calloc(1, sizeof *cuda);
     if (!cuda)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     cuda->ordinal = device->ordinal;
-    cuda->backend = (rd_backend){
-        .description = cuda->description, .workers = WORKERS, .fill = fill, .close = close_backend};
-    if (start(cuda, error) != RANDD_OK) {
+    cuda->backend = (rd_backend){.description = cuda->description,
+                                 .workers = of.workers,
+                                 .fill = of.fill,
+                                 .close = close_backend};
+    pthread_mutex_init(&cuda->lock, NULL);
+    if (start(cuda, &of, error) != RANDD_OK) {
         close_backend(&cuda->backend);
         return error->status;
     }
     *backend = &cuda->backend;
     return RANDD_OK;
+}
+
+randd_status rd_cuda_open(const rd_cuda_device *device, rd_backend **backend, rd_error *error)
+{
+    return open_as((role){fill, .workers = 4, .streams = 4, .launchers = 4, .bounces = 4}, device,
+                   backend, error);
+}
+
+randd_status rd_cuda_open_stager(const rd_cuda_device *device, rd_backend **backend,
+                                 rd_error *error)
+{
+    return open_as(
+        (role){stage, .workers = MAX_WORKERS, .streams = 1, .launchers = 1, .gives_way = true},
+        device, backend, error);
+}
+
+randd_status rd_cuda_open_copier(const rd_cuda_device *device, rd_backend **backend,
+                                 rd_error *error)
+{
+    unsigned n = getenv("RANDD_X_COPIERS") ? (unsigned)atoi(getenv("RANDD_X_COPIERS")) : 4;
+    return open_as((role){copy, .workers = n, .streams = n}, device, backend, error);
 }

@@ -1,4 +1,4 @@
-/* Finds devices, and pins host memory for them. */
+/* Finds devices, allocates on them, and pins host memory for them. */
 #include "daemon/backend/cuda/gpu.h"
 #include "gpu/check.h"
 
@@ -59,6 +59,29 @@ randd_status rd_cuda_find(const char *name, rd_cuda_device *device, rd_error *er
     return rd_fail(error, RANDD_ERR_INVALID,
                    "no device '%.64s'; give an index from 0 to %d, or a UUID from nvidia-smi -L",
                    name, count - 1);
+}
+
+size_t rd_cuda_free_bytes(const rd_cuda_device *device)
+{
+    size_t free_bytes, total;
+    bool known = cudaSetDevice(device->ordinal) == cudaSuccess &&
+                 cudaMemGetInfo(&free_bytes, &total) == cudaSuccess;
+    return known ? free_bytes : 0;
+}
+
+void *rd_cuda_allocate(const rd_cuda_device *device, size_t bytes)
+{
+    void *memory;
+    bool allocated =
+        cudaSetDevice(device->ordinal) == cudaSuccess && cudaMalloc(&memory, bytes) == cudaSuccess;
+    return allocated ? memory : NULL;
+}
+
+void rd_cuda_free(const rd_cuda_device *device, void *memory)
+{
+    /* These fail only after a fault, which the next block reports. */
+    if (cudaSetDevice(device->ordinal) == cudaSuccess)
+        (void)cudaFree(memory);
 }
 
 randd_status rd_cuda_pin(const rd_cuda_device *device, void *memory, size_t bytes, rd_error *error)

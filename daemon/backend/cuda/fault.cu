@@ -1,4 +1,5 @@
-/* For tests only: RANDD_TEST_FAULT=trap:N or hang:N breaks the Nth block, counting from 1. */
+/* For tests only: RANDD_TEST_FAULT=trap:N or hang:N breaks the Nth block, counting from 1.
+ * With chunk- or copy- before it, that counts the chunks of launches, or the copies out of them. */
 extern "C" {
 #include "daemon/backend/cuda/fault.h"
 }
@@ -22,16 +23,19 @@ __global__ void hang()
         __nanosleep(1000000);
 }
 
-std::atomic<unsigned long> blocks;
+std::atomic<unsigned long> calls;
 
 } // namespace
 
-cudaError_t rd_cuda_before_block(cudaStream_t stream)
+cudaError_t rd_cuda_inject_fault(const char *place, cudaStream_t stream)
 {
     const char *fault = getenv("RANDD_TEST_FAULT");
-    const char *colon = fault ? strchr(fault, ':') : nullptr;
-    if (!colon || ++blocks != strtoul(colon + 1, nullptr, 10))
+    if (!fault || strncmp(fault, place, strlen(place)) != 0)
         return cudaSuccess;
-    auto kernel = strncmp(fault, "trap:", 5) == 0 ? trap : hang;
+    fault += strlen(place);
+    bool traps = strncmp(fault, "trap:", 5) == 0, hangs = strncmp(fault, "hang:", 5) == 0;
+    if (!(traps || hangs) || ++calls != strtoul(fault + 5, nullptr, 10))
+        return cudaSuccess;
+    auto kernel = traps ? trap : hang;
     return cudaLaunchKernel(reinterpret_cast<const void *>(kernel), 1, 1, nullptr, 0, stream);
 }

@@ -5,11 +5,11 @@
 #include <cuda_runtime_api.h>
 
 #ifdef RD_INJECT_FAULTS
-cudaError_t rd_cuda_before_block(cudaStream_t stream);
+cudaError_t rd_cuda_inject_fault(const char *place, cudaStream_t stream);
 #else
-static inline cudaError_t rd_cuda_before_block(cudaStream_t stream)
+static inline cudaError_t rd_cuda_inject_fault(const char *place, cudaStream_t stream)
 {
-    (void)stream;
+    (void)place, (void)stream;
     return cudaSuccess;
 }
 #endif

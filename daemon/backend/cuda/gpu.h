@@ -18,6 +18,18 @@ randd_status rd_cuda_find(const char *name, rd_cuda_device *device, rd_error *er
 /* A back end for portable plans and any kind of memory. A device may be opened more than once. */
 randd_status rd_cuda_open(const rd_cuda_device *device, rd_backend **backend, rd_error *error);
 
+/* A back end for long launches into the device's memory, which give way to the one above. */
+randd_status rd_cuda_open_stager(const rd_cuda_device *device, rd_backend **backend,
+                                 rd_error *error);
+/* A back end that copies what a stager has made to the host. It runs no kernel. */
+randd_status rd_cuda_open_copier(const rd_cuda_device *device, rd_backend **backend,
+                                 rd_error *error);
+
+/* Device memory for a stager. After a failure, these give 0 and NULL. */
+size_t rd_cuda_free_bytes(const rd_cuda_device *device);
+void *rd_cuda_allocate(const rd_cuda_device *device, size_t bytes);
+void rd_cuda_free(const rd_cuda_device *device, void *memory);
+
 /* Lets kernels on every device write into page-aligned host memory. Errors: NO_MEMORY, DEVICE. */
 randd_status rd_cuda_pin(const rd_cuda_device *device, void *memory, size_t bytes, rd_error *error);
 randd_status rd_cuda_unpin(const rd_cuda_device *device, void *memory, rd_error *error);

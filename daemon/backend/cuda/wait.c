@@ -6,7 +6,6 @@
 #include "core/clock.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <sys/prctl.h>
 
 enum {
@@ -39,14 +38,14 @@ static cudaError_t spin(cudaEvent_t event, uint64_t began)
     return result;
 }
 
-cudaError_t rd_cuda_wait(cudaStream_t stream, cudaEvent_t event)
+cudaError_t rd_cuda_wait(cudaStream_t stream, cudaEvent_t event, bool may_spin)
 {
     cudaError_t result = cudaEventRecord(event, stream);
     if (result != cudaSuccess)
         return result;
     uint64_t began = rd_nanoseconds();
     result = cudaErrorNotReady;
-    if (!atomic_flag_test_and_set(&is_spinning)) {
+    if (may_spin && !atomic_flag_test_and_set(&is_spinning)) {
         result = spin(event, began);
         atomic_flag_clear(&is_spinning);
     }

@@ -174,7 +174,7 @@ size_t rig_check(const rig_transcript *transcript)
 {
     const rd_limits limits = {
         .connections = 1, .host_bytes = 64 << 20, .tenant_memory_percent = 100};
-    rd_tenants *tenants = rd_tenants_new(&limits, 0);
+    rd_tenants *tenants = rd_tenants_new(&limits, 0, 0);
     reader r = {.transcript = transcript};
     rd_error error;
     FUZZ_CHECK(tenants && rd_tenant_join(tenants, "the reader", &r.tenant, &error) == RANDD_OK);

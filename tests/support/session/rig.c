@@ -187,7 +187,8 @@ static void set_up_host(rig *r, uint8_t options)
                                 .no_curand = {RANDD_ERR_UNSUPPORTED, "none"},
                                 .gpu_threshold_bytes = 64,
                                 .ring_slots = 2,
-                                .ring_slot_bytes = BUFFER_BYTES};
+                                .ring_slot_bytes = BUFFER_BYTES,
+                                .cpu_ring_block_bytes = BUFFER_BYTES};
     FUZZ_CHECK(rd_isa_choose(&r->caps.isa, &error) == RANDD_OK);
     if (options & OPTION_GPU)
         FUZZ_CHECK(rd_cuda_find(NULL, &r->caps.devices[r->caps.device_count++], &error) ==
@@ -253,7 +254,7 @@ void rig_play(const uint8_t *script, size_t bytes, rig_transcript *transcript)
     set_up_host(&r, script[0]);
     const rd_limits *limits = &r.host.limits;
     size_t pool_bytes = script[0] & OPTION_NO_POOL ? 0 : POOL_BYTES;
-    rd_tenants *tenants = rd_tenants_new(limits, pool_bytes);
+    rd_tenants *tenants = rd_tenants_new(limits, pool_bytes, 0);
     rd_tenant *tenant;
     rd_error error;
     if (rd_pool_open(&r.pool, pool_bytes, BUFFER_BYTES, &error) == RANDD_OK && tenants &&

@@ -1,0 +1,293 @@
+#include "daemon/session/routing.h"
+
+#include "core/clock.h"
+
+#include <sys/param.h>
+
+enum {
+    SPAN_BLOCKS = 8,
+    GPU_HEAD_BLOCKS = 4,       /* what the GPU's workers make in one time slice */
+    MIN_CHOICE_ELEMENTS = 512, /* a loop makes fewer in less time than any launch takes */
+    SURPRISE_US = 500
+};
+
+static uint64_t span_values(const rd_peer *peer, const rd_plan *plan, const rd_mapping *mapping)
+{
+    return SPAN_BLOCKS * rd_block_choose_size(peer, plan, UINT64_MAX, mapping, true);
+}
+
+static unsigned load_of(const rd_capabilities *caps, size_t gpu)
+{
+    return (rd_gpu_is_busy(caps, gpu) ? RD_STAGING_CHUNKS : 0) +
+           atomic_load(&caps->staging[gpu].readers);
+}
+
+static size_t least_loaded_gpu(const rd_capabilities *caps)
+{
+    size_t best = 0;
+    for (size_t gpu = 1; gpu < caps->device_count; gpu++)
+        if (load_of(caps, gpu) < load_of(caps, best))
+            best = gpu;
+    return best;
+}
+
+static void refresh_probes(const rd_peer *peer)
+{
+    const rd_capabilities *caps = peer->host->caps;
+    uint64_t now = peer->host->now();
+    for (size_t gpu = 0; gpu < caps->device_count; gpu++)
+        rd_probe_refresh(&caps->probes[gpu], now);
+}
+
+/* For the next span of a request that has this many values left. */
+static rd_ticket choose_by_cost(const rd_peer *peer, const rd_plan *plan, uint64_t count,
+                                const rd_mapping *mapping)
+{
+    const rd_capabilities *caps = peer->host->caps;
+    refresh_probes(peer);
+    const rd_probe *probe = &caps->probes[least_loaded_gpu(caps)];
+    rd_work_shape work = {.plan = plan,
+                          .bytes = MIN(count, span_values(peer, plan, mapping)) * plan->value_bytes,
+                          .in_ring = mapping != NULL,
+                          .gpu_is_busy = atomic_load(&probe->busy),
+                          .gpu_wait = atomic_load(&probe->wait)};
+    rd_ticket ticket = rd_costs_choose(
+        caps->costs, work, !work.gpu_is_busy && work.bytes >= caps->gpu_threshold_bytes);
+    rd_metrics_count(ticket.on_gpu ? RD_COUNT_CHOSE_GPU : RD_COUNT_CHOSE_CPU);
+    return ticket;
+}
+
+randd_status rd_routing_choose(const rd_peer *peer, const rd_request_spec *spec,
+                               const rd_mapping *mapping, rd_first_route *first, rd_error *error)
+{
+    const rd_capabilities *caps = peer->host->caps;
+    const rd_plan *plan = &spec->plan;
+    bool needs_curand = !plan->engine->portable;
+    bool needs_device = mapping && mapping->region.device;
+    if (needs_curand && caps->curand_version == 0)
+        return rd_fail(error, RANDD_ERR_UNSUPPORTED, "engine %s is not served here: %s",
+                       plan->engine->name, caps->no_curand.message);
+    if ((needs_curand || needs_device) && atomic_load(&caps->gpu_lost))
+        return rd_fail(error, RANDD_ERR_SERVER,
+                       "the daemon's GPU has failed, and this request needs it");
+
+    uint64_t count = spec->end - spec->first;
+    *first = (rd_first_route){.route = RD_ROUTE_CPU};
+    if (needs_curand || needs_device) {
+        first->route = needs_curand ? RD_ROUTE_CURAND : RD_ROUTE_GPU;
+    } else if (rd_has_gpu(caps) && !caps->costs) {
+        if (count >= howmany(caps->gpu_threshold_bytes, plan->value_bytes))
+            first->route = RD_ROUTE_GPU;
+    } else if (rd_has_gpu(caps) && count > MIN_CHOICE_ELEMENTS / plan->dims) {
+        first->ticket = choose_by_cost(peer, plan, count, mapping);
+        first->route = first->ticket.on_gpu ? RD_ROUTE_GPU : RD_ROUTE_CPU;
+    }
+    return RANDD_OK;
+}
+
+void rd_routing_record(const rd_peer *peer, rd_ticket ticket, uint64_t bytes, uint64_t nanoseconds)
+{
+    const rd_capabilities *caps = peer->host->caps;
+    if (ticket.kind == 0)
+        return;
+    rd_costs_record(caps->costs, ticket, bytes, nanoseconds);
+    /* Another process may have started on the GPU. */
+    if (ticket.on_gpu && ticket.expected != 0 &&
+        (double)nanoseconds > 2 * ticket.expected * (double)bytes + SURPRISE_US * RD_MICROSECOND)
+        for (size_t gpu = 0; gpu < caps->device_count; gpu++)
+            rd_probe_expire(&caps->probes[gpu]);
+}
+
+/* ---- Spans ---- */
+
+/* What is made in the usual way while the first launch waits for its turn. */
+static uint64_t head_values(const rd_routing *routing, size_t gpu, uint64_t span)
+{
+    if (routing->route == RD_ROUTE_GPU)
+        return GPU_HEAD_BLOCKS * routing->block_values;
+    if (routing->ticket.expected == 0)
+        return span;
+    /* A probe waits half of a time slice, on average. */
+    double bytes = 2 * (double)atomic_load(&routing->peer->host->caps->probes[gpu].wait) /
+                   routing->ticket.expected;
+    uint64_t spans = (uint64_t)MIN(bytes / (double)(span * routing->rest.plan->value_bytes), 1e6);
+    return (spans + 1) * span;
+}
+
+static bool favours_staging(const rd_routing *routing, uint64_t now)
+{
+    if (routing->ticket.kind == 0)
+        return routing->route == RD_ROUTE_GPU;
+    return rd_costs_favour_staging(routing->peer->host->caps->costs, routing->ticket, now);
+}
+
+static void try_staging(rd_routing *routing, uint64_t span, uint64_t now)
+{
+    const rd_capabilities *caps = routing->peer->host->caps;
+    if (routing->ahead.staging || routing->rest.count <= span || !caps->staging ||
+        !rd_has_gpu(caps))
+        return;
+    size_t gpu = least_loaded_gpu(caps);
+    uint64_t head = head_values(routing, gpu, span);
+    bool reader_is_quick =
+        routing->span_bytes == 0 ||
+        rd_readahead_suits(&caps->staging[gpu], routing->span_bytes, now - routing->span_began);
+    if (routing->rest.count / 2 < head || !reader_is_quick || !favours_staging(routing, now))
+        return;
+    rd_fill_job staged = routing->rest;
+    staged.first += head;
+    staged.count -= head;
+    rd_readahead_start(&routing->ahead, gpu, &staged);
+}
+
+/* Its route has been chosen. */
+static void begin_span(rd_routing *routing)
+{
+    const rd_fill_job *rest = &routing->rest;
+    const rd_mapping *mapping = routing->mapping;
+    bool has_gpu = routing->peer->host->caps->device_count != 0;
+    bool on_gpu = has_gpu && routing->route != RD_ROUTE_CPU;
+    routing->block_values =
+        rd_block_choose_size(routing->peer, rest->plan, rest->count, mapping, on_gpu);
+    routing->span_end = rest->first + rest->count;
+    if (!has_gpu || routing->route == RD_ROUTE_CURAND || (mapping && mapping->region.device))
+        return;
+
+    uint64_t span = span_values(routing->peer, rest->plan, mapping);
+    uint64_t now = routing->peer->host->now();
+    try_staging(routing, span, now);
+    const rd_chunk *front = rd_readahead_front(&routing->ahead);
+    uint64_t count = MIN(span, front ? front->fill.first - rest->first : rest->count);
+    routing->span_end = rest->first + count;
+    routing->span_bytes = count * rest->plan->value_bytes;
+    routing->span_began = now;
+}
+
+static void begin_next_span(rd_routing *routing)
+{
+    if (routing->ticket.kind != 0 && rd_has_gpu(routing->peer->host->caps)) {
+        routing->ticket = choose_by_cost(routing->peer, routing->rest.plan, routing->rest.count,
+                                         routing->mapping);
+        routing->route = routing->ticket.on_gpu ? RD_ROUTE_GPU : RD_ROUTE_CPU;
+    }
+    begin_span(routing);
+}
+
+void rd_routing_init(rd_routing *routing, rd_peer *peer, rd_mapping *mapping,
+                     const rd_fill_job *request, rd_first_route first)
+{
+    *routing = (rd_routing){.peer = peer,
+                            .mapping = mapping,
+                            .rest = *request,
+                            .route = first.route,
+                            .ticket = first.ticket};
+    rd_readahead_init(&routing->ahead, peer);
+    begin_span(routing);
+}
+
+/* ---- Blocks ---- */
+
+static rd_chunk *chunk_of_next_block(const rd_routing *routing)
+{
+    rd_chunk *front = rd_readahead_front(&routing->ahead);
+    return front && front->fill.first <= routing->rest.first ? front : NULL;
+}
+
+bool rd_routing_has_block(const rd_routing *routing)
+{
+    const rd_chunk *chunk = chunk_of_next_block(routing);
+    return routing->rest.count != 0 && (!chunk || chunk->ready);
+}
+
+static rd_block *start_block(rd_routing *routing, rd_block_order order, uint64_t max_values,
+                             rd_error *error)
+{
+    order.mapping = routing->mapping;
+    order.fill = routing->rest;
+    order.fill.count = max_values;
+    rd_block *block = rd_block_start(routing->peer, &order, error);
+    if (block) {
+        routing->rest.first += block->job.fill.count;
+        routing->rest.count -= block->job.fill.count;
+    }
+    return block;
+}
+
+static rd_block *copy_block(rd_routing *routing, void *owner, rd_chunk *chunk, rd_error *error)
+{
+    const rd_fill_job *rest = &routing->rest;
+    uint64_t chunk_end = chunk->fill.first + chunk->fill.count;
+    uint64_t values =
+        rd_block_choose_size(routing->peer, rest->plan, UINT64_MAX, routing->mapping, true);
+    rd_block_order order = {
+        .owner = owner, .route = RD_ROUTE_GPU, .chunk = chunk, .gpu = routing->ahead.gpu};
+    rd_block *block = start_block(routing, order, MIN(values, chunk_end - rest->first), error);
+    routing->span_bytes = 0;
+    if (rest->first == chunk_end)
+        rd_readahead_pop(&routing->ahead);
+    else
+        rd_readahead_top_up(&routing->ahead);
+    return block;
+}
+
+rd_block *rd_routing_start_block(rd_routing *routing, void *owner, rd_error *error)
+{
+    const rd_fill_job *rest = &routing->rest;
+    rd_chunk *chunk = chunk_of_next_block(routing);
+    if (chunk)
+        return copy_block(routing, owner, chunk, error);
+    if (rest->first >= routing->span_end)
+        begin_next_span(routing);
+    rd_block *block =
+        start_block(routing, (rd_block_order){.owner = owner, .route = routing->route},
+                    MIN(routing->block_values, routing->span_end - rest->first), error);
+    if (block && rest->first == routing->span_end)
+        block->ticket = routing->ticket;
+    return block;
+}
+
+/* A span's cost is the time in which the request waited for it to be made. Time in which it waited
+ * only for its reader is left out. */
+void rd_routing_block_ready(rd_routing *routing, const rd_block *block)
+{
+    if (routing->ticket.kind == 0)
+        return;
+    uint64_t now = routing->peer->host->now();
+    if (block->job.route != RD_ROUTE_COPY) {
+        routing->waited += now - MAX(block->submitted_at, routing->ready_at);
+        routing->ready_bytes += block->payload.bytes;
+    }
+    routing->ready_at = now;
+    if (block->ticket.kind == 0)
+        return;
+    rd_routing_record(routing->peer, block->ticket, routing->ready_bytes, routing->waited);
+    routing->ready_bytes = routing->waited = 0;
+}
+
+void rd_routing_launch_done(rd_routing *routing)
+{
+    rd_readahead *ahead = &routing->ahead;
+    const rd_job *launch = &ahead->launch;
+    rd_readahead_launch_done(ahead);
+    if (routing->ticket.kind == 0 || launch->error.status != RANDD_OK)
+        return;
+    /* The wait for a time slice is hidden behind other work, so it does not count. */
+    const rd_capabilities *caps = routing->peer->host->caps;
+    uint64_t taken = launch->finished - launch->started;
+    taken -= MIN(taken, 2 * atomic_load(&caps->probes[ahead->gpu].wait));
+    rd_costs_record_staging(caps->costs, routing->ticket, ahead->launch_bytes, taken,
+                            launch->finished);
+    if (!favours_staging(routing, launch->finished))
+        ahead->rest.count = 0;
+    refresh_probes(routing->peer);
+}
+
+void rd_routing_check_time(rd_routing *routing)
+{
+    if (!rd_readahead_is_stalled(&routing->ahead))
+        return;
+    rd_readahead_stop(&routing->ahead);
+    /* It is staged again only after a span that it reads quickly. */
+    routing->span_bytes = 1;
+    routing->span_began = 0;
+}

@@ -1,0 +1,1 @@
+randd_unit_test(costs randd_workers)
