@@ -101,12 +101,6 @@ static bool note_refusal(const rd_acceptor *acceptor, rd_connection *connection,
     return connection->refusal != NULL;
 }
 
-static bool start_tls(const rd_acceptor *acceptor, rd_channel *channel)
-{
-    channel->tls = acceptor->tls ? SSL_new(acceptor->tls) : NULL;
-    return channel->tls && SSL_set_fd(channel->tls, channel->socket) == 1;
-}
-
 static void admit(rd_acceptor *acceptor, const rd_listener *listener, int socket,
                   const struct sockaddr_storage *peer, socklen_t length)
 {
@@ -119,7 +113,7 @@ static void admit(rd_acceptor *acceptor, const rd_listener *listener, int socket
     rd_channel *channel = &connection->channel;
     channel->socket = socket;
     channel->is_unix = listener->address.kind == RD_ADDRESS_UNIX;
-    if (listener->address.kind == RD_ADDRESS_TLS && !start_tls(acceptor, channel)) {
+    if (listener->address.kind == RD_ADDRESS_TLS && !rd_channel_start_tls(channel, acceptor->tls)) {
         rd_connection_free(connection);
         return;
     }

@@ -11,12 +11,60 @@
 #include <unistd.h>
 
 enum {
+    TLS_RECORD_BYTES = SSL3_RT_MAX_PLAIN_LENGTH,
     TLS_BYTES_PER_WRITE = 128 << 10 /* encryption is slow, and others wait meanwhile */
 };
 
 static bool is_transient(int cause)
 {
     return cause == EAGAIN || cause == EINTR;
+}
+
+/* OpenSSL's own socket BIO cannot pass MSG_MORE, without which each record is a packet that wakes
+ * the client. Gathering the records here instead would leave a stalled reader holding them. */
+static int send_record(BIO *bio, const char *data, size_t bytes, size_t *sent)
+{
+    const rd_channel *channel = BIO_get_data(bio);
+    ssize_t done =
+        send(channel->socket, data, bytes, MSG_NOSIGNAL | (channel->more_follows ? MSG_MORE : 0));
+    BIO_clear_retry_flags(bio);
+    if (done < 0 && is_transient(errno))
+        BIO_set_retry_write(bio);
+    *sent = done > 0 ? (size_t)done : 0;
+    return done > 0;
+}
+
+static long control_sender(BIO *bio, int command, long number, void *pointer)
+{
+    (void)bio;
+    (void)number;
+    (void)pointer;
+    return command == BIO_CTRL_FLUSH;
+}
+
+static BIO *new_sender(rd_channel *channel)
+{
+    static BIO_METHOD *method;
+    if (!method && (method = BIO_meth_new(BIO_TYPE_SOURCE_SINK, "randd sender"))) {
+        BIO_meth_set_write_ex(method, send_record);
+        BIO_meth_set_ctrl(method, control_sender);
+    }
+    BIO *sender = method ? BIO_new(method) : NULL;
+    if (sender) {
+        BIO_set_data(sender, channel);
+        BIO_set_init(sender, 1);
+    }
+    return sender;
+}
+
+bool rd_channel_start_tls(rd_channel *channel, SSL_CTX *context)
+{
+    channel->tls = context ? SSL_new(context) : NULL;
+    if (!channel->tls || SSL_set_rfd(channel->tls, channel->socket) != 1)
+        return false;
+    BIO *sender = new_sender(channel);
+    SSL_set0_wbio(channel->tls, sender);
+    return sender != NULL;
 }
 
 /* Whether a TLS call that failed only has to wait. */
@@ -68,7 +116,8 @@ ssize_t rd_channel_read(rd_channel *channel, void *buffer, size_t capacity)
     return done > 0 ? done : -1;
 }
 
-static ssize_t write_tls(rd_channel *channel, const rd_output *output)
+/* If it stops short, the kernel may hold a last part of a packet until the caller comes back. */
+static ssize_t write_tls(rd_channel *channel, const rd_output *output, size_t offered)
 {
     ERR_clear_error();
     size_t done = 0;
@@ -76,8 +125,12 @@ static ssize_t write_tls(rd_channel *channel, const rd_output *output)
         for (size_t at = 0, written; at < part->iov_len; at += written, done += written) {
             if (done >= TLS_BYTES_PER_WRITE)
                 return (ssize_t)done;
-            if (SSL_write_ex(channel->tls, (char *)part->iov_base + at, part->iov_len - at,
-                             &written) != 1)
+            size_t left = part->iov_len - at;
+            size_t record = left < TLS_RECORD_BYTES ? left : TLS_RECORD_BYTES;
+            channel->more_follows = done + record < offered;
+            int result = SSL_write_ex(channel->tls, (char *)part->iov_base + at, record, &written);
+            channel->more_follows = false;
+            if (result != 1)
                 return tls_must_wait(channel, 0, false) ? (ssize_t)done : -1;
         }
     return (ssize_t)done;
@@ -104,11 +157,11 @@ static ssize_t send_parts(int socket, const rd_output *output)
 
 ssize_t rd_channel_write(rd_channel *channel, const rd_output *output)
 {
-    if (channel->tls)
-        return write_tls(channel, output);
     size_t offered = 0;
     for (size_t i = 0; i < output->count; i++)
         offered += output->parts[i].iov_len;
+    if (channel->tls)
+        return write_tls(channel, output, offered);
     ssize_t done = send_parts(channel->socket, output);
     channel->writable = done == (ssize_t)offered;
     return done < 0 && is_transient(errno) ? 0 : done;

@@ -13,7 +13,12 @@ typedef struct rd_channel {
     /* False from when a call would block until polling reports the socket ready. */
     bool readable, writable;
     bool read_needs_write; /* TLS must send something before it can read on */
+    bool more_follows;     /* another TLS record comes after the one being sent */
 } rd_channel;
+
+/* Only one thread may call this, and the channel must not move afterwards. False if there is no
+ * context or no memory. */
+bool rd_channel_start_tls(rd_channel *channel, SSL_CTX *context);
 
 /* Gives OK with the name of the certificate's tenant, or AGAIN. Errors: TLS. */
 randd_status rd_channel_handshake(rd_channel *channel, char tenant[RD_TENANT_NAME_BYTES],

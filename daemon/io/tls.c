@@ -1,5 +1,7 @@
 #include "daemon/io/tls.h"
 
+#include "proto/tls_suites.h"
+
 #include <openssl/err.h>
 #include <string.h>
 
@@ -37,13 +39,16 @@ randd_status rd_tls_load(const rd_tls_files *files, SSL_CTX **result, rd_error *
         return RANDD_OK;
     ERR_clear_error();
     SSL_CTX *context = SSL_CTX_new(TLS_server_method());
-    if (!context || SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) != 1) {
+    if (!context || SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) != 1 ||
+        !rd_tls_prefer_fastest_suite(context)) {
         SSL_CTX_free(context);
         return rd_fail(error, RANDD_ERR_INVALID, "cannot set up TLS 1.3: %s",
                        openssl_reason("out of memory"));
     }
     SSL_CTX_set_default_passwd_cb_userdata(context, ""); /* or it would ask on the terminal */
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, NULL);
+    /* A client that puts ChaCha20 first has no AES instructions. */
+    SSL_CTX_set_options(context, SSL_OP_CIPHER_SERVER_PREFERENCE | SSL_OP_PRIORITIZE_CHACHA);
     /* A resumed session would outlive its certificate. */
     SSL_CTX_set_num_tickets(context, 0);
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);

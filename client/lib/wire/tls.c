@@ -1,16 +1,13 @@
 #include "client/lib/wire/tls.h"
 
 #include "client/lib/wire/socket.h"
+#include "proto/tls_suites.h"
 
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 #include <poll.h>
 #include <string.h>
-
-enum {
-    READ_AHEAD_BYTES = 256 << 10 /* without it, each 16 KiB record costs two system calls */
-};
 
 /* OpenSSL's own socket BIO raises SIGPIPE, so these three replace it. */
 
@@ -59,15 +56,18 @@ static randd_status configure(rd_tls *tls, rd_error *error)
     tls->context = SSL_CTX_new(TLS_client_method());
     tls->socket_method = BIO_meth_new(BIO_TYPE_SOURCE_SINK, "randd socket");
     SSL_CTX *context = tls->context;
-    if (!context || !tls->socket_method || !SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION))
+    if (!context || !tls->socket_method ||
+        !SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) ||
+        !rd_tls_prefer_fastest_suite(context))
         return fail(error, "cannot set up TLS", "");
     BIO_meth_set_write_ex(tls->socket_method, socket_write);
     BIO_meth_set_read_ex(tls->socket_method, socket_read);
     BIO_meth_set_ctrl(tls->socket_method, socket_control);
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
     SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
+    /* One recv a record, not two. A larger buffer is slower: after each record OpenSSL moves all
+     * the others to its front. */
     SSL_CTX_set_read_ahead(context, 1);
-    SSL_CTX_set_default_read_buffer_len(context, READ_AHEAD_BYTES);
     SSL_CTX_set_default_passwd_cb_userdata(context, ""); /* or it would ask on the terminal */
 
     if (!(tls->ca_file ? SSL_CTX_load_verify_file(context, tls->ca_file)

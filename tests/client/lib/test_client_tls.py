@@ -16,6 +16,7 @@ def serve_tls(start_mock, certificates):
     def serve(identity=certificates.server, highest=ssl.TLSVersion.TLSv1_3):
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.maximum_version = highest
+        context.options &= ~ssl.OP_CIPHER_SERVER_PREFERENCE
         context.load_cert_chain(identity.certificate, identity.key)
         context.load_verify_locations(certificates.ca.certificate)
         context.verify_mode = ssl.CERT_REQUIRED
@@ -33,6 +34,13 @@ def test_values_come_by_address_and_by_name(probe, serve_tls, tls_options, host)
     assert peer.socket.getpeercert()["subject"] == ((("commonName", "client"),),)
     peer.serve()
     assert probe.answer().data == values(0, FILL["count"])
+
+
+def test_aes_128_is_asked_for_first_and_the_other_suites_too(probe, serve_tls, tls_options):
+    peer = probe.connect_to(serve_tls(), options=tls_options())
+    assert peer.socket.cipher()[0] == "TLS_AES_128_GCM_SHA256"
+    offered = {name for name, _, _ in peer.socket.shared_ciphers()}
+    assert offered >= {"TLS_AES_256_GCM_SHA384", "TLS_CHACHA20_POLY1305_SHA256"}
 
 
 def test_the_environment_names_the_files(start_probe, serve_tls, tls_options):
