@@ -3,8 +3,9 @@
  * The numbers are for simulation. They are predictable from the seed: not for keys or tokens.
  *
  * Threads: a client, with its transfers and cursors, is used by one thread at a time. Different
- * clients share nothing. After fork, a child may use an inherited client (it connects afresh), but
- * inherited transfers and cursors give RANDD_ERR_FORKED.
+ * clients share nothing. The library starts threads only if randd_options.threads asks for them.
+ * After fork, a child may use an inherited client (it connects afresh), but inherited transfers and
+ * cursors give RANDD_ERR_FORKED.
  *
  * Structs that the caller fills start with their size, and a zero field means its default. Structs
  * that the library returns by pointer may gain fields at their end. Destructors accept NULL. */
@@ -137,7 +138,7 @@ typedef struct randd_reply {
 typedef struct randd_client randd_client;
 
 enum randd_client_flags {
-    RANDD_STRIPE = 1 /* spread a large fill over all the listed daemons */
+    RANDD_STRIPE = 1 /* spread a large request over all the listed daemons */
 };
 
 typedef struct randd_options {
@@ -150,6 +151,8 @@ typedef struct randd_options {
     const char *tls_ca;           /* PEM files; NULL: $RANDD_TLS_CA, else the system's store */
     const char *tls_cert;         /* NULL: $RANDD_TLS_CERT */
     const char *tls_key;          /* NULL: $RANDD_TLS_KEY */
+    uint32_t threads;  /* that share a large request, up to 256; 0 or 1: none is started */
+    uint32_t reserved; /* must be 0; as padding it could hold anything, and never become a field */
 } randd_options;
 
 /* Makes a client for a comma list of unix:PATH, HOST:PORT, tls:HOST:PORT and local. NULL servers

@@ -2,6 +2,7 @@
 
 #include "client/cli/catalogue.h"
 #include "client/cli/progress.h"
+#include "core/catalogue.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -50,7 +51,14 @@ static randd_status learn_layout(delivery *self, const randd_reply *reply, rd_er
                        reply->dtype);
     if (self->layout.is_vector || self->layout.format != RD_FORMAT_NPY)
         return RANDD_OK;
-    /* A vector of one element keeps its axis. */
+    /* A vector of one element keeps its axis. A server may be slow, so it is asked last. */
+    const rd_engine *engine = rd_engine_find(request->engine);
+    const rd_distribution *known =
+        engine ? rd_catalogue_find(request->distribution, engine, NULL) : NULL;
+    if (known) {
+        self->layout.is_vector = known->is_vector;
+        return RANDD_OK;
+    }
     const randd_server_info *info;
     if (rd_forward_status(self->client, randd_describe(self->client, &info), error) != RANDD_OK)
         return error->status;

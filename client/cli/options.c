@@ -9,8 +9,9 @@
 #include <string.h>
 
 enum {
-    WORD = 1,        /* getopt's code for what is not an option */
-    FIRST_CODE = 256 /* above every short option */
+    WORD = 1,         /* getopt's code for what is not an option */
+    FIRST_CODE = 256, /* above every short option */
+    MAX_THREADS = 256 /* librandd's limit */
 };
 
 #define WHOLE_NUMBER "a whole number from 0 to 2^64 - 1, such as 42, 1e9 or 0x2A"
@@ -46,6 +47,15 @@ static const char *parse_streams(const char *text, void *field)
 {
     uint64_t *streams = field;
     return parse_whole(text, streams) || *streams == 0 ? "a whole number from 1 to 2^64 - 1" : NULL;
+}
+
+static const char *parse_threads(const char *text, void *field)
+{
+    uint64_t threads;
+    if (parse_whole(text, &threads) || threads > MAX_THREADS)
+        return "a whole number from 0 to 256";
+    *(uint32_t *)field = (uint32_t)threads;
+    return NULL;
 }
 
 static const char *parse_seconds(const char *text, void *milliseconds)
@@ -118,6 +128,8 @@ static const struct {
      "auto, socket or shm (auto)"},
     {"stripe", NULL, RD_OPTIONS_SERVER, FIELD(stripe), NULL,
      "spread a large request over all the daemons"},
+    {"threads", "N", RD_OPTIONS_SERVER, FIELD(client.threads), parse_threads,
+     "share a large request among N threads (1)"},
     {"connect-timeout", "SECONDS", RD_OPTIONS_SERVER, FIELD(client.connect_timeout_ms),
      parse_seconds, "for one connection (10)"},
     {"silence-timeout", "SECONDS", RD_OPTIONS_SERVER, FIELD(client.silence_timeout_ms),

@@ -46,6 +46,11 @@ static randd_status apply_options(randd_client *client, const randd_options *giv
     if (options->flags & ~(uint32_t)RANDD_STRIPE)
         return rd_fail(error, RANDD_ERR_UNSUPPORTED, "the client's flags, %#x, are not all known",
                        options->flags);
+    if (options->threads > RD_MAX_THREADS)
+        return rd_fail(error, RANDD_ERR_INVALID, "threads must be at most %d, not %u",
+                       RD_MAX_THREADS, options->threads);
+    if (options->reserved != 0)
+        return rd_fail(error, RANDD_ERR_UNSUPPORTED, "randd_options.reserved must be 0");
     if (options->connect_timeout_ms == 0)
         options->connect_timeout_ms = CONNECT_TIMEOUT_MS;
     if (options->silence_timeout_ms == 0)
@@ -85,7 +90,7 @@ void randd_close(randd_client *client)
 {
     if (!client)
         return;
-    rd_daemons_disconnect(&client->transfers.daemons, rd_forked_since(client->fork_stamp));
+    rd_sources_reset(&client->transfers.sources, rd_forked_since(client->fork_stamp));
     rd_reactor_reset(&client->reactor);
     rd_transfers_release(&client->transfers);
     rd_tls_release(&client->tls);
@@ -100,8 +105,9 @@ static void leave_parent(randd_client *client)
 {
     static const rd_error forked = {
         RANDD_ERR_FORKED, "this transfer belongs to the parent process; start another after fork"};
+    rd_pool_reset(&client->transfers.sources.pool, true);
     rd_transfers_fail_all(&client->transfers, &forked);
-    rd_daemons_disconnect(&client->transfers.daemons, true);
+    rd_sources_reset(&client->transfers.sources, true);
     rd_reactor_reset(&client->reactor);
     client->has_gpu = false;
     client->fork_stamp = rd_fork_stamp();

@@ -3,10 +3,7 @@
 enum {
     RETRY_MS = 25,       /* between passes over the list */
     BACKOFF_FACTOR = 20, /* a back-off lasts this many times as long as the failed attempt */
-    MAX_BACKOFF_MS = 60000,
-    STRIPE_BYTES = 4 << 20,     /* within a read's window, so that no stripe waits for another */
-    SUBREQUESTS_PER_DAEMON = 2, /* so that a daemon does not idle between stripes */
-    STRIPES_PER_SUBREQUEST = 8  /* of a large fill */
+    MAX_BACKOFF_MS = 60000
 };
 
 rd_outcome rd_failover_judge_request(randd_status status)
@@ -115,14 +112,4 @@ bool rd_search_leave(rd_search *search, rd_outcome outcome, randd_status status)
         search->excluded |= daemon;
     search->rejected |= outcome != RD_LOST && rd_failover_is_rejection(status);
     return outcome == RD_EXCLUDED && !search->lost;
-}
-
-size_t rd_failover_stripe(size_t daemons, uint64_t total, size_t value_bytes, bool in_order,
-                          uint64_t *stripe)
-{
-    size_t count = SUBREQUESTS_PER_DAEMON * daemons;
-    *stripe = STRIPE_BYTES / value_bytes;
-    if (!in_order && total / count / STRIPES_PER_SUBREQUEST > *stripe)
-        *stripe = total / count / STRIPES_PER_SUBREQUEST;
-    return total / *stripe < count ? total / *stripe : count;
 }

@@ -1,5 +1,5 @@
-/* Which server a subrequest tries next, when it waits, when it gives up, and how a request is
- * striped. docs/c-library.md has the rules. This is pure policy: it does no I/O and reads no clock.
+/* Which server a subrequest tries next, when it waits and when it gives up. docs/c-library.md has
+ * the rules. This is pure policy: it does no I/O and reads no clock.
  *
  * Daemons are numbered in the order of the client's list, and a set has a bit for each. */
 #ifndef RD_CLIENT_FAILOVER_H
@@ -21,7 +21,9 @@ typedef enum rd_outcome {
     RD_FAILED,    /* no other server would do better */
     RD_LOST,      /* the daemon had greeted, and has died, stopped or fallen silent */
     RD_UNREACHED, /* the connection failed before the greeting */
-    RD_EXCLUDED   /* the daemon works, but cannot serve this request */
+    RD_EXCLUDED,  /* the daemon works, but cannot serve this request */
+    RD_READY,     /* the source would serve it, so a worker may now fetch it */
+    RD_RETURNED   /* by a worker that the daemon did not serve */
 } rd_outcome;
 
 /* The outcome of a request that a daemon ended with this error. */
@@ -80,10 +82,5 @@ rd_decision rd_search_next(rd_search *search, const rd_failover *failover,
 void rd_search_on_values(rd_search *search);
 /* Leaves the chosen daemon, as LOST, UNREACHED or EXCLUDED. True if that counts as a failover. */
 bool rd_search_leave(rd_search *search, rd_outcome outcome, randd_status status);
-
-/* How many subrequests share total values, and how many values each takes at a time. Under 2, the
- * request is too small to stripe. */
-size_t rd_failover_stripe(size_t daemons, uint64_t total, size_t value_bytes, bool in_order,
-                          uint64_t *stripe);
 
 #endif

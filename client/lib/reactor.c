@@ -1,8 +1,6 @@
 #include "client/lib/reactor.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <poll.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
@@ -14,7 +12,8 @@ enum {
 
 void rd_reactor_init(rd_reactor *reactor, rd_transfers *transfers)
 {
-    *reactor = (rd_reactor){transfers, .epoll_fd = -1, .timer_fd = -1};
+    *reactor = (rd_reactor){
+        transfers, {.daemons = &transfers->sources.daemons}, .epoll_fd = -1, .timer_fd = -1};
 }
 
 void rd_reactor_reset(rd_reactor *reactor)
@@ -23,23 +22,20 @@ void rd_reactor_reset(rd_reactor *reactor)
         close(reactor->epoll_fd);
     if (reactor->timer_fd >= 0)
         close(reactor->timer_fd);
-    rd_buffer_release(&reactor->polled);
+    rd_buffer_release(&reactor->poller.polled);
     rd_reactor_init(reactor, reactor->transfers);
 }
 
 static rd_server_connection *first(const rd_reactor *reactor)
 {
-    return LIST_FIRST(&reactor->transfers->daemons.connections);
+    return LIST_FIRST(&reactor->transfers->sources.daemons.connections);
 }
 
-/* When there is next something to do that no socket will announce. It also starts the silence
- * timeout of each connection that has come to be owed an answer. */
+/* When there is next something to do that no descriptor will announce. */
 static rd_time wake_time(rd_reactor *reactor, rd_time now)
 {
-    rd_time wake = rd_transfers_wake_time(reactor->transfers, now);
-    for (rd_server_connection *each = first(reactor); each; each = LIST_NEXT(each, entry))
-        wake = rd_sooner(wake, rd_wire_wake_time(&each->wire, now));
-    return wake;
+    return rd_sooner(rd_transfers_wake_time(reactor->transfers, now),
+                     rd_poller_wake_time(&reactor->poller, now));
 }
 
 static void set_timer(rd_reactor *reactor)
@@ -47,7 +43,7 @@ static void set_timer(rd_reactor *reactor)
     const rd_time long_ago = 1;
     rd_time now = rd_now();
     rd_time wake = wake_time(reactor, now);
-    if (reactor->transfers->run_queue.progress != reactor->reported || wake <= now)
+    if (reactor->transfers->sources.run_queue.progress != reactor->reported || wake <= now)
         wake = long_ago;
     /* A timer that will fire too early does no harm, and moving it costs a system call. */
     if (wake == reactor->timer_time ||
@@ -64,7 +60,7 @@ void rd_reactor_run_pending(rd_reactor *reactor)
 {
     rd_transfers_run_pending(reactor->transfers);
     for (bool changed = true; changed;) {
-        changed = rd_daemons_service(&reactor->transfers->daemons, reactor->epoll_fd);
+        changed = rd_daemons_service(&reactor->transfers->sources.daemons, reactor->epoll_fd);
         changed |= rd_transfers_run_pending(reactor->transfers);
     }
     if (reactor->timer_fd >= 0)
@@ -85,31 +81,9 @@ static size_t count_busy(const rd_reactor *reactor, rd_server_connection **busy)
 
 static bool poll_connections(rd_reactor *reactor, rd_time wait_ms)
 {
-    size_t count = 0;
-    rd_buffer_consume(&reactor->polled, rd_buffer_length(&reactor->polled));
-    for (rd_server_connection *each = first(reactor); each; each = LIST_NEXT(each, entry)) {
-        const struct pollfd watched = {each->wire.channel.fd, rd_wire_poll_events(&each->wire), 0};
-        if (!rd_buffer_append(&reactor->polled, &watched, sizeof watched)) {
-            rd_wire_fail(&each->wire, RANDD_ERR_NO_MEMORY, "out of memory");
-            return false;
-        }
-        count++;
-    }
-    struct pollfd *result = (struct pollfd *)rd_buffer_data(&reactor->polled);
-    if ((count > 0 || wait_ms > 0) && poll(result, count, (int)rd_sooner(wait_ms, INT_MAX)) < 0)
-        return false;
-
-    /* Receiving neither opens nor closes a connection, so the list still matches. */
-    bool received = false;
-    rd_time now = rd_now();
-    for (rd_server_connection *each = first(reactor); each; each = LIST_NEXT(each, entry)) {
-        if (result->revents || rd_wire_needs_no_poll(&each->wire))
-            received |= rd_server_connection_receive(each, false);
-        if (!result->revents)
-            rd_wire_expire(&each->wire, now);
-        result++;
-    }
-    return received;
+    const rd_pool *pool = &reactor->transfers->sources.pool;
+    return rd_poller_gather(&reactor->poller, pool->task_count > 0 ? pool->mailbox.event_fd : -1) &&
+           rd_poller_wait(&reactor->poller, wait_ms) && rd_poller_dispatch(&reactor->poller);
 }
 
 /* Waits until limit at most. Returns whether bytes came. */
@@ -127,12 +101,13 @@ static bool step(rd_reactor *reactor, rd_time limit)
     rd_time now = rd_now();
     rd_time wake = rd_sooner(wake_time(reactor, now), limit);
     /* With one connection to wait for, a blocking recv saves the poll. */
-    if (busy_count == 1 && rd_wire_can_block(&busy->wire) && wake - now > RD_RECEIVE_WAIT_MS) {
+    if (busy_count == 1 && reactor->transfers->sources.pool.task_count == 0 &&
+        rd_wire_can_block(&busy->wire) && wake - now > RD_RECEIVE_WAIT_MS) {
         if (rd_server_connection_receive(busy, true) || rd_wire_failed(&busy->wire))
             return true;
         now = rd_now();
     }
-    return poll_connections(reactor, wake > now ? wake - now : 0);
+    return poll_connections(reactor, wake - now);
 }
 
 bool rd_reactor_wait(rd_reactor *reactor, randd_transfer *transfer, int timeout_ms)
@@ -142,6 +117,9 @@ bool rd_reactor_wait(rd_reactor *reactor, randd_transfer *transfer, int timeout_
     bool received = true;
     for (unsigned steps = 0;; steps++) {
         rd_reactor_run_pending(reactor);
+        /* Only after a step, because a stripe is not late if its values are waiting to be read. */
+        if (steps > 0 && rd_transfers_move_late(reactor->transfers))
+            rd_reactor_run_pending(reactor);
         if (transfer && rd_transfer_is_ready(transfer))
             return true;
         bool over = timeout_ms == 0 ? !received || steps == MAX_STEPS_WITHOUT_WAITING
@@ -155,20 +133,26 @@ bool rd_reactor_wait(rd_reactor *reactor, randd_transfer *transfer, int timeout_
 void rd_reactor_process(rd_reactor *reactor)
 {
     rd_reactor_wait(reactor, NULL, 0);
-    reactor->reported = reactor->transfers->run_queue.progress;
+    reactor->reported = reactor->transfers->sources.run_queue.progress;
     rd_reactor_run_pending(reactor);
+}
+
+static bool watch(const rd_reactor *reactor, int fd)
+{
+    struct epoll_event event = {.events = EPOLLIN};
+    return fd >= 0 && epoll_ctl(reactor->epoll_fd, EPOLL_CTL_ADD, fd, &event) == 0;
 }
 
 int rd_reactor_poll_fd(rd_reactor *reactor, rd_error *error)
 {
     if (reactor->epoll_fd >= 0)
         return reactor->epoll_fd;
-    struct epoll_event event = {.events = EPOLLIN};
+    rd_sources *sources = &reactor->transfers->sources;
     reactor->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
     if (reactor->epoll_fd >= 0)
         reactor->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-    if (reactor->timer_fd < 0 ||
-        epoll_ctl(reactor->epoll_fd, EPOLL_CTL_ADD, reactor->timer_fd, &event) != 0) {
+    if (!watch(reactor, reactor->timer_fd) || (sources->daemons.options->threads > 1 &&
+                                               !watch(reactor, rd_pool_event_fd(&sources->pool)))) {
         rd_error_set(error, RANDD_ERR_SYSTEM, "cannot make a descriptor to poll: %s",
                      strerror(errno));
         rd_reactor_reset(reactor);
@@ -177,7 +161,7 @@ int rd_reactor_poll_fd(rd_reactor *reactor, rd_error *error)
     reactor->timer_time = RD_NEVER;
     /* Any transfer that is already open may have news. */
     reactor->reported =
-        reactor->transfers->run_queue.progress - !LIST_EMPTY(&reactor->transfers->open);
+        reactor->transfers->sources.run_queue.progress - !LIST_EMPTY(&reactor->transfers->open);
     rd_reactor_run_pending(reactor);
     return reactor->epoll_fd;
 }

@@ -1,5 +1,5 @@
-/* All waiting: in the blocking calls, and through the descriptor that the caller polls. The library
- * has no thread, so transfers move only inside these calls. */
+/* All waiting: in the blocking calls, and through the descriptor that the caller polls. Transfers
+ * move only inside these calls, except that workers finish the stripes that they were given. */
 #ifndef RD_CLIENT_REACTOR_H
 #define RD_CLIENT_REACTOR_H
 
@@ -7,7 +7,7 @@
 
 typedef struct rd_reactor {
     rd_transfers *transfers;
-    rd_buffer polled;       /* of struct pollfd */
+    rd_poller poller;
     int epoll_fd, timer_fd; /* -1 until rd_reactor_poll_fd */
     rd_time timer_time;
     uint64_t reported; /* the run queue's progress at the last rd_reactor_process */

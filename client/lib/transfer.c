@@ -6,37 +6,13 @@
 void rd_transfers_init(rd_transfers *transfers, randd_client *client, const randd_options *options,
                        rd_tls *tls, rd_servers *servers)
 {
-    *transfers = (rd_transfers){
-        .client = client,
-        .daemons = {options, tls, servers, .failover.timeout_ms = options->failover_timeout_ms}};
-    rd_cpu_source_init(&transfers->cpu);
-    TAILQ_INIT(&transfers->run_queue.pending);
-    TAILQ_INIT(&transfers->run_queue.producing);
-    TAILQ_INIT(&transfers->retrying);
+    *transfers = (rd_transfers){.client = client};
+    rd_sources_init(&transfers->sources, options, tls, servers);
 }
 
 void rd_transfers_release(rd_transfers *transfers)
 {
     free(transfers->spare);
-}
-
-static void find_candidates(randd_transfer *transfer)
-{
-    const rd_servers *servers = transfer->transfers->daemons.servers;
-    rd_job *job = &transfer->job;
-    rd_error *refusal = &transfer->local_refusal;
-    refusal->status = RANDD_OK;
-    rd_job_plan(job, servers->has_local, refusal);
-    if (job->planned)
-        rd_cpu_source_check(&transfer->transfers->cpu, job, refusal);
-    bool local = servers->has_local && refusal->status == RANDD_OK;
-    uint64_t daemons = rd_job_needs_mapping(job) ? servers->on_unix : servers->all;
-    transfer->candidates = (rd_candidates){
-        .daemons = local ? servers->before_local : daemons,
-        .local = local,
-        .small = job->sink.target.kind >= RD_SHAPE && job->expected_bytes <= RD_SMALL_BYTES &&
-                 job->transport == RANDD_TRANSPORT_AUTO,
-        .invalid = refusal->status != RANDD_OK && refusal->status != RANDD_ERR_UNSUPPORTED};
 }
 
 randd_status rd_transfer_open(rd_transfers *transfers, const rd_target *target,
@@ -52,13 +28,15 @@ randd_status rd_transfer_open(rd_transfers *transfers, const rd_target *target,
     made->transfers = transfers;
     made->status = RANDD_AGAIN;
     LIST_INSERT_HEAD(&transfers->open, made, entry);
-    randd_status status =
-        rd_job_init(&made->job, target, request, transfers->daemons.options->transport, error);
+    randd_status status = rd_job_init(&made->job, target, request,
+                                      transfers->sources.daemons.options->transport, error);
     if (status != RANDD_OK) {
         rd_transfer_close(made);
         return status;
     }
-    find_candidates(made);
+    made->routing = (rd_routing){&transfers->sources, .error = &made->error,
+                                 .local_refusal = &made->local_refusal};
+    rd_routing_plan(&made->routing, &made->job);
     *transfer = made;
     return RANDD_OK;
 }
@@ -71,53 +49,34 @@ void rd_transfer_close(randd_transfer *transfer)
         rd_subrequest_cancel(&transfer->routes[i].subrequest);
         rd_reader_clear(reader, &transfer->routes[i].subrequest.blocks);
     }
-    if (transfer->routes != &transfer->only_route)
-        free(transfer->routes);
+    if (transfer->split)
+        LIST_REMOVE(transfer->split, entry);
+    free(transfer->split);
     rd_job_release(&transfer->job);
     LIST_REMOVE(transfer, entry);
     free(transfer->transfers->spare);
     transfer->transfers->spare = transfer;
 }
 
-/* One subrequest with everything, unless striping applies and there is memory for it. */
-static void make_routes(randd_transfer *transfer)
-{
-    const rd_daemons *daemons = &transfer->transfers->daemons;
-    const rd_job *job = &transfer->job;
-    size_t count = 0;
-    uint64_t stripe = 0;
-    if (daemons->options->flags & RANDD_STRIPE && daemons->servers->count > 1 && job->planned &&
-        job->plan.engine->portable && !job->plan.endless && job->sink.target.kind != RD_DEVICE_FILL)
-        count = rd_failover_stripe(daemons->servers->count, job->sink.total, job->plan.value_bytes,
-                                   job->sink.target.kind == RD_READ, &stripe);
-    rd_route *routes = count > 1 ? calloc(count, sizeof *routes) : NULL;
-    transfer->routes = routes ? routes : &transfer->only_route;
-    transfer->route_count = transfer->unfinished_routes = routes ? count : 1;
-    transfer->stripe = routes ? stripe : job->sink.total;
-}
-
-static void take_stripe(rd_route *route)
-{
-    randd_transfer *transfer = route->transfer;
-    const rd_daemons *daemons = &transfer->transfers->daemons;
-    uint64_t first = transfer->unassigned, left = transfer->job.sink.total - first;
-    transfer->unassigned += left < transfer->stripe ? left : transfer->stripe;
-    rd_subrequest_assign(&route->subrequest, &transfer->transfers->run_queue, &transfer->job, first,
-                         transfer->unassigned);
-    rd_search_begin(&route->search, &daemons->failover,
-                    transfer->route_count > 1
-                        ? (size_t)(route - transfer->routes) % daemons->servers->count
-                        : daemons->failover.preferred);
-}
-
 void rd_transfer_start(randd_transfer *transfer)
 {
-    make_routes(transfer);
+    rd_transfers *transfers = transfer->transfers;
+    rd_sources *sources = &transfers->sources;
+    rd_job *job = &transfer->job;
+    rd_split *split = transfer->split =
+        rd_split_make(&transfer->routing, job, &transfers->penalties);
+    transfer->routes = split ? split->routes : &transfer->only_route;
+    transfer->route_count = split ? split->stripes.window : 1;
     for (size_t i = 0; i < transfer->route_count; i++) {
-        rd_route *route = &transfer->routes[i];
-        route->transfer = transfer;
-        take_stripe(route);
-        rd_subrequest_enqueue(&route->subrequest, &transfer->transfers->run_queue.pending);
+        transfer->routes[i].transfer = transfer;
+        rd_subrequest_assign(&transfer->routes[i].subrequest, &sources->run_queue, job, 0,
+                             job->sink.total);
+    }
+    if (split) {
+        LIST_INSERT_HEAD(&transfers->splits, split, entry);
+        rd_split_assign(split);
+    } else {
+        rd_route_begin(transfer->routes, sources, sources->daemons.failover.preferred);
     }
 }
 
@@ -125,7 +84,7 @@ void rd_transfer_start(randd_transfer *transfer)
 static void fail(randd_transfer *transfer)
 {
     transfer->status = transfer->error.status;
-    transfer->transfers->run_queue.progress++;
+    transfer->transfers->sources.run_queue.progress++;
     for (size_t i = 0; i < transfer->route_count; i++)
         rd_subrequest_cancel(&transfer->routes[i].subrequest);
 }
@@ -138,107 +97,44 @@ void rd_transfers_fail_all(rd_transfers *transfers, const rd_error *error)
     }
 }
 
-static void explain_no_source(randd_transfer *transfer, const rd_search *search)
-{
-    const rd_servers *servers = transfer->transfers->daemons.servers;
-    const rd_error *refusal = &transfer->local_refusal;
-    uint64_t daemons = transfer->candidates.daemons;
-    rd_error *error = &transfer->error;
-    rd_error summary;
-    rd_servers_summarize(servers, daemons, &summary);
-    bool only_local_answered = servers->has_local && !transfer->job.sink.started &&
-                               !search->rejected && refusal->status != RANDD_OK;
-    if (!daemons && rd_job_needs_mapping(&transfer->job))
-        rd_error_set(error, RANDD_ERR_UNSUPPORTED,
-                     "%s memory needs a daemon on a Unix socket, and none is listed",
-                     transfer->job.transport == RANDD_TRANSPORT_DEVICE ? "GPU" : "shared");
-    else if (only_local_answered && daemons && refusal->status == RANDD_ERR_UNSUPPORTED)
-        rd_error_set(error, refusal->status, "%s (%s)", refusal->message, summary.message);
-    else if (only_local_answered)
-        *error = *refusal;
-    else
-        rd_error_set(error, summary.status, "%s: %s",
-                     search->lost ? "lost the server, and found no other" : "cannot connect",
-                     summary.message);
-}
-
-static void find_source(rd_route *route)
+/* The route has all its values, though the caller may have yet to read them. */
+static void finish(rd_route *route)
 {
     randd_transfer *transfer = route->transfer;
-    rd_transfers *transfers = transfer->transfers;
-    rd_source *source = NULL;
-    rd_decision decision = rd_search_next(&route->search, &transfers->daemons.failover,
-                                          &transfer->candidates, rd_now());
-    switch (decision) {
-    case RD_USE_DAEMON:
-        source = rd_daemons_connect(&transfers->daemons, route->search.daemon);
-        if (!source)
-            rd_error_set(&transfer->error, RANDD_ERR_NO_MEMORY, "out of memory");
-        break;
-    case RD_USE_LOCAL:
-    case RD_FALL_BACK:
-        rd_sink_record_failover(&transfer->job.sink, false, decision == RD_FALL_BACK);
-        source = &transfers->cpu.source;
-        break;
-    case RD_RETRY:
-        rd_subrequest_enqueue(&route->subrequest, &transfers->retrying);
+    rd_split *split = transfer->split;
+    if (split ? !rd_split_finish(split, route) : route->subrequest.blocks.first != NULL)
         return;
-    case RD_GIVE_UP:
-        if (!route->search.excluded)
-            explain_no_source(transfer, &route->search);
-        break;
-    }
-    route->started_at = route->subrequest.next;
-    if (source)
-        rd_subrequest_start(&route->subrequest, source);
-    else
-        fail(transfer);
+    transfer->status = split && split->endless
+                           ? rd_plan_exhausted(&transfer->job.plan, &transfer->error)
+                           : RANDD_OK;
+    transfer->transfers->sources.run_queue.progress++;
 }
 
-static void leave_daemon(rd_route *route, rd_outcome outcome)
-{
-    randd_transfer *transfer = route->transfer;
-    rd_servers *servers = transfer->transfers->daemons.servers;
-    const rd_error *cause = &route->subrequest.error;
-    rd_servers_set_error(servers, route->search.daemon, cause);
-    if (outcome == RD_EXCLUDED)
-        rd_error_set(&transfer->error, cause->status, "%s: %s",
-                     servers->daemons[route->search.daemon].text, cause->message);
-    if (route->subrequest.next != route->started_at)
-        rd_search_on_values(&route->search);
-    bool failed_over = rd_search_leave(&route->search, outcome, cause->status);
-    rd_sink_record_failover(&transfer->job.sink, failed_over, false);
-}
-
-/* Takes the next step for a subrequest that is on no source. */
-static void run(rd_route *route)
+/* Takes the next step for a subrequest that is on no source. False if the transfer must fail. */
+static bool run(rd_route *route)
 {
     randd_transfer *transfer = route->transfer;
     rd_subrequest *subrequest = &route->subrequest;
     rd_outcome outcome = subrequest->outcome;
     rd_subrequest_cancel(subrequest);
-    if (outcome == RD_FAILED) {
-        transfer->error = subrequest->error;
-        fail(transfer);
-        return;
-    }
-    if (outcome != RD_NO_OUTCOME && outcome != RD_DONE)
-        leave_daemon(route, outcome);
-    /* Asking again while blocks are unread would let each failover add another window. */
-    if (subrequest->blocks.first)
-        return;
+    if (outcome == RD_READY)
+        return rd_route_delegate(route, &transfer->routing);
+    if (transfer->split)
+        rd_split_on_outcome(transfer->split, route, outcome);
+    if (!rd_route_leave(route, &transfer->routing, outcome))
+        return false;
 
     /* With nothing to fetch, a subrequest still needs some source's answer. */
-    if (subrequest->next < subrequest->end || !(outcome == RD_DONE || transfer->job.sink.started)) {
-        find_source(route);
-    } else if (transfer->unassigned < transfer->job.sink.total) {
-        take_stripe(route);
-        find_source(route);
-    } else {
-        if (--transfer->unfinished_routes == 0)
-            transfer->status = RANDD_OK;
-        transfer->transfers->run_queue.progress++;
+    if (subrequest->next == subrequest->end && (outcome == RD_DONE || transfer->job.sink.started)) {
+        finish(route);
+        return true;
     }
+    /* Asking again while blocks are unread would let each failover add another window. */
+    if (subrequest->blocks.first)
+        return true;
+    if (transfer->split)
+        rd_split_on_start(transfer->split, route);
+    return rd_route_start(route, &transfer->routing);
 }
 
 static rd_route *first_route(const rd_subrequests *queue)
@@ -248,30 +144,43 @@ static rd_route *first_route(const rd_subrequests *queue)
 
 bool rd_transfers_run_pending(rd_transfers *transfers)
 {
-    rd_subrequests *pending = &transfers->run_queue.pending;
+    rd_subrequests *pending = &transfers->sources.run_queue.pending;
+    rd_pool_collect(&transfers->sources.pool);
     for (rd_route *route;
-         (route = first_route(&transfers->retrying)) && route->search.retry_at <= rd_now();)
+         (route = first_route(&transfers->sources.retrying)) && route->search.retry_at <= rd_now();)
         rd_subrequest_enqueue(&route->subrequest, pending);
     bool any = !TAILQ_EMPTY(pending);
-    while (!TAILQ_EMPTY(pending))
-        run(first_route(pending));
+    for (rd_route *route; (route = first_route(pending));)
+        if (!run(route))
+            fail(route->transfer);
     return any;
+}
+
+bool rd_transfers_move_late(rd_transfers *transfers)
+{
+    bool moved = false;
+    for (rd_split *each = LIST_FIRST(&transfers->splits); each; each = LIST_NEXT(each, entry))
+        moved |= rd_split_move_late(each, rd_now());
+    return moved;
 }
 
 rd_time rd_transfers_wake_time(const rd_transfers *transfers, rd_time now)
 {
-    if (!TAILQ_EMPTY(&transfers->run_queue.producing))
+    if (!TAILQ_EMPTY(&transfers->sources.run_queue.producing))
         return now;
-    const rd_route *route = first_route(&transfers->retrying);
-    return route ? route->search.retry_at : RD_NEVER;
+    const rd_route *route = first_route(&transfers->sources.retrying);
+    rd_time wake = route ? route->search.retry_at : RD_NEVER;
+    for (const rd_split *each = LIST_FIRST(&transfers->splits); each; each = LIST_NEXT(each, entry))
+        wake = rd_sooner(wake, rd_split_wake_time(each, now));
+    return wake;
 }
 
 bool rd_transfers_produce(rd_transfers *transfers)
 {
-    rd_subrequest *first = TAILQ_FIRST(&transfers->run_queue.producing);
+    rd_subrequest *first = TAILQ_FIRST(&transfers->sources.run_queue.producing);
     if (!first)
         return false;
-    rd_subrequest_enqueue(first, &transfers->run_queue.producing);
+    rd_subrequest_enqueue(first, &transfers->sources.run_queue.producing);
     first->source->produce(first);
     return true;
 }
@@ -294,6 +203,8 @@ static rd_subrequest *holder_of_next_block(randd_transfer *transfer)
 
 bool rd_transfer_is_ready(randd_transfer *transfer)
 {
+    if (transfer->split)
+        rd_split_start_clock(transfer->split);
     return (transfer->job.sink.target.kind == RD_READ && holder_of_next_block(transfer)) ||
            transfer->status != RANDD_AGAIN;
 }
@@ -304,7 +215,9 @@ const randd_block *rd_transfer_lend(randd_transfer *transfer)
     if (!holder)
         return NULL;
     const randd_block *block = rd_reader_lend(&transfer->job.sink.reader, &holder->blocks);
-    transfer->transfers->run_queue.progress++;
+    transfer->transfers->sources.run_queue.progress++;
+    if (transfer->split)
+        rd_split_stop_clock(transfer->split);
     if (!holder->source && transfer->status == RANDD_AGAIN)
         rd_subrequest_enqueue(holder, &holder->run_queue->pending);
     else if (holder->source && holder->call)

@@ -1,44 +1,31 @@
-/* Every call that needs a server is a transfer. Its values come by one subrequest, or by several
- * when it is striped. The transfer puts each on the source that the failover policy chooses, and if
- * that source is lost, on another from its next value. It never waits: the reactor does. */
+/* Every call that needs a server is a transfer. Its values come by one route, or in stripes by
+ * several. It never waits for them: the reactor does. */
 #ifndef RD_CLIENT_TRANSFER_H
 #define RD_CLIENT_TRANSFER_H
 
-#include "client/lib/sources/cpu.h"
-#include "client/lib/sources/daemon.h"
+#include "client/lib/split.h"
 
 /* A client's transfers, and their sources. */
 typedef struct rd_transfers {
     randd_client *client; /* only for the public calls that are given a transfer */
-    rd_daemons daemons;
-    rd_cpu_source cpu;
-    rd_run_queue run_queue;
-    rd_subrequests retrying; /* between passes over the list, in the order that they are due */
+    rd_sources sources;
+    rd_penalties penalties;
     LIST_HEAD(, randd_transfer) open;
+    LIST_HEAD(, rd_split) splits;
     randd_transfer *spare; /* so that one request after another allocates nothing */
 } rd_transfers;
-
-/* A subrequest, with its search for a source. */
-typedef struct rd_route {
-    rd_subrequest subrequest;
-    randd_transfer *transfer;
-    rd_search search;
-    uint64_t started_at; /* the position from which its source took it */
-} rd_route;
 
 struct randd_transfer {
     LIST_ENTRY(randd_transfer) entry;
     rd_transfers *transfers;
     randd_status status; /* AGAIN until it ends */
-    rd_candidates candidates;
+    rd_routing routing;
 
+    rd_split *split; /* NULL unless it comes in stripes */
     rd_route *routes, only_route;
-    size_t route_count, unfinished_routes;
-    uint64_t unassigned; /* the first position that no subrequest has been given */
-    uint64_t stripe;     /* how many a subrequest is given at a time */
+    size_t route_count;
     rd_job job;
-    rd_error error; /* until it ends: why a daemon was excluded, if one was */
-    rd_error local_refusal;
+    rd_error error, local_refusal;
 };
 
 void rd_transfers_init(rd_transfers *transfers, randd_client *client, const randd_options *options,
@@ -48,7 +35,9 @@ void rd_transfers_fail_all(rd_transfers *transfers, const rd_error *error);
 /* Acts on the outcomes of subrequests, and finds sources for those that are due. Returns whether
  * there were any. */
 bool rd_transfers_run_pending(rd_transfers *transfers);
-/* When there is next a search to resume or values to produce. */
+/* Takes late stripes from their daemons. Returns whether there were any. */
+bool rd_transfers_move_late(rd_transfers *transfers);
+/* When there is next a search to resume, a stripe that is late or values to produce. */
 rd_time rd_transfers_wake_time(const rd_transfers *transfers, rd_time now);
 /* Gives one fill that is made on this thread its turn. False if there is none. */
 bool rd_transfers_produce(rd_transfers *transfers);

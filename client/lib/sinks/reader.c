@@ -62,6 +62,15 @@ void *rd_reader_reserve(rd_reader *reader, rd_block_queue *queue, randd_block bl
     return held->memory;
 }
 
+void rd_block_queue_shorten(rd_block_queue *queue, size_t count)
+{
+    if (!queue->arriving)
+        return;
+    randd_block *block = &queue->arriving->block;
+    block->bytes = block->bytes / block->count * count;
+    block->count = count;
+}
+
 bool rd_block_queue_commit(rd_block_queue *queue)
 {
     if (!queue->arriving)

@@ -23,6 +23,8 @@ void rd_reader_close(rd_reader *reader);
  * With a ring, they are already in this held slot, which it takes over. */
 void *rd_reader_reserve(rd_reader *reader, rd_block_queue *queue, randd_block block,
                         rd_mapping *ring, uint32_t slot);
+/* Cuts the arriving block, if there is one, down to its first count values. */
+void rd_block_queue_shorten(rd_block_queue *queue, size_t count);
 /* Queues the arriving block, which is now whole. False if there is none. */
 bool rd_block_queue_commit(rd_block_queue *queue);
 void rd_reader_drop_arriving(rd_reader *reader, rd_block_queue *queue);

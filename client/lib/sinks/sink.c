@@ -64,7 +64,7 @@ void *rd_sink_reserve(rd_sink *sink, rd_block_queue *queue, randd_block block)
 {
     if (sink->target.kind == RD_READ)
         return rd_reader_reserve(&sink->reader, queue, block, NULL, 0);
-    return sink->target.out + block.position * sink->reply.shown.value_bytes;
+    return sink->target.out + (block.position - sink->first) * sink->reply.shown.value_bytes;
 }
 
 bool rd_sink_take_slot(rd_sink *sink, rd_block_queue *queue, randd_block block, rd_mapping *ring,

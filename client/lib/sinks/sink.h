@@ -35,6 +35,7 @@ void rd_reply_copy(rd_reply *copy, const randd_reply *reply);
 
 typedef struct rd_sink {
     rd_target target;
+    uint64_t first; /* the position at the start of a fill's buffer */
     uint64_t total; /* values */
     bool started;   /* whether reply is set */
     rd_reply reply;

@@ -70,6 +70,8 @@ static void start(rd_subrequest *subrequest)
 
     if (status != RANDD_OK || subrequest->next == subrequest->end)
         rd_subrequest_end(subrequest, status == RANDD_OK ? RD_DONE : RD_FAILED);
+    else if (subrequest->for_worker)
+        rd_subrequest_end(subrequest, RD_READY);
     else if (target->kind == RD_FILL)
         rd_subrequest_enqueue(subrequest, &subrequest->run_queue->producing);
 }

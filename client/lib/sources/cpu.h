@@ -1,4 +1,4 @@
-/* The source behind the address local: values made in this process, on the caller's thread. */
+/* The source behind the address local: values made in this process, on the thread that uses it. */
 #ifndef RD_CLIENT_SOURCES_CPU_H
 #define RD_CLIENT_SOURCES_CPU_H
 

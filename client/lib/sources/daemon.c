@@ -46,7 +46,7 @@ rd_source *rd_daemons_connect(rd_daemons *daemons, size_t daemon)
         (rd_server_connection){.source = {.start = start, .cancel = cancel, .consume = consume},
                                .server = server,
                                .daemon = daemon,
-                               .failover = &daemons->failover,
+                               .daemons = daemons,
                                .waiting = TAILQ_HEAD_INITIALIZER(connection->waiting),
                                .opened_at = rd_now()};
     LIST_INSERT_HEAD(&daemons->connections, connection, entry);
@@ -59,6 +59,14 @@ static void close_connection(rd_server_connection *connection, bool inherited)
     rd_wire_close(&connection->wire, inherited);
     LIST_REMOVE(connection, entry);
     free(connection);
+}
+
+void rd_daemons_fail(rd_daemons *daemons, size_t daemon, const rd_error *cause)
+{
+    for (rd_server_connection *each = LIST_FIRST(&daemons->connections); each;
+         each = LIST_NEXT(each, entry))
+        if (each->daemon == daemon && each->wire.replies.welcome)
+            rd_wire_fail(&each->wire, cause->status, cause->message);
 }
 
 void rd_daemons_disconnect(rd_daemons *daemons, bool inherited)
@@ -134,7 +142,10 @@ static bool can_send_next(const rd_server_connection *connection)
     const rd_subrequest *next = TAILQ_FIRST(&connection->waiting);
     if (!next || rd_wire_failed(wire) || rd_wire_is_full(wire))
         return false;
-    return next->job->sink.target.kind != RD_FILL || !rd_job_needs_mapping(next->job) ||
+    if (connection->daemons->one_ring)
+        return !a_ring_will_come_free(wire);
+    return next->for_worker || next->job->sink.target.kind != RD_FILL ||
+           !rd_job_needs_mapping(next->job) ||
            rd_mappings_count_rings(&wire->mappings) < KEPT_MAPPINGS ||
            rd_mappings_find_idle(&wire->mappings, NULL, 0) || !a_ring_will_come_free(wire);
 }
@@ -161,6 +172,8 @@ static void send_call(rd_server_connection *connection, rd_subrequest *subreques
     rd_subrequest_enqueue(subrequest, NULL);
     if (job->sink.target.kind == RD_CONNECT)
         rd_subrequest_end(subrequest, RD_DONE);
+    else if (subrequest->for_worker)
+        rd_subrequest_end(subrequest, RD_READY);
     else if (job->sink.target.kind == RD_DESCRIBE)
         fail_unless_ok(subrequest, rd_wire_describe(&connection->wire, subrequest,
                                                     &subrequest->call, &subrequest->error));
@@ -202,7 +215,7 @@ static void on_start(rd_server_connection *connection, rd_subrequest *subrequest
                               : rd_fail(&subrequest->error, RANDD_ERR_PROTOCOL,
                                         "%s began other values than were asked for", reply.server);
     if (status == RANDD_OK)
-        rd_failover_on_start(connection->failover, connection->daemon);
+        rd_failover_on_start(&connection->daemons->failover, connection->daemon);
     else
         rd_subrequest_end(subrequest, status == RANDD_ERR_MISMATCH ? RD_EXCLUDED : RD_FAILED);
 }
@@ -297,7 +310,7 @@ static void on_stopping(rd_server_connection *connection)
 {
     static const rd_error cause = {RANDD_ERR_STOPPING, "the server is stopping"};
     connection->stopping = true;
-    rd_failover_on_loss(connection->failover, rd_now());
+    rd_failover_on_loss(&connection->daemons->failover, rd_now());
     while (!TAILQ_EMPTY(&connection->waiting))
         end_on(TAILQ_FIRST(&connection->waiting), RD_LOST, &cause);
     for (rd_call *call = TAILQ_FIRST(&connection->wire.replies.calls); call;
@@ -313,7 +326,7 @@ bool rd_server_connection_receive(rd_server_connection *connection, bool wait)
     bool received = rd_wire_receive(&connection->wire, wait);
     for (rd_event event; received && rd_wire_next_event(&connection->wire, &event);) {
         if (event.kind == RD_EVENT_WELCOME)
-            rd_failover_on_greeting(connection->failover, connection->daemon);
+            rd_failover_on_greeting(&connection->daemons->failover, connection->daemon);
         else if (event.kind == RD_EVENT_STOPPING)
             on_stopping(connection);
         else
@@ -337,13 +350,13 @@ static void on_failure(rd_server_connection *connection)
     rd_outcome outcome =
         rd_failover_judge_connection(cause.status, connection->wire.replies.welcome);
     if (outcome == RD_UNREACHED)
-        rd_failover_on_unreached(connection->failover, connection->daemon, cause.status,
+        rd_failover_on_unreached(&connection->daemons->failover, connection->daemon, cause.status,
                                  connection->opened_at, rd_now());
     else if (outcome == RD_FAILED)
         rd_error_set(&cause, cause.status, "%s: %s", connection->server->text,
                      connection->wire.error.message);
     else if (!connection->stopping)
-        rd_failover_on_loss(connection->failover, rd_now());
+        rd_failover_on_loss(&connection->daemons->failover, rd_now());
     for (rd_subrequest *subrequest; (subrequest = any_subrequest(connection));)
         end_on(subrequest, outcome, &cause);
 }

@@ -11,7 +11,7 @@ typedef struct rd_server_connection {
     LIST_ENTRY(rd_server_connection) entry;
     const rd_server *server;
     size_t daemon; /* the server's place in the client's list */
-    rd_failover *failover;
+    struct rd_daemons *daemons;
     rd_wire wire;
     rd_subrequests waiting; /* for the Welcome, or for their turn */
     rd_time opened_at;
@@ -25,11 +25,14 @@ typedef struct rd_daemons {
     rd_tls *tls;
     rd_servers *servers;
     rd_failover failover;
+    bool one_ring; /* for each connection, which its fills wait for: a client may have many */
     LIST_HEAD(, rd_server_connection) connections;
 } rd_daemons;
 
 /* The connection that takes this daemon's new subrequests. NULL when out of memory. */
 rd_source *rd_daemons_connect(rd_daemons *daemons, size_t daemon);
+/* Fails the connections to a daemon that is known to be lost. */
+void rd_daemons_fail(rd_daemons *daemons, size_t daemon, const rd_error *cause);
 /* No subrequest may be on a connection. inherited is as for rd_wire_channel_close. */
 void rd_daemons_disconnect(rd_daemons *daemons, bool inherited);
 /* Sends what can be sent, as rd_wire_flush does. Closes the connections that have failed or

@@ -45,6 +45,13 @@ randd_status rd_job_size_array(rd_job *job, size_t value_bytes, rd_error *error)
     return RANDD_OK;
 }
 
+void rd_job_set_end(rd_job *job, uint64_t total)
+{
+    job->plan.endless = false;
+    job->query.message.endless = false;
+    job->query.message.count = job->query.total = job->sink.total = total;
+}
+
 void rd_job_release(rd_job *job)
 {
     rd_reader_close(&job->sink.reader);

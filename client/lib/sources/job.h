@@ -28,6 +28,8 @@ randd_status rd_job_init(rd_job *job, const rd_target *target, const randd_reque
 void rd_job_plan(rd_job *job, bool local_is_listed, rd_error *refusal);
 /* Sets the capacity of a device fill, which is not known at first. Errors: LIMIT. */
 randd_status rd_job_size_array(rd_job *job, size_t value_bytes, rd_error *error);
+/* Turns a planned, endless job into one for total values, whose parts can have ends. */
+void rd_job_set_end(rd_job *job, uint64_t total);
 void rd_job_release(rd_job *job);
 
 static inline bool rd_job_needs_mapping(const rd_job *job)

@@ -1,5 +1,11 @@
 #include "client/lib/sources/source.h"
 
+void rd_run_queue_init(rd_run_queue *run_queue)
+{
+    *run_queue = (rd_run_queue){.pending = TAILQ_HEAD_INITIALIZER(run_queue->pending),
+                                .producing = TAILQ_HEAD_INITIALIZER(run_queue->producing)};
+}
+
 void rd_subrequest_assign(rd_subrequest *subrequest, rd_run_queue *run_queue, rd_job *job,
                           uint64_t first, uint64_t end)
 {
@@ -26,7 +32,7 @@ void rd_subrequest_start(rd_subrequest *subrequest, rd_source *source)
 
 void rd_subrequest_cancel(rd_subrequest *subrequest)
 {
-    if (subrequest->call)
+    if (subrequest->call || subrequest->task)
         subrequest->source->cancel(subrequest);
     rd_reader_drop_arriving(&subrequest->job->sink.reader, &subrequest->blocks);
     rd_subrequest_enqueue(subrequest, NULL);

@@ -12,8 +12,8 @@
 typedef struct rd_subrequest rd_subrequest;
 typedef TAILQ_HEAD(rd_subrequests, rd_subrequest) rd_subrequests;
 
-/* The first member of each source's own struct. cancel and consume are for a subrequest that has a
- * call, and produce is NULL if the values come from elsewhere. */
+/* The first member of each source's own struct. cancel is for a subrequest that has a call or a
+ * task, and consume for one with a call. produce is NULL if the values come from elsewhere. */
 typedef struct rd_source {
     void (*start)(rd_subrequest *subrequest);
     void (*cancel)(rd_subrequest *subrequest);
@@ -36,12 +36,16 @@ struct rd_subrequest {
     rd_run_queue *run_queue;
     rd_job *job;
     rd_source *source;
-    rd_call *call;      /* what its source awaits from a daemon, if anything */
-    uint64_t next, end; /* the positions that it has yet to receive */
+    rd_call *call;        /* what its source awaits from a daemon, if anything */
+    struct rd_task *task; /* or from a worker */
+    bool for_worker;      /* its source is to end it as READY instead of serving it */
+    uint64_t next, end;   /* the positions that it has yet to receive */
     rd_block_queue blocks;
     rd_outcome outcome;
     rd_error error; /* of an outcome other than DONE */
 };
+
+void rd_run_queue_init(rd_run_queue *run_queue);
 
 /* Gives a subrequest that is zeroed or finished a range to fetch. */
 void rd_subrequest_assign(rd_subrequest *subrequest, rd_run_queue *run_queue, rd_job *job,

@@ -92,7 +92,7 @@ static bool is_window_full(const rd_call *call)
     return call->allowed > 0 && call->received >= call->allowed;
 }
 
-static bool is_owed(const rd_call *call)
+bool rd_call_is_owed(const rd_call *call)
 {
     if (call->value_bytes == 0 || !call->owner || call->next == call->end)
         return true;
@@ -104,7 +104,7 @@ static bool is_owed(const rd_call *call)
 bool rd_replies_are_owed(const rd_replies *replies)
 {
     const rd_call *call = TAILQ_FIRST(&replies->calls);
-    while (call && !is_owed(call))
+    while (call && !rd_call_is_owed(call))
         call = TAILQ_NEXT(call, entry);
     return call != NULL;
 }

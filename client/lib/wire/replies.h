@@ -81,7 +81,8 @@ randd_status rd_replies_expect(rd_replies *replies, rd_call call, rd_call **sent
 void rd_replies_cancel(rd_replies *replies, rd_call *call);
 /* Reopens the call's window by what its owner has consumed. */
 void rd_replies_consume(rd_replies *replies, rd_call *call, size_t bytes);
-/* Whether the server can go on with some call without hearing from the client. */
+/* Whether the server can go on with this call, or with any, without hearing from the client. */
+bool rd_call_is_owed(const rd_call *call);
 bool rd_replies_are_owed(const rd_replies *replies);
 
 /* Where the next bytes belong, once rd_replies_next has said AGAIN. A payload goes straight to its

@@ -29,6 +29,7 @@ class Server:
 
     address: a comma list of unix:PATH, HOST:PORT, tls:HOST:PORT and local.
     stripe: spread large draws over all the listed daemons. Timeouts are in seconds.
+    threads: how many share a large draw, each with a connection of its own; 0 and 1 start none.
     """
 
     address: str | None = None
@@ -40,9 +41,13 @@ class Server:
     tls_ca: str | os.PathLike[str] | None = None
     tls_cert: str | os.PathLike[str] | None = None
     tls_key: str | os.PathLike[str] | None = None
+    # Pickles from release 1.0.0 lack it, and get this default.
+    threads: int = 1
 
     def __post_init__(self) -> None:
         text("server", self.address)
+        if unsigned("threads", self.threads, bits=32) > c.MAX_THREADS:
+            raise RefusedError(f"threads must be at most {c.MAX_THREADS}, not {self.threads}")
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,7 @@ def _options(server: Server) -> c.Options:
         size=ctypes.sizeof(c.Options),
         transport=c.TRANSPORTS.index(server.transport),
         flags=c.STRIPE if server.stripe else 0,
+        threads=server.threads,
     )
     for name in ("connect_timeout", "silence_timeout", "failover_timeout"):
         if (seconds := getattr(server, name)) is not None:

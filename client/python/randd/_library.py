@@ -11,6 +11,7 @@ OK, AGAIN, END = 0, 1, 2
 PARAM_REAL, PARAM_INT, PARAM_UINT, PARAM_WORD, PARAM_ARRAY = range(1, 6)
 ENDLESS, SEED_GIVEN = 1, 2
 STRIPE = 1
+MAX_THREADS = 256
 TRANSPORTS = ("auto", "socket", "shm", "device", "local")
 
 
@@ -63,6 +64,7 @@ class Options(ctypes.Structure):
         ("transport", c_int),
         *_fields(c_uint32, "flags connect_timeout_ms silence_timeout_ms failover_timeout_ms"),
         *_fields(c_char_p, "tls_ca tls_cert tls_key"),
+        *_fields(c_uint32, "threads reserved"),
     )
 
 

@@ -164,6 +164,7 @@ def test_options_and_words_mix_freely():
         ("normal --cou 5", "unknown option '--cou'"),
         ("normal -n 5", "unknown option '-n'"),
         ("normal --count", "--count needs a value"),
+        ("normal --threads 257", "--threads must be a whole number from 0 to 256"),
         ("normal --stripe=1", "--stripe takes no value"),
         ("normal --count -1", "--count must be"),
         ("normal --count 1.5", "--count must be"),

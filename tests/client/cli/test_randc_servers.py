@@ -38,6 +38,13 @@ def test_stripes_give_the_same_bytes(daemon, start_daemon):
     assert randc(*request, "--server", servers, "--stripe").stdout == randc(*request).stdout
 
 
+@pytest.mark.parametrize("threads", [0, 3])
+def test_a_server_that_never_greets_holds_up_neither_stripes_nor_threads(daemon, mock, threads):
+    request = ("normal", "--seed", 1, "--count", "3e6", "--format", "npy")
+    spread = ("--server", f"{mock.address},{daemon.address}", "--stripe", "--threads", threads)
+    assert randc(*request, *spread, "--connect-timeout", 3600).stdout == randc(*request).stdout
+
+
 def test_tls_options(start_daemon, certificates, expected):
     server = start_daemon(*certificates.daemon_flags(), listen=["tls"])
     client = ("--tls-cert", certificates.client.certificate, "--tls-key", certificates.client.key)

@@ -49,6 +49,16 @@ static void bad_options_are_reported_by_the_first_use(void)
     CU_ASSERT(gives(&options, &one_word, RANDD_ERR_INVALID, "transport"));
     options = (randd_options){sizeof options, .flags = 1U << 31};
     CU_ASSERT(gives(&options, &one_word, RANDD_ERR_UNSUPPORTED, "flags"));
+    options = (randd_options){sizeof options, .threads = 257};
+    CU_ASSERT(gives(&options, &one_word, RANDD_ERR_INVALID, "threads must be at most 256"));
+    options = (randd_options){sizeof options, .reserved = 1};
+    CU_ASSERT(gives(&options, &one_word, RANDD_ERR_UNSUPPORTED, "reserved"));
+}
+
+static void options_of_the_first_release_end_before_threads(void)
+{
+    const randd_options options = {offsetof(randd_options, threads), .threads = 257, .reserved = 1};
+    CU_ASSERT(gives(&options, &one_word, RANDD_OK, ""));
 }
 
 static void malformed_requests_are_refused(void)
@@ -143,6 +153,7 @@ int main(void)
         UNIT_TEST(threads_with_clients_of_their_own_share_nothing),
         UNIT_TEST(a_later_releases_struct_is_taken_unless_it_uses_new_fields),
         UNIT_TEST(bad_options_are_reported_by_the_first_use),
+        UNIT_TEST(options_of_the_first_release_end_before_threads),
         UNIT_TEST(malformed_requests_are_refused),
         UNIT_TEST(null_handles_and_buffers_are_safe),
         UNIT_TEST(a_request_is_copied_before_the_call_returns),

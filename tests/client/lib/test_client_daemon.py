@@ -206,8 +206,9 @@ def test_a_striped_fill_uses_every_daemon_and_skips_an_absent_one(probe, start_d
             sum(v for k, v in each.metrics().items() if "values_total" in k) for each in daemons
         ]
 
-    wait_for(lambda: sum(served()) == 3 * count, "the daemons' counts")
-    assert min(served()) > 0
+    # A stripe that is late is made twice.
+    wait_for(lambda: sum(served()) >= 3 * count and min(served()) > 0, "the daemons' counts")
+    assert sum(served()) < 2 * 3 * count
 
 
 @pytest.mark.parametrize("transport", TRANSPORTS)

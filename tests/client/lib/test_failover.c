@@ -4,8 +4,7 @@
 
 enum {
     START = 1000,
-    TIMEOUT_MS = 30000,
-    MIB = 1 << 20
+    TIMEOUT_MS = 30000
 };
 
 static const rd_candidates one = {.daemons = 1}, three = {.daemons = 7};
@@ -179,15 +178,6 @@ static void backing_off_is_bounded_and_ends_with_a_greeting(void)
     CU_ASSERT(chooses(&one_and_local, 10000, 0));
 }
 
-static void stripes_start_at_8_mib_and_grow_only_for_a_fill(void)
-{
-    uint64_t stripe;
-    CU_ASSERT(rd_failover_stripe(2, MIB - 1, 8, false, &stripe) < 2);
-    CU_ASSERT(rd_failover_stripe(2, MIB, 8, false, &stripe) == 2 && stripe == MIB / 2);
-    CU_ASSERT(rd_failover_stripe(2, 1 << 30, 8, true, &stripe) == 4 && stripe == MIB / 2);
-    CU_ASSERT(rd_failover_stripe(2, 1 << 30, 8, false, &stripe) == 4 && stripe == 1 << 25);
-}
-
 int main(void)
 {
     const CU_TestInfo tests[] = {
@@ -203,7 +193,6 @@ int main(void)
         UNIT_TEST(an_excluded_daemon_stays_out_of_later_stripes),
         UNIT_TEST(a_daemon_that_was_slow_to_fail_comes_last_for_a_while),
         UNIT_TEST(backing_off_is_bounded_and_ends_with_a_greeting),
-        UNIT_TEST(stripes_start_at_8_mib_and_grow_only_for_a_fill),
         CU_TEST_INFO_NULL};
     return unit_run("failover", tests);
 }

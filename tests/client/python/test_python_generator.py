@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -161,6 +162,43 @@ def test_missing_server_fails_or_visibly_falls_back(tmp_path):
     generator = randd.Generator(1, server=f"{missing},local")
     assert_array_equal(generator.random(1 << 21), randd.Generator(1).random(1 << 21))
     assert generator.last_reply.fell_back
+
+
+@pytest.mark.parametrize("place", ["local", "daemon"])
+def test_threads_give_the_same_values(daemon, place):
+    def started():
+        return sum(
+            path.read_text() == "librandd\n" for path in Path("/proc/self/task").glob("*/comm")
+        )
+
+    before, count = started(), 2_000_001
+    server = randd.Server(daemon.address if place == "daemon" else place, threads=3)
+    generator = randd.Generator(1, server=server)
+    whole = randd.Generator(1).normal(size=2 * count)
+    assert_array_equal(generator.normal(size=count), whole[:count])
+    assert started() == before + 3
+    blocks = [block.copy() for block in generator.blocks("normal", count)]
+    assert_array_equal(np.concatenate(blocks), whole[count:])
+
+
+@pytest.mark.parametrize("threads", [-1, 257, 2**32, 1.5, None])
+def test_bad_threads_are_refused(threads):
+    with pytest.raises((randd.RefusedError, TypeError), match="threads must be"):
+        randd.Server("local", threads=threads)
+
+
+def test_a_pickle_from_1_0_0_has_no_threads():
+    stored = (
+        b"ccopy_reg\n_reconstructor\np0\n(crandd._generator\nGenerator\np1\nc__builtin"
+        b"__\nobject\np2\nNtp3\nRp4\n(Vrandd-c1:1:philox:1:0:0:0:6dc10d3c\np5\ng0\n(cran"
+        b"dd._client\nServer\np6\ng2\nNtp7\nRp8\n(dp9\nVaddress\np10\nVlocal\np11\nsVtransp"
+        b"ort\np12\nVauto\np13\nsVstripe\np14\nI01\nsVconnect_timeout\np15\nNsVsilence_ti"
+        b"meout\np16\nNsVfailover_timeout\np17\nNsVtls_ca\np18\nNsVtls_cert\np19\nNsVtls"
+        b"_key\np20\nNsbI0\ntp21\nb."
+    )
+    generator = pickle.loads(stored)
+    assert generator.server == randd.Server("local", stripe=True)
+    assert generator.random() == randd.Generator(1).random()
 
 
 def test_tls(start_daemon, certificates):

@@ -84,7 +84,8 @@ static randd_status do_open(slot *at)
                                    .failover_timeout_ms = (uint32_t)word_number("failover_ms", 0),
                                    .tls_ca = word_text("tls_ca"),
                                    .tls_cert = word_text("tls_cert"),
-                                   .tls_key = word_text("tls_key")};
+                                   .tls_key = word_text("tls_key"),
+                                   .threads = (uint32_t)word_number("threads", 0)};
     close_all();
     calls.failing = word_number("failing_allocation", 0);
     client = randd_open(word_text("servers"), &options);
@@ -188,11 +189,13 @@ static randd_status do_release_block(slot *at)
     return RANDD_OK;
 }
 
-/* The answer has the fill's buffer, whatever is in it. */
+/* The answer has the fill's buffer, whatever is in it. With "protect", a later write crashes. */
 static randd_status do_transfer_close(slot *at)
 {
     randd_transfer_close(at->transfer);
     at->transfer = NULL;
+    if (word_number("protect", 0))
+        mprotect(at->out.pages, at->out.mapped_bytes, PROT_READ);
     say_bytes(at->out.data, at->out.bytes);
     return RANDD_OK;
 }

@@ -34,9 +34,9 @@ void close_all(void);
 /* ---- calls.c: the linker sends the library's calls of libc through it ---- */
 
 typedef struct call_counts {
-    uint64_t allocations, sends, receives, polls;
-    uint64_t live;    /* allocations not yet freed */
-    uint64_t failing; /* the allocation with this number fails; 0: none */
+    _Atomic uint64_t allocations, sends, receives, polls;
+    _Atomic uint64_t live;    /* allocations not yet freed */
+    _Atomic uint64_t failing; /* the allocation with this number fails; 0: none */
 } call_counts;
 
 extern call_counts calls;
