@@ -27,6 +27,7 @@ SAMPLE = [
     "socket/tcp-8",
     "socket/overlap",
     "tls/one-connection",
+    "tls/8-threads",
     "stripe/mute",
     "clients/2",
     "latency/unix-median",
