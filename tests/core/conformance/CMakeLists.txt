@@ -1,4 +1,4 @@
-add_executable(test-conformance test_conformance.c cases.c reference.c subject.c)
+add_executable(test-conformance test_conformance.c cases.c edges.c reference.c subject.c)
 target_link_libraries(test-conformance PRIVATE randd_unit randd_backend_cuda randd::client m)
 if(RANDD_HAVE_CUDA)
   target_compile_definitions(test-conformance PRIVATE RD_HAVE_CUDA)

@@ -18,7 +18,9 @@ static randd_status download(void *to, const void *from, size_t bytes, rd_error 
 #endif
 
 enum {
-    PINNED_BYTES = 64 << 20
+    PINNED_BYTES = 64 << 20,
+    GUARD_BYTES = 128,
+    POISON = 0x5A
 };
 
 static randd_status fill_on_cpu(subject *self, const test_case *wanted, uint64_t first,
@@ -66,6 +68,11 @@ static randd_status fill_from_server(subject *self, const test_case *wanted, uin
     return RANDD_OK;
 }
 
+static bool is_poison(const unsigned char *bytes)
+{
+    return bytes[0] == POISON && memcmp(bytes, bytes + 1, GUARD_BYTES - 1) == 0;
+}
+
 /* Takes turns among the kinds of memory and the workers. */
 static randd_status fill_on_gpu(subject *self, const test_case *wanted, uint64_t first,
                                 uint64_t count, unsigned char *out, rd_error *error)
@@ -77,21 +84,27 @@ static randd_status fill_on_gpu(subject *self, const test_case *wanted, uint64_t
         return error->status;
 
     size_t bytes = count * wanted->plan.value_bytes;
-    size_t shift = random_below(4) ? 0 : 8;
+    size_t shift = GUARD_BYTES + (random_below(4) ? 0 : (size_t)4 << random_below(3));
+    size_t end = shift + bytes + GUARD_BYTES;
     rd_fill_job job = {.plan = &wanted->plan,
                        .plan_serial = wanted->serial,
                        .first = first,
                        .count = count,
-                       .memory = bytes + shift <= PINNED_BYTES ? (rd_memory)random_below(3)
-                                                               : RD_MEMORY_PAGEABLE,
+                       .memory =
+                           end <= PINNED_BYTES ? (rd_memory)random_below(3) : RD_MEMORY_PAGEABLE,
                        .device = self->device.ordinal};
     unsigned char *places[] = {out, pinned + shift, (unsigned char *)shared.pointer + shift};
     job.out = places[job.memory];
+    if (job.memory == RD_MEMORY_PINNED)
+        memset(pinned, POISON, end);
     unsigned worker = (unsigned)random_below(self->backend->workers);
     if (self->backend->fill(self->backend, worker, &job, error) != RANDD_OK)
         return error->status;
-    if (job.memory == RD_MEMORY_PINNED)
+    if (job.memory == RD_MEMORY_PINNED) {
+        if (!is_poison(pinned + shift - GUARD_BYTES) || !is_poison(pinned + shift + bytes))
+            return rd_fail(error, RANDD_ERR_MISMATCH, "wrote outside its place in pinned memory");
         memcpy(out, job.out, bytes);
+    }
     return job.memory == RD_MEMORY_DEVICE ? download(out, job.out, bytes, error) : RANDD_OK;
 }
 

@@ -1,8 +1,9 @@
-/* test-conformance [--rounds N] [--large] [--huge] SUBJECT...
+/* test-conformance [--rounds N] [--large] [--huge] [--edges] SUBJECT...
  *
  * Every sampler of the catalogue, with every engine, at seeded random addresses, whole and cut at
  * random: each subject (subject.h) must give the reference's bytes. --large adds a request of many
- * blocks for every sampler, and --huge one of over 1 GiB. */
+ * blocks for every sampler, --huge one of over 1 GiB, and --edges those of edges.h. */
+#include "tests/core/conformance/edges.h"
 #include "tests/core/conformance/reference.h"
 #include "tests/core/conformance/subject.h"
 #include "tests/support/samplers.h"
@@ -134,6 +135,14 @@ static void large_requests(void)
     for_each_sampler(check_large);
 }
 
+static void requests_at_the_edges(void)
+{
+    for (size_t n = 0; n < edge_count(); n++) {
+        CU_ASSERT_FATAL(edge_case(&current, n));
+        check_current(fastest_isa(), 0);
+    }
+}
+
 static void a_request_of_over_one_gibibyte(void)
 {
     current.request = (randd_request){.size = sizeof current.request,
@@ -150,16 +159,18 @@ static void a_request_of_over_one_gibibyte(void)
 
 int main(int argc, char **argv)
 {
-    CU_TestInfo tests[4] = {UNIT_TEST(small_requests)};
+    CU_TestInfo tests[5] = {UNIT_TEST(small_requests)};
     size_t test_count = 1;
     for (int i = 1; i < argc && subject_count < MAX_SUBJECTS; i++) {
         rd_error error;
         if (strcmp(argv[i], "--rounds") == 0 && i + 1 < argc) {
             rounds = strtol(argv[++i], NULL, 10);
-        } else if (strcmp(argv[i], "--large") == 0 && test_count < 3) {
+        } else if (strcmp(argv[i], "--large") == 0 && test_count < 4) {
             tests[test_count++] = (CU_TestInfo)UNIT_TEST(large_requests);
-        } else if (strcmp(argv[i], "--huge") == 0 && test_count < 3) {
+        } else if (strcmp(argv[i], "--huge") == 0 && test_count < 4) {
             tests[test_count++] = (CU_TestInfo)UNIT_TEST(a_request_of_over_one_gibibyte);
+        } else if (strcmp(argv[i], "--edges") == 0 && test_count < 4) {
+            tests[test_count++] = (CU_TestInfo)UNIT_TEST(requests_at_the_edges);
         } else if (subject_open(&subjects[subject_count++], argv[i], &error) != RANDD_OK) {
             if (error.status == RANDD_ERR_UNSUPPORTED)
                 return unit_skip(error.message);

@@ -57,4 +57,4 @@ def test_one_gpu_named_twice_with_small_requests_on_the_cpu(start_daemon):
 
 @pytest.mark.gpu
 def test_gpu_back_end_into_every_kind_of_memory():
-    conform("--rounds", 20, "--large", "gpu")
+    conform("--rounds", 20, "--large", "--edges", "gpu")
