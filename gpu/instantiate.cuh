@@ -1,40 +1,70 @@
 /* Makes one distribution's kernels: see core/sampler.h. */
-#include "gpu/samplers.cuh"
+#include "gpu/scalars.cuh"
+#if RD_HAS_VECTORS
+#include "gpu/vectors.cuh"
+#endif
 
 namespace
 {
 
+/* The distribution's samplers share this kernel, so that the engines and the stores are compiled
+ * only once. */
+__global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_tiles(const RD_IN_PLACE constants c,
+                                                                 const rd_sampler_id id,
+                                                                 const rd_word_source source,
+                                                                 const rd_tiling tiling, void *out)
+{
+    for_each_tile(source, tiling, [&](const tile &made) {
+        with_variant(id.variant, [&](auto variant) {
+            using V = decltype(variant);
+            if constexpr (V::kind != RD_VECTOR)
+                with_width<V::index>(id.width, [&](auto stored) {
+                    sample_scalar_tile<decltype(stored)>(c, tiling, made, out);
+                });
+#if RD_HAS_VECTORS
+            else
+                sample_vector_tile<V>(c, id.width, tiling, made);
+#endif
+        });
+        if (!tiling.straight)
+            store_tile(tiling, made, out);
+    });
+}
+
 template <uint32_t index, uint32_t width> rd_gpu_sampler kernels()
 {
     using S = sampler<index, width>;
-    constexpr bool exists = S::dtype != RD_DTYPE_NONE;
-    static_assert(!exists || ((S::kind == RD_DIRECT || RD_CAN_REJECT) &&
-                              (S::kind != RD_VECTOR || RD_HAS_VECTORS)),
+    static_assert(!S::exists || ((S::kind == RD_DIRECT || RD_CAN_REJECT) &&
+                                 (S::kind != RD_VECTOR || RD_HAS_VECTORS)),
                   "the line in catalogue.def does not cover this variant's kind");
     rd_gpu_sampler found = {};
-    if constexpr (exists && S::kind == RD_DIRECT)
-        found.sample = reinterpret_cast<const void *>(sample_directly<S>);
+    found.tiled = reinterpret_cast<const void *>(sample_tiles);
+    /* Any other lane needs several stores, each of which would be scattered. */
+    if constexpr (S::exists && S::kind == RD_DIRECT && S::bytes <= 16 && S::bytes != 12)
+        found.plain = reinterpret_cast<const void *>(sample_plain_rows<S>);
 #if RD_CAN_REJECT
-    if constexpr (exists && S::kind == RD_REJECTING)
-        found.sample = reinterpret_cast<const void *>(sample_with_retries<S>);
+    if constexpr (S::exists && S::kind == RD_REJECTING)
+        found.plain = reinterpret_cast<const void *>(retry_plain_rows<S>);
 #endif
 #if RD_HAS_VECTORS
-    if constexpr (exists && S::kind == RD_VECTOR)
-        found = {reinterpret_cast<const void *>(sample_components<S>),
-                 reinterpret_cast<const void *>(fold_first_elements<S>),
-                 reinterpret_cast<const void *>(finish_elements<S>)};
+    if constexpr (S::exists && S::kind == RD_VECTOR) {
+        found.components =
+            reinterpret_cast<const void *>(sample_components<variant_sampler<index>>);
+        found.fold = reinterpret_cast<const void *>(fold_first_elements<variant_sampler<index>>);
+        found.finish = reinterpret_cast<const void *>(finish_elements<S>);
+    }
 #endif
     return found;
 }
 
-template <uint32_t n = 0> rd_gpu_sampler find_kernels(uint32_t variant, uint32_t width)
+template <uint32_t n = 0> rd_gpu_sampler find_kernels(rd_sampler_id id)
 {
     if constexpr (n == RD_MAX_VARIANTS * RD_WIDTHS)
         return {};
-    else if (n == variant * RD_WIDTHS + width)
+    else if (n == id.variant * RD_WIDTHS + id.width)
         return kernels<n / RD_WIDTHS, n % RD_WIDTHS>();
     else
-        return find_kernels<n + 1>(variant, width);
+        return find_kernels<n + 1>(id);
 }
 
 } // namespace

@@ -2,62 +2,75 @@
 #ifndef RD_GPU_KERNELS_H
 #define RD_GPU_KERNELS_H
 
-#include "core/engine.h"
 #include "core/sampler.h"
+#include "gpu/jumps.h"
+#include "gpu/tiling.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 enum {
-    RD_BLOCK_THREADS = 128,
-    RD_DIRECT_QUADS_PER_THREAD = 8,
-    RD_REJECTING_QUADS_PER_THREAD = 8,
-    RD_SERIAL_QUADS_PER_THREAD = 64 /* of xorwow and mrg32k3a, to pay for the jump to them */
+    RD_BLOCK_WARPS = 4,
+    RD_BLOCK_THREADS = RD_BLOCK_WARPS * RD_WARP_THREADS,
+    RD_PLAIN_QUADS_PER_THREAD = 8
 };
 
-/* The quads that one launch samples, one to a lane. */
-typedef struct rd_quad_source {
-    const rd_quad *stored; /* NULL: consecutive Philox blocks from counter, which does not carry */
-    rd_quad counter;
-    uint32_t key0, key1;
-    uint32_t lanes;
-} rd_quad_source;
+typedef union rd_serial_state {
+    rd_xorwow xorwow;
+    rd_mrg mrg;
+} rd_serial_state;
 
-/* A vector sampler's working memory. */
+/* Where a rectangle's words start. */
+typedef struct rd_word_source {
+    rd_engine_id engine;
+    uint64_t seed, stream, word;
+    rd_serial_state state; /* of a serial engine, at that word */
+    const rd_gpu_jumps *jumps;
+} rd_word_source;
+
+/* Rows of whole Philox blocks, within which the counter's lowest word does not carry. */
+typedef struct rd_plain_rows {
+    uint64_t seed, stream, block;
+    uint32_t quads;
+} rd_plain_rows;
+
+/* The working memory of long vectors, one to a lane. */
 typedef struct rd_vector_work {
+    const rd_quad *draws; /* NULL: they are those of row */
+    rd_plain_rows row;
     double *raw; /* component i of a lane is raw[i * lanes + lane] */
     rd_fold *first_folds;
     uint32_t lanes, dims;
 } rd_vector_work;
 
+typedef struct rd_sampler_id {
+    uint32_t variant, width;
+} rd_sampler_id;
+
+/* Each kernel takes the sampler's constants, and then what is listed. */
 typedef struct rd_gpu_sampler {
-    /* (constants, rd_quad_source, void *out), out being aligned to 16 bytes. For a vector sampler
-     * it is (constants, rd_quad_source, rd_vector_work), with a thread for each group and lane. */
-    const void *sample;
-    const void *fold;   /* (constants, rd_vector_work), a thread for each lane */
-    const void *finish; /* (constants, rd_vector_work, void *out), a thread for each element */
+    /* (rd_sampler_id, rd_word_source, rd_tiling, void *out) */
+    const void *tiled;
+    /* (rd_plain_rows, void *out), each row being aligned to 16 bytes. The grid's y is the row. NULL
+     * if the sampler has none. */
+    const void *plain;
+    /* For vectors that are too long for a tile: */
+    const void *components; /* (rd_vector_work), a thread for each group and lane */
+    const void *fold;       /* (rd_vector_work), a thread for each lane */
+    const void *finish;     /* (rd_vector_work, void *out), a thread for each element */
 } rd_gpu_sampler;
 
 /* Of one distribution. */
 typedef struct rd_gpu_kernels {
-    rd_gpu_sampler (*find)(uint32_t variant, uint32_t width);
+    rd_gpu_sampler (*find)(rd_sampler_id id);
 } rd_gpu_kernels;
 
-/* Rows of quads, stored one after another. */
-typedef struct rd_quad_rows {
-    rd_quad *out;
-    uint32_t rows, quads;
-} rd_quad_rows;
-
 typedef struct rd_gpu_helpers {
-    /* (rd_quad_rows, seed, stream, word), a thread for each quad */
-    const void *philox_words;
-    /* (rd_quad_rows, the first row's state, the engine's jumps in device memory), a thread for each
-     * run of RD_SERIAL_QUADS_PER_THREAD */
-    const void *(*serial_words)(rd_engine_id engine);
-    /* (to, from, units, row_units, pitch_units), a thread for each 4-byte unit */
-    const void *copy_rows;
+    /* (rd_word_source, rd_tiling, rd_quad *out) */
+    const void *store_words;
+    /* (to, from, units), a thread for each 4-byte unit */
+    const void *copy;
 } rd_gpu_helpers;
 
 extern const rd_gpu_helpers rd_gpu_helper_kernels;

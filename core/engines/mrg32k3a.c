@@ -5,11 +5,31 @@
 static rd_mrg_jump jumps[RD_MRG_JUMP_COUNT];
 static pthread_once_t jumps_built = PTHREAD_ONCE_INIT;
 
+static void multiply(const uint32_t matrix[3][3], uint32_t terms[3], uint64_t modulus)
+{
+    uint64_t x = terms[0], y = terms[1], z = terms[2];
+    for (int row = 0; row < 3; row++) {
+        uint64_t sum = matrix[row][0] * x % modulus;
+        sum = (sum + matrix[row][1] * y) % modulus;
+        terms[row] = (uint32_t)((sum + matrix[row][2] * z) % modulus);
+    }
+}
+
+/* Moves by times the distance of powers[0], where each jump in powers is twice the last. */
+static void skip(rd_mrg *state, const rd_mrg_jump *powers, uint64_t times)
+{
+    for (; times; times >>= 1, powers++)
+        if (times & 1) {
+            multiply(powers->first, state->first, RD_MRG_M1);
+            multiply(powers->second, state->second, RD_MRG_M2);
+        }
+}
+
 static void square(const uint32_t matrix[3][3], uint32_t squared[3][3], uint64_t modulus)
 {
     for (int column = 0; column < 3; column++) {
         uint32_t terms[3] = {matrix[0][column], matrix[1][column], matrix[2][column]};
-        rd_mrg_multiply(matrix, terms, modulus);
+        multiply(matrix, terms, modulus);
         for (int row = 0; row < 3; row++)
             squared[row][column] = terms[row];
     }
@@ -49,14 +69,14 @@ bool rd_mrg_seed_is_dead(uint64_t seed)
 static void seek(void *state, uint64_t seed, uint64_t stream, uint64_t word)
 {
     rd_mrg local = seeded(seed);
-    rd_mrg_skip(&local, all_jumps(), word);
-    rd_mrg_skip(&local, jumps + RD_MRG_STREAM_LOG2, stream);
+    skip(&local, all_jumps(), word);
+    skip(&local, jumps + RD_MRG_STREAM_LOG2, stream);
     *(rd_mrg *)state = local;
 }
 
 static void next_stream(void *state)
 {
-    rd_mrg_skip(state, jumps + RD_MRG_STREAM_LOG2, 1);
+    skip(state, jumps + RD_MRG_STREAM_LOG2, 1);
 }
 
 static void read_words(void *state, size_t count, uint32_t *restrict words)
@@ -74,5 +94,4 @@ static void read_quads(void *state, size_t quads, uint32_t *restrict planes, siz
     *(rd_mrg *)state = local;
 }
 
-const rd_serial_engine rd_mrg_engine = {seek,       next_stream, read_words,
-                                        read_quads, all_jumps,   sizeof jumps};
+const rd_serial_engine rd_mrg_engine = {seek, next_stream, read_words, read_quads, all_jumps};

@@ -12,6 +12,7 @@
 #define RD_MRG_A13 UINT64_C(810728) /* subtracted, as is A23 */
 #define RD_MRG_A21 UINT64_C(527612)
 #define RD_MRG_A23 UINT64_C(1370589)
+#define RD_MRG_SCALE 1.000000048662 /* from an output to a word */
 
 #define RD_MRG_STREAM_LOG2 76
 #define RD_MRG_STREAM_BITS 51 /* cuRAND's later subsequences are constant */
@@ -37,30 +38,9 @@ RD_INLINE uint32_t rd_mrg_next(rd_mrg *state)
                    {state->second[1], state->second[2], (uint32_t)second}};
     *state = next;
     int64_t combined = (int64_t)(first - second + (first <= second ? RD_MRG_M1 : 0));
-    int64_t scaled = (int64_t)((double)combined * 1.000000048662);
+    int64_t scaled = (int64_t)((double)combined * RD_MRG_SCALE);
     /* The largest output scales to 2^32, which the GPU's conversion saturates. */
     return scaled > UINT32_MAX ? UINT32_MAX : (uint32_t)scaled;
-}
-
-RD_INLINE void rd_mrg_multiply(const uint32_t matrix[3][3], uint32_t terms[3], uint64_t modulus)
-{
-    uint64_t x = terms[0], y = terms[1], z = terms[2];
-    RD_UNROLL
-    for (int row = 0; row < 3; row++) {
-        uint64_t sum = matrix[row][0] * x % modulus;
-        sum = (sum + matrix[row][1] * y) % modulus;
-        terms[row] = (uint32_t)((sum + matrix[row][2] * z) % modulus);
-    }
-}
-
-/* Moves by times the distance of powers[0], where each jump in powers is twice the last. */
-RD_INLINE void rd_mrg_skip(rd_mrg *state, const rd_mrg_jump *powers, uint64_t times)
-{
-    for (; times; times >>= 1, powers++)
-        if (times & 1) {
-            rd_mrg_multiply(powers->first, state->first, RD_MRG_M1);
-            rd_mrg_multiply(powers->second, state->second, RD_MRG_M2);
-        }
 }
 
 extern const rd_serial_engine rd_mrg_engine;

@@ -16,7 +16,6 @@ typedef struct rd_serial_engine {
     void (*read_quads)(void *state, size_t quads, uint32_t *planes, size_t pitch);
     /* A table whose nth jump moves 2^n words. The first call builds it. */
     const void *(*jumps)(void);
-    size_t jump_bytes;
 } rd_serial_engine;
 
 #endif

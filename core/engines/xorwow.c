@@ -81,5 +81,4 @@ static void read_quads(void *state, size_t quads, uint32_t *restrict planes, siz
     *(rd_xorwow *)state = local;
 }
 
-const rd_serial_engine rd_xorwow_engine = {seek,       next_stream, read_words,
-                                           read_quads, all_jumps,   sizeof jumps};
+const rd_serial_engine rd_xorwow_engine = {seek, next_stream, read_words, read_quads, all_jumps};
