@@ -3,6 +3,7 @@
 #include "client/cli/deliver.h"
 #include "client/cli/input.h"
 #include "client/cli/parameters.h"
+#include "core/engine.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -12,7 +13,11 @@
 /* An engine that has no seed is left without one. */
 static randd_status choose_seed(randd_client *client, randd_request *request, rd_error *error)
 {
-    if (request->engine) {
+    /* A server may be slow, so it is asked only about an engine that this release lacks. */
+    const rd_engine *known = rd_engine_find(request->engine);
+    if (known && !known->seeded)
+        return RANDD_OK;
+    if (!known) {
         const randd_server_info *info;
         if (rd_forward_status(client, randd_describe(client, &info), error) != RANDD_OK)
             return error->status;

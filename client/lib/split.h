@@ -26,8 +26,7 @@ void rd_split_assign(rd_split *split);
 /* The route is about to go on a source, or has left one. */
 void rd_split_on_start(rd_split *split, rd_route *route);
 void rd_split_on_outcome(rd_split *split, const rd_route *route, rd_outcome outcome);
-/* The route has all its values. Call it again as its blocks are lent. True after the last of all.
- */
+/* The route has all its values. Call it again as its blocks are lent. True when all are done. */
 bool rd_split_finish(rd_split *split, rd_route *route);
 
 void rd_split_stop_clock(rd_split *split);

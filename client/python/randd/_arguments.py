@@ -21,11 +21,15 @@ DTYPES = {f"{kind}{8 * width}": np.dtype(f"{kind}{width}") for kind in "fui" for
 _DTYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
 
 
-def unsigned(name: str, value: Any, minimum: int = 0, bits: int = 64) -> int:
+def integer(name: str, value: Any) -> int:
     try:
-        number = operator.index(value)
+        return operator.index(value)
     except TypeError:
         raise TypeError(f"{name} must be an integer, not {type(value).__name__}") from None
+
+
+def unsigned(name: str, value: Any, minimum: int = 0, bits: int = 64) -> int:
+    number = integer(name, value)
     if not minimum <= number < 1 << bits:
         raise RefusedError(f"{name} must be from {minimum} to 2**{bits} - 1, not {number}")
     return number

@@ -15,7 +15,7 @@ from typing import Any, Literal
 from numpy.typing import NDArray
 
 from . import _library as c
-from ._arguments import text, unsigned
+from ._arguments import integer, text, unsigned
 from ._errors import RefusedError, error_for
 from ._library import lib
 
@@ -46,8 +46,8 @@ class Server:
 
     def __post_init__(self) -> None:
         text("server", self.address)
-        if unsigned("threads", self.threads, bits=32) > c.MAX_THREADS:
-            raise RefusedError(f"threads must be at most {c.MAX_THREADS}, not {self.threads}")
+        if not 0 <= integer("threads", self.threads) <= c.MAX_THREADS:
+            raise RefusedError(f"threads must be from 0 to {c.MAX_THREADS}, not {self.threads}")
 
 
 @dataclass(frozen=True)

@@ -176,7 +176,9 @@ class Generator(Distributions):
         device: "cuda" or "cuda:N" gives a DeviceArray.
         """
         what = make_request(distribution, params, _wanted_dtype(dtype, out))
-        with self._locked(), borrow(self._server) as client:
+        # Only a stripe can leave a mute daemon early, so this small question is not put to one.
+        in_process = self._server.stripe and not self.engine.startswith("curand-")
+        with self._locked(), borrow(Server("local") if in_process else self._server) as client:
             located = self._cursor.locate(what)
             reply = client.shape(located)
             name, value_shape = reply.dtype.decode(), _catalogue.value_shape(located, reply)

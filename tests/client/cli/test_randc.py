@@ -165,6 +165,8 @@ def test_options_and_words_mix_freely():
         ("normal -n 5", "unknown option '-n'"),
         ("normal --count", "--count needs a value"),
         ("normal --threads 257", "--threads must be a whole number from 0 to 256"),
+        ("normal --threads -1", "--threads must be a whole number from 0 to 256"),
+        ("normal --threads all", "--threads must be a whole number from 0 to 256"),
         ("normal --stripe=1", "--stripe takes no value"),
         ("normal --count -1", "--count must be"),
         ("normal --count 1.5", "--count must be"),

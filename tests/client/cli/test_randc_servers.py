@@ -45,6 +45,13 @@ def test_a_server_that_never_greets_holds_up_neither_stripes_nor_threads(daemon,
     assert randc(*request, *spread, "--connect-timeout", 3600).stdout == randc(*request).stdout
 
 
+def test_a_server_that_never_greets_does_not_hold_up_the_choice_of_a_seed(daemon, mock):
+    request = ("bits", "--engine", "xorwow", "--count", "3e6", "--format", "raw")
+    spread = ("--server", f"{mock.address},{daemon.address}", "--stripe")
+    done = randc(*request, *spread, "--connect-timeout", 3600)
+    assert done.stdout == randc(*request, "--seed", int(done.stderr.split()[-1])).stdout
+
+
 def test_tls_options(start_daemon, certificates, expected):
     server = start_daemon(*certificates.daemon_flags(), listen=["tls"])
     client = ("--tls-cert", certificates.client.certificate, "--tls-key", certificates.client.key)

@@ -181,10 +181,22 @@ def test_threads_give_the_same_values(daemon, place):
     assert_array_equal(np.concatenate(blocks), whole[count:])
 
 
-@pytest.mark.parametrize("threads", [-1, 257, 2**32, 1.5, None])
-def test_bad_threads_are_refused(threads):
-    with pytest.raises((randd.RefusedError, TypeError), match="threads must be"):
+@pytest.mark.parametrize("threads", [-1, 257, 2**32])
+def test_threads_out_of_range_are_refused(threads):
+    with pytest.raises(randd.RefusedError, match=f"threads must be from 0 to 256, not {threads}"):
         randd.Server("local", threads=threads)
+
+
+@pytest.mark.parametrize("threads", [1.5, "8", None])
+def test_threads_must_be_an_integer(threads):
+    with pytest.raises(TypeError, match="threads must be an integer"):
+        randd.Server("local", threads=threads)
+
+
+def test_a_server_that_never_greets_does_not_hold_up_a_striped_draw(daemon, mock):
+    server = randd.Server(f"{mock.address},{daemon.address}", stripe=True, connect_timeout=3600)
+    values = randd.Generator(1, server=server).draw("normal", 2_000_000)
+    assert_array_equal(values, randd.Generator(1).normal(size=2_000_000))
 
 
 def test_a_pickle_from_1_0_0_has_no_threads():
@@ -315,7 +327,7 @@ def test_other_threads_run_during_a_draw():
 
 INTERRUPTED = """
 import sys, threading, time, numpy, randd
-generator = randd.Generator(1, server=sys.argv[1])
+generator = randd.Generator(1, server=randd.Server(sys.argv[1], threads=int(sys.argv[2])))
 out = numpy.zeros(1 << 29)
 def announce():
     while out[0] == 0:
@@ -329,9 +341,10 @@ except KeyboardInterrupt:
 """
 
 
+@pytest.mark.parametrize("threads", ["1", "2"])
 @pytest.mark.parametrize("remote", [False, True])
-def test_ctrl_c_interrupts_a_draw_and_moves_nothing(daemon, remote):
-    command = [sys.executable, "-c", INTERRUPTED, daemon.address if remote else "local"]
+def test_ctrl_c_interrupts_a_draw_and_moves_nothing(daemon, remote, threads):
+    command = [sys.executable, "-c", INTERRUPTED, daemon.address if remote else "local", threads]
     # A shell starts background jobs with SIGINT ignored.
     with subprocess.Popen(
         command,
