@@ -23,7 +23,7 @@ typedef enum rd_outcome {
     RD_UNREACHED, /* the connection failed before the greeting */
     RD_EXCLUDED,  /* the daemon works, but cannot serve this request */
     RD_READY,     /* the source would serve it, so a worker may now fetch it */
-    RD_RETURNED   /* by a worker that the daemon did not serve */
+    RD_RETURNED   /* by a worker that could not serve it */
 } rd_outcome;
 
 /* The outcome of a request that a daemon ended with this error. */

@@ -4,34 +4,14 @@
 
 unsigned rd_fork_depth;
 
-/* A waiting fork goes first, or busy threads could delay it for ever. */
-static pthread_rwlock_t gate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-
-void rd_fork_delay(void)
-{
-    pthread_rwlock_rdlock(&gate);
-}
-
-void rd_fork_allow(void)
-{
-    pthread_rwlock_unlock(&gate);
-}
-
-static void prepare(void)
-{
-    pthread_rwlock_wrlock(&gate);
-}
-
 static void enter_child(void)
 {
-    /* The lock still names the parent's threads, so it cannot be unlocked. */
-    gate = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
     rd_fork_depth++;
 }
 
 static void watch_forks(void)
 {
-    pthread_atfork(prepare, rd_fork_allow, enter_child);
+    pthread_atfork(NULL, NULL, enter_child);
 }
 
 unsigned rd_fork_stamp(void)

@@ -1,4 +1,4 @@
-/* Tells a forked child from its parent with no system call, and makes fork safe for threads. */
+/* Tells a forked child from its parent with no system call. */
 #ifndef RD_CLIENT_COMMON_FORK_H
 #define RD_CLIENT_COMMON_FORK_H
 
@@ -9,11 +9,6 @@ extern unsigned rd_fork_depth __attribute__((visibility("hidden")));
 
 /* The stamp for a handle that is made now. */
 unsigned rd_fork_stamp(void);
-
-/* The library's own threads work only between these two calls. A fork waits until none does, so the
- * child inherits whole structures, and no lock of OpenSSL's that is held. */
-void rd_fork_delay(void);
-void rd_fork_allow(void);
 
 static inline bool rd_forked_since(unsigned stamp)
 {

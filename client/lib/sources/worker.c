@@ -1,7 +1,8 @@
 #include "client/lib/sources/worker.h"
 
-#include "client/lib/common/fork.h"
+#include "client/lib/common/gate.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -61,14 +62,16 @@ static void take(rd_mailbox *mailbox, rd_task *task)
 /* ---- On the worker's thread ---- */
 
 /* Posts the tasks that have ended or are recalled, and moves the new ones to fresh. False when it
- * is time to stop. */
-static bool exchange(rd_worker *worker, rd_subrequests *fresh)
+ * is time to stop. In a process that is exiting, every task goes back to the caller. */
+static bool exchange(rd_worker *worker, bool exiting, rd_subrequests *fresh)
 {
     pthread_mutex_lock(&worker->mailbox->lock);
     if (atomic_exchange(&worker->has_news, false))
         drain(worker->event_fd);
     for (rd_task *task = TAILQ_FIRST(&worker->tasks), *next; task; task = next) {
         next = TAILQ_NEXT(task, entry);
+        if (exiting && task->subrequest.outcome == RD_NO_OUTCOME)
+            task->subrequest.outcome = RD_RETURNED;
         if (task->state == RD_TASK_RECALLED || task->subrequest.outcome != RD_NO_OUTCOME) {
             post(worker, task);
         } else if (task->state == RD_TASK_QUEUED) {
@@ -104,27 +107,40 @@ static void step(rd_worker *worker)
         return;
     rd_time now = rd_now();
     rd_time wait_ms = producing ? 0 : rd_poller_wake_time(&worker->poller, now) - now;
-    rd_fork_allow();
+    rd_gate_leave();
     bool polled = rd_poller_wait(&worker->poller, wait_ms);
-    rd_fork_delay();
-    if (polled)
+    rd_gate_enter();
+    if (polled && !rd_gate_is_exiting())
         rd_poller_dispatch(&worker->poller);
+}
+
+static void wait_for_news(const rd_worker *worker)
+{
+    struct pollfd news = {.fd = worker->event_fd, .events = POLLIN};
+    rd_gate_leave();
+    poll(&news, 1, -1);
+    rd_gate_enter();
 }
 
 static void *run(void *argument)
 {
     rd_worker *worker = argument;
     rd_subrequests fresh = TAILQ_HEAD_INITIALIZER(fresh);
-    rd_fork_delay();
+    rd_gate_enter();
     pthread_setname_np(pthread_self(), "librandd");
-    for (;; step(worker)) {
+    for (;;) {
+        bool exiting = rd_gate_is_exiting();
         bool due = atomic_load(&worker->has_news) || !TAILQ_EMPTY(&worker->run_queue.pending);
-        if (due && !exchange(worker, &fresh))
+        if ((due || exiting) && !exchange(worker, exiting, &fresh))
             break;
         while (!TAILQ_EMPTY(&fresh))
             begin(worker, (rd_task *)TAILQ_FIRST(&fresh));
+        if (exiting)
+            wait_for_news(worker);
+        else
+            step(worker);
     }
-    rd_fork_allow();
+    rd_gate_leave();
     return NULL;
 }
 
@@ -133,6 +149,7 @@ static void *run(void *argument)
 static bool create_thread(rd_worker *worker)
 {
     sigset_t all, before;
+    rd_gate_watch_forks();
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int result = pthread_create(&worker->thread, NULL, run, worker);
@@ -186,6 +203,8 @@ void rd_worker_stop(rd_worker *worker, bool inherited)
 
 void rd_worker_submit(rd_worker *worker, rd_task *task)
 {
+    if (worker->daemons.tls->context)
+        rd_gate_watch_exit();
     task->worker = worker;
     task->state = RD_TASK_QUEUED;
     task->subrequest.run_queue = &worker->run_queue;

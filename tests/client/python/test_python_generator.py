@@ -450,3 +450,34 @@ def test_curand_engines(daemon):
     expected = curand.generate("uniform", {"dims": 5}, engine=sobol.engine, dtype="f64", count=8)
     assert_array_equal(sobol.draw("uniform", 8, dims=5), expected)
     assert sobol.seed is None
+
+
+# OpenSSL is set up first, so this handler runs after librandd's and before OpenSSL's.
+EXITING = """
+import ctypes, hashlib, pickle, ssl, sys, randd
+ssl.create_default_context()
+server, digest, libc = pickle.load(sys.stdin.buffer), hashlib.sha256(), ctypes.CDLL(None)
+@ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+def finish(_):
+    for block in blocks:
+        digest.update(block)
+    digest.update(randd.Generator(2, server=server).normal(size=2_000_000))
+    print(digest.hexdigest(), flush=True)
+libc.__cxa_atexit(finish, None, None)
+blocks = randd.Generator(1, server=server).blocks("normal", 4_000_000)
+digest.update(next(blocks))
+libc.exit(0)
+"""
+
+
+def test_at_exit_threads_leave_tls_to_the_caller(start_daemon, certificates):
+    daemon = start_daemon(listen=["tls"], config=certificates.daemon_config(), metrics=True)
+    files = {"tls_cert": certificates.client.certificate, "tls_key": certificates.client.key}
+    server = randd.Server(daemon.address, tls_ca=certificates.ca.certificate, threads=2, **files)
+    command = [sys.executable, "-c", EXITING]
+    printed = subprocess.check_output(command, input=pickle.dumps(server), timeout=PATIENCE)
+    values = [randd.Generator(1).normal(size=4_000_000), randd.Generator(2).normal(size=2_000_000)]
+    assert printed.decode().strip() == hashlib.sha256(np.concatenate(values)).hexdigest()
+    # The read keeps its client, so the second draw has another, whose threads must not connect.
+    accepted = [n for name, n in daemon.metrics().items() if "connections_accepted" in name]
+    assert sum(accepted) <= (1 + 2) + 1
