@@ -73,7 +73,7 @@ static bool choose(rd_search *search, const rd_failover *failover, uint64_t daem
 rd_decision rd_search_next(rd_search *search, const rd_failover *failover,
                            const rd_candidates *candidates, rd_time now)
 {
-    if (candidates->local && (candidates->small || !candidates->daemons))
+    if (rd_candidates_prefer_local(candidates))
         return RD_USE_LOCAL;
     if (search->lost && search->deadline == 0)
         search->deadline = now + failover->timeout_ms;

@@ -55,6 +55,12 @@ typedef struct rd_candidates {
     bool invalid; /* the library's own catalogue finds the request plainly wrong */
 } rd_candidates;
 
+/* Whether rd_search_next would give RD_USE_LOCAL, whatever the time. */
+static inline bool rd_candidates_prefer_local(const rd_candidates *candidates)
+{
+    return candidates->local && (candidates->small || !candidates->daemons);
+}
+
 /* One subrequest's search for a daemon, in passes over the list. */
 typedef struct rd_search {
     size_t daemon;     /* the one that was chosen, or the next to consider */

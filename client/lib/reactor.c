@@ -59,7 +59,7 @@ static void set_timer(rd_reactor *reactor)
 void rd_reactor_run_pending(rd_reactor *reactor)
 {
     rd_transfers_run_pending(reactor->transfers);
-    for (bool changed = true; changed;) {
+    for (bool changed = first(reactor) != NULL; changed;) {
         changed = rd_daemons_service(&reactor->transfers->sources.daemons, reactor->epoll_fd);
         changed |= rd_transfers_run_pending(reactor->transfers);
     }

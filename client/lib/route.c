@@ -71,8 +71,11 @@ bool rd_route_start(rd_route *route, const rd_routing *routing)
     rd_sources *sources = routing->sources;
     rd_subrequest *subrequest = &route->subrequest;
     rd_source *source = NULL;
-    rd_decision decision =
-        rd_search_next(&route->search, &sources->daemons.failover, &routing->candidates, rd_now());
+    /* Reading the clock would slow a small request. */
+    rd_decision decision = rd_candidates_prefer_local(&routing->candidates)
+                               ? RD_USE_LOCAL
+                               : rd_search_next(&route->search, &sources->daemons.failover,
+                                                &routing->candidates, rd_now());
     route->on_daemon = decision == RD_USE_DAEMON;
     route->started_at = subrequest->next;
     switch (decision) {

@@ -145,7 +145,8 @@ static rd_route *first_route(const rd_subrequests *queue)
 bool rd_transfers_run_pending(rd_transfers *transfers)
 {
     rd_subrequests *pending = &transfers->sources.run_queue.pending;
-    rd_pool_collect(&transfers->sources.pool);
+    if (transfers->sources.pool.task_count > 0)
+        rd_pool_collect(&transfers->sources.pool);
     for (rd_route *route;
          (route = first_route(&transfers->sources.retrying)) && route->search.retry_at <= rd_now();)
         rd_subrequest_enqueue(&route->subrequest, pending);
