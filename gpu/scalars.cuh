@@ -33,10 +33,10 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_plain_rows(const RD_I
 {
     constexpr uint32_t block_quads = RD_BLOCK_THREADS * RD_PLAIN_QUADS_PER_THREAD;
     uint32_t first = blockIdx.x * block_quads + threadIdx.x;
-    out += blockIdx.y * rows.quads;
+    uint32_t row_start = blockIdx.y * rows.quads;
     if ((blockIdx.x + 1) * block_quads <= rows.quads) {
         /* Nearly all the time is spent here, with nothing to test between quads. */
-        lane_out<S> *mine = out + first;
+        lane_out<S> *mine = out + (row_start + first);
 #pragma unroll(S::words <= 4 ? 4 : 1)
         for (uint32_t step = 0; step < block_quads; step += RD_BLOCK_THREADS)
             mine[step] = sample_quad<S>(c, plain_quad(rows, first + step));
@@ -44,7 +44,7 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_plain_rows(const RD_I
     }
 #pragma unroll 1
     for (uint32_t quad = first; quad < rows.quads; quad += RD_BLOCK_THREADS)
-        out[quad] = sample_quad<S>(c, plain_quad(rows, quad));
+        out[row_start + quad] = sample_quad<S>(c, plain_quad(rows, quad));
 }
 
 #if RD_CAN_REJECT
