@@ -38,11 +38,17 @@ static inline uint64_t rd_values_in(size_t bytes, const rd_plan *plan)
     return values ? values : 1;
 }
 
+/* Whether its kernel neither jumps an engine nor makes vectors. */
+static inline bool rd_kernel_is_quick(const rd_plan *plan)
+{
+    return plan->engine->id == RD_PHILOX && plan->dims == 1;
+}
+
 typedef struct rd_backend rd_backend;
 
 struct rd_backend {
     const char *description; /* for the start-up line */
-    unsigned workers;        /* threads that may be in fill at once */
+    unsigned workers;        /* jobs that may be in progress at once */
 
     /* worker is below workers, and each number is one thread. On return, failed or not, nothing
      * more is written to out. RANDD_ERR_DEVICE means that the GPU is lost to this process. If fill
@@ -50,6 +56,10 @@ struct rd_backend {
      * another call, after the jobs that are waiting. */
     randd_status (*fill)(rd_backend *backend, unsigned worker, const rd_fill_job *job,
                          rd_error *error);
+    /* If this is not NULL, the back end is a pipeline: one thread serves all the workers, and fill
+     * only starts a job. Failed or not, the job ends when poll gives something other than
+     * RANDD_AGAIN, before which it may pause briefly. Jobs are polled in the order they started. */
+    randd_status (*poll)(rd_backend *backend, unsigned worker, rd_error *error);
     void (*close)(rd_backend *backend);
 };
 

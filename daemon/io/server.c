@@ -316,6 +316,7 @@ randd_status rd_serve(int argc, char *const argv[], const rd_config *config, boo
         uv_run(&self->uv, UV_RUN_DEFAULT);
         block_signals(SIG_BLOCK);
     }
+    rd_dispatch_settle(&self->dispatch);
     if (must_exit_for_gpu(self))
         status = rd_fail(error, RANDD_ERR_DEVICE, "the GPU has failed, and require-gpu is set");
     *gpu_lost = atomic_load(&self->dispatch.caps.gpu_lost);

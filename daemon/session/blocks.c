@@ -25,10 +25,8 @@ uint64_t rd_block_choose_size(const rd_peer *peer, const rd_plan *plan, uint64_t
     if (mapping && mapping->region.device)
         return mapping->slot_bytes / plan->value_bytes;
     /* Workers serve tenants a block at a time, so huge slots must not buy a larger share. */
-    const rd_capabilities *caps = peer->host->caps;
-    size_t ring_bytes = on_gpu ? caps->ring_slot_bytes : caps->cpu_ring_block_bytes;
-    size_t max_bytes =
-        mapping ? min_u64(mapping->slot_bytes, ring_bytes) : peer->host->pool->buffer_bytes;
+    size_t max_bytes = mapping ? min_u64(mapping->slot_bytes, peer->host->caps->ring_slot_bytes)
+                               : peer->host->pool->buffer_bytes;
     size_t min_bytes = on_gpu ? MIN_GPU_BLOCK_BYTES : MIN_CPU_BLOCK_BYTES;
     uint64_t cut_values = count / SHORT_REQUEST_CUTS + WHOLE_VECTOR_VALUES;
     size_t cut = min_u64(cut_values, max_bytes) * plan->value_bytes;
@@ -120,12 +118,13 @@ rd_block *rd_block_start(rd_peer *peer, const rd_block_order *order, rd_error *e
         rd_error_set(error, RANDD_ERR_NO_MEMORY, "the daemon is out of memory");
         return NULL;
     }
-    *block = (rd_block){.job = {.fill = order->fill, .gpu = order->gpu},
-                        .payload.bytes = order->fill.count * order->fill.plan->value_bytes,
-                        .owner = order->owner,
-                        .mapping = order->mapping,
-                        .route = order->route,
-                        .chunk = order->chunk};
+    *block = (rd_block){
+        .job = {.fill = order->fill, .gpu = order->gpu, .in_ring = order->mapping != NULL},
+        .payload.bytes = order->fill.count * order->fill.plan->value_bytes,
+        .owner = order->owner,
+        .mapping = order->mapping,
+        .route = order->route,
+        .chunk = order->chunk};
     if (submit(peer, block, true, error) == RANDD_OK)
         return block;
     free(block);

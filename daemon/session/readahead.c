@@ -7,7 +7,7 @@
 enum {
     MIN_WINDOW = 2,
     MAX_GROWTH = 4,  /* of the window, at one launch: a reader that leaves early wastes little */
-    WINDOW_MS = 40,  /* of reading, of which a third is left at a launch */
+    WINDOW_MS = 80,  /* of reading, of which a third is left at a launch */
     STALLED_MS = 100 /* for one chunk */
 };
 

@@ -26,6 +26,7 @@ struct rd_request {
     unsigned refs;                  /* its blocks, and the list until its End */
     atomic_bool ended;
     bool answered; /* a block has been announced */
+    bool stuck;    /* in a launch, which may yet read the plan */
     uint64_t arrived;
     rd_request_spec spec;
 };
@@ -60,6 +61,8 @@ static void free_if_unused(rd_peer *peer, rd_request *request)
         return;
     if (request->mapping)
         rd_mapping_unref(peer, request->mapping);
+    if (request->stuck)
+        return;
     rd_request_spec_release(&request->spec, peer->tenant);
     rd_tenant_refund(peer->tenant, RD_BUDGET_HOST, sizeof *request);
     free(request);
@@ -304,7 +307,7 @@ static void announce_ready_blocks(rd_requests *requests, rd_request *request)
 /* After a failure, the values are made as those of any other block are. */
 static void launch_done(rd_peer *peer, rd_request *request)
 {
-    request->refs += request->routing.ahead.launch.abandoned;
+    request->stuck |= request->routing.ahead.launch.abandoned;
     rd_routing_launch_done(&request->routing);
     if (atomic_load(&request->ended))
         rd_readahead_stop(&request->routing.ahead);

@@ -8,7 +8,11 @@ enum {
     SPAN_BLOCKS = 8,
     GPU_HEAD_BLOCKS = 4,       /* what the GPU's workers make in one time slice */
     MIN_CHOICE_ELEMENTS = 512, /* a loop makes fewer in less time than any launch takes */
-    SURPRISE_US = 500
+    SURPRISE_US = 500,
+    READERS_PER_JOB = 32, /* that load a GPU as much as another process does */
+    /* A client reads a ring more slowly from our cores' caches than from where the GPU writes.
+     * That is part of the CPU's cost, but we cannot time it: it loses a nanosecond in so many. */
+    CACHED_BYTES_PER_LOST_NS = 32
 };
 
 static uint64_t span_values(const rd_peer *peer, const rd_plan *plan, const rd_mapping *mapping)
@@ -18,7 +22,7 @@ static uint64_t span_values(const rd_peer *peer, const rd_plan *plan, const rd_m
 
 static unsigned load_of(const rd_capabilities *caps, size_t gpu)
 {
-    return (rd_gpu_is_busy(caps, gpu) ? RD_STAGING_CHUNKS : 0) +
+    return (rd_gpu_is_busy(caps, gpu) ? READERS_PER_JOB : 0) +
            atomic_load(&caps->staging[gpu].readers);
 }
 
@@ -114,25 +118,29 @@ static uint64_t head_values(const rd_routing *routing, size_t gpu, uint64_t span
     return (spans + 1) * span;
 }
 
-static bool favours_staging(const rd_routing *routing, uint64_t now)
+static bool favours_staging(const rd_routing *routing, size_t gpu, uint64_t now)
 {
+    const rd_capabilities *caps = routing->peer->host->caps;
     if (routing->ticket.kind == 0)
         return routing->route == RD_ROUTE_GPU;
-    return rd_costs_favour_staging(routing->peer->host->caps->costs, routing->ticket, now);
+    /* On an idle GPU, a kernel with little to set up fills a ring sooner than a copy does. */
+    if (routing->mapping && rd_kernel_is_quick(routing->rest.plan) && !rd_gpu_is_busy(caps, gpu))
+        return false;
+    return rd_costs_favour_staging(caps->costs, routing->ticket, now);
 }
 
 static void try_staging(rd_routing *routing, uint64_t span, uint64_t now)
 {
     const rd_capabilities *caps = routing->peer->host->caps;
-    if (routing->ahead.staging || routing->rest.count <= span || !caps->staging ||
+    if (routing->ahead.staging || routing->rest.count <= 2 * span || !caps->staging ||
         !rd_has_gpu(caps))
         return;
     size_t gpu = least_loaded_gpu(caps);
     uint64_t head = head_values(routing, gpu, span);
-    bool reader_is_quick =
-        routing->span_bytes == 0 ||
-        rd_readahead_suits(&caps->staging[gpu], routing->span_bytes, now - routing->span_began);
-    if (routing->rest.count / 2 < head || !reader_is_quick || !favours_staging(routing, now))
+    uint64_t reading = now - MIN(now, routing->span_began + routing->span_waited);
+    bool reader_is_quick = routing->span_bytes == 0 ||
+                           rd_readahead_suits(&caps->staging[gpu], routing->span_bytes, reading);
+    if (routing->rest.count / 2 < head || !reader_is_quick || !favours_staging(routing, gpu, now))
         return;
     rd_fill_job staged = routing->rest;
     staged.first += head;
@@ -161,6 +169,7 @@ static void begin_span(rd_routing *routing)
     routing->span_end = rest->first + count;
     routing->span_bytes = count * rest->plan->value_bytes;
     routing->span_began = now;
+    routing->span_waited = 0;
 }
 
 static void begin_next_span(rd_routing *routing)
@@ -250,16 +259,18 @@ rd_block *rd_routing_start_block(rd_routing *routing, void *owner, rd_error *err
  * only for its reader is left out. */
 void rd_routing_block_ready(rd_routing *routing, const rd_block *block)
 {
-    if (routing->ticket.kind == 0)
-        return;
     uint64_t now = routing->peer->host->now();
     if (block->job.route != RD_ROUTE_COPY) {
-        routing->waited += now - MAX(block->submitted_at, routing->ready_at);
+        uint64_t waited = now - MAX(block->submitted_at, routing->ready_at);
+        routing->span_waited += waited;
+        routing->waited += waited;
         routing->ready_bytes += block->payload.bytes;
     }
     routing->ready_at = now;
     if (block->ticket.kind == 0)
         return;
+    if (routing->mapping && !block->ticket.on_gpu)
+        routing->waited += routing->ready_bytes / CACHED_BYTES_PER_LOST_NS;
     rd_routing_record(routing->peer, block->ticket, routing->ready_bytes, routing->waited);
     routing->ready_bytes = routing->waited = 0;
 }
@@ -277,7 +288,7 @@ void rd_routing_launch_done(rd_routing *routing)
     taken -= MIN(taken, 2 * atomic_load(&caps->probes[ahead->gpu].wait));
     rd_costs_record_staging(caps->costs, routing->ticket, ahead->launch_bytes, taken,
                             launch->finished);
-    if (!favours_staging(routing, launch->finished))
+    if (!favours_staging(routing, ahead->gpu, launch->finished))
         ahead->rest.count = 0;
     refresh_probes(routing->peer);
 }

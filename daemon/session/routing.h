@@ -1,7 +1,7 @@
 /* Chooses where each block of a request is made.
  *
  * A request is cut into spans of a few blocks, and auto chooses the CPU or the GPU for each by what
- * such spans have cost. After its first span, a long request is staged if it can be. */
+ * such spans have cost. The rest of a long request is staged if that pays. */
 #ifndef RD_DAEMON_SESSION_ROUTING_H
 #define RD_DAEMON_SESSION_ROUTING_H
 
@@ -25,6 +25,7 @@ typedef struct rd_routing {
     rd_ticket ticket;
     uint64_t span_end, block_values;
     uint64_t span_bytes, span_began;
+    uint64_t span_waited; /* the time since then that was ours, and not the reader's */
 
     /* The span whose blocks are becoming ready. */
     uint64_t ready_bytes, waited, ready_at;

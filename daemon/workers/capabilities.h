@@ -32,7 +32,6 @@ typedef struct rd_capabilities {
     rd_error no_curand;      /* why not */
 
     uint64_t ring_slots, ring_slot_bytes; /* the defaults for a mapping */
-    uint64_t cpu_ring_block_bytes;        /* the most that the CPU puts in one slot */
 } rd_capabilities;
 
 static inline bool rd_has_gpu(const rd_capabilities *caps)

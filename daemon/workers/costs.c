@@ -25,10 +25,13 @@ typedef struct {
     bool trial_on_gpu, trial_has_cost;
     double staging_cost;
     uint64_t staged_at;
+    uint64_t idle_spell; /* in which the GPU's cost was measured */
 } entry;
 
 struct rd_costs {
     pthread_mutex_t lock;
+    bool was_busy;
+    uint64_t idle_spell; /* counts the times that the GPU has become idle */
     entry entries[1 << ENTRIES_LOG2];
 };
 
@@ -103,7 +106,7 @@ static bool is_trial_due(const entry *known, bool best)
 static rd_ticket choose(entry *known, rd_work_shape work, bool guess_gpu)
 {
     double cpu_time = known->cost[false] * (double)work.bytes;
-    if (cpu_time != 0 && cpu_time <= (double)work.gpu_wait)
+    if (work.gpu_is_busy && cpu_time != 0 && cpu_time <= (double)work.gpu_wait)
         return (rd_ticket){.on_gpu = false};
     bool best = is_gpu_best(known, guess_gpu);
     if (known->trials_left == 0 && is_trial_due(known, best)) {
@@ -120,9 +123,21 @@ static rd_ticket choose(entry *known, rd_work_shape work, bool guess_gpu)
     return (rd_ticket){.on_gpu = best};
 }
 
+/* Work done just after a job started was taken for work on an idle GPU. Its cost would put off
+ * the next trial for long. */
+static void forget_last_idle_spell(rd_costs *costs, entry *known, bool is_busy)
+{
+    costs->idle_spell += costs->was_busy && !is_busy;
+    costs->was_busy = is_busy;
+    if (!is_busy && known->idle_spell != costs->idle_spell)
+        known->cost[true] = 0;
+    known->idle_spell = costs->idle_spell;
+}
+
 rd_ticket rd_costs_choose(rd_costs *costs, rd_work_shape work, bool guess_gpu)
 {
     entry *known = lock_entry(costs, kind_of(work));
+    forget_last_idle_spell(costs, known, work.gpu_is_busy);
     rd_ticket ticket = choose(known, work, guess_gpu);
     ticket.kind = known->kind;
     ticket.expected = known->cost[ticket.on_gpu];

@@ -13,7 +13,7 @@ typedef struct rd_work_shape {
     uint64_t bytes;
     bool in_ring;
     bool gpu_is_busy;
-    uint64_t gpu_wait; /* nanoseconds: the least that any work on the GPU takes */
+    uint64_t gpu_wait; /* nanoseconds: the least that any work on a busy GPU takes */
 } rd_work_shape;
 
 /* A choice, to be handed back with what it cost. */

@@ -5,19 +5,21 @@
 #include "daemon/backend/cpu.h"
 #include "daemon/backend/curand/backend.h"
 #include "daemon/service/metrics.h"
+#include "daemon/workers/split.h"
 
 #include <sys/param.h>
 
 /* Default rings: a GPU needs long blocks to fill PCIe, and CPU workers many that fit a cache. */
 enum {
-    GPU_RING_SLOTS = 8,
-    GPU_RING_SLOT_BYTES = 1 << 20,
+    GPU_RING_SLOTS = 4,
+    GPU_RING_SLOT_BYTES = 2 << 20,
     CPU_RING_SLOTS = 8,
     CPU_RING_SLOT_BYTES = 512 << 10
 };
 
 enum {
-    FIRST_GUESS_THRESHOLD_BYTES = 256 << 10
+    FIRST_GUESS_THRESHOLD_BYTES = 256 << 10,
+    MIN_LAUNCH_TIMEOUT_MS = 2000 /* gpu-timeout may have been chosen for one block */
 };
 
 static bool cpu_can_do(const rd_job *job)
@@ -26,11 +28,19 @@ static bool cpu_can_do(const rd_job *job)
                         job->fill.memory != RD_MEMORY_NONE);
 }
 
+static void submit_to_cpu(rd_dispatch *dispatch, rd_job *job)
+{
+    job->on_gpu = false;
+    if (job->in_ring)
+        rd_split_submit(dispatch->cpu, job, CPU_RING_SLOT_BYTES);
+    else
+        rd_worker_pool_submit(dispatch->cpu, job);
+}
+
 static void fall_back_to_cpu(rd_dispatch *dispatch, rd_job *job)
 {
     if (cpu_can_do(job)) {
-        job->on_gpu = false;
-        rd_worker_pool_submit(dispatch->cpu, job);
+        submit_to_cpu(dispatch, job);
         return;
     }
     rd_error_set(&job->error, RANDD_ERR_SERVER,
@@ -100,7 +110,7 @@ void rd_dispatch_submit(rd_dispatch *dispatch, rd_job *job)
 {
     job->abandoned = false;
     job->on_gpu = job->route != RD_ROUTE_CPU && dispatch->caps.device_count != 0;
-    rd_worker_pool *pool = dispatch->cpu;
+    rd_worker_pool *pool = NULL;
     if (job->route == RD_ROUTE_CURAND)
         pool = dispatch->curand;
     else if (job->route == RD_ROUTE_MAPPER)
@@ -111,7 +121,9 @@ void rd_dispatch_submit(rd_dispatch *dispatch, rd_job *job)
         pool = dispatch->gpus[job->gpu].copier;
     else if (job->on_gpu)
         pool = choose_gpu(dispatch, &job->fill);
-    if (!rd_worker_pool_submit(pool, job))
+    if (!pool)
+        submit_to_cpu(dispatch, job);
+    else if (!rd_worker_pool_submit(pool, job))
         fall_back_to_cpu(dispatch, job);
 }
 
@@ -134,24 +146,38 @@ static void close_gpu(rd_dispatch *dispatch, size_t index)
     rd_staging_close(&dispatch->staging[index]);
 }
 
+static randd_status open_staging(rd_dispatch *dispatch, size_t index, const rd_config *config,
+                                 rd_error *error)
+{
+    const rd_cuda_device *device = &dispatch->caps.devices[index];
+    rd_gpu_pools *pools = &dispatch->gpus[index];
+    rd_staging *staging = &dispatch->staging[index];
+    if (rd_staging_open(staging, device, config->staging_bytes, error) != RANDD_OK)
+        return error->status;
+    if (staging->max_chunks == 0)
+        return RANDD_OK;
+    rd_backend *stager, *copier;
+    if (rd_cuda_open_stager(device, &stager, error) != RANDD_OK ||
+        open_pool(dispatch, "randd-stage", stager,
+                  MAX(config->gpu_timeout_ms, MIN_LAUNCH_TIMEOUT_MS), &pools->stager,
+                  error) != RANDD_OK ||
+        rd_cuda_open_copier(device, &copier, error) != RANDD_OK)
+        return error->status;
+    return open_pool(dispatch, "randd-copy", copier, config->gpu_timeout_ms, &pools->copier, error);
+}
+
 static randd_status open_gpu(rd_dispatch *dispatch, const char *name, const rd_config *config,
                              rd_error *error)
 {
     rd_capabilities *caps = &dispatch->caps;
     size_t index = caps->device_count;
     rd_cuda_device *device = &caps->devices[index];
-    rd_gpu_pools *pools = &dispatch->gpus[index];
-    uint64_t timeout_ms = config->gpu_timeout_ms;
-    rd_backend *blocks, *stager, *copier;
+    rd_backend *blocks;
     if (rd_cuda_find(name, device, error) != RANDD_OK ||
         rd_cuda_open(device, &blocks, error) != RANDD_OK ||
-        open_pool(dispatch, "randd-gpu", blocks, timeout_ms, &pools->blocks, error) != RANDD_OK ||
-        rd_cuda_open_stager(device, &stager, error) != RANDD_OK ||
-        open_pool(dispatch, "randd-stage", stager, timeout_ms, &pools->stager, error) != RANDD_OK ||
-        rd_cuda_open_copier(device, &copier, error) != RANDD_OK ||
-        open_pool(dispatch, "randd-copy", copier, timeout_ms, &pools->copier, error) != RANDD_OK ||
-        rd_staging_open(&dispatch->staging[index], device,
-                        MIN(config->staging_bytes, config->limits.gpu_bytes), error) != RANDD_OK) {
+        open_pool(dispatch, "randd-gpu", blocks, config->gpu_timeout_ms,
+                  &dispatch->gpus[index].blocks, error) != RANDD_OK ||
+        open_staging(dispatch, index, config, error) != RANDD_OK) {
         close_gpu(dispatch, index);
         return error->status;
     }
@@ -238,16 +264,23 @@ randd_status rd_dispatch_open(rd_dispatch *dispatch, const rd_config *config, un
         return error->status;
     caps->ring_slots = has_gpu ? GPU_RING_SLOTS : CPU_RING_SLOTS;
     caps->ring_slot_bytes = has_gpu ? GPU_RING_SLOT_BYTES : CPU_RING_SLOT_BYTES;
-    caps->cpu_ring_block_bytes = CPU_RING_SLOT_BYTES;
     if (config->ring_slots)
         caps->ring_slots = config->ring_slots;
     if (config->ring_slot_bytes)
-        caps->ring_slot_bytes = caps->cpu_ring_block_bytes = config->ring_slot_bytes;
+        caps->ring_slot_bytes = config->ring_slot_bytes;
 
     uint64_t timeout_ms = has_gpu ? config->gpu_timeout_ms : 0;
     if (open_curand(dispatch, config, timeout_ms, error) != RANDD_OK)
         return error->status;
     return open_pool(dispatch, "randd-mapper", NULL, timeout_ms, &dispatch->mapper, error);
+}
+
+void rd_dispatch_settle(rd_dispatch *dispatch)
+{
+    const struct timespec pause = {.tv_nsec = RD_MILLISECOND};
+    for (size_t i = 0; i < dispatch->caps.device_count; i++)
+        while (atomic_load(&dispatch->probes[i].running) && rd_has_gpu(&dispatch->caps))
+            nanosleep(&pause, NULL);
 }
 
 void rd_dispatch_close(rd_dispatch *dispatch)

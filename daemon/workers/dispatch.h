@@ -27,6 +27,8 @@ typedef struct rd_dispatch {
 /* dispatch must be zeroed except for its first two fields. Close it after an error too. */
 randd_status rd_dispatch_open(rd_dispatch *dispatch, const rd_config *config, unsigned cpu_threads,
                               rd_error *error);
+/* Waits until its own jobs are done, or the GPU is lost. */
+void rd_dispatch_settle(rd_dispatch *dispatch);
 /* Call it once every job is done, and not if the GPU was lost: a thread may be stuck in CUDA. */
 void rd_dispatch_close(rd_dispatch *dispatch);
 

@@ -19,6 +19,7 @@ typedef struct rd_job {
     rd_route route;
     size_t gpu; /* for STAGE and COPY: its index among the daemon's */
     rd_fill_job fill;
+    bool in_ring;
     randd_status (*run)(struct rd_job *job, rd_error *error); /* NULL: the job is fill */
 
     const void *tenant;

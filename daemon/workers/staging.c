@@ -7,10 +7,12 @@
 #include <sys/param.h>
 
 enum {
+    USUAL_CHUNKS = 32,
     MIN_CHUNK_BYTES = 64 << 10,
-    PART_OF_FREE_MEMORY = 4, /* at most a quarter: the rest is for the GPU's other users */
-    LINGER_MS = 100,         /* so that one request after another does not allocate each time */
-    LOOK_MS = 50             /* between looks at the GPU's free memory */
+    MAX_CHUNK_BYTES = 32 << 20, /* or only the fastest readers would be worth one */
+    PART_OF_FREE_MEMORY = 4,    /* at most a quarter: the rest is for the GPU's other users */
+    LINGER_MS = 100,            /* so that one request after another does not allocate each time */
+    LOOK_MS = 50                /* between looks at the GPU's free memory */
 };
 
 /* The keeper calls these three with the lock held, and they release it while CUDA works. */
@@ -89,10 +91,11 @@ static void *keep_chunks(void *context)
 randd_status rd_staging_open(rd_staging *staging, const rd_cuda_device *device, uint64_t bytes,
                              rd_error *error)
 {
-    size_t chunk_bytes = MAX(bytes / RD_STAGING_CHUNKS / MIN_CHUNK_BYTES, 1) * MIN_CHUNK_BYTES;
+    size_t chunk_bytes =
+        MIN(MAX(bytes / USUAL_CHUNKS / MIN_CHUNK_BYTES, 1) * MIN_CHUNK_BYTES, MAX_CHUNK_BYTES);
     *staging = (rd_staging){.device = device,
                             .chunk_bytes = chunk_bytes,
-                            .max_chunks = (unsigned)MIN(bytes / chunk_bytes, RD_STAGING_CHUNKS),
+                            .max_chunks = (unsigned)(bytes / chunk_bytes),
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .changed = PTHREAD_COND_INITIALIZER};
     TAILQ_INIT(&staging->idle);

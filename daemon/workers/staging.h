@@ -9,10 +9,6 @@
 #include <pthread.h>
 #include <sys/queue.h>
 
-enum {
-    RD_STAGING_CHUNKS = 32 /* at most, on one GPU */
-};
-
 typedef struct rd_staging rd_staging;
 
 typedef struct rd_chunk {

@@ -10,7 +10,9 @@
 typedef struct {
     rd_worker_pool *pool;
     pthread_t thread;
-    rd_job *job; /* the watcher clears it to abandon the job */
+    rd_job *job;      /* the watcher clears it to abandon the job */
+    rd_fill_job fill; /* a copy, since that may happen at any time */
+    rd_error error;
     atomic_uint progress;
     unsigned progress_seen;
     uint64_t seen_at;
@@ -24,19 +26,19 @@ struct rd_worker_pool {
     bool disabled, closing;
     bool has_watcher, watcher_sleeps;
     pthread_t watcher;
-    unsigned worker_count;
+    unsigned worker_count, thread_count;
     worker workers[];
 };
 
-/* Unlocks the pool while the job runs. The watcher may abandon the job meanwhile, so the fields
- * that the back end needs are copied first. */
-static void run_job(worker *self, rd_job *job)
+/* These three are called with the pool locked, and unlock it meanwhile. */
+
+static void begin_job(worker *self, rd_job *job)
 {
     rd_worker_pool *pool = self->pool;
     rd_backend *backend = pool->options.backend;
     randd_status (*run)(rd_job *, rd_error *) = job->run;
-    rd_fill_job fill = job->fill;
-    fill.progress = &self->progress;
+    self->fill = job->fill;
+    self->fill.progress = &self->progress;
     self->job = job;
     self->seen_at = job->started = rd_nanoseconds();
     if (pool->watcher_sleeps) {
@@ -45,23 +47,41 @@ static void run_job(worker *self, rd_job *job)
     }
     pthread_mutex_unlock(&pool->lock);
 
-    rd_error error;
-    randd_status status;
+    rd_error *error = &self->error;
     if (run)
-        status = run(job, &error);
-    else if (atomic_load(fill.cancelled))
-        status = rd_fail(&error, RANDD_ERR_CANCELLED, "cancelled");
+        error->status = run(job, error);
+    else if (atomic_load(self->fill.cancelled))
+        rd_error_set(error, RANDD_ERR_CANCELLED, "cancelled");
     else
-        status = backend->fill(backend, (unsigned)(self - pool->workers), &fill, &error);
-
+        error->status =
+            backend->fill(backend, (unsigned)(self - pool->workers), &self->fill, error);
     pthread_mutex_lock(&pool->lock);
-    if (!self->job)
+}
+
+static bool poll_job(worker *self)
+{
+    rd_worker_pool *pool = self->pool;
+    rd_backend *backend = pool->options.backend;
+    pthread_mutex_unlock(&pool->lock);
+    rd_error error;
+    randd_status status = backend->poll(backend, (unsigned)(self - pool->workers), &error);
+    if (status != RANDD_OK && status != RANDD_AGAIN)
+        self->error = error;
+    pthread_mutex_lock(&pool->lock);
+    return status != RANDD_AGAIN;
+}
+
+static void end_job(worker *self)
+{
+    rd_worker_pool *pool = self->pool;
+    rd_job *job = self->job;
+    if (!job)
         return;
     self->job = NULL;
     pthread_mutex_unlock(&pool->lock);
-    if (status != RANDD_OK)
-        job->error = error;
-    job->error.status = status;
+    if (self->error.status != RANDD_OK)
+        job->error = self->error;
+    job->error.status = self->error.status;
     job->finished = rd_nanoseconds();
     pool->options.finish(pool->options.context, job);
     pthread_mutex_lock(&pool->lock);
@@ -74,10 +94,37 @@ static void *worker_main(void *context)
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
         rd_job *job = (rd_job *)rd_fair_queue_pop(&pool->queue);
-        if (job)
-            run_job(self, job);
-        else
+        if (job) {
+            begin_job(self, job);
+            end_job(self);
+        } else {
             pthread_cond_wait(&pool->has_work, &pool->lock);
+        }
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+/* Takes the workers in turn. While it has a job, another needs no thread woken. */
+static void *pipeline_main(void *context)
+{
+    rd_worker_pool *pool = ((worker *)context)->pool;
+    unsigned oldest = 0, begun = 0, count = pool->worker_count;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->closing) {
+        rd_job *job = begun < count ? (rd_job *)rd_fair_queue_pop(&pool->queue) : NULL;
+        if (job) {
+            begin_job(&pool->workers[(oldest + begun++) % count], job);
+        } else if (begun == 0) {
+            pthread_cond_wait(&pool->has_work, &pool->lock);
+        } else if (poll_job(&pool->workers[oldest])) {
+            end_job(&pool->workers[oldest]);
+            oldest = (oldest + 1) % count;
+            begun--;
+            /* The others have only been waiting for it. */
+            for (unsigned i = 0; i < count; i++)
+                atomic_fetch_add(&pool->workers[i].progress, 1);
+        }
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
@@ -126,12 +173,13 @@ static void *watcher_main(void *context)
     return NULL;
 }
 
-static int start_threads(rd_worker_pool *pool, unsigned workers)
+static int start_threads(rd_worker_pool *pool)
 {
-    for (; pool->worker_count < workers; pool->worker_count++) {
-        worker *next = &pool->workers[pool->worker_count];
-        next->pool = pool;
-        int failure = pthread_create(&next->thread, NULL, worker_main, next);
+    bool is_pipeline = pool->options.backend && pool->options.backend->poll;
+    for (; pool->thread_count < (is_pipeline ? 1 : pool->worker_count); pool->thread_count++) {
+        worker *next = &pool->workers[pool->thread_count];
+        int failure =
+            pthread_create(&next->thread, NULL, is_pipeline ? pipeline_main : worker_main, next);
         if (failure)
             return failure;
         pthread_setname_np(next->thread, pool->options.name);
@@ -154,11 +202,13 @@ randd_status rd_worker_pool_open(const rd_worker_pool_options *options, rd_worke
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     }
     pool->options = *options;
+    while (pool->worker_count < workers)
+        pool->workers[pool->worker_count++].pool = pool;
     pthread_cond_init(&pool->watch_changed, NULL);
     pthread_cond_init(&pool->has_work, NULL);
     pthread_mutex_init(&pool->lock, NULL);
 
-    int failure = start_threads(pool, workers);
+    int failure = start_threads(pool);
     if (failure) {
         rd_worker_pool_close(pool);
         return rd_fail(error, RANDD_ERR_SYSTEM, "cannot start a thread: %s", strerror(failure));
@@ -176,7 +226,7 @@ void rd_worker_pool_close(rd_worker_pool *pool)
     pthread_cond_broadcast(&pool->has_work);
     pthread_cond_signal(&pool->watch_changed);
     pthread_mutex_unlock(&pool->lock);
-    for (unsigned i = 0; i < pool->worker_count; i++)
+    for (unsigned i = 0; i < pool->thread_count; i++)
         pthread_join(pool->workers[i].thread, NULL);
     if (pool->has_watcher)
         pthread_join(pool->watcher, NULL);

@@ -55,7 +55,7 @@ def start(start_server, tmp_path):
             "RANDD_TEST_BUSY": str(tmp_path / "busy"),
             "RANDD_TEST_MEMORY": str(tmp_path / "memory"),
         }
-        return start_server(binary=binary, env=env, ring_slot_size="64K", **settings)
+        return start_server(binary=binary, env=env, **{"ring_slot_size": "64K", **settings})
 
     return start
 
@@ -180,14 +180,18 @@ def test_requests_that_share_the_memory_get_their_own_values(start, dial, binary
 )
 def test_a_fault_in_staging_ends_on_the_cpu(start, dial, binary, fault, delivery):
     daemon = start(binary, fault)
-    ask = asker(dial(daemon.address), delivery)
+    wire = dial(daemon.address)
+    ask = asker(wire, delivery)
     until(
         lambda: gauge(daemon, "gpu_faults_total"),
         lambda: assert_done(ask("bits", count=COUNT), expected()),
     )
     assert gauge(daemon, f'bytes_total{{backend="cpu",delivery="{delivery}"}}') > 0
     assert_done(ask("bits", count=COUNT), expected())
+    wire.close()
     wait_for_gauges(daemon, degraded=1, staging_used_bytes=0, requests_in_flight=0)
+    if binary == FAKE:  # a real GPU that is stuck cannot unpin
+        wait_for_gauges(daemon, mappings=0)
 
 
 @EITHER
@@ -236,6 +240,15 @@ def test_a_short_request_does_not_wait_behind_a_launch(start_server, dial):
             daemon.kill()
     assert_done(reply, philox_bits(1000))
     assert reply.start.backend == "gpu"
+
+
+def test_a_request_that_is_slow_to_make_is_staged(start, dial, tmp_path):
+    """Its reader is quick. Only the busy GPU is slow, and that is what staging is for."""
+    daemon = start(gpu_staging="64M")
+    with training_job(FAKE, tmp_path):
+        reader = Reader(dial(daemon.address))
+        until(lambda: staged(daemon), reader.read)
+    reader.check()
 
 
 def most_held(daemon, reader, rounds=12):
@@ -358,6 +371,13 @@ def test_with_a_busy_and_full_gpu_auto_uses_the_cpu(start, dial, leave_memory, t
         assert_done(ask("bits", count=COUNT), expected())
     assert gauge(daemon, 'bytes_total{backend="cpu",delivery="shm"}') > 0.75 * 4 * COUNT
     assert staged(daemon) == 0
+
+
+@pytest.mark.parametrize("count", [200_000, 524_288, 1_000_003, COUNT])
+def test_several_cores_make_one_large_slot(start, dial, count):
+    daemon = start(backend="auto", gpu_threshold="1G", ring_slot_size="2M")
+    assert_done(Ring(dial(daemon.address)).ask("bits", count=count), expected()[: 4 * count])
+    assert gauge(daemon, 'bytes_total{backend="cpu",delivery="shm"}') == 4 * count
 
 
 @pytest.mark.parametrize("threshold", ["0", "64K"])

@@ -24,6 +24,7 @@ enum {
     MAX_REGIONS = 4096,
     GRANULE_BYTES = 2 << 20,
     ANY_DEVICE = -1,
+    WORKERS = 2,
     TIME_SLICE_US = 20000
 };
 
@@ -39,6 +40,10 @@ typedef struct fake_backend {
     int ordinal;
     rd_isa isa;
     unsigned long made;
+    /* A pipeline does a job only when it is polled for the second time. */
+    randd_status (*work)(rd_backend *, unsigned, const rd_fill_job *, rd_error *);
+    const rd_fill_job *begun[WORKERS];
+    bool polled;
 } fake_backend;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -168,6 +173,26 @@ static randd_status copy(rd_backend *backend, unsigned worker, const rd_fill_job
     return RANDD_OK;
 }
 
+static randd_status begin_later(rd_backend *backend, unsigned worker, const rd_fill_job *job,
+                                rd_error *error)
+{
+    fake_backend *fake = (fake_backend *)backend;
+    require(worker < WORKERS && !fake->begun[worker], "a worker has one job at a time");
+    fake->begun[worker] = job;
+    return check_device(error);
+}
+
+static randd_status poll_job(rd_backend *backend, unsigned worker, rd_error *error)
+{
+    fake_backend *fake = (fake_backend *)backend;
+    const rd_fill_job *job = fake->begun[worker];
+    fake->polled = job && !fake->polled;
+    if (fake->polled)
+        return RANDD_AGAIN;
+    fake->begun[worker] = NULL;
+    return job ? fake->work(backend, worker, job, error) : RANDD_OK;
+}
+
 static void close_backend(rd_backend *backend)
 {
     fake_backend *fake = (fake_backend *)backend;
@@ -193,7 +218,8 @@ static randd_status open_as(fake_backend like, const rd_cuda_device *device, rd_
     if (!fake)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     *fake = like;
-    fake->backend = (rd_backend){"a fake GPU", 2, like.backend.fill, close_backend};
+    fake->backend = (rd_backend){"a fake GPU", WORKERS, like.work ? begin_later : fill,
+                                 like.work ? poll_job : NULL, close_backend};
     fake->ordinal = device->ordinal;
     *backend = &fake->backend;
     return RANDD_OK;
@@ -201,22 +227,19 @@ static randd_status open_as(fake_backend like, const rd_cuda_device *device, rd_
 
 randd_status rd_cuda_open(const rd_cuda_device *device, rd_backend **backend, rd_error *error)
 {
-    return open_as((fake_backend){.backend.fill = fill, .product = "blocks"}, device, backend,
-                   error);
+    return open_as((fake_backend){.product = "blocks"}, device, backend, error);
 }
 
 randd_status rd_cuda_open_stager(const rd_cuda_device *device, rd_backend **backend,
                                  rd_error *error)
 {
-    return open_as((fake_backend){.backend.fill = stage, .product = "chunks"}, device, backend,
-                   error);
+    return open_as((fake_backend){.work = stage, .product = "chunks"}, device, backend, error);
 }
 
 randd_status rd_cuda_open_copier(const rd_cuda_device *device, rd_backend **backend,
                                  rd_error *error)
 {
-    return open_as((fake_backend){.backend.fill = copy, .product = "copies"}, device, backend,
-                   error);
+    return open_as((fake_backend){.work = copy, .product = "copies"}, device, backend, error);
 }
 
 size_t rd_cuda_free_bytes(const rd_cuda_device *device)

@@ -1,17 +1,16 @@
-/* The three back ends of a GPU. Each has several workers, so that several jobs are on it at once.
- */
+/* The three back ends of a GPU. Each keeps several jobs on it at once. */
+#include "core/clock.h"
 #include "daemon/backend/cuda/fault.h"
 #include "daemon/backend/cuda/gpu.h"
 #include "daemon/backend/cuda/wait.h"
 #include "gpu/check.h"
 #include "gpu/launch.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    MAX_WORKERS = 8,
+    MAX_WORKERS = 16,
     BOUNCE_BYTES = 1 << 20,
     /* A huge block is waited for in pieces, so that it can be cancelled and shows progress. */
     PIECE_BYTES = 1 << 30,
@@ -22,14 +21,14 @@ typedef struct {
     cudaStream_t stream;
     cudaEvent_t done;
     rd_launcher *launcher;
-    void *bounce; /* on the device: kernels cannot write pageable memory */
+    void *bounce;   /* on the device: kernels cannot write pageable memory */
+    uint64_t began; /* its job, in a pipeline */
 } worker_state;
 
 typedef struct {
     rd_backend backend;
     int ordinal;
     char description[320];
-    pthread_mutex_t lock; /* a stager's workers share the first one's stream and launcher */
     worker_state workers[MAX_WORKERS];
 } cuda_backend;
 
@@ -39,10 +38,9 @@ static randd_status enter(const cuda_backend *cuda, rd_error *error)
 }
 
 /* Waits even after a failure, since earlier kernels may still be writing. */
-static randd_status wait_for(cudaStream_t stream, cudaEvent_t event, bool may_spin,
-                             randd_status queued, rd_error *error)
+static randd_status wait_for(const worker_state *worker, randd_status queued, rd_error *error)
 {
-    cudaError_t result = rd_cuda_wait(stream, event, may_spin);
+    cudaError_t result = rd_cuda_wait(worker->stream, worker->done);
     return result == cudaSuccess ? queued : rd_cuda_check(result, "making a block", error);
 }
 
@@ -71,8 +69,7 @@ static randd_status queue_piece(const worker_state *worker, const rd_fill_job *j
 static uint64_t piece_values(const rd_fill_job *job)
 {
     const rd_plan *plan = job->plan;
-    size_t bytes =
-        plan->engine->id == RD_PHILOX && plan->dims == 1 ? PIECE_BYTES : SLOW_PIECE_BYTES;
+    size_t bytes = rd_kernel_is_quick(plan) ? PIECE_BYTES : SLOW_PIECE_BYTES;
     return (job->memory == RD_MEMORY_PAGEABLE ? BOUNCE_BYTES : bytes) / plan->value_bytes;
 }
 
@@ -95,14 +92,36 @@ static randd_status fill(rd_backend *backend, unsigned index, const rd_fill_job 
         if (done && job->cancelled && atomic_load(job->cancelled))
             return rd_fail(error, RANDD_ERR_CANCELLED, "cancelled");
         uint64_t count = job->count - done < piece ? job->count - done : piece;
-        if (wait_for(worker->stream, worker->done, true,
-                     queue_piece(worker, job, done, count, error), error) != RANDD_OK)
+        if (wait_for(worker, queue_piece(worker, job, done, count, error), error) != RANDD_OK)
             return error->status;
     }
     return RANDD_OK;
 }
 
-/* ---- Staging ---- */
+/* ---- Staging and copying: pipelines, whose workers share the first one's stream ---- */
+
+/* Even a job that failed is polled, since what it did queue may still be writing. */
+static randd_status mark_end(cuda_backend *cuda, unsigned index, randd_status queued,
+                             rd_error *error)
+{
+    worker_state *worker = &cuda->workers[index];
+    worker->began = rd_nanoseconds();
+    cudaError_t result = cudaEventRecord(worker->done, cuda->workers->stream);
+    return result == cudaSuccess ? queued : rd_cuda_check(result, "making a block", error);
+}
+
+static randd_status poll_end(rd_backend *backend, unsigned index, rd_error *error)
+{
+    const cuda_backend *cuda = (cuda_backend *)backend;
+    const worker_state *worker = &cuda->workers[index];
+    if (enter(cuda, error) != RANDD_OK)
+        return error->status;
+    cudaError_t result = cudaEventQuery(worker->done);
+    if (result != cudaErrorNotReady)
+        return rd_cuda_check(result, "making a block", error);
+    rd_cuda_pause(rd_nanoseconds() - worker->began);
+    return RANDD_AGAIN;
+}
 
 static randd_status queue_chunks(const worker_state *shared, const rd_fill_job *job,
                                  rd_error *error)
@@ -127,32 +146,27 @@ static randd_status stage(rd_backend *backend, unsigned index, const rd_fill_job
     cuda_backend *cuda = (cuda_backend *)backend;
     if (enter(cuda, error) != RANDD_OK)
         return error->status;
-    pthread_mutex_lock(&cuda->lock);
-    randd_status queued = queue_chunks(cuda->workers, job, error);
-    pthread_mutex_unlock(&cuda->lock);
-    return wait_for(cuda->workers->stream, cuda->workers[index].done, false, queued, error);
+    return mark_end(cuda, index, queue_chunks(cuda->workers, job, error), error);
 }
 
 static randd_status copy(rd_backend *backend, unsigned index, const rd_fill_job *job,
                          rd_error *error)
 {
     cuda_backend *cuda = (cuda_backend *)backend;
-    const worker_state *worker = &cuda->workers[index];
-    if (enter(cuda, error) != RANDD_OK ||
-        rd_cuda_check(rd_cuda_inject_fault("copy-", worker->stream), "starting a copy", error) !=
-            RANDD_OK)
+    cudaStream_t stream = cuda->workers->stream;
+    if (enter(cuda, error) != RANDD_OK)
         return error->status;
-    cudaError_t result = cudaMemcpyAsync(job->out, job->staged, job->count * job->plan->value_bytes,
-                                         cudaMemcpyDeviceToHost, worker->stream);
-    return wait_for(worker->stream, worker->done, !getenv("RANDD_X_NOSPIN"),
-                    rd_cuda_check(result, "copying a block", error), error);
+    cudaError_t result = rd_cuda_inject_fault("copy-", stream);
+    if (result == cudaSuccess)
+        result = cudaMemcpyAsync(job->out, job->staged, job->count * job->plan->value_bytes,
+                                 cudaMemcpyDeviceToHost, stream);
+    return mark_end(cuda, index, rd_cuda_check(result, "copying a block", error), error);
 }
 
 /* ---- Opening and closing ---- */
 
 typedef struct {
-    randd_status (*fill)(rd_backend *, unsigned, const rd_fill_job *, rd_error *);
-    unsigned workers;
+    rd_backend backend;
     unsigned streams, launchers, bounces; /* the first so many workers have one */
     bool gives_way;
 } role;
@@ -170,7 +184,6 @@ static void close_backend(rd_backend *backend)
         if (worker->stream)
             (void)cudaStreamDestroy(worker->stream);
     }
-    pthread_mutex_destroy(&cuda->lock);
     free(cuda);
 }
 
@@ -204,7 +217,7 @@ static randd_status try_kernel(const worker_state *worker, rd_error *error)
     rd_plan plan;
     if (rd_plan_init(&plan, &request, error) != RANDD_OK)
         return error->status;
-    return wait_for(worker->stream, worker->done, true,
+    return wait_for(worker,
                     rd_launch(worker->launcher, &plan, 1, (rd_range){0, plan.total}, worker->bounce,
                               worker->stream, error),
                     error);
@@ -219,7 +232,7 @@ static randd_status start(cuda_backend *cuda, const role *of, rd_error *error)
         return error->status;
     snprintf(cuda->description, sizeof cuda->description, "%s, device %d", properties.name,
              cuda->ordinal);
-    for (unsigned i = 0; i < of->workers; i++)
+    for (unsigned i = 0; i < of->backend.workers; i++)
         if (open_worker(&cuda->workers[i], i, of, error) != RANDD_OK)
             return error->status;
     return of->bounces ? try_kernel(cuda->workers, error) : RANDD_OK;
@@ -232,11 +245,9 @@ static randd_status open_as(role of, const rd_cuda_device *device, rd_backend **
     if (!cuda)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     cuda->ordinal = device->ordinal;
-    cuda->backend = (rd_backend){.description = cuda->description,
-                                 .workers = of.workers,
-                                 .fill = of.fill,
-                                 .close = close_backend};
-    pthread_mutex_init(&cuda->lock, NULL);
+    cuda->backend = of.backend;
+    cuda->backend.description = cuda->description;
+    cuda->backend.close = close_backend;
     if (start(cuda, &of, error) != RANDD_OK) {
         close_backend(&cuda->backend);
         return error->status;
@@ -247,21 +258,23 @@ static randd_status open_as(role of, const rd_cuda_device *device, rd_backend **
 
 randd_status rd_cuda_open(const rd_cuda_device *device, rd_backend **backend, rd_error *error)
 {
-    return open_as((role){fill, .workers = 4, .streams = 4, .launchers = 4, .bounces = 4}, device,
-                   backend, error);
+    const role maker = {{.workers = 4, .fill = fill}, .streams = 4, .launchers = 4, .bounces = 4};
+    return open_as(maker, device, backend, error);
 }
 
 randd_status rd_cuda_open_stager(const rd_cuda_device *device, rd_backend **backend,
                                  rd_error *error)
 {
-    return open_as(
-        (role){stage, .workers = MAX_WORKERS, .streams = 1, .launchers = 1, .gives_way = true},
-        device, backend, error);
+    const role stager = {{.workers = 8, .fill = stage, .poll = poll_end},
+                         .streams = 1,
+                         .launchers = 1,
+                         .gives_way = true};
+    return open_as(stager, device, backend, error);
 }
 
 randd_status rd_cuda_open_copier(const rd_cuda_device *device, rd_backend **backend,
                                  rd_error *error)
 {
-    unsigned n = getenv("RANDD_X_COPIERS") ? (unsigned)atoi(getenv("RANDD_X_COPIERS")) : 4;
-    return open_as((role){copy, .workers = n, .streams = n}, device, backend, error);
+    const role copier = {{.workers = MAX_WORKERS, .fill = copy, .poll = poll_end}, .streams = 1};
+    return open_as(copier, device, backend, error);
 }

@@ -18,7 +18,7 @@ enum {
 
 static atomic_flag is_spinning = ATOMIC_FLAG_INIT;
 
-static void sleep_briefly(uint64_t waited)
+void rd_cuda_pause(uint64_t waited)
 {
     static _Thread_local bool has_fine_timer;
     if (!has_fine_timer)
@@ -38,19 +38,19 @@ static cudaError_t spin(cudaEvent_t event, uint64_t began)
     return result;
 }
 
-cudaError_t rd_cuda_wait(cudaStream_t stream, cudaEvent_t event, bool may_spin)
+cudaError_t rd_cuda_wait(cudaStream_t stream, cudaEvent_t event)
 {
     cudaError_t result = cudaEventRecord(event, stream);
     if (result != cudaSuccess)
         return result;
     uint64_t began = rd_nanoseconds();
     result = cudaErrorNotReady;
-    if (may_spin && !atomic_flag_test_and_set(&is_spinning)) {
+    if (!atomic_flag_test_and_set(&is_spinning)) {
         result = spin(event, began);
         atomic_flag_clear(&is_spinning);
     }
     while (result == cudaErrorNotReady) {
-        sleep_briefly(rd_nanoseconds() - began);
+        rd_cuda_pause(rd_nanoseconds() - began);
         result = cudaEventQuery(event);
     }
     return result;

@@ -3,10 +3,11 @@
 #define RD_DAEMON_BACKEND_CUDA_WAIT_H
 
 #include <cuda_runtime_api.h>
-#include <stdbool.h>
+#include <stdint.h>
 
-/* Waits for what is now queued on the stream, using an event made with cudaEventDisableTiming.
- * Without may_spin it uses almost no CPU, and ends some tens of microseconds late. */
-cudaError_t rd_cuda_wait(cudaStream_t stream, cudaEvent_t event, bool may_spin);
+/* Waits for what is now queued on the stream, using an event made with cudaEventDisableTiming. */
+cudaError_t rd_cuda_wait(cudaStream_t stream, cudaEvent_t event);
+/* Sleeps between two polls of work that has taken this many nanoseconds so far. */
+void rd_cuda_pause(uint64_t waited);
 
 #endif

@@ -73,7 +73,7 @@ randd_status interleave(rd_curand_workspace *workspace, rd_curand_layout layout,
 randd_status wait_for_work(rd_curand_workspace *workspace, rd_error *error)
 {
     auto *event = static_cast<cudaEvent_t>(workspace->event);
-    return check(rd_cuda_wait(cudaStreamLegacy, event, true), "finish cuRAND's values", error);
+    return check(rd_cuda_wait(cudaStreamLegacy, event), "finish cuRAND's values", error);
 }
 
 randd_status copy(rd_curand_workspace *workspace, void *to, const void *from, size_t bytes,

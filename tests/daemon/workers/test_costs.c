@@ -106,6 +106,34 @@ static void work_that_is_shorter_than_a_time_slice_never_tries_a_busy_gpu(void)
     CU_ASSERT_EQUAL(on_gpu, 0);
 }
 
+/* As after a switch from another process's context, which happens once. */
+static void one_slow_probe_does_not_keep_work_from_an_idle_gpu(void)
+{
+    start_afresh();
+    const rd_work_shape work = {&normal, MIB, .in_ring = true, .gpu_wait = 300000};
+    unsigned on_gpu = 0;
+    for (int i = 0; i < 1000; i++) {
+        rd_ticket ticket = rd_costs_choose(costs, work, false);
+        rd_costs_record(costs, ticket, MIB, (uint64_t)time_on(&idle, ticket.on_gpu, MIB));
+        on_gpu += ticket.on_gpu;
+    }
+    CU_ASSERT(on_gpu > 950);
+}
+
+static void the_gpu_is_used_again_soon_after_a_job_that_was_noticed_late(void)
+{
+    start_afresh();
+    host unnoticed = busy;
+    unnoticed.busy = false;
+    for (int i = 0; i < 20; i++)
+        serve(&unnoticed, &normal, 4 * MIB, 1);
+    serve(&busy, &normal, 4 * MIB, 1);
+    unsigned on_gpu = 0;
+    for (int i = 0; i < 40; i++)
+        on_gpu += serve(&idle, &normal, 4 * MIB, 1).on_gpu;
+    CU_ASSERT(on_gpu >= 34);
+}
+
 static void staging_stops_while_it_is_slower_than_the_cpu(void)
 {
     start_afresh();
@@ -129,6 +157,8 @@ int main(void)
         UNIT_TEST(kinds_of_work_are_judged_apart),
         UNIT_TEST(loading_a_kernel_does_not_count_against_the_gpu),
         UNIT_TEST(work_that_is_shorter_than_a_time_slice_never_tries_a_busy_gpu),
+        UNIT_TEST(one_slow_probe_does_not_keep_work_from_an_idle_gpu),
+        UNIT_TEST(the_gpu_is_used_again_soon_after_a_job_that_was_noticed_late),
         UNIT_TEST(staging_stops_while_it_is_slower_than_the_cpu),
         CU_TEST_INFO_NULL};
     int status = unit_run("costs", tests);

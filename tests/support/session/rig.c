@@ -187,8 +187,7 @@ static void set_up_host(rig *r, uint8_t options)
                                 .no_curand = {RANDD_ERR_UNSUPPORTED, "none"},
                                 .gpu_threshold_bytes = 64,
                                 .ring_slots = 2,
-                                .ring_slot_bytes = BUFFER_BYTES,
-                                .cpu_ring_block_bytes = BUFFER_BYTES};
+                                .ring_slot_bytes = BUFFER_BYTES};
     FUZZ_CHECK(rd_isa_choose(&r->caps.isa, &error) == RANDD_OK);
     if (options & OPTION_GPU)
         FUZZ_CHECK(rd_cuda_find(NULL, &r->caps.devices[r->caps.device_count++], &error) ==
