@@ -168,7 +168,8 @@ static void begin_span(rd_routing *routing)
     uint64_t count = MIN(span, front ? front->fill.first - rest->first : rest->count);
     routing->span_end = rest->first + count;
     routing->span_bytes = count * rest->plan->value_bytes;
-    routing->span_began = now;
+    /* A reader on its way to the first chunk has not stalled. */
+    routing->span_began = routing->ahead.moved_at = now;
     routing->span_waited = 0;
 }
 

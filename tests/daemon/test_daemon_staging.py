@@ -354,10 +354,13 @@ def test_auto_notices_a_job_start_and_end(start, dial, binary, tmp_path):
         choices = [backend() for _ in range(40)]
         assert chose(daemon, "cpu") - before == choices.count("cpu") >= 34
         reader = Reader(dial(daemon.address))
-        until(lambda: staged(daemon), lambda: reader.read(16 * MIB))
-        reader.read(32 * MIB)
+        by_gpu = 'bytes_total{backend="gpu",delivery="shm"}'
+        # The CPU makes the first time slice's worth, and a pause would end the staging.
+        until(
+            lambda: min(staged(daemon), gauge(daemon, by_gpu)) > 4 * MIB,
+            lambda: reader.read(128 * MIB),
+        )
         reader.check()
-        assert gauge(daemon, 'bytes_total{backend="gpu",delivery="shm"}') > 0
     until(lambda: gauge(daemon, "gpus_busy") == 0, backend)
     wait_for(lambda: backend() == "gpu", "the GPU to be chosen again")
 
