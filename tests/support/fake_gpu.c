@@ -118,10 +118,11 @@ static randd_status begin(fake_backend *fake, const char *place, const rd_fill_j
 
     unsigned long trap = fault_at(place, "trap"), hang = fault_at(place, "hang");
     unsigned long call = trap || hang ? atomic_fetch_add(&calls, 1) + 1 : ULONG_MAX;
-    if (call == hang)
+    if (call == hang) {
         fputs("fake GPU hangs\n", stderr);
-    for (bool hangs = call == hang; hangs; usleep(2000))
-        memset(job->out, 0xEE, bytes);
+        for (;; usleep(2000))
+            memset(job->out, 0xEE, bytes);
+    }
     if (call == trap) {
         memset(job->out, 0xEE, bytes);
         atomic_store(&lost, true);
@@ -254,6 +255,7 @@ size_t rd_cuda_free_bytes(const rd_cuda_device *device)
 
 void *rd_cuda_allocate(const rd_cuda_device *device, size_t bytes)
 {
+    require(bytes != 0, "a chunk has room");
     void *memory = bytes <= rd_cuda_free_bytes(device) ? malloc(bytes) : NULL;
     if (memory) {
         replace_region(NULL, (region){memory, bytes, device->ordinal});
