@@ -1,5 +1,6 @@
 /* One GPU's staging memory: the chunks in which long requests are made ahead of their readers.
- * Allocating and freeing can block, so a thread of its own does both. Any thread may call these. */
+ * Allocating and freeing can block, so a thread of its own does both. Each time also stalls the
+ * GPU's other users, so chunks come several to a slab. Any thread may call these. */
 #ifndef RD_DAEMON_WORKERS_STAGING_H
 #define RD_DAEMON_WORKERS_STAGING_H
 
@@ -14,7 +15,9 @@ typedef struct rd_staging rd_staging;
 typedef struct rd_chunk {
     TAILQ_ENTRY(rd_chunk) entry;
     rd_staging *staging;
-    void *memory; /* on the GPU */
+    void *memory;                  /* on the GPU */
+    unsigned slab_first, slab_end; /* among the staging's chunks */
+    bool taken;
     uint64_t returned_at;
 
     /* Its holder's. */
@@ -37,7 +40,7 @@ struct rd_staging {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     pthread_t keeper;
-    rd_chunks idle; /* the one returned last is first */
+    rd_chunk *chunks; /* the allocated ones are first */
     unsigned allocated, taken;
     unsigned wanted;  /* what allocated should rise to */
     unsigned allowed; /* by the GPU's free memory */
