@@ -117,13 +117,17 @@ def test_a_missing_peer_is_shown_as_missing(tmp_path):
 
 
 def test_auto_is_set_against_the_better_fixed_back_end(tmp_path):
-    rows = bench_with_fake_gpu(tmp_path, "auto-idle/4KiB", "auto-busy/4MiB")
+    # With a threshold, the share that the GPU makes does not depend on timing.
+    rows = bench_with_fake_gpu(
+        tmp_path, "--set", "gpu-threshold=1M", "auto-idle/4KiB", "auto-busy/4MiB"
+    )
     assert len(rows) == 2
     for row in rows.values():
         fixed = re.fullmatch(r"cpu (\S+), gpu (\S+) GB/s", row["peer"]["note"]).groups()
         assert row["peer"]["median"] == pytest.approx(max(map(float, fixed)), rel=0.01)
         assert row["ratio"] > 0
     assert rows["auto-idle/4KiB"]["subject"]["note"] == "0% made by the GPU"
+    assert rows["auto-busy/4MiB"]["subject"]["note"] == "100% made by the GPU"
 
 
 def test_a_read_and_the_training_job_are_measured_beside_each_other(tmp_path):
