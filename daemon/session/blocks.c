@@ -131,16 +131,20 @@ rd_block *rd_block_start(rd_peer *peer, const rd_block_order *order, rd_error *e
     return NULL;
 }
 
+static uint64_t time_within(const rd_job *job, rd_period period)
+{
+    uint64_t from = job->started > period.from ? job->started : period.from;
+    uint64_t until = min_u64(job->finished, period.until);
+    return from < until ? until - from : 0;
+}
+
 static void count_time(const rd_peer *peer, const rd_job *job)
 {
     uint64_t taken = job->finished - job->started;
     rd_metrics_time(RD_LATENCY_FILL, job->on_gpu, taken);
     rd_metrics_count_by(RD_COUNT_GENERATING_NS, taken);
-    const rd_outbox *outbox = &peer->outbox;
-    uint64_t from = job->started > outbox->writing_from ? job->started : outbox->writing_from;
-    uint64_t until = min_u64(job->finished, outbox->writing_until);
-    if (from < until)
-        rd_metrics_count_by(RD_COUNT_OVERLAP_NS, until - from);
+    rd_metrics_count_by(RD_COUNT_OVERLAP_NS, time_within(job, peer->outbox.writing) +
+                                                 time_within(job, peer->outbox.wrote));
 }
 
 randd_status rd_block_job_done(rd_peer *peer, rd_block *block, rd_error *error)

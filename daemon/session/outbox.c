@@ -58,8 +58,9 @@ void rd_outbox_add(rd_outbox *outbox, const Randd__ServerMessage *message)
 void rd_outbox_add_payload(rd_outbox *outbox, rd_payload *payload)
 {
     if (STAILQ_EMPTY(&outbox->payloads)) {
-        outbox->writing_from = outbox->payload_began = outbox->now();
-        outbox->writing_until = UINT64_MAX;
+        outbox->payload_began = outbox->now();
+        outbox->wrote = outbox->writing;
+        outbox->writing = (rd_period){outbox->payload_began, UINT64_MAX};
     }
     payload->after = frames_added(outbox);
     STAILQ_INSERT_TAIL(&outbox->payloads, payload, entry);
@@ -170,6 +171,6 @@ rd_payload *rd_outbox_consume(rd_outbox *outbox, size_t *bytes)
     first->write_ns = now - outbox->payload_began;
     outbox->payload_began = now;
     if (!STAILQ_NEXT(first, entry))
-        outbox->writing_until = now;
+        outbox->writing.until = now;
     return rd_outbox_pop(outbox);
 }

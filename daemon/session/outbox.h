@@ -32,6 +32,10 @@ typedef enum rd_outbox_state {
     RD_OUTBOX_BROKEN  /* it sends nothing more */
 } rd_outbox_state;
 
+typedef struct rd_period {
+    uint64_t from, until;
+} rd_period;
+
 typedef struct rd_outbox {
     uint64_t (*now)(void);
     rd_outbox_state state;
@@ -41,8 +45,10 @@ typedef struct rd_outbox {
     STAILQ_HEAD(, rd_payload) payloads;
     size_t payload_sent; /* bytes of the first */
     uint64_t descriptor_after;
-    uint64_t payload_began;               /* when the first payload became the first */
-    uint64_t writing_from, writing_until; /* the latest period with payloads to write */
+    uint64_t payload_began; /* when the first payload became the first */
+    /* The latest periods with payloads to write. The first job of a batch starts a new one before
+     * the others are counted. */
+    rd_period writing, wrote;
 } rd_outbox;
 
 void rd_outbox_init(rd_outbox *outbox, uint64_t (*now)(void));
