@@ -129,23 +129,40 @@ static bool favours_staging(const rd_routing *routing, size_t gpu, uint64_t now)
     return rd_costs_favour_staging(caps->costs, routing->ticket, now);
 }
 
-static void try_staging(rd_routing *routing, uint64_t span, uint64_t now)
+/* Gives how many values to make before the first chunk, or 0 if the request is not worth staging.
+ */
+static uint64_t plan_staging(const rd_routing *routing, uint64_t span, uint64_t now)
 {
     const rd_capabilities *caps = routing->peer->host->caps;
     if (routing->ahead.staging || routing->rest.count <= 2 * span || !caps->staging ||
         !rd_has_gpu(caps))
-        return;
+        return 0;
     size_t gpu = least_loaded_gpu(caps);
     uint64_t head = head_values(routing, gpu, span);
     uint64_t reading = now - MIN(now, routing->span_began + routing->span_waited);
     bool reader_is_quick = routing->span_bytes == 0 ||
                            rd_readahead_suits(&caps->staging[gpu], routing->span_bytes, reading);
-    if (routing->rest.count / 2 < head || !reader_is_quick || !favours_staging(routing, gpu, now))
+    return routing->rest.count / 2 >= head && reader_is_quick && favours_staging(routing, gpu, now)
+               ? head
+               : 0;
+}
+
+/* Memory comes a moment after it is asked for, and would be gone again by the end of a slow span.
+ * So this is tried at each block. */
+static void try_staging(rd_routing *routing)
+{
+    const rd_capabilities *caps = routing->peer->host->caps;
+    if (routing->head == 0 || !rd_has_gpu(caps))
         return;
     rd_fill_job staged = routing->rest;
+    uint64_t head = MAX(routing->head, routing->span_end - staged.first);
+    if (head >= staged.count)
+        return;
     staged.first += head;
     staged.count -= head;
-    rd_readahead_start(&routing->ahead, gpu, &staged);
+    rd_readahead_start(&routing->ahead, least_loaded_gpu(caps), &staged);
+    if (routing->ahead.staging)
+        routing->head = 0;
 }
 
 /* Its route has been chosen. */
@@ -163,7 +180,9 @@ static void begin_span(rd_routing *routing)
 
     uint64_t span = span_values(routing->peer, rest->plan, mapping);
     uint64_t now = routing->peer->host->now();
-    try_staging(routing, span, now);
+    routing->head = plan_staging(routing, span, now);
+    routing->span_end = rest->first;
+    try_staging(routing);
     const rd_chunk *front = rd_readahead_front(&routing->ahead);
     uint64_t count = MIN(span, front ? front->fill.first - rest->first : rest->count);
     routing->span_end = rest->first + count;
@@ -248,6 +267,8 @@ rd_block *rd_routing_start_block(rd_routing *routing, void *owner, rd_error *err
         return copy_block(routing, owner, chunk, error);
     if (rest->first >= routing->span_end)
         begin_next_span(routing);
+    else
+        try_staging(routing);
     rd_block *block =
         start_block(routing, (rd_block_order){.owner = owner, .route = routing->route},
                     MIN(routing->block_values, routing->span_end - rest->first), error);

@@ -24,6 +24,7 @@ typedef struct rd_routing {
     rd_route route;
     rd_ticket ticket;
     uint64_t span_end, block_values;
+    uint64_t head; /* values before the first chunk, while it awaits staging memory; else 0 */
     uint64_t span_bytes, span_began;
     uint64_t span_waited; /* the time since then that was ours, and not the reader's */
 

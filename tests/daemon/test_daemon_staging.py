@@ -251,6 +251,14 @@ def test_a_request_that_is_slow_to_make_is_staged(start, dial, tmp_path):
     reader.check()
 
 
+def test_a_request_whose_spans_outlast_idle_memory_is_staged(start, dial, tmp_path):
+    """With one slot, eight blocks take eight time slices."""
+    daemon = start()
+    with training_job(FAKE, tmp_path):
+        ask = Ring(dial(daemon.address), slots=1).ask
+        until(lambda: staged(daemon), lambda: assert_done(ask("bits", count=COUNT), expected()))
+
+
 def most_held(daemon, reader, rounds=12):
     held = []
     for _ in range(rounds):
