@@ -33,6 +33,7 @@ typedef enum randd_status {
     RANDD_ERR_UNKNOWN_NAME = 101, /* no such distribution, engine, dtype, parameter or field */
     RANDD_ERR_UNSUPPORTED = 102,  /* valid, but not on this server or connection */
     RANDD_ERR_LIMIT = 103,        /* past one of the server's limits */
+    RANDD_ERR_DENIED = 104,       /* the server's operator does not allow it */
 
     /* Failures, from 200. */
     RANDD_ERR_CONNECTION = 200, /* no server could be reached, or it was lost */

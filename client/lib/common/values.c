@@ -16,6 +16,7 @@ const char *randd_status_name(randd_status status)
         [RANDD_ERR_UNKNOWN_NAME] = "unknown-name",
         [RANDD_ERR_UNSUPPORTED] = "unsupported",
         [RANDD_ERR_LIMIT] = "limit",
+        [RANDD_ERR_DENIED] = "denied",
         [RANDD_ERR_CONNECTION] = "connection",
         [RANDD_ERR_TIMEOUT] = "timeout",
         [RANDD_ERR_PROTOCOL] = "protocol",
