@@ -10,8 +10,8 @@ find_package(OpenSSL 3 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS harness/*.c peers/*.c rows/*.c)
 add_executable(randd-bench main.c ${sources})
-target_link_libraries(randd-bench PRIVATE randd::client randd_proto PkgConfig::JANSSON
-                                          OpenSSL::Crypto Threads::Threads m)
+target_link_libraries(randd-bench PRIVATE randd::client randd_gpu_driver randd_proto
+                                          PkgConfig::JANSSON OpenSSL::Crypto Threads::Threads m)
 
 if(RANDD_HAVE_CUDA)
   target_sources(randd-bench PRIVATE gpu/curand.c gpu/device.c gpu/hand_off.c gpu/kernels.c

@@ -31,6 +31,14 @@ TABLES = {
     "resources": ["memory", "idle", "scale"],
 }
 
+# The neighbours' table has a column for each ending of their rows' names.
+NEIGHBOUR_COLUMNS = {
+    "16mib": "16 MiB, to the same alone",
+    "64b": "64 bytes, 99th percentile",
+    "curand": "16 MiB of `curand-philox`",
+}
+BESIDE = " beside a tenant who "
+
 # A chart's axis, its label, and its lines as (label, group, side).
 CHARTS = {
     "sizes": (
@@ -121,6 +129,35 @@ def catalogue_table(rows: Rows) -> str:
     )
 
 
+def is_neighbour_row(row: Json) -> bool:
+    return group_of(row) == "tenant" and row["name"].rpartition("-")[2] in NEIGHBOUR_COLUMNS
+
+
+def neighbour_cell(row: Json | None, as_ratio: bool) -> str:
+    if row is None:
+        return "-"
+    if row["verdict"] in ("FAILED", "missing"):
+        return "**failed**" if row["verdict"] == "FAILED" else "missing"
+    ours, alone = figure(row, "subject"), number(row["peer"]["median"])
+    cell = f"{number(row['ratio'], 'x')} ({ours})" if as_ratio else f"{ours} ({alone} alone)"
+    return cell + (" **missed**" if row["verdict"] == "MISSED" else "")
+
+
+def neighbours_table(rows: Rows) -> str:
+    deeds = {
+        row["name"].rpartition("-")[0]: row["title"].partition(BESIDE)[2]
+        for row in filter(is_neighbour_row, rows.values())
+    }
+    return table(
+        ["Beside a tenant who", *NEIGHBOUR_COLUMNS.values()],
+        [
+            [deed]
+            + [neighbour_cell(rows.get(f"{name}-{end}"), end != "64b") for end in NEIGHBOUR_COLUMNS]
+            for name, deed in deeds.items()
+        ],
+    )
+
+
 def without_folder(argument: str) -> str:
     """The measuring host's folders mean nothing to a reader."""
     return re.sub(r"(^|=)/.*/", r"\1", argument)
@@ -164,9 +201,11 @@ def chart(name: str, rows: Rows, folder: Path) -> str:
 
 def publish(runs: list[Json], document: Path) -> None:
     rows = {row["name"]: row for run in runs for row in run["rows"]}
-    sections = {name: ratio_table(in_groups(rows, groups)) for name, groups in TABLES.items()}
+    plain = {name: row for name, row in rows.items() if not is_neighbour_row(row)}
+    sections = {name: ratio_table(in_groups(plain, groups)) for name, groups in TABLES.items()}
     sections |= {name: chart(name, rows, document.parent) for name in CHARTS}
     sections |= {"catalogue": catalogue_table(rows), "runs": runs_table(runs, rows)}
+    sections["neighbours"] = neighbours_table(rows)
     text = document.read_text()
     for name, section in sections.items():
         begin, end = f"<!-- begin {name} -->", f"<!-- end {name} -->"

@@ -26,6 +26,8 @@ static rd_trial run_calls(void *self, uint64_t count, unsigned variant)
     rd_trial trial = {.work = calls->work};
     double *durations = rd_allocate(count * sizeof *durations);
     for (uint64_t i = 0; i < count; i++) {
+        if (calls->pause > 0)
+            rd_pause(calls->pause);
         double start = rd_seconds_now();
         calls->call(calls, i, variant);
         durations[i] = rd_seconds_now() - start;

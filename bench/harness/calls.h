@@ -15,6 +15,7 @@ struct rd_calls {
     rd_statistic statistic;
     const char *note;
     double max_seconds; /* not 0: a repeat ends early once it has taken this long */
+    double pause;       /* seconds before each call, not timed */
     void *buffer;       /* made by rd_calls_side, unless it is borrowed */
     bool borrowed;
 };

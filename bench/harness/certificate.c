@@ -2,6 +2,7 @@
 
 #include "bench/harness/failure.h"
 
+#include <fcntl.h>
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
 
@@ -29,7 +30,8 @@ void rd_write_identity(const char *path)
 {
     EVP_PKEY *key = EVP_PKEY_Q_keygen(NULL, NULL, "EC", "P-256");
     X509 *certificate = X509_new();
-    FILE *file = fopen(path, "we");
+    /* Other users can enter the folder. */
+    FILE *file = fdopen(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), "w");
     rd_require(file != NULL, path);
     if (!key || !certificate || !describe(certificate) || !X509_set_pubkey(certificate, key) ||
         !X509_sign(certificate, key, EVP_sha256()) || !PEM_write_X509(file, certificate) ||

@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static const char *socket_folder;
@@ -60,8 +61,10 @@ static void await_service(rd_daemon *daemon)
             rd_fail_row("randd ended at once");
         rd_pause(0.005);
     }
-    for (const char *const *feature = info->features; *feature; feature++)
+    for (const char *const *feature = info->features; *feature; feature++) {
         daemon->has_gpu |= strcmp(*feature, "gpu") == 0;
+        daemon->has_curand |= strcmp(*feature, "curand") == 0;
+    }
     randd_close(client);
 }
 
@@ -87,16 +90,30 @@ rd_daemon rd_daemon_start(rd_daemon_kind kind)
     return daemon;
 }
 
-void rd_daemon_stop(rd_daemon *daemon)
+static void release(rd_daemon *daemon)
 {
-    kill(daemon->pid, SIGTERM);
-    rd_await(daemon->pid, "randd");
     free(daemon->unix_path);
     free(daemon->unix_address);
     free(daemon->tcp_address);
     free(daemon->tls_address);
     free(daemon->tls_identity);
     *daemon = (rd_daemon){0};
+}
+
+void rd_daemon_stop(rd_daemon *daemon)
+{
+    kill(daemon->pid, SIGTERM);
+    rd_await(daemon->pid, "randd");
+    release(daemon);
+}
+
+void rd_daemon_kill(rd_daemon *daemon)
+{
+    if (rd_has_ended(daemon->pid, "randd"))
+        rd_fail_row("randd ended by itself");
+    kill(daemon->pid, SIGKILL);
+    waitpid(daemon->pid, NULL, 0);
+    release(daemon);
 }
 
 const rd_daemon *rd_shared_daemon_of(rd_daemon_kind kind)
@@ -141,4 +158,16 @@ double rd_daemon_metric(const rd_daemon *daemon, const char *name)
     if (!found)
         rd_fail_row("the daemon has no metric %s", name);
     return sum;
+}
+
+void rd_daemon_await_stillness(const rd_daemon *daemon)
+{
+    double given = -1;
+    double before = 0;
+    do {
+        rd_pause(0.05);
+        before = given;
+        given = rd_daemon_metric(daemon, "randd_bytes_total") +
+                rd_daemon_metric(daemon, "randd_mappings");
+    } while (given > before);
 }

@@ -11,7 +11,7 @@ typedef struct rd_daemon {
     char *unix_path, *unix_address, *tcp_address;
     char *tls_address, *tls_identity; /* NULL without TLS; see certificate.h */
     uint16_t port, metrics_port;
-    bool has_gpu;
+    bool has_gpu, has_curand;
 } rd_daemon;
 
 typedef enum rd_daemon_kind {
@@ -28,6 +28,8 @@ void rd_daemons_use_folder(const char *folder);
 /* Returns once it serves. */
 rd_daemon rd_daemon_start(rd_daemon_kind kind);
 void rd_daemon_stop(rd_daemon *daemon);
+/* Does not wait for its work. Like the above, it fails the row if the daemon has died. */
+void rd_daemon_kill(rd_daemon *daemon);
 
 /* The daemons that rows share, each started on first use. The second gives the default one. */
 const rd_daemon *rd_shared_daemon_of(rd_daemon_kind kind);
@@ -36,5 +38,8 @@ void rd_shared_daemons_stop(void);
 
 /* The sum of the series with this name, which may go on to their first labels. */
 double rd_daemon_metric(const rd_daemon *daemon, const char *name);
+/* Waits until it sends and maps no more. A client that never reads is served until its buffers are
+ * full. */
+void rd_daemon_await_stillness(const rd_daemon *daemon);
 
 #endif

@@ -39,22 +39,47 @@ int rd_listen_tcp(uint16_t *port)
     return listener;
 }
 
-int rd_connect_tcp(uint16_t port, unsigned source)
+static int connected(int descriptor, const void *address, socklen_t length)
 {
-    int descriptor = bound_tcp_socket(source);
-    struct sockaddr_in address = loopback(1, port);
-    rd_require(connect(descriptor, (struct sockaddr *)&address, sizeof address) == 0, "connect");
-    return descriptor;
+    if (connect(descriptor, address, length) == 0)
+        return descriptor;
+    close(descriptor);
+    return -1;
 }
 
-int rd_connect_unix(const char *path)
+int rd_try_connect_tcp(uint16_t port, unsigned source)
+{
+    struct sockaddr_in address = loopback(1, port);
+    return connected(bound_tcp_socket(source), &address, sizeof address);
+}
+
+int rd_try_connect_unix(const char *path)
 {
     int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     rd_require(descriptor >= 0, "socket");
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
-    rd_require(connect(descriptor, (struct sockaddr *)&address, sizeof address) == 0, "connect");
+    return connected(descriptor, &address, sizeof address);
+}
+
+int rd_connect_tcp(uint16_t port, unsigned source)
+{
+    int descriptor = rd_try_connect_tcp(port, source);
+    rd_require(descriptor >= 0, "connect");
     return descriptor;
+}
+
+int rd_connect_unix(const char *path)
+{
+    int descriptor = rd_try_connect_unix(path);
+    rd_require(descriptor >= 0, "connect");
+    return descriptor;
+}
+
+void rd_reset(int socket)
+{
+    setsockopt(socket, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+    close(socket);
 }
 
 void rd_socket_pair(bool tcp, int ends[2])
@@ -71,13 +96,20 @@ void rd_socket_pair(bool tcp, int ends[2])
     close(listener);
 }
 
-void rd_send_all(int socket, const void *data, size_t bytes)
+bool rd_try_send_all(int socket, const void *data, size_t bytes)
 {
     for (size_t done = 0; done < bytes;) {
         ssize_t sent = send(socket, (const char *)data + done, bytes - done, MSG_NOSIGNAL);
-        rd_require(sent > 0, "send");
+        if (sent <= 0)
+            return false;
         done += (size_t)sent;
     }
+    return true;
+}
+
+void rd_send_all(int socket, const void *data, size_t bytes)
+{
+    rd_require(rd_try_send_all(socket, data, bytes), "send");
 }
 
 bool rd_try_receive_all(int socket, void *data, size_t bytes)

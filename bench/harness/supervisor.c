@@ -7,6 +7,7 @@
 #include "bench/harness/threads.h"
 
 #include <dirent.h>
+#include <linux/capability.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -14,6 +15,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -58,6 +60,9 @@ static _Noreturn void work(int channel, FILE *log)
     rd_require(getrlimit(RLIMIT_NOFILE, &files) == 0, "getrlimit");
     files.rlim_cur = files.rlim_max;
     rd_require(setrlimit(RLIMIT_NOFILE, &files) == 0, "setrlimit");
+    /* Either would free root's daemons from the limit on descriptors in flight. */
+    prctl(PR_CAPBSET_DROP, CAP_SYS_ADMIN);
+    prctl(PR_CAPBSET_DROP, CAP_SYS_RESOURCE);
 
     for (;;) {
         const rd_row *row = NULL;
@@ -177,6 +182,8 @@ bool rd_run_chosen_rows(void)
     /* Not under $TMPDIR, which may be too long for a socket's path. */
     static char folder[] = "/tmp/randd-bench-XXXXXX";
     rd_require(mkdtemp(folder) != NULL, "mkdtemp");
+    /* Some neighbours connect as another user. */
+    rd_require(chmod(folder, 0711) == 0, "chmod");
     rd_daemons_use_folder(folder);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     signal(SIGINT, interrupt);

@@ -38,8 +38,9 @@ SAMPLE = [
     "core/two-core-daemon",
     "core/cursor",
     "catalogue-best/sphere",
-    "tenant/flood",
-    "tenant/half-send",
+    "tenant/half-send-16mib",
+    "tenant/half-send-64b",
+    "tenant/one-stall",
     "scale/memory-randc",
     "scale/time-weights",
     "memory/idle-connections",
@@ -152,6 +153,23 @@ def test_rows_that_need_a_gpu_or_the_job_say_which_is_missing(tmp_path):
     assert "cannot run" in rows["busy/job"]["subject"]["note"]
 
 
+def test_every_neighbour_loads_the_daemon_or_says_why_it_cannot(tmp_path):
+    _, results = bench(tmp_path, "--set", "backend=cpu", "tenant/*-64b")
+    assert len(results["rows"]) == 15
+    for row in results["rows"]:
+        if row["verdict"] == "missing":
+            assert re.search("no GPU|no libcurand|only root", row["subject"]["note"])
+        else:
+            assert row["subject"]["note"].startswith("cpu, socket; the neighbour had")
+            assert row["ratio"] > 0
+
+
+def test_a_neighbour_that_gets_nothing_fails_its_row(tmp_path):
+    arguments = ["--set", "max-frame-size=64K", "--deadline", 8, "tenant/slow-kernel-64b"]
+    _, results = bench(tmp_path, *arguments, status=1)
+    assert results["rows"][0]["error"].startswith("the neighbour is not loading the daemon")
+
+
 def test_settings_reach_the_daemon(tmp_path):
     _, results = bench(tmp_path, "--set", "no-such-key=1", "socket/unix-1", status=1)
     assert results["rows"][0]["error"] == "randd ended with status 2"
@@ -175,6 +193,7 @@ def test_the_documented_commands_merge_runs_into_the_document(tmp_path):
     (commands,) = samples(DOCUMENT.read_text(), "sh")
     measure, measure_again, publish = (shlex.split(line) for line in commands.splitlines())
     few_rows = ["--effort", 0.1, "latency/unix-median", "clients/[12]", "size-socket/8B"]
+    few_rows += ["tenant/half-send-*"]
     for name, *arguments in (measure + few_rows, measure_again):
         run(program(Path(name).name), *arguments, cwd=tmp_path)
     again = json.loads((tmp_path / "again.json").read_text())
@@ -189,6 +208,8 @@ def test_the_documented_commands_merge_runs_into_the_document(tmp_path):
     (line,) = [line for line in text.splitlines() if row["title"] in line]
     assert line.endswith("| 12345x | <= 1.3x **missed** |")
     assert "latency/unix-median --python python3`" in text
+    (line,) = [line for line in text.splitlines() if line.startswith("| half-sends")]
+    assert re.search(r"x \(\S+ GB/s\).* us \(\S+ alone\)", line)
     for chart in ("performance-sizes.svg", "performance-clients.svg"):
         assert f"({chart})" in text
         labels = "".join(ElementTree.parse(tmp_path / chart).getroot().itertext())
@@ -209,3 +230,10 @@ def test_gpu_rows_run(tmp_path):
     alone = {row["name"]: row["peer"]["note"] for row in results["rows"] if row["ratio"] is None}
     later = [description["name"] for description in added.stored()]
     assert alone.items() <= {(f"catalogue-best/{name}", f"NumPy has no {name}") for name in later}
+
+
+@pytest.mark.gpu
+def test_the_neighbours_that_need_a_gpu_or_curand_run(tmp_path):
+    _, results = bench(tmp_path, "tenant/device-fill-16mib", "tenant/seeds-curand")
+    for row in results["rows"]:
+        assert row["ratio"] or "only root" in row["subject"]["note"], row
