@@ -78,7 +78,7 @@ rd_decision rd_search_next(rd_search *search, const rd_failover *failover,
     if (search->lost && search->deadline == 0)
         search->deadline = now + failover->timeout_ms;
 
-    uint64_t usable = candidates->daemons & ~search->excluded;
+    uint64_t usable = candidates->daemons & ~search->excluded & ~search->denied;
     if (choose(search, failover, usable & ~search->tried, now))
         return RD_USE_DAEMON;
     if (candidates->local && !search->rejected)
@@ -110,6 +110,8 @@ bool rd_search_leave(rd_search *search, rd_outcome outcome, randd_status status)
     search->tried |= daemon;
     if (outcome == RD_EXCLUDED)
         search->excluded |= daemon;
+    if (status == RANDD_ERR_DENIED)
+        search->denied |= daemon;
     search->rejected |= outcome != RD_LOST && rd_failover_is_rejection(status);
     return outcome == RD_EXCLUDED && !search->lost;
 }

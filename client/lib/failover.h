@@ -66,6 +66,7 @@ typedef struct rd_search {
     size_t daemon;     /* the one that was chosen, or the next to consider */
     uint64_t tried;    /* in this pass */
     uint64_t excluded; /* from all passes */
+    uint64_t denied;   /* the daemons that have denied the client, which waiting would not change */
     bool lost;         /* it has lost a daemon, and had no value since */
     bool rejected;     /* a daemon has refused the client, which rules out local */
     rd_time deadline;  /* passes repeat until then */

@@ -60,6 +60,10 @@ def failure(id: int, code: int, message: str = "the mock's reason") -> bytes:
     return frame(end={"id": id, "outcome": "OUTCOME_FAILED", "error": error})
 
 
+def fatal(code: int, message: str = "the mock's reason") -> bytes:
+    return frame(fatal={"code": code, "message": message})
+
+
 def memory_file(size: int, sealed: bool = True) -> int:
     descriptor = os.memfd_create("mock", os.MFD_ALLOW_SEALING)
     os.ftruncate(descriptor, size)

@@ -99,6 +99,16 @@ static void a_rejection_rules_out_local_but_not_other_daemons(void)
     }
 }
 
+static void a_daemon_that_denies_the_client_is_not_waited_for(void)
+{
+    new_client();
+    CU_ASSERT(loses(&one, START, 0) && chooses(&one, START, 0));
+    rd_search_leave(&search, RD_UNREACHED, RANDD_ERR_DENIED);
+    CU_ASSERT(decides(&one_and_local, START, RD_GIVE_UP));
+    new_request();
+    CU_ASSERT(chooses(&one, START, 0));
+}
+
 static void a_lost_daemon_is_tried_again_after_the_others(void)
 {
     new_client();
@@ -186,6 +196,7 @@ int main(void)
         UNIT_TEST(a_pass_starts_at_the_daemon_that_served_last_and_wraps),
         UNIT_TEST(local_serves_what_is_small_or_finds_no_daemon),
         UNIT_TEST(a_rejection_rules_out_local_but_not_other_daemons),
+        UNIT_TEST(a_daemon_that_denies_the_client_is_not_waited_for),
         UNIT_TEST(a_lost_daemon_is_tried_again_after_the_others),
         UNIT_TEST(passes_repeat_until_the_timeout_and_the_last_is_finished),
         UNIT_TEST(only_values_restart_the_timeout),
