@@ -11,9 +11,9 @@ from support.checks import MIB
 SHM = {"transport": "shm"}
 
 
-def begin_read(probe, peer):
+def begin_read(probe, peer, slot_bytes=4096):
     probe.start_read(**BITS, count=100)
-    peer.grant(2, 4096)
+    peer.grant(2, slot_bytes)
     probe.next_block(status="again", timeout=0)
     request = peer.expect("request")
     peer.send(start(request.id))
@@ -66,6 +66,21 @@ def test_a_lent_block_outlives_its_daemon_and_an_unannounced_one_is_never_seen(p
     probe.next_block(status="connection")
     probe.transfer_close()
     assert probe.shared_mappings() == 0
+
+
+def test_a_ring_is_unmapped_before_its_unmap_goes_out(probe, mock):
+    """The read is still open, so the ring's addresses have to stay readable."""
+    peer = probe.connect_to(mock, "local", options=SHM)
+    request = begin_read(probe, peer, slot_bytes=400)
+    peer.send(peer.fill_slot(request, 0, 0, 100), end(request.id))
+    assert probe.read() == values(0, 100) and probe.shared_mappings() == 1
+    peer.expect("release")
+    probe.begin("fill", distribution="sphere", params={"dims": 64}, count=1, capacity=512)
+    peer.send(failure(peer.expect("map").id, pb.CODE_LIMIT))
+    assert peer.expect("unmap").mapping == request.mapping
+    assert probe.shared_mappings() == 0
+    peer.send(failure(peer.expect("map").id, pb.CODE_LIMIT))
+    probe.answer("limit")
 
 
 def test_a_refused_ring_is_an_error_when_it_was_demanded(probe, mock):
