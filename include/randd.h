@@ -161,7 +161,7 @@ typedef struct randd_options {
  * also when a bad address is reported. Returns NULL only when out of memory; every call takes a
  * NULL client and then gives RANDD_ERR_NO_MEMORY. */
 randd_client *randd_open(const char *servers, const randd_options *options);
-/* Connects now. Errors: INVALID, LIMIT, CONNECTION, TIMEOUT, TLS, PROTOCOL. */
+/* Connects now. Errors: INVALID, LIMIT, DENIED, CONNECTION, TIMEOUT, TLS, PROTOCOL. */
 randd_status randd_connect(randd_client *client);
 /* Close the client's transfers and cursors first. */
 void randd_close(randd_client *client);
@@ -275,6 +275,57 @@ typedef struct randd_server_info {
 
 /* Asks the server in use. Valid until the next randd_describe. Errors: as randd_connect. */
 randd_status randd_describe(randd_client *client, const randd_server_info **info);
+
+/* ---- Who uses a daemon ---- */
+
+/* Loads, shares and speeds are averages over the last three seconds, finite and not negative. */
+typedef struct randd_gpu_report {
+    const char *name;
+    const char *uuid;
+    const char *state;      /* ok, busy or failed */
+    uint64_t memory_bytes;  /* all that it has */
+    uint64_t staging_bytes; /* that the daemon holds */
+    double load;            /* the part of the time in which it had the daemon's work */
+    uint32_t index;
+} randd_gpu_report;
+
+typedef struct randd_tenant_report {
+    const char *name; /* a user's name or number, a certificate's subject, or an address */
+    const char *kind; /* user, certificate, address or handshake */
+    uint64_t connections;
+    uint64_t requests; /* in flight */
+    uint64_t mappings;
+    uint64_t generators; /* cuRAND's */
+    uint64_t host_bytes;
+    uint64_t gpu_bytes;
+    uint64_t socket_bytes;
+    uint64_t total_requests; /* the totals restart once it has been away for some seconds */
+    uint64_t total_bytes;
+    double bytes_per_second;
+    double cpu_load;     /* in cores */
+    double gpu_share;    /* of the time that all tenants took on the GPUs */
+    uint64_t rate_limit; /* bytes a second; 0: none */
+    uint32_t weight;
+} randd_tenant_report;
+
+typedef struct randd_report {
+    const char *server; /* the address that answered */
+    const char *backend;
+    const randd_gpu_report *const *gpus;       /* NULL-terminated */
+    const randd_tenant_report *const *tenants; /* NULL-terminated; the busiest first */
+    uint64_t omitted_tenants;
+    int is_operator; /* if not, tenants has only the caller's own */
+} randd_report;
+
+/* These two need a client that lists one daemon, or has the default list. local never answers.
+ * Errors: those of randd_connect; INVALID (several daemons); UNSUPPORTED (none, or one without the
+ * feature tenants). A report is valid until the next randd_inspect. */
+randd_status randd_inspect(randd_client *client, const randd_report **report);
+/* Ends a tenant's connections, except for the one that asks, and counts them in *connections unless
+ * that is NULL. It is sent only once, so after a failure it may still have taken effect. More
+ * errors: DENIED (the caller is no operator), UNKNOWN_NAME (there is no such connection). */
+randd_status randd_disconnect_tenant(randd_client *client, const char *tenant,
+                                     uint64_t *connections);
 
 /* ---- Cursors: a place in a stream that moves as values are drawn ---- */
 

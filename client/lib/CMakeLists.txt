@@ -7,7 +7,7 @@ add_library(randd_client_internals STATIC
   api.c reactor.c transfer.c split.c route.c stripes.c failover.c
   sources/cpu.c sources/daemon.c sources/job.c sources/poller.c sources/pool.c sources/servers.c
   sources/source.c sources/worker.c
-  sinks/copy.c sinks/description.c sinks/reader.c sinks/sink.c
+  sinks/copy.c sinks/description.c sinks/question.c sinks/reader.c sinks/report.c sinks/sink.c
   common/fork.c common/gate.c common/sized.c common/stream_name.c common/values.c
   gpu/array.c
   wire/channel.c wire/connection.c wire/mapping.c wire/query.c wire/replies.c wire/socket.c

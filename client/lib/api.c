@@ -28,6 +28,7 @@ struct randd_client {
     rd_gpu gpu; /* the one used last */
     rd_reply last_reply;
     rd_description description;
+    rd_report report;
 };
 
 static const char *keep_path(randd_client *client, const char *given, const char *variable)
@@ -96,6 +97,7 @@ void randd_close(randd_client *client)
     rd_tls_release(&client->tls);
     rd_arena_release(&client->settings);
     rd_arena_release(&client->description.arena);
+    rd_arena_release(&client->report.arena);
     free(client->servers.daemons);
     free(client);
 }
@@ -196,12 +198,47 @@ randd_status randd_connect(randd_client *client)
     return call(client, (rd_target){.kind = RD_CONNECT}, NULL);
 }
 
+static randd_status ask(randd_client *client, rd_question *question)
+{
+    randd_status status = enter(client);
+    if (status == RANDD_OK && question->feature)
+        status = rd_servers_check_one(&client->servers, &client->error);
+    if (status != RANDD_OK)
+        return status;
+    /* Its one attempt must not be spent on a connection that was closed while it was idle. */
+    if (question->once)
+        rd_reactor_wait(&client->reactor, NULL, 0);
+    return call(client, (rd_target){RD_ASK, .question = question}, NULL);
+}
+
 randd_status randd_describe(randd_client *client, const randd_server_info **info)
 {
-    const rd_target target = {RD_DESCRIBE, .description = client ? &client->description : NULL};
-    randd_status status = call(client, target, NULL);
-    *info = status == RANDD_OK ? &target.description->info : NULL;
+    rd_question question;
+    rd_question_describe(&question, client ? &client->description : NULL);
+    randd_status status = ask(client, &question);
+    *info = status == RANDD_OK ? &question.answer.description->info : NULL;
     return status;
+}
+
+randd_status randd_inspect(randd_client *client, const randd_report **report)
+{
+    rd_question question;
+    rd_question_inspect(&question, client ? &client->report : NULL);
+    randd_status status = ask(client, &question);
+    *report = status == RANDD_OK ? &question.answer.report->shown : NULL;
+    return status;
+}
+
+randd_status randd_disconnect_tenant(randd_client *client, const char *tenant,
+                                     uint64_t *connections)
+{
+    if (connections)
+        *connections = 0;
+    if (client && (!tenant || !*tenant))
+        return rd_fail(&client->error, RANDD_ERR_INVALID, "the tenant's name is empty");
+    rd_question question;
+    rd_question_disconnect(&question, tenant, connections);
+    return ask(client, &question);
 }
 
 randd_status randd_shape(randd_client *client, const randd_request *request,

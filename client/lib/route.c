@@ -25,7 +25,9 @@ void rd_routing_plan(rd_routing *routing, rd_job *job)
     rd_job_plan(job, servers->has_local, refusal);
     if (job->planned)
         rd_cpu_source_check(&routing->sources->cpu, job, refusal);
-    bool local = servers->has_local && refusal->status == RANDD_OK;
+    const rd_question *question = job->sink.target.question;
+    bool local =
+        servers->has_local && refusal->status == RANDD_OK && !(question && question->feature);
     uint64_t daemons = rd_job_needs_mapping(job) ? servers->on_unix : servers->all;
     routing->candidates = (rd_candidates){
         .daemons = local ? servers->before_local : daemons,
@@ -125,6 +127,19 @@ static void leave_daemon(rd_route *route, const rd_routing *routing, rd_outcome 
     rd_sink_record_failover(&route->subrequest.job->sink, failed_over, false);
 }
 
+/* False, with the error set, if the daemon may have acted on a question that is sent only once. */
+static bool may_repeat(const rd_route *route, const rd_routing *routing)
+{
+    const rd_question *question = route->subrequest.job->sink.target.question;
+    if (!question || !question->once || !question->sent)
+        return true;
+    const rd_error *cause = &route->subrequest.error;
+    rd_error_set(routing->error, cause->status, "%s was asked, and may or may not have acted: %s",
+                 routing->sources->daemons.servers->daemons[route->search.daemon].text,
+                 cause->message);
+    return false;
+}
+
 bool rd_route_leave(rd_route *route, const rd_routing *routing, rd_outcome outcome)
 {
     switch (outcome) {
@@ -134,6 +149,8 @@ bool rd_route_leave(rd_route *route, const rd_routing *routing, rd_outcome outco
     case RD_LOST:
     case RD_UNREACHED:
     case RD_EXCLUDED:
+        if (!may_repeat(route, routing))
+            return false;
         leave_daemon(route, routing, outcome);
         break;
     case RD_RETURNED:

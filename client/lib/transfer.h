@@ -42,7 +42,7 @@ rd_time rd_transfers_wake_time(const rd_transfers *transfers, rd_time now);
 /* Gives one fill that is made on this thread its turn. False if there is none. */
 bool rd_transfers_produce(rd_transfers *transfers);
 
-/* Copies the request, which CONNECT and DESCRIBE lack. Errors: those of rd_job_init. */
+/* Copies the request, which CONNECT and ASK lack. Errors: those of rd_job_init. */
 randd_status rd_transfer_open(rd_transfers *transfers, const rd_target *target,
                               const randd_request *request, randd_transfer **transfer,
                               rd_error *error);

@@ -1,12 +1,14 @@
 /* Gives a server's bytes to the whole client library, by standing in for its channel.
  *
  * The first byte holds the choices below. In the rest, "|||" ends one read, and an empty read ends
- * the connection. The client has a fill, a read, an endless read and a Describe in flight. */
+ * the connection. The client has a fill, a read, an endless read, a Describe, an Inspect and a
+ * Disconnect in flight. */
 #include "client/lib/transfer.h"
 #include "client/lib/wire/channel.h"
 #include "tests/support/fuzz.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -23,6 +25,13 @@ enum {
     COUNT = 8,
     RING_BYTES = 16384,
     MAX_TURNS = 1000
+};
+
+enum {
+    DESCRIBE,
+    INSPECT,
+    DISCONNECT,
+    QUESTIONS
 };
 
 static const uint8_t *unread, *input_end;
@@ -122,6 +131,40 @@ static void take_block(reader *read)
     (void)data[block->bytes - 1];
 }
 
+/* The public calls that ask would wait. */
+static randd_transfer *start_asking(rd_transfers *transfers, rd_question *question)
+{
+    const rd_target target = {RD_ASK, .question = question};
+    randd_transfer *transfer;
+    rd_error error;
+    FUZZ_CHECK(rd_transfer_open(transfers, &target, NULL, &transfer, &error) == RANDD_OK);
+    rd_transfer_start(transfer);
+    return transfer;
+}
+
+static void check_text(const char *text)
+{
+    for (; *text; text++)
+        FUZZ_CHECK((unsigned char)*text >= ' ');
+}
+
+static void check_report(const randd_report *report)
+{
+    check_text(report->backend);
+    for (const randd_gpu_report *const *gpu = report->gpus; *gpu; gpu++) {
+        check_text((*gpu)->name);
+        check_text((*gpu)->uuid);
+        check_text((*gpu)->state);
+        FUZZ_CHECK((*gpu)->load >= 0 && (*gpu)->load <= 1);
+    }
+    for (const randd_tenant_report *const *tenant = report->tenants; *tenant; tenant++) {
+        check_text((*tenant)->name);
+        check_text((*tenant)->kind);
+        FUZZ_CHECK(isfinite((*tenant)->bytes_per_second) && isfinite((*tenant)->cpu_load));
+        FUZZ_CHECK((*tenant)->gpu_share >= 0 && (*tenant)->gpu_share <= 1);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (ring < 0) {
@@ -143,19 +186,23 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                              .engine = *data & NOT_PORTABLE ? "curand-xorwow" : NULL,
                              .count = COUNT};
     uint32_t out[COUNT];
-    randd_transfer *fill, *describe;
+    randd_transfer *fill;
     reader finite = {.end = COUNT}, endless = {.end = UINT64_MAX};
     FUZZ_CHECK(randd_start_fill(client, &request, out, sizeof out, &fill) == RANDD_OK);
     FUZZ_CHECK(randd_start_read(client, &request, &finite.transfer) == RANDD_OK);
     request.count = 0;
     request.flags = RANDD_ENDLESS;
     FUZZ_CHECK(randd_start_read(client, &request, &endless.transfer) == RANDD_OK);
-    /* randd_describe would wait. */
     rd_description description = {0};
-    const rd_target target = {RD_DESCRIBE, .description = &description};
-    rd_error error;
-    FUZZ_CHECK(rd_transfer_open(fill->transfers, &target, NULL, &describe, &error) == RANDD_OK);
-    rd_transfer_start(describe);
+    rd_report report = {0};
+    uint64_t connections;
+    rd_question questions[QUESTIONS];
+    rd_question_describe(&questions[DESCRIBE], &description);
+    rd_question_inspect(&questions[INSPECT], &report);
+    rd_question_disconnect(&questions[DISCONNECT], "tenant", &connections);
+    randd_transfer *asking[QUESTIONS];
+    for (int i = 0; i < QUESTIONS; i++)
+        asking[i] = start_asking(fill->transfers, &questions[i]);
 
     for (int turn = 0; turn < MAX_TURNS; turn++) {
         const uint8_t *before = unread;
@@ -171,11 +218,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (unread == before)
             break;
     }
-    randd_transfer_close(describe);
+    if (asking[INSPECT]->status == RANDD_OK)
+        check_report(&report.shown);
+    for (int i = 0; i < QUESTIONS; i++)
+        randd_transfer_close(asking[i]);
     randd_transfer_close(fill);
     randd_transfer_close(finite.transfer);
     randd_transfer_close(endless.transfer);
     randd_close(client);
     rd_arena_release(&description.arena);
+    rd_arena_release(&report.arena);
     return 0;
 }

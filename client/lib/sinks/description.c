@@ -1,29 +1,23 @@
 #include "client/lib/sinks/description.h"
 
+#include "client/lib/sinks/printable.h"
+
 enum {
     DESCRIPTION_BYTES = 16 << 20
 };
 
 /* These leave any failure in the arena's flags. */
 
-static const char *text(rd_arena *arena, const char *sent)
-{
-    char *copy = rd_arena_copy_text(arena, sent);
-    if (copy)
-        rd_make_printable(copy);
-    return copy;
-}
-
 static const char *text_or_null(rd_arena *arena, const char *sent)
 {
-    return *sent ? text(arena, sent) : NULL;
+    return *sent ? rd_printable_copy(arena, sent) : NULL;
 }
 
 static const char *const *texts(rd_arena *arena, char *const *sent, size_t count)
 {
     const char **list = rd_arena_alloc(arena, count + 1, sizeof *list);
     for (size_t i = 0; list && i < count; i++)
-        list[i] = text(arena, sent[i]);
+        list[i] = rd_printable_copy(arena, sent[i]);
     return list;
 }
 
@@ -31,10 +25,10 @@ static const randd_parameter_info *parameter(rd_arena *arena, const Randd__Param
 {
     randd_parameter_info *info = rd_arena_alloc(arena, 1, sizeof *info);
     if (info)
-        *info = (randd_parameter_info){.name = text(arena, sent->name),
-                                       .type = text(arena, sent->type),
+        *info = (randd_parameter_info){.name = rd_printable_copy(arena, sent->name),
+                                       .type = rd_printable_copy(arena, sent->type),
                                        .default_value = text_or_null(arena, sent->default_value),
-                                       .range = text(arena, sent->range)};
+                                       .range = rd_printable_copy(arena, sent->range)};
     return info;
 }
 
@@ -47,9 +41,9 @@ static const randd_distribution_info *distribution(rd_arena *arena,
         parameters[i] = parameter(arena, sent->parameters[i]);
     randd_distribution_info *info = rd_arena_alloc(arena, 1, sizeof *info);
     if (info)
-        *info = (randd_distribution_info){.name = text(arena, sent->name),
-                                          .summary = text(arena, sent->summary),
-                                          .reach = text(arena, sent->reach),
+        *info = (randd_distribution_info){.name = rd_printable_copy(arena, sent->name),
+                                          .summary = rd_printable_copy(arena, sent->summary),
+                                          .reach = rd_printable_copy(arena, sent->reach),
                                           .dtypes = texts(arena, sent->dtypes, sent->n_dtypes),
                                           .engines = texts(arena, sent->engines, sent->n_engines),
                                           .parameters = parameters,
@@ -61,8 +55,8 @@ static const randd_engine_info *engine(rd_arena *arena, const Randd__EngineInfo 
 {
     randd_engine_info *info = rd_arena_alloc(arena, 1, sizeof *info);
     if (info)
-        *info = (randd_engine_info){.name = text(arena, sent->name),
-                                    .summary = text(arena, sent->summary),
+        *info = (randd_engine_info){.name = rd_printable_copy(arena, sent->name),
+                                    .summary = rd_printable_copy(arena, sent->summary),
                                     .unavailable = text_or_null(arena, sent->unavailable),
                                     .portable = sent->portable,
                                     .seeded = sent->seeded};
@@ -86,8 +80,8 @@ randd_status rd_description_set(rd_description *description, const char *address
         distributions[i] = distribution(arena, catalogue->distributions[i]);
     description->info =
         (randd_server_info){.address = address,
-                            .software = text(arena, welcome->software),
-                            .backend = text(arena, welcome->backend),
+                            .software = rd_printable_copy(arena, welcome->software),
+                            .backend = rd_printable_copy(arena, welcome->backend),
                             .features = texts(arena, welcome->features, welcome->n_features),
                             .engines = engines,
                             .distributions = distributions,

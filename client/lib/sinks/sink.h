@@ -2,13 +2,13 @@
 #ifndef RD_CLIENT_SINKS_SINK_H
 #define RD_CLIENT_SINKS_SINK_H
 
-#include "client/lib/sinks/description.h"
+#include "client/lib/sinks/question.h"
 #include "client/lib/sinks/reader.h"
 #include "client/lib/wire/replies.h"
 
 typedef enum rd_target_kind {
     RD_CONNECT,
-    RD_DESCRIBE,
+    RD_ASK,
     RD_SHAPE, /* this and the rest have a request */
     RD_FILL,
     RD_READ,
@@ -18,11 +18,11 @@ typedef enum rd_target_kind {
 /* What the caller wants, and where. */
 typedef struct rd_target {
     rd_target_kind kind;
-    rd_description *description; /* DESCRIBE */
-    unsigned char *out;          /* FILL */
-    size_t capacity;             /* FILL and DEVICE_FILL */
-    const rd_gpu *gpu;           /* DEVICE_FILL, like the next */
-    randd_device_array **array;  /* gets a reference, even if the transfer then fails */
+    rd_question *question;      /* ASK */
+    unsigned char *out;         /* FILL */
+    size_t capacity;            /* FILL and DEVICE_FILL */
+    const rd_gpu *gpu;          /* DEVICE_FILL, like the next */
+    randd_device_array **array; /* gets a reference, even if the transfer then fails */
 } rd_target;
 
 /* A reply with the strings that it points to. */

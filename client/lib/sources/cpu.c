@@ -18,7 +18,8 @@ void rd_cpu_source_check(const rd_cpu_source *cpu, const rd_job *job, rd_error *
         *refusal = cpu->isa_error;
 }
 
-static randd_status describe(const rd_cpu_source *cpu, rd_description *description, rd_error *error)
+/* Every other question needs a feature, and so a daemon. */
+static randd_status describe(const rd_cpu_source *cpu, rd_question *question, rd_error *error)
 {
     if (cpu->isa_error.status != RANDD_OK)
         return rd_fail(error, cpu->isa_error.status, "%s", cpu->isa_error.message);
@@ -34,9 +35,9 @@ static randd_status describe(const rd_cpu_source *cpu, rd_description *descripti
     rd_arena_init(&arena, NULL, 0, RD_CATALOGUE_ARENA_BYTES);
     const Randd__Catalogue *catalogue =
         rd_describe_catalogue(&arena, "it needs a daemon that has libcurand");
-    randd_status status = catalogue
-                              ? rd_description_set(description, "local", &welcome, catalogue, error)
-                              : rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    randd_status status = catalogue ? rd_description_set(question->answer.description, "local",
+                                                         &welcome, catalogue, error)
+                                    : rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     rd_arena_release(&arena);
     return status;
 }
@@ -62,9 +63,9 @@ static void start(rd_subrequest *subrequest)
 {
     const rd_target *target = &subrequest->job->sink.target;
     randd_status status = RANDD_OK;
-    if (target->kind == RD_DESCRIBE)
+    if (target->kind == RD_ASK)
         status =
-            describe((rd_cpu_source *)subrequest->source, target->description, &subrequest->error);
+            describe((rd_cpu_source *)subrequest->source, target->question, &subrequest->error);
     else if (target->kind != RD_CONNECT)
         status = prepare(subrequest);
 

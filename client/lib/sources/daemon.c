@@ -105,13 +105,10 @@ static void send_request(rd_wire *wire, rd_subrequest *subrequest, rd_mapping *m
 
 static bool ring_is_faster(const rd_server_connection *connection, const rd_job *job)
 {
-    if (job->transport != RANDD_TRANSPORT_AUTO || job->expected_bytes < MIN_RING_REQUEST_BYTES)
-        return false;
-    const Randd__Welcome *welcome = connection->wire.replies.welcome;
-    for (size_t i = 0; i < welcome->n_features; i++)
-        if (strcmp(welcome->features[i], "shm") == 0)
-            return connection->server->address.kind == RD_ADDRESS_UNIX;
-    return false;
+    return job->transport == RANDD_TRANSPORT_AUTO &&
+           job->expected_bytes >= MIN_RING_REQUEST_BYTES &&
+           connection->server->address.kind == RD_ADDRESS_UNIX &&
+           rd_wire_has_feature(&connection->wire, "shm");
 }
 
 /* Counts the request towards the cost of a ring. */
@@ -166,6 +163,19 @@ static void send_with_mapping(rd_server_connection *connection, rd_subrequest *s
     rd_mappings_trim(&wire->mappings, KEPT_MAPPINGS);
 }
 
+static randd_status ask(rd_server_connection *connection, rd_subrequest *subrequest)
+{
+    rd_wire *wire = &connection->wire;
+    rd_question *question = subrequest->job->sink.target.question;
+    if (question->feature && !rd_wire_has_feature(wire, question->feature))
+        return rd_fail(&subrequest->error, RANDD_ERR_UNSUPPORTED,
+                       "%s (%.64s) lacks the feature '%s': this needs a later release of randd",
+                       connection->server->text, wire->replies.welcome->software,
+                       question->feature);
+    question->sent = true;
+    return rd_wire_ask(wire, subrequest, &question->wire, &subrequest->call, &subrequest->error);
+}
+
 static void send_call(rd_server_connection *connection, rd_subrequest *subrequest)
 {
     const rd_job *job = subrequest->job;
@@ -174,9 +184,8 @@ static void send_call(rd_server_connection *connection, rd_subrequest *subreques
         rd_subrequest_end(subrequest, RD_DONE);
     else if (subrequest->for_worker)
         rd_subrequest_end(subrequest, RD_READY);
-    else if (job->sink.target.kind == RD_DESCRIBE)
-        fail_unless_ok(subrequest, rd_wire_describe(&connection->wire, subrequest,
-                                                    &subrequest->call, &subrequest->error));
+    else if (job->sink.target.kind == RD_ASK)
+        fail_unless_ok(subrequest, ask(connection, subrequest));
     else if (rd_job_needs_mapping(job) || ring_is_faster(connection, job))
         send_with_mapping(connection, subrequest);
     else
@@ -277,12 +286,12 @@ static void on_end(rd_server_connection *connection, rd_subrequest *subrequest,
     }
 }
 
-static void on_catalogue(rd_server_connection *connection, rd_subrequest *subrequest,
-                         const Randd__Catalogue *catalogue)
+static void on_answer(rd_server_connection *connection, rd_subrequest *subrequest,
+                      const Randd__ServerMessage *answer)
 {
     randd_status status =
-        rd_description_set(subrequest->job->sink.target.description, connection->server->text,
-                           connection->wire.replies.welcome, catalogue, &subrequest->error);
+        rd_question_answer(subrequest->job->sink.target.question, connection->server->text,
+                           connection->wire.replies.welcome, answer, &subrequest->error);
     rd_subrequest_end(subrequest, status == RANDD_OK ? RD_DONE : RD_FAILED);
 }
 
@@ -301,8 +310,8 @@ static void on_reply(rd_server_connection *connection, rd_subrequest *subrequest
         on_end(connection, subrequest, event);
     else if (event->kind == RD_EVENT_MAPPING)
         send_request(&connection->wire, subrequest, event->call->mapping);
-    else if (event->kind == RD_EVENT_CATALOGUE)
-        on_catalogue(connection, subrequest, event->message->catalogue);
+    else if (event->kind == RD_EVENT_ANSWER)
+        on_answer(connection, subrequest, event->message);
 }
 
 /* Requests in flight may finish here, but an endless one would only keep the daemon waiting. */

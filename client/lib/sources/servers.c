@@ -41,6 +41,7 @@ static randd_status add_defaults(rd_servers *servers, rd_error *error)
 {
     rd_address own;
     rd_error ignored;
+    servers->is_default = true;
     if (add_text(servers, "unix:" RD_SYSTEM_SOCKET, error) != RANDD_OK ||
         (rd_user_socket(&own, false, &ignored) == RANDD_OK &&
          add(servers, &own, error) != RANDD_OK))
@@ -73,6 +74,18 @@ randd_status rd_servers_parse(rd_servers *servers, const char *list, rd_error *e
         status = add_text(servers, trim(strsep(&rest, ",")), error);
     free(copy);
     return status;
+}
+
+randd_status rd_servers_check_one(const rd_servers *servers, rd_error *error)
+{
+    if (servers->count == 0)
+        return rd_fail(error, RANDD_ERR_UNSUPPORTED,
+                       "this needs a daemon, and only local is listed, which has no tenants");
+    if (servers->count > 1 && !servers->is_default)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "%zu daemons are listed, and each has its own tenants: name one, such as %s",
+                       servers->count, servers->daemons[0].text);
+    return RANDD_OK;
 }
 
 void rd_servers_set_error(rd_servers *servers, size_t daemon, const rd_error *error)

@@ -1,6 +1,7 @@
 #include "client/lib/wire/connection.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
     REDIAL_MS = 10,
@@ -177,12 +178,30 @@ void rd_wire_expire(rd_wire *wire, rd_time now)
                      wire->options->connect_timeout_ms);
 }
 
+bool rd_wire_has_feature(const rd_wire *wire, const char *feature)
+{
+    const Randd__Welcome *welcome = wire->replies.welcome;
+    for (size_t i = 0; i < welcome->n_features; i++)
+        if (strcmp(welcome->features[i], feature) == 0)
+            return true;
+    return false;
+}
+
 /* If no call will end by itself, the new one goes out anyway, and the server refuses it. */
 bool rd_wire_is_full(const rd_wire *wire)
 {
     return !wire->replies.welcome ||
            (wire->replies.call_count >= wire->replies.welcome->max_requests &&
             rd_replies_are_owed(&wire->replies));
+}
+
+static randd_status check_size(const rd_wire *wire, size_t bytes, rd_error *error)
+{
+    if (bytes > wire->replies.welcome->max_frame_bytes || bytes > INT32_MAX)
+        return rd_fail(error, RANDD_ERR_LIMIT,
+                       "the request takes %zu bytes, and the server's frame limit is %" PRIu64,
+                       bytes, wire->replies.welcome->max_frame_bytes);
+    return RANDD_OK;
 }
 
 randd_status rd_wire_request(rd_wire *wire, const rd_query *query, rd_call call, rd_call **sent,
@@ -207,26 +226,27 @@ randd_status rd_wire_request(rd_wire *wire, const rd_query *query, rd_call call,
     if (!room)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     size_t frame_bytes = rd_frame_pack(&RD_MESSAGE(REQUEST, request, &request)->base, room);
-    size_t bytes = frame_bytes - RD_FRAME_HEADER_BYTES;
-    if (bytes > wire->replies.welcome->max_frame_bytes || bytes > INT32_MAX)
-        return rd_fail(error, RANDD_ERR_LIMIT,
-                       "the request takes %zu bytes, and the server's frame limit is %" PRIu64,
-                       bytes, wire->replies.welcome->max_frame_bytes);
-    if (rd_replies_expect(&wire->replies, call, sent, error) != RANDD_OK)
+    if (check_size(wire, frame_bytes - RD_FRAME_HEADER_BYTES, error) != RANDD_OK ||
+        rd_replies_expect(&wire->replies, call, sent, error) != RANDD_OK)
         return error->status;
     wire->outbox.frames.end += frame_bytes;
     return RANDD_OK;
 }
 
-randd_status rd_wire_describe(rd_wire *wire, void *owner, rd_call **sent, rd_error *error)
+randd_status rd_wire_ask(rd_wire *wire, void *owner, const rd_wire_question *question,
+                         rd_call **sent, rd_error *error)
 {
-    const rd_call call = {.id = ++wire->last_id, .kind = RD_CALL_DESCRIBE, .owner = owner};
-    Randd__Describe describe = RANDD__DESCRIBE__INIT;
-    describe.id = call.id;
-    randd_status status = rd_replies_expect(&wire->replies, call, sent, error);
-    if (status == RANDD_OK)
-        rd_wire_queue(&wire->outbox, RD_MESSAGE(DESCRIBE, describe, &describe));
-    return status;
+    const rd_call call = {.id = ++wire->last_id,
+                          .kind = RD_CALL_QUESTION,
+                          .owner = owner,
+                          .answer = question->answer};
+    *question->id = call.id;
+    if (check_size(wire, protobuf_c_message_get_packed_size(&question->message.base), error) !=
+            RANDD_OK ||
+        rd_replies_expect(&wire->replies, call, sent, error) != RANDD_OK)
+        return error->status;
+    rd_wire_queue(&wire->outbox, &question->message);
+    return RANDD_OK;
 }
 
 randd_status rd_wire_map(rd_wire *wire, void *owner, const rd_gpu *gpu, size_t bytes,

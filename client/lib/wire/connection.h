@@ -23,6 +23,13 @@ typedef struct rd_wire {
     rd_time deadline; /* for the next sign of life; RD_NEVER while nothing is owed */
 } rd_wire;
 
+/* A message that one other answers. */
+typedef struct rd_wire_question {
+    Randd__ClientMessage message;
+    uint64_t *id; /* in the message's body; set when it is sent */
+    Randd__ServerMessage__KindCase answer;
+} rd_wire_question;
+
 /* Starts to connect. wire must not move. */
 void rd_wire_open(rd_wire *wire, const rd_address *address, rd_tls *tls,
                   const randd_options *options);
@@ -54,6 +61,8 @@ rd_time rd_wire_wake_time(rd_wire *wire, rd_time now);
 /* Fails the connection if it is past its deadline. */
 void rd_wire_expire(rd_wire *wire, rd_time now);
 
+/* Whether the Welcome, which must have come, names this feature. */
+bool rd_wire_has_feature(const rd_wire *wire, const char *feature);
 /* Whether a new call should wait: for the Welcome, or for an earlier call to end. */
 bool rd_wire_is_full(const rd_wire *wire);
 
@@ -61,7 +70,8 @@ bool rd_wire_is_full(const rd_wire *wire);
  * A request takes its owner, positions, window (allowed) and mapping from call. */
 randd_status rd_wire_request(rd_wire *wire, const rd_query *query, rd_call call, rd_call **sent,
                              rd_error *error);
-randd_status rd_wire_describe(rd_wire *wire, void *owner, rd_call **sent, rd_error *error);
+randd_status rd_wire_ask(rd_wire *wire, void *owner, const rd_wire_question *question,
+                         rd_call **sent, rd_error *error);
 /* Asks for a ring whose slots hold at least bytes, or for bytes on gpu if that is not NULL. */
 randd_status rd_wire_map(rd_wire *wire, void *owner, const rd_gpu *gpu, size_t bytes,
                          rd_call **sent, rd_error *error);

@@ -302,10 +302,11 @@ static const char *read_mapping(rd_replies *replies, const Randd__Mapping *mappi
     return NULL;
 }
 
-static const char *read_catalogue(rd_replies *replies, uint64_t id, rd_event *event)
+static const char *read_answer(rd_replies *replies, uint64_t id, rd_event *event)
 {
-    rd_call *call = begin_event(replies, event, RD_EVENT_CATALOGUE, id);
-    return call && call->kind == RD_CALL_DESCRIBE ? NULL : "a Catalogue that was not asked for";
+    rd_call *call = begin_event(replies, event, RD_EVENT_ANSWER, id);
+    return call && call->answer == event->message->kind_case ? NULL
+                                                             : "an answer that was not asked for";
 }
 
 static const char *read_message(rd_replies *replies, const Randd__ServerMessage *message,
@@ -324,7 +325,11 @@ static const char *read_message(rd_replies *replies, const Randd__ServerMessage 
     case RANDD__SERVER_MESSAGE__KIND_MAPPING:
         return read_mapping(replies, message->mapping, event);
     case RANDD__SERVER_MESSAGE__KIND_CATALOGUE:
-        return read_catalogue(replies, message->catalogue->id, event);
+        return read_answer(replies, message->catalogue->id, event);
+    case RANDD__SERVER_MESSAGE__KIND_REPORT:
+        return read_answer(replies, message->report->id, event);
+    case RANDD__SERVER_MESSAGE__KIND_DISCONNECTED:
+        return read_answer(replies, message->disconnected->id, event);
     case RANDD__SERVER_MESSAGE__KIND_STOPPING:
         event->kind = RD_EVENT_STOPPING;
         return NULL;

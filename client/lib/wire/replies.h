@@ -17,7 +17,7 @@ enum {
 typedef enum rd_call_kind {
     RD_CALL_REQUEST,
     RD_CALL_MAP,
-    RD_CALL_DESCRIBE
+    RD_CALL_QUESTION /* which one message answers */
 } rd_call_kind;
 
 /* A message that the server has yet to answer in full. */
@@ -31,6 +31,7 @@ typedef struct rd_call {
     uint64_t allowed;              /* bytes: the window and the credits sent; 0: unlimited */
     uint64_t received, uncredited; /* bytes */
     size_t value_bytes;            /* 0 until Start */
+    Randd__ServerMessage__KindCase answer; /* that a question awaits */
 } rd_call;
 
 typedef enum rd_event_kind {
@@ -42,7 +43,7 @@ typedef enum rd_event_kind {
     /* These three end their call, which stays readable until the next event. */
     RD_EVENT_END,
     RD_EVENT_MAPPING,
-    RD_EVENT_CATALOGUE
+    RD_EVENT_ANSWER
 } rd_event_kind;
 
 typedef struct rd_event {

@@ -87,6 +87,9 @@ static void null_handles_and_buffers_are_safe(void)
     CU_ASSERT(randd_wait(NULL, 0) == RANDD_ERR_INVALID);
     CU_ASSERT(randd_poll_fd(NULL) == -1 && !randd_last_reply(NULL) && !randd_transfer_reply(NULL));
     CU_ASSERT(!randd_device_pointer(NULL) && randd_device_wait(NULL) == RANDD_OK);
+    const randd_report *report;
+    CU_ASSERT(randd_inspect(NULL, &report) == RANDD_ERR_NO_MEMORY && !report);
+    CU_ASSERT(randd_disconnect_tenant(NULL, NULL, NULL) == RANDD_ERR_NO_MEMORY);
     randd_release_block(NULL);
     randd_transfer_close(NULL);
     randd_device_release(NULL);
@@ -144,6 +147,7 @@ static void the_default_list_is_both_sockets_and_then_local(void)
     CU_ASSERT_STRING_EQUAL(servers.daemons[0].text, "unix:/run/randd/randd.sock");
     CU_ASSERT_STRING_EQUAL(servers.daemons[1].text, "unix:/run/user/7/randd.sock");
     CU_ASSERT(servers.has_local && servers.before_local == servers.all);
+    CU_ASSERT(rd_servers_check_one(&servers, &error) == RANDD_OK);
     free(servers.daemons);
 }
 

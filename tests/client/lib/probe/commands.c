@@ -123,6 +123,28 @@ static randd_status do_describe(slot *at)
     return status;
 }
 
+static randd_status do_inspect(slot *at)
+{
+    (void)at;
+    const randd_report *report;
+    randd_status status = randd_inspect(client, &report);
+    if (status != RANDD_OK)
+        return status;
+    say("server", report->server);
+    for (const randd_tenant_report *const *tenant = report->tenants; *tenant; tenant++)
+        say("tenants[]", (*tenant)->name);
+    return status;
+}
+
+static randd_status do_disconnect_tenant(slot *at)
+{
+    (void)at;
+    uint64_t connections;
+    randd_status status = randd_disconnect_tenant(client, word_text("tenant"), &connections);
+    say_number("connections", connections);
+    return status;
+}
+
 static randd_status do_shape(slot *at)
 {
     (void)at;
@@ -259,6 +281,8 @@ static randd_status dispatch(const char *command, slot *at)
         {"close", do_close},
         {"connect", do_connect},
         {"describe", do_describe},
+        {"inspect", do_inspect},
+        {"disconnect_tenant", do_disconnect_tenant},
         {"shape", do_shape},
         {"fill", do_fill},
         {"start_fill", do_start_fill},
