@@ -4,9 +4,10 @@ add_library(randd_cli_files STATIC array.c input.c npy.c output.c table/cells.c 
                                    table/words.c $<TARGET_OBJECTS:randd_text>)
 target_link_libraries(randd_cli_files PUBLIC randd_core Threads::Threads m)
 
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 add_executable(randc catalogue.c deliver.c draw.c format.c main.c options.c parameters.c progress.c
-                     selftest.c)
-target_link_libraries(randc PRIVATE randd::client randd_cli_files)
+                     report_json.c report_text.c selftest.c tenants.c)
+target_link_libraries(randc PRIVATE randd::client randd_cli_files PkgConfig::JANSSON)
 
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 randd_set_runpath(randc $ORIGIN/${to_libraries} $ORIGIN/../lib)

@@ -13,6 +13,8 @@ rd_command_function rd_command_replay;
 rd_command_function rd_command_list;
 rd_command_function rd_command_info;
 rd_command_function rd_command_selftest;
+rd_command_function rd_command_status;
+rd_command_function rd_command_disconnect;
 
 /* Passes on the status of one of the client's calls, with its message. */
 static inline randd_status rd_forward_status(const randd_client *client, randd_status status,

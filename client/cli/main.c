@@ -20,6 +20,8 @@ typedef struct command {
 static const command commands[] = {
     {"list", rd_command_list, RD_OPTIONS_SERVER, 1},
     {"info", rd_command_info, RD_OPTIONS_SERVER, 0},
+    {"status", rd_command_status, RD_OPTIONS_SERVER | RD_OPTIONS_REPORT, 0},
+    {"disconnect", rd_command_disconnect, RD_OPTIONS_SERVER, 1},
     {"selftest", rd_command_selftest, RD_OPTIONS_SERVER, 0},
     {"replay", rd_command_replay, RD_OPTIONS_SERVER | RD_OPTIONS_OUTPUT, 1},
     {NULL, rd_command_draw, RD_OPTIONS_SERVER | RD_OPTIONS_OUTPUT | RD_OPTIONS_ADDRESS, SIZE_MAX},
@@ -36,7 +38,7 @@ static void suggest_command(const char *name, rd_error *error)
                      known.hint, known.list);
 }
 
-static randd_status run_command(const rd_options *options, rd_error *error)
+static randd_status run_command(rd_options *options, rd_error *error)
 {
     if (options->word_count == 0)
         return rd_fail(error, RANDD_ERR_INVALID,
@@ -50,9 +52,14 @@ static randd_status run_command(const rd_options *options, rd_error *error)
                        options->words[chosen->max_arguments + 1]);
     if (rd_options_allow(options, chosen->option_groups, name, error) != RANDD_OK)
         return error->status;
-    randd_client *client = randd_open(options->servers, &options->client);
-    randd_status status = chosen->run(client, options, error);
-    randd_close(client);
+    randd_status status = chosen->option_groups & RD_OPTIONS_OUTPUT
+                              ? rd_options_choose_format(options, error)
+                              : RANDD_OK;
+    if (status == RANDD_OK) {
+        randd_client *client = randd_open(options->servers, &options->client);
+        status = chosen->run(client, options, error);
+        randd_close(client);
+    }
     if (!chosen->name && randd_is_refusal(status))
         suggest_command(name, error);
     return status;

@@ -79,11 +79,6 @@ static const char *parse_transport(const char *text, void *field)
     return "auto, socket or shm";
 }
 
-static const char *parse_format(const char *text, void *format)
-{
-    return rd_format_find(text, format) ? NULL : "text, csv, raw or npy";
-}
-
 static const char *parse_text(const char *text, void *value)
 {
     *(const char **)value = text;
@@ -95,7 +90,7 @@ static const char *parse_text(const char *text, void *value)
 static const struct {
     const char *name;
     const char *value; /* NULL: a switch, whose field is a bool */
-    unsigned group;
+    unsigned groups;
     size_t offset;
     parser *parse;
     const char *help;
@@ -117,7 +112,7 @@ static const struct {
      "one of those in 'randc list' (philox)"},
     {"dtype", "T", RD_OPTIONS_ADDRESS, FIELD(request.dtype), parse_text,
      "f32, f64, u32, u64, i32 or i64"},
-    {"format", "F", RD_OPTIONS_OUTPUT, FIELD(format), parse_format,
+    {"format", "F", RD_OPTIONS_OUTPUT | RD_OPTIONS_REPORT, FIELD(format_name), parse_text,
      "text, csv, raw or npy (FILE's suffix, or text)"},
     {"output", "FILE", RD_OPTIONS_OUTPUT, FIELD(output), parse_text,
      "write here, and show a receipt on stderr"},
@@ -182,19 +177,24 @@ static bool is_full_name(const char *word, int id)
     return strcspn(word + 2, "=") == strlen(known[id].name);
 }
 
-static void choose_format(rd_options *options)
+randd_status rd_options_choose_format(rd_options *options, rd_error *error)
 {
+    if (options->format_name && rd_format_find(options->format_name, &options->format))
+        return RANDD_OK;
+    if (options->format_name)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "--format must be text, csv, raw or npy, not '%.60s'", options->format_name);
     const char *suffix = options->output ? strrchr(options->output, '.') : NULL;
     options->format = RD_FORMAT_TEXT;
     if (suffix && !rd_format_find(suffix + 1, &options->format) &&
         rd_suffix_implies_other_format(suffix + 1))
         options->misleading_suffix = suffix;
+    return RANDD_OK;
 }
 
 randd_status rd_options_read(rd_options *options, int argc, char **argv, rd_error *error)
 {
     *options = (rd_options){.words = argv + 1,
-                            .format = RD_FORMAT_COUNT, /* none yet */
                             .request = {.size = sizeof options->request, .count = 1},
                             .client = {.size = sizeof options->client}};
     struct option table[OPTION_COUNT + 1] = {{0}};
@@ -223,8 +223,6 @@ randd_status rd_options_read(rd_options *options, int argc, char **argv, rd_erro
         options->words[options->word_count++] = argv[optind++];
 
     options->client.flags = options->stripe ? RANDD_STRIPE : 0;
-    if (options->format == RD_FORMAT_COUNT)
-        choose_format(options);
     return RANDD_OK;
 }
 
@@ -232,7 +230,7 @@ randd_status rd_options_allow(const rd_options *options, unsigned groups, const 
                               rd_error *error)
 {
     for (int id = 0; id < OPTION_COUNT; id++)
-        if (options->given & 1U << id && !(known[id].group & groups))
+        if (options->given & 1U << id && !(known[id].groups & groups))
             return rd_fail(error, RANDD_ERR_INVALID, "%s takes no --%s", command, known[id].name);
     return RANDD_OK;
 }
@@ -242,6 +240,8 @@ void rd_options_print_help(void)
     puts("Usage: randc DISTRIBUTION [NAME=VALUE]... [OPTION]...\n"
          "       randc list [DISTRIBUTION]    what can be drawn, with parameters and ranges\n"
          "       randc info                   the server in use\n"
+         "       randc status [--format json] a daemon's GPUs, and what each tenant uses\n"
+         "       randc disconnect TENANT      end a tenant's connections\n"
          "       randc selftest               check known answers against the server\n"
          "       randc replay RECEIPT|@FILE   draw the same values again\n"
          "\n"

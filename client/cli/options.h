@@ -9,7 +9,8 @@
 enum rd_option_group {
     RD_OPTIONS_SERVER = 1,
     RD_OPTIONS_OUTPUT = 2,
-    RD_OPTIONS_ADDRESS = 4
+    RD_OPTIONS_ADDRESS = 4,
+    RD_OPTIONS_REPORT = 8
 };
 
 typedef struct rd_options {
@@ -19,8 +20,9 @@ typedef struct rd_options {
     bool help;
     bool version;
     bool stripe;
-    randd_request request; /* all but the distribution and its parameters */
-    rd_format format;
+    randd_request request;   /* all but the distribution and its parameters */
+    const char *format_name; /* as given, or NULL: commands differ in their formats */
+    rd_format format;        /* of values */
     const char *output;
     const char *misleading_suffix; /* the output's suffix, if it is not that of text */
     const char *receipt;
@@ -34,6 +36,9 @@ randd_status rd_options_read(rd_options *options, int argc, char **argv, rd_erro
 /* Refuses any option that was given and is outside these groups. */
 randd_status rd_options_allow(const rd_options *options, unsigned groups, const char *command,
                               rd_error *error);
+
+/* Sets format and misleading_suffix, for a command that writes values. Errors: INVALID. */
+randd_status rd_options_choose_format(rd_options *options, rd_error *error);
 
 void rd_options_print_help(void);
 

@@ -42,5 +42,7 @@ def test_the_python_page_lists_all_that_the_client_is_built_with():
     (commands,) = samples((ROOT / "docs/python.md").read_text(), "sh")
     listed = re.findall(r"apt-get install (.*)", commands.replace("\\\n", ""))[0].split()
     for_the_daemon = {"libuv1-dev", "libsystemd-dev", "libinih-dev", "libmicrohttpd-dev"}
+    for_randc = {"libjansson-dev"}
     fetched_by_pip = {"cmake", "ninja-build"}
-    assert set(listed) == packages("build") - for_the_daemon - fetched_by_pip | {"python3-venv"}
+    needed = packages("build") - for_the_daemon - for_randc - fetched_by_pip
+    assert set(listed) == needed | {"python3-venv"}

@@ -197,6 +197,18 @@ def test_options_and_words_mix_freely():
         ("list normal gamma", "unexpected argument 'gamma'"),
         ("info --seed 1", "info takes no --seed"),
         ("replay", "needs a receipt"),
+        ("status", "this needs a daemon"),
+        ("status ann", "unexpected argument 'ann'"),
+        ("status --format csv", "--format must be text or json, not 'csv'"),
+        ("status --output file", "status takes no --output"),
+        ("status --server unix:a,unix:b", "name one, such as unix:a"),
+        ("staus", "did you mean status?"),
+        ("staus --format json", "did you mean status?"),
+        ("disconect ann", "did you mean disconnect?"),
+        ("disconnect", "needs a tenant"),
+        ("disconnect ann", "this needs a daemon"),
+        ("disconnect ann bob", "unexpected argument 'bob'"),
+        ("disconnect ann --format json", "disconnect takes no --format"),
     ],
 )
 def test_refusals(command, cause):
