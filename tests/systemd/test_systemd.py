@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+import shlex
 import signal
 import socket
 import subprocess
@@ -98,6 +99,39 @@ def test_hardening_is_tight_and_leaves_the_gpu_visible():
         pytest.skip("scoring a unit file needs systemd 250")
     report = run("systemd-analyze", "security", "--offline=true", service).stdout
     assert float(re.findall(r"exposure level for randd.service: ([\d.]+)", report)[0]) <= 2.5
+
+
+def service_setting(key):
+    text = (UNITS / "randd.service").read_text().replace("\\\n", " ")
+    return " ".join(re.findall(rf"^{key}=(.*)", text, re.MULTILINE))
+
+
+@pytest.mark.repository
+def test_the_service_waits_for_user_names():
+    assert "nss-user-lookup.target" in service_setting("After").split()
+
+
+@pytest.mark.repository
+def test_only_bad_settings_close_the_sockets(tmp_path):
+    """With a fake systemctl. `tests/deploy/fresh/run user service` does it under systemd."""
+    sockets = ["randd.socket", "randd-tls.socket"]
+    fake = tmp_path / "systemctl"
+    fake.write_text(f'#!/bin/sh\n[ "$1" != show ] || set -- {" ".join(sockets)}\necho "$@"\n')
+    fake.chmod(0o755)
+    hook = shlex.split(service_setting("ExecStopPost").removeprefix("+").replace("$$", "$"))
+
+    def after(status):
+        env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "EXIT_STATUS": status}
+        return run(*hook, env=env).stdout.split()
+
+    (tmp_path / "conf").write_text("nonsense = 1\n")
+    bad = run(program("randd"), "--config", tmp_path / "conf", status=None).returncode
+    assert service_setting("RestartPreventExitStatus") == str(bad)
+    asked = after(bad)
+    # A call that blocked could wait for the service, which waits for it.
+    assert asked[:2] == ["stop", "--no-block"] and asked[-2:] == sockets
+    assert set(sockets) <= set(f"{service_setting('Requires')} {service_setting('Wants')}".split())
+    assert [after(status) for status in (0, 1, "KILL", "ABRT", None)] == [[]] * 5
 
 
 def test_the_first_connection_starts_the_daemon(start_daemon, manager, tmp_path_factory):
