@@ -82,6 +82,12 @@ class Client:
             count = self.size()
             self.check(self.served.draw(self.name, count, **self.params), count)
 
+    def greet(self) -> None:
+        """Reaches each server, so as to wait for it if it restarts."""
+        for server in self.servers:
+            self.begin(server)
+            self.check(self.served.draw(self.name, 1, **self.params), 1)
+
     def rows(self) -> None:
         self.begin()
         streams = self.size(5000)
@@ -132,6 +138,7 @@ def main() -> None:
     deeds = [client.fill, client.fill, client.rows, client.cancel, client.cancel, client.stall]
     if memory == "device":
         deeds.append(client.device)
+    client.attempt(client.greet)
     history: list[dict[str, int]] = []
     while not history or not select.select([sys.stdin], [], [], 0)[0]:
         client.choose.shuffle(deeds)

@@ -1,12 +1,12 @@
-"""Mixed load on two daemons, while one of them and some clients are killed again and again.
+"""Mixed load with every byte checked, while a daemon and some clients are killed again and again.
 
-    pytest tests/daemon/soak -s --soak-seconds 1200
-
-The other daemon lives through it all, so that whatever it leaks adds up.
+pytest tests/daemon/soak -s --soak-seconds 1200
 """
 
 import json
+import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -16,6 +16,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
+from neighbours import KINDS, Neighbour, missing
 
 from support import BUILD, PATIENCE, ROOT, wait_for
 from support.build import environment
@@ -23,6 +24,8 @@ from support.gpu import missing_gpu
 
 MIB = 1 << 20
 CONFIG = {"pool_size": "32M", "drain_timeout": "1s"}
+# Either capability would free root's daemon from the limit on descriptors in flight.
+UNPRIVILEGED = ["setpriv", "--bounding-set=-sys_admin,-sys_resource"]
 HELD_FOR_CLIENTS = [
     "connections",
     "tenants",
@@ -35,21 +38,10 @@ HELD_FOR_CLIENTS = [
 
 
 class Soak:
-    def __init__(self, steady, doomed, seed):
-        self.steady, self.doomed = steady, doomed
+    def __init__(self, doomed, servers, seed):
+        self.doomed, self.servers = doomed, servers
         self.choose = random.Random(seed)
         self.tally = Counter()
-        self.held_at_start = self.held()
-        (unix, tcp), (doomed_unix, doomed_tcp) = steady.addresses, doomed.addresses
-        self.servers = [
-            f"auto={unix}",
-            f"shm={unix}",
-            f"socket={unix}",
-            f"socket={tcp}",
-            f"shm={doomed_unix},{unix}",
-            f"socket={doomed_tcp},{tcp}",
-            f"auto={doomed_unix}",
-        ]
 
     def start_client(self, stack, memory="host"):
         script = Path(__file__).with_name("soak_client.py")
@@ -77,10 +69,13 @@ class Soak:
         self.tally["killed clients"] += 1
 
     def restart_a_daemon(self):
+        """Returns the time by which the old one had ended."""
         number = self.choose.choice([signal.SIGKILL, signal.SIGTERM])
         assert self.doomed.stop(number) == (0 if number == signal.SIGTERM else -number)
+        ended = time.monotonic()
         self.doomed.start()
         self.tally["restarts"] += 1
+        return ended
 
     def finish_client(self, client):
         output, _ = client.communicate(timeout=PATIENCE)
@@ -103,14 +98,32 @@ class Soak:
             for client in clients:
                 self.finish_client(client)
 
-    def held(self):
-        metrics = self.steady.metrics()
-        return {gauge: metrics[f"randd_{gauge}"] for gauge in HELD_FOR_CLIENTS}
 
-    def come_to_rest(self):
-        with suppress(TimeoutError):
-            wait_for(lambda: self.held() == self.held_at_start, "rest")
-        assert self.held() == self.held_at_start
+def every_transport(daemon):
+    unix, tcp = daemon.addresses
+    return [f"auto={unix}", f"shm={unix}", f"socket={unix}", f"socket={tcp}"]
+
+
+def start_crowd(stack, daemon, names):
+    """The hoarders go first, since they fill an idle daemon far sooner than a busy one."""
+    hoarders = [stack.enter_context(Neighbour(n, daemon)) for n in names if KINDS[n].hoards]
+    for neighbour in hoarders:
+        neighbour.wait_until_loading()
+    # Fails at once if they have left no room, where the others would keep trying.
+    daemon.connect().close()
+    others = [stack.enter_context(Neighbour(n, daemon)) for n in names if not KINDS[n].hoards]
+    return hoarders + others
+
+
+def held(daemon):
+    metrics = daemon.metrics()
+    return {gauge: metrics[f"randd_{gauge}"] for gauge in HELD_FOR_CLIENTS}
+
+
+def come_to_rest(daemon, held_at_start):
+    with suppress(TimeoutError):
+        wait_for(lambda: held(daemon) == held_at_start, "rest")
+    assert held(daemon) == held_at_start
 
 
 def assert_flat(samples, slack, what):
@@ -122,16 +135,25 @@ def assert_flat(samples, slack, what):
 @pytest.mark.repository
 @pytest.mark.timeout(0)
 def test_soak(start_daemon, pytestconfig):
+    """One of the two daemons lives through it all, so that whatever it leaks adds up."""
     seconds = pytestconfig.getoption("--soak-seconds")
     rounds = 2 if seconds < 60 else 6
     steady, doomed = (
         start_daemon(listen=["unix", "tcp"], config=CONFIG, metrics=True) for _ in range(2)
     )
-    soak = Soak(steady, doomed, pytestconfig.getoption("--soak-seed"))
+    (unix, tcp), (doomed_unix, doomed_tcp) = steady.addresses, doomed.addresses
+    servers = [
+        *every_transport(steady),
+        f"shm={doomed_unix},{unix}",
+        f"socket={doomed_tcp},{tcp}",
+        f"auto={doomed_unix}",
+    ]
+    held_at_start = held(steady)
+    soak = Soak(doomed, servers, pytestconfig.getoption("--soak-seed"))
     memory, descriptors = [], []
     for done in range(1, rounds + 1):
         soak.run_round(seconds / rounds)
-        soak.come_to_rest()
+        come_to_rest(steady, held_at_start)
         memory.append(steady.memory())
         descriptors.append(steady.descriptors())
         print(
@@ -146,3 +168,46 @@ def test_soak(start_daemon, pytestconfig):
     assert soak.tally["by socket"] and soak.tally["by shm"]
     assert missing_gpu() or (soak.tally["on gpu"] and soak.tally["by device"])
     assert steady.metrics()["randd_degraded"] == 0
+
+
+@pytest.mark.repository
+@pytest.mark.timeout(0)
+@pytest.mark.parametrize("hardware", ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
+def test_soak_beside_every_heavy_neighbour(start_daemon, pytestconfig, hardware):
+    """The clients are the light tenant. They have no other daemon, so any refusal ends them."""
+    seconds = pytestconfig.getoption("--soak-seconds")
+    on_gpu = hardware == "gpu"
+    daemon = start_daemon(
+        "--require-gpu" if on_gpu else "--backend=cpu",
+        listen=["unix", "tcp"],
+        metrics=True,
+        wrapper=UNPRIVILEGED if os.geteuid() == 0 and shutil.which("setpriv") else [],
+    )
+    soak = Soak(daemon, every_transport(daemon), pytestconfig.getoption("--soak-seed"))
+    reasons = {name: missing(name, daemon) for name in KINDS if on_gpu or name != "device-fill"}
+    with ExitStack() as stack:
+        crowd = start_crowd(stack, daemon, [name for name in reasons if not reasons[name]])
+        end, ended = time.monotonic() + seconds, 0
+        while not ended or time.monotonic() < end:
+            for neighbour in crowd:
+                neighbour.wait_until_loading(since=ended)
+            with ExitStack() as clients:
+                lasting = soak.start_client(clients)
+                # An array in GPU memory belongs to one daemon, so this one ends before the restart.
+                brief = soak.start_client(clients, "device" if on_gpu else "host")
+                time.sleep(min(seconds, 10))
+                soak.kill_a_client()
+                soak.finish_client(brief)
+                assert daemon.metrics()["randd_degraded"] == 0
+                ended = soak.restart_a_daemon()
+                for neighbour in crowd:
+                    neighbour.wait_until_served(since=ended)
+                soak.finish_client(lasting)
+        print(f"\n{dict(sorted(soak.tally.items()))}")
+        for neighbour in crowd:
+            print(neighbour.name, neighbour.report()["tally"])
+
+    assert soak.tally["by socket"] and soak.tally["by shm"] and not soak.tally["found none"]
+    assert not on_gpu or (soak.tally["on gpu"] and soak.tally["by device"])
+    if left_out := [f"{name} ({reason})" for name, reason in reasons.items() if reason]:
+        pytest.skip(f"it passed, but without {', '.join(left_out)}")
