@@ -204,41 +204,58 @@ randd_status rd_plan_init(rd_plan *plan, const randd_request *request, rd_error 
     return status;
 }
 
-static RD_NOINLINE randd_status build_table(rd_plan *plan, rd_error *error)
+static randd_status begin_table(rd_plan *plan, rd_error *error)
 {
     rd_binding binding = binding_of(plan);
     if (rd_arguments_resolve_arrays(&binding, error) != RANDD_OK)
         return error->status;
     size_t scratch_bytes = plan->choice.scratch_bytes;
-    void *scratch = scratch_bytes ? calloc(1, scratch_bytes) : NULL;
+    plan->scratch = scratch_bytes ? calloc(1, scratch_bytes) : NULL;
     plan->constants.table = plan->table = calloc(1, plan->choice.table_bytes);
-    if (!plan->table || (scratch_bytes && !scratch)) {
-        free(scratch);
+    if (!plan->table || (scratch_bytes && !plan->scratch))
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "%s: out of memory for a table of %zu bytes",
                        plan->distribution->name, plan->choice.table_bytes);
-    }
-    rd_choice choice = plan->distribution->tabulate(inputs_of(plan), plan->table, scratch);
-    free(scratch);
+    return RANDD_OK;
+}
+
+static RD_NOINLINE randd_status tabulate(rd_plan *plan, rd_error *error)
+{
+    if (!plan->table && begin_table(plan, error) != RANDD_OK)
+        return error->status;
+    rd_choice choice = plan->distribution->tabulate(inputs_of(plan), plan->table, plan->scratch);
+    if (choice.verdict == RD_UNFINISHED)
+        return RANDD_AGAIN;
     if (choice.verdict != RD_ACCEPTED)
         return refuse(plan, &choice, error);
     plan->choice.variant = choice.variant;
     return RANDD_OK;
 }
 
+randd_status rd_plan_build_table_step(rd_plan *plan, rd_error *error)
+{
+    rd_fp_mode mode = rd_fp_mode_enter();
+    randd_status status = tabulate(plan, error);
+    rd_fp_mode_leave(&mode);
+    if (status != RANDD_AGAIN) {
+        free(plan->scratch);
+        plan->scratch = NULL;
+    }
+    return status;
+}
+
 randd_status rd_plan_build_table(rd_plan *plan, rd_error *error)
 {
-    if (plan->choice.table_bytes == 0)
-        return RANDD_OK;
-    rd_fp_mode mode = rd_fp_mode_enter();
-    randd_status status = build_table(plan, error);
-    rd_fp_mode_leave(&mode);
+    randd_status status = plan->choice.table_bytes ? RANDD_AGAIN : RANDD_OK;
+    while (status == RANDD_AGAIN)
+        status = rd_plan_build_table_step(plan, error);
     return status;
 }
 
 void rd_plan_release(rd_plan *plan)
 {
     free(plan->table);
-    plan->table = NULL;
+    free(plan->scratch);
+    plan->table = plan->scratch = NULL;
 }
 
 randd_status rd_plan_exhausted(const rd_plan *plan, rd_error *error)

@@ -35,6 +35,7 @@ typedef struct rd_plan {
     size_t value_bytes;
     uint64_t last_value; /* of a stream */
     void *table;
+    void *scratch; /* while the table is being built */
     rd_constants constants;
 } rd_plan;
 
@@ -49,6 +50,12 @@ static inline uint32_t rd_plan_values_per_quad(const rd_plan *plan)
     return 4 / plan->words_per_draw * plan->values_per_draw;
 }
 
+/* What a value costs, roughly, in scalars. A vector that has a matrix costs its square. */
+static inline uint64_t rd_plan_work(const rd_plan *plan)
+{
+    return plan->dims + plan->choice.table_bytes / 64 * (plan->dims > 1);
+}
+
 /* Checks a request whose stream name, if any, is already added to its stream. It is quick and
  * allocates nothing. Errors: INVALID, UNKNOWN_NAME, UNSUPPORTED. */
 randd_status rd_plan_init(rd_plan *plan, const randd_request *request, rd_error *error);
@@ -61,7 +68,10 @@ randd_status rd_plan_set_extent(rd_plan *plan, const randd_request *request, rd_
  * it reads the request's arrays for the last time. Errors: INVALID, NO_MEMORY. */
 randd_status rd_plan_build_table(rd_plan *plan, rd_error *error);
 
-/* Frees the table. Safe after either call above, failed or not. */
+/* One step of that, for a plan that has table_bytes. Gives AGAIN until the table is built. */
+randd_status rd_plan_build_table_step(rd_plan *plan, rd_error *error);
+
+/* Frees the table. Safe after any call above, failed or not. */
 void rd_plan_release(rd_plan *plan);
 
 /* The error of an endless request that has reached total. */

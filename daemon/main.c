@@ -48,6 +48,7 @@ int main(int argc, char *argv[])
     int exit_status = status == RANDD_OK            ? EXIT_SUCCESS
                       : status == RANDD_ERR_INVALID ? EXIT_BAD_SETTINGS
                                                     : EXIT_FAILURE;
+    rd_log_flush();
     if (gpu_lost)
         _exit(exit_status);
     return exit_status;

@@ -5,7 +5,8 @@ install(TARGETS randd COMPONENT daemon)
 install(PROGRAMS randd-job TYPE BIN COMPONENT daemon)
 install(FILES ../systemd/randd.service ../systemd/randd.socket DESTINATION lib/systemd/system
         COMPONENT daemon)
-install(FILES ../docs/operations.md ../docs/clusters.md haproxy.cfg prometheus/alerts.yml randd.conf
+install(FILES ../docs/operations.md ../docs/tenants.md ../docs/clusters.md haproxy.cfg
+              prometheus/alerts.yml randd.conf
         TYPE DOC COMPONENT daemon)
 # Outside the prefix, so a plain install leaves it out.
 install(FILES randd.conf DESTINATION /etc/randd COMPONENT settings EXCLUDE_FROM_ALL)

@@ -120,8 +120,10 @@ static randd_status upload_table(rd_launcher *launcher, const rd_plan *plan, uin
         void *old = launcher->table;
         launcher->table = NULL;
         launcher->table_capacity = 0;
-        if (rd_cuda_check(cudaFree(old), "freeing a table", error) != RANDD_OK ||
-            rd_cuda_check(cudaMalloc(&launcher->table, plan->choice.table_bytes),
+        /* cudaFree would wait for every stream of the device. */
+        if ((old &&
+             rd_cuda_check(cudaFreeAsync(old, stream), "freeing a table", error) != RANDD_OK) ||
+            rd_cuda_check(cudaMallocAsync(&launcher->table, plan->choice.table_bytes, stream),
                           "allocating a table", error) != RANDD_OK)
             return error->status;
         launcher->table_capacity = plan->choice.table_bytes;

@@ -20,7 +20,7 @@ void rd_launcher_close(rd_launcher *launcher);
 
 /* destination is any memory that the device can write, aligned to 4 bytes, and is never read. The
  * plan's table is uploaded unless plan_serial, which is not 0, is that of the last upload.
- * Errors: NO_MEMORY, DEVICE. */
+ * Errors: those of rd_cuda_check. */
 randd_status rd_launch(rd_launcher *launcher, const rd_plan *plan, uint64_t plan_serial,
                        rd_range range, void *destination, cudaStream_t stream, rd_error *error);
 

@@ -1,6 +1,7 @@
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET GLOBAL inih)
 
-add_library(randd_config STATIC check.c config.c file.c keys.c print.c quantity.c value.c)
+add_library(randd_config STATIC check.c config.c file.c identity.c keys.c print.c quantity.c
+                                rules.c value.c)
 target_link_libraries(randd_config PUBLIC randd_proto randd_service PRIVATE PkgConfig::INIH)
 
 # Debian's inih can take lines longer than 200 bytes.

@@ -6,6 +6,7 @@
 
 #include <arpa/inet.h>
 #include <grp.h>
+#include <pwd.h>
 #include <string.h>
 #include <strings.h>
 
@@ -15,7 +16,7 @@ static randd_status refuse_value(const rd_config *config, const char *key, size_
 {
     rd_config_text value;
     rd_key_format(rd_key_find(key), config, index, value);
-    unsigned line = config->lines[rd_key_find(key) - rd_keys][index];
+    unsigned line = rd_key_line(rd_key_find(key), config, index);
     if (line == 0)
         return rd_fail(error, RANDD_ERR_INVALID, "--%s: '%s' %s", key, value, problem);
     return rd_fail(error, RANDD_ERR_INVALID, "%s:%u: %s: '%s' %s", config->file, line, key, value,
@@ -57,6 +58,8 @@ static randd_status check_tls(const rd_config *config, rd_error *error)
         return refuse_value(config, "tls-key", 0, "needs tls-client-ca", error);
     if (*tls->client_ca && !*tls->certificate)
         return refuse_value(config, "tls-client-ca", 0, "needs tls-certificate", error);
+    if (*tls->client_crl && !*tls->client_ca)
+        return refuse_value(config, "tls-client-crl", 0, "needs tls-client-ca", error);
     return RANDD_OK;
 }
 
@@ -84,5 +87,24 @@ randd_status rd_config_group(const rd_config *config, uint32_t *group, rd_error 
             return refuse_value(config, "socket-group", 0, "is not a group on this host", error);
     }
     *group = (uint32_t)number;
+    return RANDD_OK;
+}
+
+randd_status rd_config_find_users(rd_config *config, rd_error *error)
+{
+    for (const rd_key *key = rd_keys; key < rd_keys + rd_key_count; key++) {
+        rd_rules *rules = (void *)((char *)config + key->offset);
+        for (size_t i = 0; key->per_tenant && i < rules->count; i++) {
+            if (!rd_pattern_is_user_name(rd_rule_pattern(rules, i)))
+                continue;
+            const struct passwd *entry = getpwnam(rd_rule_pattern(rules, i));
+            if (!entry)
+                return refuse_value(config, key->name, i,
+                                    "names no user on this host: give a user's name or number, a "
+                                    "numeric address, or a subject like CN=pricing",
+                                    error);
+            rules->items[i].user = entry->pw_uid;
+        }
+    }
     return RANDD_OK;
 }

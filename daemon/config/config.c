@@ -136,7 +136,9 @@ randd_status rd_config_load(int argc, char *const argv[], rd_config *config, rd_
     for (size_t i = 0; i < rd_key_count; i++)
         if (flags.given[i])
             rd_key_copy(&rd_keys[i], &flags.config, config);
-    return rd_config_check(config, error);
+    if (rd_config_check(config, error) != RANDD_OK)
+        return error->status;
+    return rd_config_find_users(config, error);
 }
 
 randd_status rd_config_reload(int argc, char *const argv[], const rd_config *running,

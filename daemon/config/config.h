@@ -15,12 +15,13 @@ typedef enum rd_command {
 } rd_command;
 
 /* Reads the flags and the file that they name, and checks that the settings agree. It uses getopt,
- * so call it from one thread at a time. It opens no other file. */
+ * so call it from one thread at a time. It opens none of the files that the settings name. */
 randd_status rd_config_load(int argc, char *const argv[], rd_config *config, rd_command *command,
                             rd_error *error);
 
-/* Loads again. next is running with the new limits, TLS files and log level; any other setting
- * that has changed gets a warning. The caller adopts next once the TLS files have loaded. */
+/* Loads again. next is running with the new limits, policy, TLS files and log level; any other
+ * setting that has changed gets a warning. The caller adopts next once the TLS files have loaded.
+ */
 randd_status rd_config_reload(int argc, char *const argv[], const rd_config *running,
                               rd_config *next, rd_error *error);
 
@@ -34,6 +35,9 @@ randd_status rd_config_check(const rd_config *config, rd_error *error);
 
 /* Looks up socket_group; gives (uint32_t)-1, which chown ignores, when it is not set. */
 randd_status rd_config_group(const rd_config *config, uint32_t *group, rd_error *error);
+
+/* Looks up the users that the policy names. */
+randd_status rd_config_find_users(rd_config *config, rd_error *error);
 
 /* Writes the settings as a file that reads back the same: the output of --check-config. */
 void rd_config_print(const rd_config *config, FILE *out);

@@ -22,6 +22,21 @@ static bool no_break_space(const char *at, const char *end)
     return end - at >= 2 && memcmp(at, "\xC2\xA0", 2) == 0;
 }
 
+/* inih takes " ;" for a comment even within quotes, so there a byte that no line holds stands in.
+ */
+static const char quoted_semicolon = '\r';
+
+static void hide_quoted_semicolons(char *line)
+{
+    char *value = line + strcspn(line, "=:");
+    value += *value != '\0';
+    value += strspn(value, " \t");
+    char *closing = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
+    for (; closing && value < closing; value++)
+        if (*value == ';')
+            *value = quoted_semicolon;
+}
+
 static char *next_line(char *buffer, int capacity, void *context)
 {
     parser *p = context;
@@ -51,6 +66,7 @@ static char *next_line(char *buffer, int capacity, void *context)
     for (size_t i = 0; i < length; i++)
         if (no_break_space(buffer + i, buffer + length))
             memset(buffer + i, ' ', 2);
+    hide_quoted_semicolons(buffer);
     return buffer;
 }
 
@@ -84,6 +100,8 @@ static randd_status set_from_line(parser *p, const rd_key *key, const char *valu
         return rd_fail(error, RANDD_ERR_INVALID, "quotes must enclose the whole value");
     char bare[2 * RD_CONFIG_TEXT_BYTES];
     snprintf(bare, sizeof bare, "%.*s", (int)length, value);
+    for (char *hidden = bare; (hidden = strchr(hidden, quoted_semicolon));)
+        *hidden = ';';
     return rd_key_set(key, bare, p->line, p->config, error);
 }
 

@@ -9,6 +9,7 @@ typedef enum rd_key_type {
     /* uint64_t */
     RD_KEY_COUNT,
     RD_KEY_SIZE,
+    RD_KEY_RATE,
     RD_KEY_TIME,
     RD_KEY_PERCENT,
     RD_KEY_MODE,
@@ -16,7 +17,8 @@ typedef enum rd_key_type {
     RD_KEY_SWITCH, /* bool */
     RD_KEY_CHOICE, /* unsigned: the word's place in argument */
     RD_KEY_TEXT,
-    RD_KEY_LIST
+    RD_KEY_LIST,
+    RD_KEY_TENANTS /* rules that have no value */
 } rd_key_type;
 
 typedef struct rd_key {
@@ -28,6 +30,7 @@ typedef struct rd_key {
     const char *help;
     uint64_t min, max;
     randd_status (*check)(const char *text, rd_error *error);
+    bool per_tenant; /* its field is rd_rules */
     bool reloads;
     const char *heading; /* of the group of keys that starts here */
 } rd_key;
@@ -45,6 +48,8 @@ void rd_key_copy(const rd_key *key, const rd_config *from, rd_config *to);
 
 /* 0 for a text that is not set. */
 size_t rd_key_value_count(const rd_key *key, const rd_config *config);
+/* The line of the file that set this value, or 0. */
+unsigned rd_key_line(const rd_key *key, const rd_config *config, size_t index);
 void rd_key_format(const rd_key *key, const rd_config *config, size_t index, rd_config_text text);
 
 #endif

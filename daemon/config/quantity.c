@@ -33,6 +33,7 @@ static const struct {
 } quantities[] = {
     [RD_KEY_COUNT] = {counts, "a whole number"},
     [RD_KEY_SIZE] = {sizes, "a size (like 512M)"},
+    [RD_KEY_RATE] = {sizes, "unlimited, or bytes a second (like 500M or 2GB/s)"},
     [RD_KEY_TIME] = {times, "a time (like 30s or 500ms)"},
     [RD_KEY_PERCENT] = {percents, "a whole percentage"},
     [RD_KEY_MODE] = {counts, "an octal mode"},
@@ -84,6 +85,18 @@ static uint64_t power_of_ten(const char *exponent_text)
     return power;
 }
 
+static uint64_t factor_of_rate(const char *spelling)
+{
+    char size[8];
+    size_t length = strcspn(spelling, "/");
+    snprintf(size, sizeof size, "%.*s", (int)length, spelling);
+    /* Mb/s usually means bits. */
+    bool may_be_bits = isupper((unsigned char)*size) && strchr(size, 'b');
+    return may_be_bits || (spelling[length] && strcasecmp(spelling + length, "/s") != 0)
+               ? 0
+               : factor_of(sizes, size);
+}
+
 bool rd_quantity_parse(rd_key_type type, const char *text, uint64_t *value)
 {
     uint64_t whole, fraction;
@@ -92,9 +105,10 @@ bool rd_quantity_parse(rd_key_type type, const char *text, uint64_t *value)
     if (!read_digits(&text, 10, &whole))
         return false;
     uint64_t hundredths = read_hundredths(&text);
-    uint64_t factor = type == RD_KEY_COUNT && tolower((unsigned char)*text) == 'e'
-                          ? power_of_ten(text + 1)
-                          : factor_of(quantities[type].units, text + strspn(text, " "));
+    uint64_t factor =
+        type == RD_KEY_COUNT && tolower((unsigned char)*text) == 'e' ? power_of_ten(text + 1)
+        : type == RD_KEY_RATE ? factor_of_rate(text + strspn(text, " "))
+                              : factor_of(quantities[type].units, text + strspn(text, " "));
     if (factor == 0 || __builtin_mul_overflow(hundredths, factor, &fraction))
         return false;
     /* 0.1G may be rounded to a byte, but 1.5 threads is a mistake. */

@@ -2,9 +2,7 @@
 #ifndef RD_DAEMON_CONFIG_SETTINGS_H
 #define RD_DAEMON_CONFIG_SETTINGS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "daemon/config/rules.h"
 
 enum {
     RD_CONFIG_TEXT_BYTES = 1024,
@@ -21,11 +19,18 @@ typedef struct rd_limits {
     uint64_t connections;
     uint64_t frame_bytes;
     uint64_t requests; /* in flight on one connection */
-    uint64_t host_bytes, gpu_bytes;
+    uint64_t mappings;
+    uint64_t host_bytes, gpu_bytes, socket_bytes;
     uint64_t tenant_connections;    /* 0: only connections applies */
-    uint64_t tenant_memory_percent; /* of host_bytes and of gpu_bytes */
+    uint64_t tenant_memory_percent; /* of mappings, and of each kind of memory */
     uint64_t handshake_ms, stall_ms, drain_ms;
 } rd_limits;
+
+/* What each tenant is allowed. A reload changes it. */
+typedef struct rd_policy {
+    rd_rules rates; /* bytes a second; 0: unlimited */
+    rd_rules weights, denied;
+} rd_policy;
 
 /* Empty when not set. */
 typedef char rd_config_text[RD_CONFIG_TEXT_BYTES];
@@ -41,9 +46,9 @@ typedef enum rd_backend_choice {
     RD_BACKEND_CPU
 } rd_backend_choice;
 
-/* All three or none. A reload changes these too. */
+/* The first three come together. A reload changes these too. */
 typedef struct rd_tls_files {
-    rd_config_text certificate, key, client_ca;
+    rd_config_text certificate, key, client_ca, client_crl;
 } rd_tls_files;
 
 typedef struct rd_config {
@@ -64,6 +69,7 @@ typedef struct rd_config {
     uint64_t gpu_timeout_ms;
 
     rd_limits limits;
+    rd_policy policy;
 
     uint64_t pool_bytes, block_bytes, staging_bytes;
     uint64_t gpu_threshold_bytes;                              /* or RD_CONFIG_AUTO */

@@ -21,6 +21,7 @@ static randd_status set_quantity(const rd_key *key, const char *text, uint64_t *
 {
     uint64_t value = auto_value(key);
     if ((allows_auto(key) && strcasecmp(text, "auto") == 0) ||
+        (key->type == RD_KEY_RATE && strcasecmp(text, "unlimited") == 0) ||
         (rd_quantity_parse(key->type, text, &value) && value >= key->min && value <= key->max)) {
         *field = value;
         return RANDD_OK;
@@ -82,24 +83,67 @@ static randd_status set_text(const rd_key *key, const char *text, size_t length,
     return key->check && length > 0 ? key->check(field, error) : RANDD_OK;
 }
 
+/* Copies text up to the first of these separators, without the spaces around it, and moves there.
+ */
+static randd_status next_item(const rd_key *key, const char **text, const char *separators,
+                              rd_config_text item, rd_error *error)
+{
+    const char *start = *text + strspn(*text, " \t");
+    size_t length = strcspn(start, separators);
+    *text = start + length;
+    while (length > 0 && strchr(" \t", start[length - 1]))
+        length--;
+    if (length == 0)
+        return rd_fail(error, RANDD_ERR_INVALID, "a value is missing");
+    return set_text(key, start, length, item, error);
+}
+
 static randd_status add_items(const rd_key *key, const char *text, unsigned line,
                               rd_config_list *list, unsigned *lines, rd_error *error)
 {
     do {
-        text += strspn(text, " \t");
-        size_t span = strcspn(text, ","), length = span;
-        while (length > 0 && strchr(" \t", text[length - 1]))
-            length--;
-        if (length == 0)
-            return rd_fail(error, RANDD_ERR_INVALID, "a value is missing");
         if (list->count == RD_CONFIG_LIST_ITEMS)
             return rd_fail(error, RANDD_ERR_INVALID, "more than %d values", RD_CONFIG_LIST_ITEMS);
-        if (set_text(key, text, length, list->items[list->count], error) != RANDD_OK)
+        if (next_item(key, &text, ",", list->items[list->count], error) != RANDD_OK)
             return error->status;
         lines[list->count++] = line;
-        text += span;
     } while (*text++);
     return RANDD_OK;
+}
+
+/* A subject has commas of its own, so it stands alone. */
+static randd_status add_tenants(const rd_key *key, const char *text, uint64_t value, unsigned line,
+                                rd_rules *rules, rd_error *error)
+{
+    const char *separators = strchr(text, '=') ? "" : ",";
+    do {
+        rd_config_text pattern;
+        if (next_item(key, &text, separators, pattern, error) != RANDD_OK ||
+            rd_rules_add(rules, pattern, value, line, error) != RANDD_OK)
+            return error->status;
+    } while (*text++);
+    return RANDD_OK;
+}
+
+/* Both the tenants and the value, as in 5 G, may hold spaces. */
+static randd_status add_rule(const rd_key *key, const char *text, unsigned line, rd_rules *rules,
+                             rd_error *error)
+{
+    rd_config_text words;
+    rd_error problem;
+    if (next_item(key, &text, "", words, error) != RANDD_OK)
+        return error->status;
+    for (size_t at = strlen(words), tries = 0; at-- > 0 && tries < 2;) {
+        uint64_t value;
+        if (strchr(" \t", words[at]) || (at != 0 && !strchr(" \t", words[at - 1])))
+            continue;
+        if (set_quantity(key, words + at, &value, tries++ ? error : &problem) != RANDD_OK)
+            continue;
+        words[at] = '\0';
+        return at == 0 ? rd_rules_add(rules, "", value, line, error)
+                       : add_tenants(key, words, value, line, rules, error);
+    }
+    return rd_fail(error, RANDD_ERR_INVALID, "%s; write %s", problem.message, key->argument);
 }
 
 randd_status rd_key_set(const rd_key *key, const char *text, unsigned line, rd_config *config,
@@ -107,6 +151,10 @@ randd_status rd_key_set(const rd_key *key, const char *text, unsigned line, rd_c
 {
     void *field = (char *)config + key->offset;
     unsigned *lines = config->lines[key - rd_keys];
+    if (key->type == RD_KEY_TENANTS)
+        return add_tenants(key, text, 1, line, field, error);
+    if (key->per_tenant)
+        return add_rule(key, text, line, field, error);
     if (key->type == RD_KEY_LIST)
         return add_items(key, text, line, field, lines, error);
     lines[0] = line;
@@ -134,9 +182,29 @@ void rd_key_copy(const rd_key *key, const rd_config *from, rd_config *to)
 size_t rd_key_value_count(const rd_key *key, const rd_config *config)
 {
     const void *field = (const char *)config + key->offset;
+    if (key->per_tenant)
+        return ((const rd_rules *)field)->count;
     if (key->type == RD_KEY_LIST)
         return ((const rd_config_list *)field)->count;
     return key->type != RD_KEY_TEXT || *(const char *)field;
+}
+
+unsigned rd_key_line(const rd_key *key, const rd_config *config, size_t index)
+{
+    const void *field = (const char *)config + key->offset;
+    return key->per_tenant ? ((const rd_rules *)field)->items[index].line
+                           : config->lines[key - rd_keys][index];
+}
+
+static void format_rule(const rd_key *key, const rd_rules *rules, size_t index, rd_config_text text)
+{
+    const char *pattern = rd_rule_pattern(rules, index);
+    char value[RD_QUANTITY_TEXT_BYTES] = "unlimited";
+    if (key->type == RD_KEY_TENANTS)
+        *value = '\0';
+    else if (rules->items[index].value != 0)
+        rd_quantity_format(key->type, rules->items[index].value, value);
+    snprintf(text, RD_CONFIG_TEXT_BYTES, "%s%s%s", pattern, *pattern && *value ? " " : "", value);
 }
 
 void rd_key_format(const rd_key *key, const rd_config *config, size_t index, rd_config_text text)
@@ -144,6 +212,10 @@ void rd_key_format(const rd_key *key, const rd_config *config, size_t index, rd_
     const void *field = (const char *)config + key->offset;
     const char *word;
     size_t length = RD_CONFIG_TEXT_BYTES - 1;
+    if (key->per_tenant) {
+        format_rule(key, field, index, text);
+        return;
+    }
     switch (key->type) {
     case RD_KEY_SWITCH:
         word = *(const bool *)field ? "true" : "false";

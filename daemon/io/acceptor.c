@@ -1,10 +1,11 @@
 #include "daemon/io/acceptor.h"
 
+#include "daemon/io/users.h"
 #include "daemon/service/log.h"
 
 #include <errno.h>
 #include <limits.h>
-#include <netdb.h>
+#include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,10 +14,7 @@
 enum {
     ACCEPTS_PER_EVENT = 64,
     PAUSE_MS = 100,
-    FEW_LOOPS = 2,               /* with so few, any tenant may use them all */
-    UNIX_BUFFER_BYTES = 1 << 20, /* the kernel lowers it to wmem_max */
-    /* Stalled readers would otherwise use up the memory that the kernel allows all of TCP. */
-    TCP_UNSENT_BYTES = 256 << 10,
+    FEW_LOOPS = 2, /* with so few, any tenant may use them all */
     /* A client whose host has died is noticed within about five minutes. */
     KEEPALIVE_IDLE_S = 120,
     KEEPALIVE_INTERVAL_S = 20
@@ -28,35 +26,14 @@ static void set_option(int socket, int level, int name, int value)
     (void)setsockopt(socket, level, name, &value, sizeof value);
 }
 
-static void tune(const rd_acceptor *acceptor, const rd_channel *channel)
+static void tune(const rd_channel *channel)
 {
-    /* TCP sizes its own buffer, unless a size is set. */
-    if (acceptor->buffer_bytes || channel->is_unix)
-        set_option(channel->socket, SOL_SOCKET, SO_SNDBUF,
-                   acceptor->buffer_bytes ? acceptor->buffer_bytes : UNIX_BUFFER_BYTES);
     if (channel->is_unix)
         return;
     set_option(channel->socket, IPPROTO_TCP, TCP_NODELAY, 1);
-    set_option(channel->socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, TCP_UNSENT_BYTES);
     set_option(channel->socket, SOL_SOCKET, SO_KEEPALIVE, 1);
     set_option(channel->socket, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S);
     set_option(channel->socket, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_INTERVAL_S);
-}
-
-/* Until it shows its certificate, a TLS client belongs to a provisional tenant for its address. */
-static void name_tenant(const rd_channel *channel, const struct sockaddr_storage *peer,
-                        socklen_t length, char name[RD_TENANT_NAME_BYTES])
-{
-    if (channel->is_unix) {
-        struct ucred user = {.uid = (uid_t)-1};
-        length = sizeof user;
-        (void)getsockopt(channel->socket, SOL_SOCKET, SO_PEERCRED, &user, &length);
-        snprintf(name, RD_TENANT_NAME_BYTES, "user %u", (unsigned)user.uid);
-        return;
-    }
-    char host[INET6_ADDRSTRLEN + 16] = "unknown";
-    getnameinfo((const struct sockaddr *)peer, length, host, sizeof host, NULL, 0, NI_NUMERICHOST);
-    snprintf(name, RD_TENANT_NAME_BYTES, "%s %s", channel->tls ? "TLS caller" : "address", host);
 }
 
 /* The least loaded loop of the set, or of all loops if the set is NULL. */
@@ -81,7 +58,7 @@ static rd_loop *choose_loop(rd_acceptor *acceptor, rd_tenant *tenant)
 {
     if (!tenant || acceptor->loop_count <= FEW_LOOPS)
         return lightest_loop(acceptor, NULL);
-    rd_loop_set *own = rd_tenant_loops(tenant);
+    rd_loop_set *own = &tenant->loops;
     rd_loop *loop = lightest_loop(acceptor, 2 * own->count >= acceptor->loop_count ? own : NULL);
     own->count += !own->has[loop->index];
     own->has[loop->index] = true;
@@ -102,7 +79,7 @@ static bool note_refusal(const rd_acceptor *acceptor, rd_connection *connection,
 }
 
 static void admit(rd_acceptor *acceptor, const rd_listener *listener, int socket,
-                  const struct sockaddr_storage *peer, socklen_t length)
+                  const struct sockaddr_storage *peer)
 {
     rd_metrics_count(RD_COUNT_CONNECTIONS);
     rd_connection *connection = calloc(1, sizeof *connection);
@@ -117,16 +94,26 @@ static void admit(rd_acceptor *acceptor, const rd_listener *listener, int socket
         rd_connection_free(connection);
         return;
     }
-    char name[RD_TENANT_NAME_BYTES];
+    rd_identity identity;
+    if (channel->is_unix)
+        rd_user_identify(socket, &identity);
+    else
+        rd_identity_of_address(&identity, channel->tls ? RD_TENANT_HANDSHAKE : RD_TENANT_ADDRESS,
+                               peer);
     rd_error refusal;
-    name_tenant(channel, peer, length, name);
-    if (rd_tenant_join(acceptor->tenants, name, &connection->tenant, &refusal) != RANDD_OK &&
-        !note_refusal(acceptor, connection, &refusal)) {
-        rd_connection_free(connection);
-        return;
+    if (rd_tenant_join(acceptor->tenants, &identity, &connection->member, &refusal) != RANDD_OK) {
+        rd_log_client(RD_LOG_INFO, "closing a connection of %s: %s", identity.name,
+                      refusal.message);
+        if (!note_refusal(acceptor, connection, &refusal)) {
+            rd_connection_free(connection);
+            return;
+        }
     }
-    tune(acceptor, channel);
-    rd_loop_post_connection(choose_loop(acceptor, connection->tenant), connection);
+    connection->is_operator = rd_user_is_operator(&identity);
+    connection->reloads = acceptor->reloads;
+    tune(channel);
+    rd_buffers_init(&connection->buffers, channel, acceptor->buffer_bytes);
+    rd_loop_post_connection(choose_loop(acceptor, connection->member.tenant), connection);
 }
 
 static void on_connection(uv_poll_t *poll, int status, int events);
@@ -161,7 +148,7 @@ static void on_connection(uv_poll_t *poll, int status, int events)
         int socket = accept4(listener->socket, (struct sockaddr *)&peer, &length,
                              SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (socket >= 0) {
-            admit(acceptor, listener, socket, &peer, length);
+            admit(acceptor, listener, socket, &peer);
         } else if (errno != ECONNABORTED && errno != EINTR) {
             if (errno != EAGAIN)
                 pause_listening(acceptor, poll, strerror(errno));

@@ -16,7 +16,8 @@ typedef struct rd_acceptor {
     rd_loop *loops;
     unsigned loop_count;
     rd_tenants *tenants;
-    SSL_CTX *tls;     /* may be replaced at any time */
+    SSL_CTX *tls; /* this and reloads may change at any time */
+    unsigned reloads;
     int buffer_bytes; /* 0: the acceptor chooses */
 
     size_t poll_count;

@@ -80,13 +80,12 @@ static bool tls_must_wait(rd_channel *channel, int result, bool reading)
     return cause == SSL_ERROR_WANT_WRITE || (reading && cause == SSL_ERROR_WANT_READ);
 }
 
-randd_status rd_channel_handshake(rd_channel *channel, char tenant[RD_TENANT_NAME_BYTES],
-                                  rd_error *error)
+randd_status rd_channel_handshake(rd_channel *channel, rd_identity *tenant, rd_error *error)
 {
     ERR_clear_error();
     int result = SSL_accept(channel->tls);
     if (result == 1)
-        return rd_tls_name_peer(channel->tls, tenant, error);
+        return rd_tls_identify(channel->tls, tenant, error);
     return tls_must_wait(channel, result, true) ? RANDD_AGAIN
                                                 : rd_tls_explain_failure(channel->tls, error);
 }

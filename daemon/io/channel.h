@@ -20,9 +20,8 @@ typedef struct rd_channel {
  * context or no memory. */
 bool rd_channel_start_tls(rd_channel *channel, SSL_CTX *context);
 
-/* Gives OK with the name of the certificate's tenant, or AGAIN. Errors: TLS. */
-randd_status rd_channel_handshake(rd_channel *channel, char tenant[RD_TENANT_NAME_BYTES],
-                                  rd_error *error);
+/* Gives OK with the certificate's tenant, or AGAIN. Errors: TLS. */
+randd_status rd_channel_handshake(rd_channel *channel, rd_identity *tenant, rd_error *error);
 
 /* These give the bytes moved, which may be 0, or -1 once the peer has gone. */
 ssize_t rd_channel_read(rd_channel *channel, void *buffer, size_t capacity);

@@ -24,7 +24,8 @@ typedef struct rd_listeners {
 } rd_listeners;
 
 /* Takes systemd's sockets and opens those of config; with neither, the default one. Call it before
- * any thread starts, and close after an error too. Errors: INVALID, SYSTEM. */
+ * any thread that makes files or reads the environment, and close after an error too. Errors:
+ * INVALID, SYSTEM. */
 randd_status rd_listeners_open(rd_listeners *listeners, const rd_config *config, rd_error *error);
 void rd_listeners_close(rd_listeners *listeners);
 

@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 
+#include <sched.h>
 #include <string.h>
 
 enum {
@@ -19,9 +20,14 @@ static void on_tick(uv_timer_t *timer)
     loop->pool_shortfalls = shortfalls;
     if (LIST_EMPTY(&loop->timed))
         uv_timer_stop(timer);
-    for (rd_connection *connection = LIST_FIRST(&loop->timed); connection;
-         connection = LIST_NEXT(connection, timed_entry))
-        rd_connection_check_time(connection, pool_is_short);
+    for (rd_connection *each = LIST_FIRST(&loop->timed), *next; each; each = next) {
+        next = LIST_NEXT(each, timed_entry);
+        rd_connection_check_time(each, pool_is_short);
+        if (!rd_connection_has_deadline(each)) {
+            LIST_REMOVE(each, timed_entry);
+            each->timed = false;
+        }
+    }
 }
 
 static void set_timed(rd_loop *loop, rd_connection *connection, bool timed)
@@ -44,22 +50,38 @@ static void remove_connection(rd_loop *loop, rd_connection *connection)
         uv_async_send(loop->on_empty);
 }
 
+static void charge(rd_connection *connection, uint64_t began, uint64_t now)
+{
+    rd_share_charge(rd_connection_share(connection), now - began);
+    if (connection->member.tenant)
+        rd_tenant_count_time(connection->member.tenant, false, now - began, now);
+}
+
 static void run_ready(uv_check_t *check)
 {
     rd_loop *loop = check->loop->data;
-    if (!loop->host.ready.first)
+    rd_fair_queue *ready = &loop->host.ready;
+    if (!ready->first)
         return;
-    uint64_t began = rd_nanoseconds(), now;
+    uint64_t began = rd_nanoseconds(), now = began;
     rd_run_outcome outcome;
     do {
-        rd_connection *connection = (rd_connection *)rd_fair_queue_pop(&loop->host.ready);
+        rd_share *share;
+        uint64_t turn_began = now;
+        rd_connection *connection = (rd_connection *)rd_fair_queue_pop(ready, now, &share);
+        /* The charge comes later, since a TLS client changes its tenant in the handshake. */
+        rd_fair_queue_end_turn(ready, share, 0, now);
         outcome = rd_connection_run(connection);
-        set_timed(loop, connection, outcome.has_deadline);
+        now = rd_nanoseconds();
+        charge(connection, turn_began, now);
+        set_timed(loop, connection, rd_connection_has_deadline(connection));
         if (outcome.finished)
             remove_connection(loop, connection);
-        now = rd_nanoseconds();
-    } while (loop->host.ready.first && now - began < RUN_NS);
+    } while (ready->first && now - began < RUN_NS);
     rd_busy_poll_note_work(&loop->busy_poll, now, outcome.expectation);
+    /* A thread that another tenant has woken would wait out this one's time slice. */
+    if (ready->first && rd_tenants_are_sharing(loop->tenants, now))
+        sched_yield();
 }
 
 static void do_nothing(uv_idle_t *idle)
@@ -89,7 +111,7 @@ void rd_loop_post_connection(rd_loop *loop, rd_connection *connection)
     atomic_fetch_add(&loop->load, 1);
     atomic_fetch_add(&loop->refused, connection->refusal != NULL);
     pthread_mutex_lock(&loop->lock);
-    rd_fair_queue_push(&loop->mailbox.arrivals, &connection->item, NULL);
+    rd_fifo_push(&loop->mailbox.arrivals, &connection->item);
     pthread_mutex_unlock(&loop->lock);
     rd_loop_wake(loop);
 }
@@ -106,7 +128,7 @@ static void post_job(rd_job *job)
     pthread_mutex_lock(&loop->lock);
     if (!loop->mailbox.jobs.first)
         rd_loop_wake(loop);
-    rd_fair_queue_push(&loop->mailbox.jobs, &job->item, NULL);
+    rd_fifo_push(&loop->mailbox.jobs, &job->item);
     pthread_mutex_unlock(&loop->lock);
 }
 
@@ -117,11 +139,21 @@ static void submit(void *connection, rd_job *job)
     rd_dispatch_submit(loop_of(connection)->dispatch, job);
 }
 
-void rd_loop_post_state(rd_loop *loop, const rd_limits *limits, rd_stage stage)
+static void share_tls(SSL_CTX **held, SSL_CTX *latest)
+{
+    if (*held == latest)
+        return;
+    if (latest)
+        SSL_CTX_up_ref(latest);
+    SSL_CTX_free(*held);
+    *held = latest;
+}
+
+void rd_loop_post_state(rd_loop *loop, const rd_loop_state *state)
 {
     pthread_mutex_lock(&loop->lock);
-    loop->mailbox.limits = *limits;
-    loop->mailbox.stage = stage;
+    share_tls(&loop->mailbox.state.tls, state->tls);
+    loop->mailbox.state = *state;
     pthread_mutex_unlock(&loop->lock);
     rd_loop_wake(loop);
 }
@@ -133,31 +165,57 @@ static void close_handle(uv_handle_t *handle, void *unused)
         uv_close(handle, NULL);
 }
 
+static void take_jobs(rd_fifo *jobs)
+{
+    uint64_t now = jobs->first ? rd_nanoseconds() : 0;
+    for (rd_job *job; (job = (rd_job *)rd_fifo_pop(jobs));) {
+        rd_connection *connection = job->submitter;
+        uint64_t began = now;
+        rd_connection_job_done(connection, job);
+        now = rd_nanoseconds();
+        charge(connection, began, now);
+    }
+}
+
+static void apply_state(rd_loop *loop, const rd_loop_state *state)
+{
+    rd_connection_host *host = &loop->host;
+    unsigned dismissals = atomic_load(&loop->tenants->dismissals);
+    bool stage_is_new = state->stage != host->stage;
+    if (!stage_is_new && state->reloads == host->reloads && dismissals == loop->dismissals)
+        return;
+    loop->dismissals = dismissals;
+    host->reloads = state->reloads;
+    host->stage = state->stage;
+    host->drain_ms = (uint32_t)state->limits.drain_ms;
+    for (rd_connection *each = LIST_FIRST(&loop->connections); each;
+         each = LIST_NEXT(each, entry)) {
+        rd_connection_check_standing(each);
+        if (stage_is_new)
+            rd_connection_apply_stage(each);
+    }
+    if (stage_is_new)
+        uv_async_send(loop->on_empty);
+}
+
 static void on_wake(uv_async_t *wake)
 {
     rd_loop *loop = wake->loop->data;
     pthread_mutex_lock(&loop->lock);
     rd_mailbox mail = loop->mailbox;
-    loop->mailbox.jobs = loop->mailbox.arrivals = (rd_fair_queue){0};
+    loop->mailbox.jobs = loop->mailbox.arrivals = (rd_fifo){0};
+    share_tls(&loop->host.tls, mail.state.tls);
     pthread_mutex_unlock(&loop->lock);
 
     rd_liveness_answer(loop->liveness, loop->index);
-    loop->host.sessions.limits = mail.limits;
-    for (rd_job *job; (job = (rd_job *)rd_fair_queue_pop(&mail.jobs));)
-        rd_connection_job_done(job->submitter, job);
-    for (rd_connection *arrival; (arrival = (rd_connection *)rd_fair_queue_pop(&mail.arrivals));) {
+    loop->host.sessions.limits = mail.state.limits;
+    take_jobs(&mail.jobs);
+    for (rd_connection *arrival; (arrival = (rd_connection *)rd_fifo_pop(&mail.arrivals));) {
         LIST_INSERT_HEAD(&loop->connections, arrival, entry);
         if (!rd_connection_start(arrival, &loop->host))
             remove_connection(loop, arrival);
     }
-    if (mail.stage != loop->host.stage) {
-        loop->host.stage = mail.stage;
-        loop->host.drain_ms = (uint32_t)mail.limits.drain_ms;
-        for (rd_connection *connection = LIST_FIRST(&loop->connections); connection;
-             connection = LIST_NEXT(connection, entry))
-            rd_connection_apply_stage(connection);
-        uv_async_send(loop->on_empty);
-    }
+    apply_state(loop, &mail.state);
     if (mail.quit)
         uv_walk(&loop->host.uv, close_handle, NULL);
 }
@@ -181,6 +239,8 @@ void rd_close_uv(uv_loop_t *uv)
 static void release(rd_loop *loop)
 {
     rd_close_uv(&loop->host.uv);
+    SSL_CTX_free(loop->host.tls);
+    SSL_CTX_free(loop->mailbox.state.tls);
     pthread_mutex_destroy(&loop->lock);
 }
 
@@ -193,7 +253,9 @@ randd_status rd_loop_start(rd_loop *loop, const rd_session_host *sessions, rd_er
     loop->host.sessions = *sessions;
     loop->host.sessions.submit = submit;
     loop->host.sessions.now = rd_nanoseconds;
-    loop->mailbox.limits = sessions->limits;
+    loop->host.tenants = loop->tenants;
+    loop->host.queue = loop->dispatch->queues + loop->index;
+    loop->mailbox.state.limits = sessions->limits;
     pthread_mutex_init(&loop->lock, NULL);
     uv_idle_init(&loop->host.uv, &loop->no_sleep);
     uv_timer_init(&loop->host.uv, &loop->tick);

@@ -7,10 +7,16 @@
 #include "daemon/service/liveness.h"
 #include "daemon/workers/dispatch.h"
 
-typedef struct rd_mailbox {
-    rd_fair_queue jobs, arrivals; /* with one owner, and so first in, first out */
+typedef struct rd_loop_state {
     rd_limits limits;
     rd_stage stage;
+    SSL_CTX *tls;
+    unsigned reloads;
+} rd_loop_state;
+
+typedef struct rd_mailbox {
+    rd_fifo jobs, arrivals;
+    rd_loop_state state; /* it holds a reference to tls */
     bool quit;
 } rd_mailbox;
 
@@ -18,6 +24,7 @@ typedef struct rd_loop {
     /* Set before rd_loop_start. */
     unsigned index;
     rd_dispatch *dispatch;
+    rd_tenants *tenants;
     rd_liveness *liveness;
     uv_async_t *on_empty; /* sent when the last connection goes after a stop */
 
@@ -36,6 +43,7 @@ typedef struct rd_loop {
     rd_busy_poll busy_poll;
     LIST_HEAD(, rd_connection) connections, timed;
     uint64_t pool_shortfalls;
+    unsigned dismissals;
 } rd_loop;
 
 /* The loop supplies the two functions of sessions. Errors: SYSTEM. */
@@ -45,7 +53,7 @@ void rd_loop_join(rd_loop *loop);
 
 /* From any thread. */
 void rd_loop_post_connection(rd_loop *loop, rd_connection *connection);
-void rd_loop_post_state(rd_loop *loop, const rd_limits *limits, rd_stage stage);
+void rd_loop_post_state(rd_loop *loop, const rd_loop_state *state);
 void rd_loop_wake(rd_loop *loop);
 
 /* Closes a libuv loop that is not running, with all its handles. */

@@ -4,23 +4,19 @@
 #include "daemon/io/tls.h"
 #include "daemon/service/log.h"
 #include "daemon/service/service.h"
+#include "daemon/service/signals.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 
 enum {
     MAX_AUTO_LOOPS = 16,
     POOL_PART_OF_HOST_MEMORY = 2, /* at most a half */
-    SPARE_DESCRIPTORS = RD_MAX_REFUSED + 256,
-    FINAL_REPLIES_MS = 500 /* for the Ends of the requests that a stop cuts short */
-};
-
-static const int signal_numbers[] = {SIGTERM, SIGINT, SIGHUP};
-
-enum {
-    SIGNALS = sizeof signal_numbers / sizeof *signal_numbers
+    SPARE_DESCRIPTORS = RD_MAX_REFUSED + RD_SPARE_HANDSHAKES + RD_MAX_RECLAIMED + 128,
+    FINAL_REPLIES_MS = 300 /* for the Ends of the requests that a stop cuts short */
 };
 
 typedef struct {
@@ -33,12 +29,14 @@ typedef struct {
     rd_listeners listeners;
     rd_dispatch dispatch;
     rd_pool pool;
+    rd_loans *loans;
     rd_acceptor acceptor;
     unsigned running_loops;
 
     uv_loop_t uv;
-    uv_signal_t signals[SIGNALS];
-    uv_async_t wake; /* a loop has emptied, the GPU is lost, or the watchdog is asking */
+    rd_signal_counts signals; /* that have been acted on */
+    bool requires_gpu;
+    uv_async_t wake; /* a signal has come, a loop has emptied, or the watchdog is asking */
     uv_timer_t stage_timer;
     rd_stage stage;
 } server;
@@ -68,7 +66,17 @@ static rd_limits effective_limits(const rd_config *config)
                     (uint64_t)limit, room);
         limits.connections = room;
     }
+    /* That is also the most descriptors that may be on their way to clients. */
+    limits.mappings = MIN(limits.mappings, limit);
     return limits;
+}
+
+static void post_state(server *self)
+{
+    const rd_acceptor *acceptor = &self->acceptor;
+    rd_loop_state state = {self->limits, self->stage, acceptor->tls, acceptor->reloads};
+    for (unsigned i = 0; i < self->running_loops; i++)
+        rd_loop_post_state(&acceptor->loops[i], &state);
 }
 
 static void reload(server *self)
@@ -88,9 +96,11 @@ static void reload(server *self)
         self->acceptor.tls = tls;
         rd_log_set_level(self->config.log_level);
         self->limits = effective_limits(&self->config);
-        rd_tenants_set_limits(self->acceptor.tenants, &self->limits);
-        for (unsigned i = 0; i < self->running_loops; i++)
-            rd_loop_post_state(&self->acceptor.loops[i], &self->limits, self->stage);
+        self->acceptor.reloads++;
+        rd_signals_set_drain(self->limits.drain_ms);
+        rd_budgets_set_limits(self->acceptor.tenants, &self->limits);
+        rd_tenants_set_policy(self->acceptor.tenants, &self->config.policy);
+        post_state(self);
     }
     rd_service_reloaded(&self->service, status == RANDD_OK ? NULL : &error);
 }
@@ -109,8 +119,7 @@ static void enter_next_stage(server *self)
         rd_acceptor_stop(&self->acceptor);
         rd_listeners_close(&self->listeners);
     }
-    for (unsigned i = 0; i < self->running_loops; i++)
-        rd_loop_post_state(&self->acceptor.loops[i], &self->limits, self->stage);
+    post_state(self);
     uv_timer_start(&self->stage_timer, on_stage_timer,
                    self->stage == RD_STAGE_DRAINING ? drain_ms : FINAL_REPLIES_MS, 0);
 }
@@ -120,30 +129,19 @@ static void on_stage_timer(uv_timer_t *timer)
     enter_next_stage(timer->loop->data);
 }
 
-/* A second SIGTERM or SIGINT ends the drain. */
-static void on_signal(uv_signal_t *handle, int number)
-{
-    server *self = handle->loop->data;
-    if (number == SIGHUP)
-        reload(self);
-    else
-        enter_next_stage(self);
-}
-
-static bool must_exit_for_gpu(const server *self)
-{
-    return self->config.require_gpu && atomic_load(&self->dispatch.caps.gpu_lost);
-}
-
 static void on_wake(uv_async_t *wake)
 {
     server *self = wake->loop->data;
     rd_liveness_answer(self->liveness, self->acceptor.loop_count);
-    if (self->stage == RD_STAGE_SERVING) {
-        if (must_exit_for_gpu(self))
-            enter_next_stage(self);
+    rd_signal_counts received = rd_signals_received();
+    if (received.reloads != self->signals.reloads)
+        reload(self);
+    /* A second SIGTERM or SIGINT ends the drain. */
+    for (; self->signals.stops != received.stops; self->signals.stops++)
+        enter_next_stage(self);
+    self->signals = received;
+    if (self->stage == RD_STAGE_SERVING)
         return;
-    }
     for (unsigned i = 0; i < self->running_loops; i++)
         if (atomic_load(&self->acceptor.loops[i].load) != 0)
             return;
@@ -154,17 +152,23 @@ static void on_gpu_fault(void *context, const char *reason)
 {
     server *self = context;
     rd_service_degraded(&self->service, reason);
-    uv_async_send(&self->wake);
+    if (self->requires_gpu)
+        rd_signals_stop_as_failure();
 }
 
 /* ---- Starting ---- */
+
+static void wake_main_loop(void *context)
+{
+    uv_async_send(&((server *)context)->wake);
+}
 
 static void wake_loops(void *context)
 {
     server *self = context;
     for (unsigned i = 0; i < self->running_loops; i++)
         rd_loop_wake(&self->acceptor.loops[i]);
-    uv_async_send(&self->wake);
+    wake_main_loop(self);
 }
 
 static randd_status open_memory(server *self, rd_error *error)
@@ -181,22 +185,40 @@ static randd_status open_memory(server *self, rd_error *error)
         if (!self->pool.pinned)
             rd_log_line(RD_LOG_WARNING, "sockets will be slower: %s", error->message);
     }
-    self->acceptor.tenants =
-        rd_tenants_new(&self->limits, self->pool.bytes, config->staging_bytes * caps->device_count);
-    self->acceptor.loops = calloc(self->acceptor.loop_count, sizeof(rd_loop));
-    if (!self->acceptor.tenants || !self->acceptor.loops)
+    return rd_loans_open(&self->loans, error);
+}
+
+static randd_status open_tenants(server *self, rd_error *error)
+{
+    rd_tenants *tenants =
+        rd_tenants_new(&self->limits, self->pool.bytes,
+                       self->config.staging_bytes * self->dispatch.caps.device_count,
+                       self->dispatch.queues + self->acceptor.loop_count);
+    if (!tenants)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    rd_tenants_set_policy(tenants, &self->config.policy);
+    tenants->on_dismissal = wake_loops;
+    tenants->context = self;
+    self->acceptor.tenants = tenants;
     return RANDD_OK;
 }
 
 static randd_status start_loops(server *self, rd_error *error)
 {
-    rd_session_host sessions = {
-        .caps = &self->dispatch.caps, .pool = &self->pool, .limits = self->limits};
+    size_t bytes = self->acceptor.loop_count * sizeof(rd_loop);
+    self->acceptor.loops = aligned_alloc(_Alignof(rd_loop), bytes);
+    if (!self->acceptor.loops)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    memset(self->acceptor.loops, 0, bytes);
+    rd_session_host sessions = {.caps = &self->dispatch.caps,
+                                .pool = &self->pool,
+                                .loans = self->loans,
+                                .limits = self->limits};
     for (; self->running_loops < self->acceptor.loop_count; self->running_loops++) {
         rd_loop *loop = &self->acceptor.loops[self->running_loops];
         loop->index = self->running_loops;
         loop->dispatch = &self->dispatch;
+        loop->tenants = self->acceptor.tenants;
         loop->liveness = self->liveness;
         loop->on_empty = &self->wake;
         if (rd_loop_start(loop, &sessions, error) != RANDD_OK)
@@ -209,13 +231,12 @@ static randd_status start_main_loop(server *self, rd_error *error)
 {
     uv_timer_init(&self->uv, &self->stage_timer);
     int failure = uv_async_init(&self->uv, &self->wake, on_wake);
-    for (size_t i = 0; i < SIGNALS && !failure; i++) {
-        failure = uv_signal_init(&self->uv, &self->signals[i]);
-        if (!failure)
-            failure = uv_signal_start(&self->signals[i], on_signal, signal_numbers[i]);
-    }
     if (failure)
         return rd_fail(error, RANDD_ERR_SYSTEM, "cannot set up the loop: %s", uv_strerror(failure));
+    rd_signals_set_drain(self->config.limits.drain_ms);
+    if (rd_signals_start(wake_main_loop, self, error) != RANDD_OK)
+        return error->status;
+    rd_log_start();
     return RANDD_OK;
 }
 
@@ -238,7 +259,10 @@ static randd_status start(server *self, rd_error *error)
     rd_acceptor *acceptor = &self->acceptor;
     unsigned cores = usable_cores();
     unsigned auto_loops = cores < MAX_AUTO_LOOPS ? cores : MAX_AUTO_LOOPS;
+    if (start_main_loop(self, error) != RANDD_OK)
+        return error->status;
     self->limits = effective_limits(config);
+    self->requires_gpu = config->require_gpu;
     acceptor->listeners = &self->listeners;
     acceptor->loop_count = config->loops ? (unsigned)config->loops : auto_loops;
     acceptor->buffer_bytes = (int)config->socket_buffer_bytes;
@@ -251,13 +275,13 @@ static randd_status start(server *self, rd_error *error)
 
     /* The listeners come before the GPU, which is slow to start: a taken address fails at once, and
      * early clients wait instead of being refused. */
-    if (start_main_loop(self, error) != RANDD_OK ||
-        rd_tls_load(&config->tls, &acceptor->tls, error) != RANDD_OK ||
+    if (rd_tls_load(&config->tls, &acceptor->tls, error) != RANDD_OK ||
         rd_listeners_open(&self->listeners, config, error) != RANDD_OK ||
         rd_service_start(&self->service, self->liveness, config->metrics, error) != RANDD_OK ||
         rd_dispatch_open(&self->dispatch, config,
                          config->threads ? (unsigned)config->threads : cores, error) != RANDD_OK ||
-        open_memory(self, error) != RANDD_OK || start_loops(self, error) != RANDD_OK ||
+        open_memory(self, error) != RANDD_OK || open_tenants(self, error) != RANDD_OK ||
+        start_loops(self, error) != RANDD_OK ||
         rd_acceptor_start(acceptor, &self->uv, error) != RANDD_OK)
         return error->status;
     announce(self);
@@ -269,6 +293,7 @@ static void tear_down(server *self)
     rd_acceptor_stop(&self->acceptor);
     rd_listeners_close(&self->listeners);
     rd_service_stop(&self->service);
+    rd_signals_detach();
     for (unsigned i = 0; i < self->running_loops; i++)
         rd_loop_join(&self->acceptor.loops[i]);
     rd_error ignored;
@@ -278,20 +303,11 @@ static void tear_down(server *self)
     rd_liveness_free(self->liveness);
     rd_close_uv(&self->uv);
     free(self->acceptor.loops);
+    rd_loans_close(self->loans);
     rd_tenants_free(self->acceptor.tenants);
     SSL_CTX_free(self->acceptor.tls);
     rd_pool_close(&self->pool);
     free(self);
-}
-
-/* Threads inherit the mask, so only the main one is ever interrupted. */
-static void block_signals(int how)
-{
-    sigset_t set;
-    sigemptyset(&set);
-    for (size_t i = 0; i < SIGNALS; i++)
-        sigaddset(&set, signal_numbers[i]);
-    pthread_sigmask(how, &set, NULL);
 }
 
 randd_status rd_serve(int argc, char *const argv[], const rd_config *config, bool *gpu_lost,
@@ -308,18 +324,13 @@ randd_status rd_serve(int argc, char *const argv[], const rd_config *config, boo
     self->argc = argc;
     self->argv = argv;
     self->config = *config;
-    signal(SIGPIPE, SIG_IGN);
-    block_signals(SIG_BLOCK);
     randd_status status = start(self, error);
-    if (status == RANDD_OK) {
-        block_signals(SIG_UNBLOCK);
+    if (status == RANDD_OK)
         uv_run(&self->uv, UV_RUN_DEFAULT);
-        block_signals(SIG_BLOCK);
-    }
     rd_dispatch_settle(&self->dispatch);
-    if (must_exit_for_gpu(self))
-        status = rd_fail(error, RANDD_ERR_DEVICE, "the GPU has failed, and require-gpu is set");
     *gpu_lost = atomic_load(&self->dispatch.caps.gpu_lost);
+    if (*gpu_lost && self->requires_gpu)
+        status = rd_fail(error, RANDD_ERR_DEVICE, "the GPU has failed, and require-gpu is set");
     if (!*gpu_lost)
         tear_down(self);
     return status;

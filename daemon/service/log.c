@@ -1,6 +1,8 @@
 #include "daemon/service/log.h"
 
+#include "core/clock.h"
 #include "core/error.h"
+#include "daemon/service/metrics.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -17,7 +19,9 @@
 #include <unistd.h>
 
 enum {
-    LINE_BYTES = 1024, /* under PIPE_BUF, so that lines of different threads never mix */
+    LINE_BYTES = 1024, /* under PIPE_BUF, so that a line is never mixed with another process's */
+    QUEUED_LINES = 128,
+    FLUSH_MS = 100,
     CLIENT_LINES_A_SECOND = 10
 };
 
@@ -43,6 +47,14 @@ static pthread_once_t destination_once = PTHREAD_ONCE_INIT;
 static destination stderr_goes;
 static atomic_llong client_second;
 static atomic_ullong client_lines, dropped_lines;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static struct {
+    bool has_writer;
+    uint64_t added, written;
+    char lines[QUEUED_LINES][LINE_BYTES];
+} queue;
 
 static void find_destination(void)
 {
@@ -84,23 +96,97 @@ void rd_log_set_level(rd_log_level level)
     atomic_store(&last_level, (int)level);
 }
 
+static void drop_line(void)
+{
+    atomic_fetch_add(&dropped_lines, 1);
+    rd_metrics_count(RD_COUNT_DROPPED_LINES);
+}
+
+static void write_line(const char *line)
+{
+    struct pollfd stream = {.fd = STDERR_FILENO, .events = POLLOUT};
+    while (write(STDERR_FILENO, line, strlen(line)) < 0)
+        if ((errno != EINTR && errno != EAGAIN) || poll(&stream, 1, -1) < 0) {
+            drop_line();
+            return;
+        }
+}
+
+static void *write_queued_lines(void *unused)
+{
+    pthread_mutex_lock(&lock);
+    while (queue.has_writer) {
+        if (queue.written == queue.added) {
+            pthread_cond_wait(&changed, &lock);
+            continue;
+        }
+        pthread_mutex_unlock(&lock);
+        write_line(queue.lines[queue.written % QUEUED_LINES]);
+        pthread_mutex_lock(&lock);
+        queue.written++;
+        pthread_cond_broadcast(&changed);
+    }
+    pthread_mutex_unlock(&lock);
+    return unused;
+}
+
+void rd_log_start(void)
+{
+    pthread_t thread;
+    pthread_mutex_lock(&lock);
+    queue.has_writer = pthread_create(&thread, NULL, write_queued_lines, NULL) == 0;
+    if (queue.has_writer) {
+        pthread_setname_np(thread, "randd-log");
+        pthread_detach(thread);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void rd_log_flush(void)
+{
+    uint64_t deadline = rd_nanoseconds() + FLUSH_MS * RD_MILLISECOND;
+    pthread_mutex_lock(&lock);
+    while (queue.written != queue.added && rd_wait_until(&changed, &lock, deadline))
+        continue;
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((format(printf, 2, 0))) static void log_line(rd_log_level level, const char *format,
+                                                           va_list arguments)
+{
+    int saved_errno = errno;
+    char line[LINE_BYTES];
+    size_t length = write_prefix(line, level), text = length;
+    unsigned long long dropped = atomic_exchange(&dropped_lines, 0);
+    if (dropped > 0)
+        length +=
+            (size_t)snprintf(line + length, sizeof line - length, "(%llu lines dropped) ", dropped);
+    vsnprintf(line + length, sizeof line - length - 1, format, arguments);
+    rd_make_printable(line + text);
+    memcpy(line + strlen(line), "\n", 2);
+
+    pthread_mutex_lock(&lock);
+    if (!queue.has_writer) {
+        write_line(line);
+    } else if (queue.added - queue.written < QUEUED_LINES) {
+        memcpy(queue.lines[queue.added++ % QUEUED_LINES], line, sizeof line);
+        pthread_cond_broadcast(&changed);
+    } else {
+        atomic_fetch_add(&dropped_lines, dropped);
+        drop_line();
+    }
+    pthread_mutex_unlock(&lock);
+    errno = saved_errno;
+}
+
 void rd_log_line(rd_log_level level, const char *format, ...)
 {
     if (!wanted(level))
         return;
-    int saved_errno = errno;
-    char line[LINE_BYTES];
-    size_t length = write_prefix(line, level);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line + length, sizeof line - length, format, arguments);
+    log_line(level, format, arguments);
     va_end(arguments);
-    rd_make_printable(line + length);
-    length = strlen(line);
-    line[length++] = '\n';
-    while (write(STDERR_FILENO, line, length) < 0 && errno == EINTR)
-        continue;
-    errno = saved_errno;
 }
 
 static bool room_for_client_line(void)
@@ -109,8 +195,7 @@ static bool room_for_client_line(void)
     clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
     if (atomic_exchange(&client_second, now.tv_sec) != now.tv_sec)
         atomic_store(&client_lines, 0);
-    struct pollfd stream = {.fd = STDERR_FILENO, .events = POLLOUT};
-    return atomic_fetch_add(&client_lines, 1) < CLIENT_LINES_A_SECOND && poll(&stream, 1, 0) == 1;
+    return atomic_fetch_add(&client_lines, 1) < CLIENT_LINES_A_SECOND;
 }
 
 void rd_log_client(rd_log_level level, const char *format, ...)
@@ -118,19 +203,11 @@ void rd_log_client(rd_log_level level, const char *format, ...)
     if (!wanted(level))
         return;
     if (!room_for_client_line()) {
-        atomic_fetch_add(&dropped_lines, 1);
+        drop_line();
         return;
     }
-    char text[RD_MESSAGE_BYTES + 256];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    log_line(level, format, arguments);
     va_end(arguments);
-
-    /* A single line, since poll only guarantees room for one write. */
-    unsigned long long dropped = atomic_exchange(&dropped_lines, 0);
-    if (dropped > 0)
-        rd_log_line(level, "(%llu lines about clients dropped) %s", dropped, text);
-    else
-        rd_log_line(level, "%s", text);
 }

@@ -14,6 +14,9 @@ typedef struct series {
 
 static const series counters[RD_COUNTERS] = {
     [RD_COUNT_CONNECTIONS] = {"connections_accepted_total", .help = "Connections accepted."},
+    [RD_COUNT_RECLAIMED] = {"connections_reclaimed_total",
+                            .help = "Connections closed to make room for another tenant."},
+    [RD_COUNT_DROPPED_LINES] = {"log_lines_dropped_total", .help = "Lines left out of the log."},
     [RD_COUNT_PROTOCOL_ERRORS] = {"protocol_errors_total",
                                   .help = "Connections closed for breaking the protocol."},
     [RD_COUNT_TLS_FAILURES] = {"tls_failures_total", .help = "Connections on which TLS failed."},
@@ -34,9 +37,12 @@ static const series counters[RD_COUNTERS] = {
                               .labels = "{limit=\"connections\"}"},
     [RD_LIMIT_FRAME_SIZE] = {"limit_hits_total", .labels = "{limit=\"frame-size\"}"},
     [RD_LIMIT_REQUESTS] = {"limit_hits_total", .labels = "{limit=\"requests\"}"},
+    [RD_LIMIT_MAPPINGS] = {"limit_hits_total", .labels = "{limit=\"mappings\"}"},
     [RD_LIMIT_HOST_MEMORY] = {"limit_hits_total", .labels = "{limit=\"host-memory\"}"},
     [RD_LIMIT_GPU_MEMORY] = {"limit_hits_total", .labels = "{limit=\"gpu-memory\"}"},
     [RD_LIMIT_TENANT_SHARE] = {"limit_hits_total", .labels = "{limit=\"tenant-share\"}"},
+    [RD_LIMIT_RATE] = {"limit_hits_total", .labels = "{limit=\"tenant-rate\"}"},
+    [RD_LIMIT_DENIED] = {"limit_hits_total", .labels = "{limit=\"deny\"}"},
     [RD_LIMIT_HANDSHAKE_TIME] = {"limit_hits_total", .labels = "{limit=\"handshake-time\"}"},
     [RD_LIMIT_STALL_TIME] = {"limit_hits_total", .labels = "{limit=\"stall-time\"}"},
 };
@@ -48,6 +54,12 @@ static const series gauges[RD_GAUGES] = {
     [RD_GAUGE_TENANTS] = {"tenants", .help = "Tenants with a connection."},
     [RD_GAUGE_REQUESTS] = {"requests_in_flight", .help = "Requests that have not ended."},
     [RD_GAUGE_MAPPINGS] = {"mappings", .help = "Mappings of shared or GPU memory."},
+    [RD_GAUGE_HELD_MAPPINGS] = {"mappings_held",
+                                .help = "Mappings, with those that clients keep after unmapping."},
+    [RD_GAUGE_MAPPING_LIMIT] = {"mappings_limit", .help = "The limit on mappings held."},
+    [RD_GAUGE_SOCKET_BYTES] = {"socket_memory_used_bytes", .help = "Large send buffers in use."},
+    [RD_GAUGE_SOCKET_LIMIT] = {"socket_memory_limit_bytes",
+                               .help = "The limit on large send buffers."},
     [RD_GAUGE_POOL_BYTES] = {"pool_used_bytes", .help = "Block buffers in use."},
     [RD_GAUGE_POOL_LIMIT] = {"pool_limit_bytes", .help = "The size of the pool of block buffers."},
     [RD_GAUGE_HOST_BYTES] = {"host_memory_used_bytes", .help = "Host memory held for clients."},
@@ -85,6 +97,7 @@ static const struct {
     {RANDD_ERR_UNKNOWN_NAME, NULL, "unknown-name"},
     {RANDD_ERR_UNSUPPORTED, NULL, "unsupported"},
     {RANDD_ERR_LIMIT, NULL, "limit"},
+    {RANDD_ERR_DENIED, NULL, "denied"},
     {RANDD_ERR_SERVER, "failed", NULL},
 };
 

@@ -6,7 +6,6 @@
 
 #include <inttypes.h>
 #include <microhttpd.h>
-#include <signal.h>
 #include <string.h>
 #include <systemd/sd-daemon.h>
 
@@ -95,14 +94,9 @@ randd_status rd_service_start(rd_service *service, rd_liveness *liveness, const 
 {
     service->liveness = liveness;
     rd_metrics_set(RD_GAUGE_START_TIME, (uint64_t)time(NULL));
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    randd_status status = start_http(service, http_address, error);
-    if (status == RANDD_OK)
-        status = start_watchdog(service, error);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return status;
+    if (start_http(service, http_address, error) != RANDD_OK)
+        return error->status;
+    return start_watchdog(service, error);
 }
 
 void rd_service_stop(rd_service *service)

@@ -1,5 +1,5 @@
 /* How the daemon looks from outside: notifications and the watchdog for systemd, and /metrics,
- * /healthz and /readyz. It runs on threads of its own, which take no signals. */
+ * /healthz and /readyz. It runs on threads of its own. */
 #ifndef RD_DAEMON_SERVICE_H
 #define RD_DAEMON_SERVICE_H
 

@@ -24,7 +24,7 @@ uint64_t rd_block_choose_size(const rd_peer *peer, const rd_plan *plan, uint64_t
 {
     if (mapping && mapping->region.device)
         return mapping->slot_bytes / plan->value_bytes;
-    /* Workers serve tenants a block at a time, so huge slots must not buy a larger share. */
+    /* A block is announced only when it is whole, so one in a huge slot would be slow to come. */
     size_t max_bytes = mapping ? min_u64(mapping->slot_bytes, peer->host->caps->ring_slot_bytes)
                                : peer->host->pool->buffer_bytes;
     size_t min_bytes = on_gpu ? MIN_GPU_BLOCK_BYTES : MIN_CPU_BLOCK_BYTES;
@@ -167,8 +167,9 @@ randd_status rd_block_job_done(rd_peer *peer, rd_block *block, rd_error *error)
     return error->status;
 }
 
-static void count_delivery(const rd_block *block, rd_metric_delivery delivery)
+static void count_delivery(const rd_peer *peer, const rd_block *block, rd_metric_delivery delivery)
 {
+    rd_tenant_count_bytes(peer->tenant, block->payload.bytes, peer->host->now());
     rd_metrics_delivered(block->job.on_gpu, delivery, block->job.fill.count, block->payload.bytes);
 }
 
@@ -182,14 +183,15 @@ void rd_block_announce(rd_peer *peer, rd_block *block, uint64_t id)
     rd_reply_block(peer, id, block->job.fill.first, block->payload.bytes,
                    mapping ? &block->slot : NULL);
     if (mapping)
-        count_delivery(block, mapping->region.device ? RD_METRIC_DEVICE_MEMORY : RD_METRIC_SHM);
+        count_delivery(peer, block,
+                       mapping->region.device ? RD_METRIC_DEVICE_MEMORY : RD_METRIC_SHM);
     else
         rd_outbox_add_payload(&peer->outbox, &block->payload);
 }
 
-void rd_block_sent(const rd_block *block)
+void rd_block_sent(const rd_peer *peer, const rd_block *block)
 {
-    count_delivery(block, RD_METRIC_SOCKET);
+    count_delivery(peer, block, RD_METRIC_SOCKET);
     rd_metrics_time(RD_LATENCY_WRITE, block->job.on_gpu, block->payload.write_ns);
     rd_metrics_count_by(RD_COUNT_WRITING_NS, block->payload.write_ns);
 }

@@ -44,7 +44,7 @@ randd_status rd_block_job_done(rd_peer *peer, rd_block *block, rd_error *error);
 /* Sends a ready block's Block message, and queues its payload or gives the client its slot. */
 void rd_block_announce(rd_peer *peer, rd_block *block, uint64_t id);
 /* Counts a payload that the outbox has finished. */
-void rd_block_sent(const rd_block *block);
+void rd_block_sent(const rd_peer *peer, const rd_block *block);
 /* Frees a block that is in no list. False if its job is pending: call again once it is done. */
 bool rd_block_discard(rd_peer *peer, rd_block *block);
 

@@ -101,6 +101,7 @@ void rd_request_spec_release(rd_request_spec *spec, rd_tenant *tenant)
     rd_tenant_refund(tenant, RD_BUDGET_HOST, spec->plan.choice.table_bytes);
 }
 
+/* It charges for the table, and leaves building it to the caller. */
 static randd_status read_request(const Randd__Request *sent, rd_tenant *tenant, bool may_be_slow,
                                  rd_request_spec *spec, rd_error *error)
 {
@@ -114,13 +115,32 @@ static randd_status read_request(const Randd__Request *sent, rd_tenant *tenant, 
         return RANDD_OK;
     if (table_bytes > QUICK_TABLE_BYTES && !may_be_slow)
         return RANDD_AGAIN;
-    if (rd_tenant_charge(tenant, RD_BUDGET_HOST, table_bytes, "the request's table", error) !=
-        RANDD_OK)
-        return error->status;
-    randd_status status = rd_plan_build_table(&spec->plan, error);
-    if (status != RANDD_OK)
-        rd_request_spec_release(spec, tenant);
-    return status;
+    return rd_tenant_charge(tenant, RD_BUDGET_HOST, table_bytes, "the request's table", error);
+}
+
+static bool needs_table(const rd_message *message)
+{
+    return message->kind == RANDD__CLIENT_MESSAGE__KIND_REQUEST &&
+           message->refusal.status == RANDD_OK && message->spec.plan.choice.table_bytes != 0;
+}
+
+/* Whether there are more steps to take. */
+static bool build_table(rd_message *message, rd_tenant *tenant)
+{
+    randd_status status = rd_plan_build_table_step(&message->spec.plan, &message->refusal);
+    if (status != RANDD_OK && status != RANDD_AGAIN)
+        rd_request_spec_release(&message->spec, tenant);
+    return status == RANDD_AGAIN;
+}
+
+static void read_disconnect(const Randd__Disconnect *sent, rd_message *message)
+{
+    size_t length = strlen(sent->tenant);
+    if (length == 0 || length >= sizeof message->tenant)
+        rd_error_set(&message->refusal, RANDD_ERR_INVALID, "a tenant's name has 1 to %zu bytes",
+                     sizeof message->tenant - 1);
+    else
+        memcpy(message->tenant, sent->tenant, length + 1);
 }
 
 static randd_status read_map(const Randd__Map *sent, rd_map_spec *map, rd_error *error)
@@ -153,6 +173,9 @@ static randd_status read_notice(const Randd__ClientMessage *sent, rd_message *me
         return RANDD_OK;
     case RANDD__CLIENT_MESSAGE__KIND_DESCRIBE:
         message->id = sent->describe->id;
+        return RANDD_OK;
+    case RANDD__CLIENT_MESSAGE__KIND_INSPECT:
+        message->id = sent->inspect->id;
         return RANDD_OK;
     case RANDD__CLIENT_MESSAGE__KIND_RELEASE:
         message->id = sent->release->mapping;
@@ -191,25 +214,62 @@ static randd_status unpack(rd_arena *arena, const uint8_t *bytes, size_t length,
         message->id = sent->map->id;
         if (rd_check_strictly(type, bytes, length, refusal) == RANDD_OK)
             read_map(sent->map, &message->map, refusal);
+    } else if (sent->kind_case == RANDD__CLIENT_MESSAGE__KIND_DISCONNECT) {
+        message->id = sent->disconnect->id;
+        if (rd_check_strictly(type, bytes, length, refusal) == RANDD_OK)
+            read_disconnect(sent->disconnect, message);
     } else {
         return read_notice(sent, message, error);
     }
     return RANDD_OK;
 }
 
-randd_status rd_decode(const uint8_t *bytes, size_t length, rd_tenant *tenant, bool may_be_slow,
-                       rd_message *message, rd_error *error)
+randd_status rd_decode(const uint8_t *bytes, size_t length, rd_tenant *tenant, rd_message *message,
+                       rd_error *error)
 {
-    size_t charge = length > QUICK_FRAME_BYTES ? length : 0;
-    if (charge && !may_be_slow)
+    if (length > QUICK_FRAME_BYTES)
         return RANDD_AGAIN;
-    if (charge && rd_tenant_charge(tenant, RD_BUDGET_HOST, charge, "a message", error) != RANDD_OK)
-        return error->status;
     alignas(max_align_t) unsigned char storage[STACK_ARENA_BYTES];
     rd_arena arena;
     rd_arena_init(&arena, storage, sizeof storage, length + ARENA_SLACK_BYTES);
-    randd_status status = unpack(&arena, bytes, length, tenant, may_be_slow, message, error);
+    randd_status status = unpack(&arena, bytes, length, tenant, false, message, error);
+    if (status == RANDD_OK && needs_table(message))
+        while (build_table(message, tenant))
+            continue;
     rd_arena_release(&arena);
-    rd_tenant_refund(tenant, RD_BUDGET_HOST, charge);
     return status;
+}
+
+static randd_status stop_decoding(rd_decoder *decoder, randd_status status)
+{
+    rd_arena_release(&decoder->arena);
+    rd_tenant_refund(decoder->tenant, RD_BUDGET_HOST, decoder->length);
+    return status;
+}
+
+static randd_status start_decoding(rd_decoder *decoder, rd_error *error)
+{
+    if (rd_tenant_charge(decoder->tenant, RD_BUDGET_HOST, decoder->length, "a message", error) !=
+        RANDD_OK)
+        return error->status;
+    rd_arena_init(&decoder->arena, NULL, 0, decoder->length + ARENA_SLACK_BYTES);
+    randd_status status = unpack(&decoder->arena, decoder->bytes, decoder->length, decoder->tenant,
+                                 true, &decoder->message, error);
+    decoder->is_building = status == RANDD_OK && needs_table(&decoder->message);
+    return decoder->is_building ? RANDD_AGAIN : stop_decoding(decoder, status);
+}
+
+randd_status rd_decoder_step(rd_decoder *decoder, rd_error *error)
+{
+    if (atomic_load(&decoder->cancelled)) {
+        if (decoder->is_building) {
+            rd_request_spec_release(&decoder->message.spec, decoder->tenant);
+            stop_decoding(decoder, RANDD_ERR_CANCELLED);
+        }
+        return rd_fail(error, RANDD_ERR_CANCELLED, "cancelled");
+    }
+    if (!decoder->is_building)
+        return start_decoding(decoder, error);
+    return build_table(&decoder->message, decoder->tenant) ? RANDD_AGAIN
+                                                           : stop_decoding(decoder, RANDD_OK);
 }

@@ -3,7 +3,8 @@
 #define RD_DAEMON_SESSION_DECODE_H
 
 #include "daemon/backend/cuda/gpu.h"
-#include "daemon/tenancy/tenants.h"
+#include "daemon/tenancy/budgets.h"
+#include "proto/arena.h"
 
 #include <randd.pb-c.h>
 
@@ -24,15 +25,31 @@ typedef struct rd_message {
     Randd__ClientMessage__KindCase kind;
     uint64_t id;      /* of a request or a mapping */
     uint64_t number;  /* a Hello's version, a Credit's bytes or a Release's slot */
-    rd_error refusal; /* of a Request or a Map; its status is OK if there is none */
+    rd_error refusal; /* of a Request, a Map or a Disconnect; its status is OK if there is none */
     rd_map_spec map;
-    rd_request_spec spec; /* of a Request that is not refused */
+    char tenant[RD_TENANT_NAME_BYTES]; /* to disconnect */
+    rd_request_spec spec;              /* of a Request that is not refused */
 } rd_message;
 
-/* Unless may_be_slow, gives AGAIN for a frame that would hold up a loop. Errors, which end the
- * connection: PROTOCOL, LIMIT, NO_MEMORY. */
-randd_status rd_decode(const uint8_t *bytes, size_t length, rd_tenant *tenant, bool may_be_slow,
-                       rd_message *message, rd_error *error);
+/* Gives AGAIN for a frame that would hold up a loop. Errors, which end the connection: PROTOCOL,
+ * LIMIT, NO_MEMORY. */
+randd_status rd_decode(const uint8_t *bytes, size_t length, rd_tenant *tenant, rd_message *message,
+                       rd_error *error);
+
+/* Decodes any frame, in steps. It starts zeroed, except for the first three fields. */
+typedef struct rd_decoder {
+    const uint8_t *bytes;
+    size_t length;
+    rd_tenant *tenant;
+
+    atomic_bool cancelled; /* any thread may set it */
+    bool is_building;      /* the message's table, from arrays in the arena */
+    rd_arena arena;
+    rd_message message;
+} rd_decoder;
+
+/* Call it for as long as it gives AGAIN. Errors: those of rd_decode, and CANCELLED. */
+randd_status rd_decoder_step(rd_decoder *decoder, rd_error *error);
 
 /* Frees the table of an accepted request's plan, and refunds it. */
 void rd_request_spec_release(rd_request_spec *spec, rd_tenant *tenant);

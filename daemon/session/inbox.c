@@ -12,9 +12,7 @@ enum {
 
 typedef struct {
     rd_job job;
-    const uint8_t *frame;
-    rd_tenant *tenant;
-    rd_message message;
+    rd_decoder decoder;
 } decode_job;
 
 void rd_inbox_lend(rd_inbox *inbox, const uint8_t *bytes, size_t length)
@@ -114,7 +112,7 @@ randd_status rd_inbox_take(rd_inbox *inbox, rd_message *message, rd_error *error
     if (is_oversized(inbox, body))
         return refuse_oversized(inbox, frame, error);
     randd_status status =
-        rd_decode(frame + RD_FRAME_HEADER_BYTES, body, inbox->tenant, false, message, error);
+        rd_decode(frame + RD_FRAME_HEADER_BYTES, body, inbox->tenant, message, error);
     if (status != RANDD_AGAIN)
         drop_frame(inbox);
     return status;
@@ -122,24 +120,34 @@ randd_status rd_inbox_take(rd_inbox *inbox, rd_message *message, rd_error *error
 
 static randd_status decode_slowly(rd_job *job, rd_error *error)
 {
-    decode_job *self = (decode_job *)job;
-    return rd_decode(self->frame + RD_FRAME_HEADER_BYTES, rd_frame_length(self->frame),
-                     self->tenant, true, &self->message, error);
+    return rd_decoder_step(&((decode_job *)job)->decoder, error);
 }
 
-rd_job *rd_inbox_new_job(const rd_inbox *inbox)
+rd_job *rd_inbox_new_job(rd_inbox *inbox)
 {
+    const uint8_t *frame = first_frame(inbox);
     decode_job *self = malloc(sizeof *self);
-    if (self)
-        *self = (decode_job){
-            .job.run = decode_slowly, .frame = first_frame(inbox), .tenant = inbox->tenant};
-    return (rd_job *)self;
+    if (!self)
+        return NULL;
+    *self = (decode_job){.job.run = decode_slowly,
+                         .decoder = {.bytes = frame + RD_FRAME_HEADER_BYTES,
+                                     .length = rd_frame_length(frame),
+                                     .tenant = inbox->tenant}};
+    inbox->decoder = &self->decoder;
+    return &self->job;
+}
+
+void rd_inbox_cancel_job(rd_inbox *inbox)
+{
+    if (inbox->decoder)
+        atomic_store(&inbox->decoder->cancelled, true);
 }
 
 randd_status rd_inbox_job_done(rd_inbox *inbox, rd_job *job, rd_message *message, rd_error *error)
 {
-    *message = ((decode_job *)job)->message;
+    *message = inbox->decoder->message;
     *error = job->error;
+    inbox->decoder = NULL;
     free(job);
     drop_frame(inbox);
     return error->status;

@@ -15,7 +15,8 @@ typedef struct rd_inbox {
     size_t charge;
     const uint8_t *lent; /* these bytes follow the held ones */
     size_t lent_bytes;
-    uint64_t frames; /* taken so far */
+    uint64_t frames;     /* taken so far */
+    rd_decoder *decoder; /* of the job, while there is one */
 } rd_inbox;
 
 /* Lets it read new bytes where they lie, so that the usual request allocates nothing. Call
@@ -31,7 +32,9 @@ bool rd_inbox_has_frame(const rd_inbox *inbox);
 randd_status rd_inbox_take(rd_inbox *inbox, rd_message *message, rd_error *error);
 /* Makes a job that decodes the first held frame. Leave the inbox unchanged until the job is done.
  * NULL when out of memory. */
-rd_job *rd_inbox_new_job(const rd_inbox *inbox);
+rd_job *rd_inbox_new_job(rd_inbox *inbox);
+/* Has that job, if there is one, end soon. */
+void rd_inbox_cancel_job(rd_inbox *inbox);
 /* Frees that job, and takes its frame as rd_inbox_take does. */
 randd_status rd_inbox_job_done(rd_inbox *inbox, rd_job *job, rd_message *message, rd_error *error);
 

@@ -11,6 +11,7 @@
 enum {
     MAX_SLOTS = 64,
     SLOT_ALIGNMENT = 4096,
+    MAX_DEFAULT_RING_BYTES = 1 << 30, /* librandd takes no larger */
     RESERVED_PART_OF_HOST_MEMORY = 32,
     DEVICE_GRANULE_BYTES = 2 << 20 /* what the driver rounds to */
 };
@@ -25,21 +26,41 @@ rd_mapping *rd_mappings_find(const rd_mappings *mappings, uint64_t id)
     return mapping;
 }
 
-static rd_budget budget_of(const rd_mapping *mapping)
+static randd_status charge(const rd_mapping *mapping, rd_error *error)
 {
-    return mapping->region.device ? RD_BUDGET_GPU : RD_BUDGET_HOST;
+    const rd_loan *loan = &mapping->loan;
+    randd_status status =
+        rd_tenant_charge(loan->tenant, RD_BUDGET_MAPPINGS, 1, "another mapping", error);
+    if (status != RANDD_OK)
+        return status;
+    status = rd_tenant_charge_leaving(
+        loan->tenant, loan->budget, loan->bytes, mapping->reserve,
+        mapping->reserve ? "the mapping, beside a reserve for sockets" : "the mapping", error);
+    if (status != RANDD_OK)
+        rd_tenant_refund(loan->tenant, RD_BUDGET_MAPPINGS, 1);
+    return status;
 }
 
 static randd_status open_region(rd_job *job, rd_error *error)
 {
     rd_mapping *mapping = (rd_mapping *)job;
-    return rd_region_open(&mapping->region, mapping->caps, error);
+    const rd_session_host *host = mapping->host;
+    if (charge(mapping, NULL) != RANDD_OK) {
+        rd_loans_collect(host->loans);
+        if (charge(mapping, error) != RANDD_OK)
+            return error->status;
+    }
+    mapping->loan.is_mapping = true;
+    if (rd_region_open(&mapping->region, host->caps, error) != RANDD_OK)
+        return error->status;
+    mapping->loan.mark = rd_loans_mark(host->loans, mapping->region.descriptor);
+    return RANDD_OK;
 }
 
 static randd_status close_region(rd_job *job, rd_error *error)
 {
     rd_mapping *mapping = (rd_mapping *)job;
-    return rd_region_close(&mapping->region, mapping->caps, error);
+    return rd_region_close(&mapping->region, mapping->host->caps, error);
 }
 
 static rd_job *submit(rd_peer *peer, rd_mapping *mapping, randd_status (*run)(rd_job *, rd_error *))
@@ -87,7 +108,8 @@ static void destroy(const rd_peer *peer, rd_mapping *mapping)
     rd_metrics_add(RD_GAUGE_MAPPINGS, -1);
     if (mapping->job.abandoned)
         return;
-    rd_tenant_refund(peer->tenant, budget_of(mapping), mapping->charge);
+    if (mapping->loan.is_mapping)
+        rd_loans_add(peer->host->loans, &mapping->loan);
     free(mapping);
 }
 
@@ -122,25 +144,22 @@ static randd_status find_device(const rd_capabilities *caps, const rd_map_spec *
                    "the daemon does not use the client's GPU: name it with --device");
 }
 
-/* A client that is refused a ring falls back to the socket, so rings leave room for that. */
-static randd_status charge(const rd_peer *peer, const rd_mapping *mapping, rd_error *error)
+/* What the client leaves to the daemon is cut down until the ring fits. */
+static void choose_slots(const rd_capabilities *caps, const rd_map_spec *spec, rd_mapping *mapping)
 {
-    rd_budget budget = budget_of(mapping);
-    uint64_t reserve =
-        budget == RD_BUDGET_HOST ? peer->host->limits.host_bytes / RESERVED_PART_OF_HOST_MEMORY : 0;
-    if (rd_tenant_charge(peer->tenant, budget, mapping->charge + reserve,
-                         reserve ? "the mapping and a reserve for sockets" : "the mapping",
-                         error) != RANDD_OK)
-        return error->status;
-    rd_tenant_refund(peer->tenant, budget, reserve);
-    return RANDD_OK;
+    uint64_t slot_bytes = MIN(caps->ring_slot_bytes, MAX_DEFAULT_RING_BYTES / MAX(spec->slots, 1));
+    mapping->slot_bytes = roundup(spec->slot_bytes ? spec->slot_bytes : slot_bytes, SLOT_ALIGNMENT);
+    uint64_t slots = MIN(caps->ring_slots, MAX(MAX_DEFAULT_RING_BYTES / mapping->slot_bytes, 1));
+    mapping->slots = (unsigned)(spec->slots       ? spec->slots
+                                : spec->on_device ? caps->ring_slots
+                                                  : slots);
 }
 
 static randd_status lay_out(const rd_peer *peer, const rd_map_spec *spec, rd_mapping *mapping,
                             rd_error *error)
 {
     const rd_capabilities *caps = peer->host->caps;
-    if (!peer->passes_descriptors)
+    if (!peer->access.passes_descriptors)
         return rd_fail(error, RANDD_ERR_UNSUPPORTED, "%s memory needs a Unix socket, not TCP",
                        spec->on_device ? "GPU" : "shared");
     if (mapping->id == 0)
@@ -154,15 +173,19 @@ static randd_status lay_out(const rd_peer *peer, const rd_map_spec *spec, rd_map
     if (spec->on_device && find_device(caps, spec, &mapping->region.device, error) != RANDD_OK)
         return error->status;
 
-    mapping->caps = caps;
+    mapping->host = peer->host;
     mapping->refs = 1;
-    mapping->slots = (unsigned)(spec->slots ? spec->slots : caps->ring_slots);
-    mapping->slot_bytes =
-        roundup(spec->slot_bytes ? spec->slot_bytes : caps->ring_slot_bytes, SLOT_ALIGNMENT);
+    choose_slots(caps, spec, mapping);
     mapping->free_slots = UINT64_MAX >> (MAX_SLOTS - mapping->slots);
     mapping->region.bytes = mapping->slots * mapping->slot_bytes;
-    mapping->charge = roundup(mapping->region.bytes, spec->on_device ? DEVICE_GRANULE_BYTES : 1);
-    return charge(peer, mapping, error);
+    mapping->loan = (rd_loan){
+        .tenant = peer->tenant,
+        .budget = spec->on_device ? RD_BUDGET_GPU : RD_BUDGET_HOST,
+        .bytes = roundup(mapping->region.bytes, spec->on_device ? DEVICE_GRANULE_BYTES : 1)};
+    /* A client that is refused a ring falls back to the socket, so rings leave room for that. */
+    if (!spec->on_device)
+        mapping->reserve = peer->host->limits.host_bytes / RESERVED_PART_OF_HOST_MEMORY;
+    return RANDD_OK;
 }
 
 rd_job *rd_mapping_open(rd_peer *peer, uint64_t id, const rd_map_spec *spec, rd_error *error)

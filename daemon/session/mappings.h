@@ -15,10 +15,11 @@ typedef enum rd_slot_state {
 typedef struct rd_mapping {
     rd_job job; /* opens it, and later closes it */
     LIST_ENTRY(rd_mapping) entry;
-    const rd_capabilities *caps;
+    const rd_session_host *host;
     uint64_t id;
     rd_region region;
-    uint64_t charge;
+    uint64_t reserve; /* that it must leave of its budget */
+    rd_loan loan;     /* what its tenant is charged */
     unsigned slots;
     size_t slot_bytes;
     uint64_t free_slots, held_slots; /* bit masks */

@@ -18,10 +18,22 @@ static const char *why_no_curand(const rd_capabilities *caps)
     return atomic_load(&caps->gpu_lost) ? "the daemon's GPU has failed" : NULL;
 }
 
+enum {
+    BACKEND_TEXT_BYTES = RD_SUMMARY_BYTES + 64
+};
+
+static void describe_backend(const rd_capabilities *caps, char text[BACKEND_TEXT_BYTES])
+{
+    *text = '\0';
+    rd_text_append(text, BACKEND_TEXT_BYTES, "%s%s",
+                   atomic_load(&caps->gpu_lost) ? "degraded by a GPU fault; it began with " : "",
+                   caps->summary);
+}
+
 void rd_reply_welcome(rd_peer *peer)
 {
     const rd_capabilities *caps = peer->host->caps;
-    char *features[4];
+    char *features[5];
     Randd__Welcome welcome = RANDD__WELCOME__INIT;
     welcome.features = features;
     bool has_gpu = rd_has_gpu(caps);
@@ -29,15 +41,14 @@ void rd_reply_welcome(rd_peer *peer)
         features[welcome.n_features++] = "gpu";
     if (!why_no_curand(caps))
         features[welcome.n_features++] = "curand";
-    if (peer->passes_descriptors)
+    if (peer->access.passes_descriptors)
         features[welcome.n_features++] = "shm";
-    if (peer->passes_descriptors && has_gpu)
+    if (peer->access.passes_descriptors && has_gpu)
         features[welcome.n_features++] = "device-memory";
+    features[welcome.n_features++] = "tenants";
 
-    char backend[RD_SUMMARY_BYTES + 64] = "";
-    rd_text_append(backend, sizeof backend, "%s%s",
-                   atomic_load(&caps->gpu_lost) ? "degraded by a GPU fault; it began with " : "",
-                   caps->summary);
+    char backend[BACKEND_TEXT_BYTES];
+    describe_backend(caps, backend);
     size_t longest_value = RD_MAX_DIMS * sizeof(double);
     size_t block_bytes = peer->host->pool->buffer_bytes;
     welcome.protocol_version = RD_PROTOCOL_VERSION;
@@ -142,6 +153,22 @@ void rd_reply_mapping(rd_peer *peer, uint64_t id, const rd_region *region, unsig
             (ProtobufCBinaryData){RD_GPU_UUID_BYTES, (uint8_t *)region->device->uuid};
     rd_outbox_add_descriptor(&peer->outbox, region->descriptor);
     SEND(peer, MAPPING, mapping, &message);
+}
+
+void rd_reply_report(rd_peer *peer, Randd__Report report)
+{
+    char backend[BACKEND_TEXT_BYTES];
+    describe_backend(peer->host->caps, backend);
+    report.backend = backend;
+    SEND(peer, REPORT, report, &report);
+}
+
+void rd_reply_disconnected(rd_peer *peer, uint64_t id, uint64_t connections)
+{
+    Randd__Disconnected disconnected = RANDD__DISCONNECTED__INIT;
+    disconnected.id = id;
+    disconnected.connections = connections;
+    SEND(peer, DISCONNECTED, disconnected, &disconnected);
 }
 
 void rd_reply_stopping(rd_peer *peer, uint32_t deadline_ms)

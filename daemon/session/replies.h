@@ -16,6 +16,9 @@ void rd_reply_end(rd_peer *peer, uint64_t id, const rd_error *error);
 /* Takes the region's descriptor. */
 void rd_reply_mapping(rd_peer *peer, uint64_t id, const rd_region *region, unsigned slots,
                       size_t slot_bytes);
+/* It adds the back end. */
+void rd_reply_report(rd_peer *peer, Randd__Report report);
+void rd_reply_disconnected(rd_peer *peer, uint64_t id, uint64_t connections);
 void rd_reply_stopping(rd_peer *peer, uint32_t deadline_ms);
 /* Closes the outbox. */
 void rd_reply_fatal(rd_peer *peer, const rd_error *error);

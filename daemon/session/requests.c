@@ -1,5 +1,6 @@
 #include "daemon/session/requests.h"
 
+#include "core/clock.h"
 #include "daemon/session/replies.h"
 #include "daemon/session/routing.h"
 
@@ -12,7 +13,8 @@ enum {
     /* A request within these costs the loop less than a trip to a worker would. Engines other than
      * Philox pay for a jump in each row. */
     AT_ONCE_ELEMENTS = 8192,
-    AT_ONCE_JUMPS = 4
+    AT_ONCE_JUMPS = 4,
+    MAX_PAUSE_S = 20 /* by default, a client gives up on a daemon that is silent for 30 */
 };
 
 struct rd_request {
@@ -27,7 +29,9 @@ struct rd_request {
     atomic_bool ended;
     bool answered; /* a block has been announced */
     bool stuck;    /* in a launch, which may yet read the plan */
+    bool prepaid;  /* its next block has been taken out of its tenant's cap */
     uint64_t arrived;
+    _Atomic uint64_t cpu_pace;
     rd_request_spec spec;
 };
 
@@ -92,6 +96,7 @@ void rd_request_end(rd_requests *requests, rd_request *request, const rd_error *
     rd_reply_end(requests->peer, request->id, error);
     rd_metrics_time(RD_LATENCY_REQUEST, request->on_gpu, host->now() - request->arrived);
     rd_metrics_add(RD_GAUGE_REQUESTS, -1);
+    atomic_fetch_sub(&requests->peer->tenant->requests, 1);
     TAILQ_REMOVE(&requests->list, request, entry);
     requests->count--;
     atomic_store(&request->ended, true);
@@ -143,10 +148,20 @@ static randd_status find_mapping(const rd_mappings *mappings, const rd_request_s
 static bool is_quick(const rd_request_spec *spec)
 {
     const rd_plan *plan = &spec->plan;
-    /* A table with many dimensions is a matrix, whose cost grows as their square. */
-    uint64_t elements = plan->table ? plan->dims * (uint64_t)(plan->dims / 8 + 1) : plan->dims;
-    return !plan->endless && spec->end - spec->first <= AT_ONCE_ELEMENTS / elements &&
+    return !plan->endless && spec->end - spec->first <= AT_ONCE_ELEMENTS / rd_plan_work(plan) &&
            (plan->engine->id == RD_PHILOX || plan->streams <= AT_ONCE_JUMPS);
+}
+
+/* Takes the whole request out of its tenant's cap, if that has room for it now. */
+static bool pay_at_once(const rd_peer *peer, const rd_request_spec *spec)
+{
+    if (atomic_load(&peer->tenant->rate) == 0)
+        return true;
+    uint64_t bytes = (spec->end - spec->first) * spec->plan.value_bytes, now = peer->host->now();
+    if (rd_tenant_quote(peer->tenant, bytes, now) > now)
+        return false;
+    rd_tenant_pay(peer->tenant, bytes, now);
+    return true;
 }
 
 /* Makes the values straight into the outbox: no thread, no block and no request in flight. */
@@ -172,6 +187,7 @@ static void answer_at_once(rd_peer *peer, uint64_t id, const rd_request_spec *sp
     rd_reply_end(peer, id, NULL);
     uint64_t taken = host->now() - began;
     rd_routing_record(peer, ticket, bytes, taken);
+    rd_tenant_count_bytes(peer->tenant, bytes, began);
     rd_metrics_delivered(false, RD_METRIC_SOCKET, count, bytes);
     rd_metrics_time(RD_LATENCY_FIRST_BLOCK, false, taken);
     rd_metrics_time(RD_LATENCY_REQUEST, false, taken);
@@ -196,7 +212,8 @@ static randd_status put_in_flight(rd_requests *requests, uint64_t id, const rd_r
                         .plan_serial = atomic_fetch_add(&last_serial, 1) + 1,
                         .first = spec->first,
                         .count = spec->end - spec->first,
-                        .cancelled = &request->ended};
+                        .cancelled = &request->ended,
+                        .cpu_pace = &request->cpu_pace};
     rd_routing_init(&request->routing, peer, mapping, &fill, first);
     request->by_curand = first.route == RD_ROUTE_CURAND;
     request->on_gpu = request->routing.ahead.staging ||
@@ -210,6 +227,7 @@ static randd_status put_in_flight(rd_requests *requests, uint64_t id, const rd_r
     TAILQ_INSERT_TAIL(&requests->list, request, entry);
     requests->count++;
     rd_metrics_add(RD_GAUGE_REQUESTS, 1);
+    atomic_fetch_add(&peer->tenant->requests, 1);
     rd_reply_start(peer, id, &spec->plan, request->on_gpu);
     end_if_complete(requests, request);
     return RANDD_OK;
@@ -224,7 +242,8 @@ randd_status rd_requests_add(rd_requests *requests, uint64_t id, rd_request_spec
     if (find_mapping(requests->mappings, spec, &mapping, error) != RANDD_OK ||
         rd_routing_choose(peer, spec, mapping, &first, error) != RANDD_OK)
         return error->status;
-    if (first.route != RD_ROUTE_CPU || mapping || !is_quick(spec))
+    atomic_fetch_add_explicit(&peer->tenant->total_requests, 1, memory_order_relaxed);
+    if (first.route != RD_ROUTE_CPU || mapping || !is_quick(spec) || !pay_at_once(peer, spec))
         return put_in_flight(requests, id, spec, mapping, first, error);
     answer_at_once(peer, id, spec, first.ticket);
     rd_request_spec_release(spec, peer->tenant);
@@ -252,14 +271,49 @@ static bool can_start(const rd_requests *requests, const rd_request *request)
             !rd_pool_is_scarce(requests->peer->host->pool, requests->peer->tenant));
 }
 
+/* Under a cap, a connection pauses after each block until the cap has allowed it. So connections
+ * are served in the order in which they paid. */
+static void pay(rd_peer *peer, uint64_t bytes)
+{
+    uint64_t now = peer->host->now(), until = rd_tenant_pay(peer->tenant, bytes, now);
+    peer->paused_until = until > now ? until : 0;
+}
+
+/* A block that cannot be cut down waits first instead. Gives AGAIN if so. Errors: LIMIT. */
+static randd_status prepay(rd_peer *peer, rd_request *request, rd_error *error)
+{
+    uint64_t bytes = rd_routing_least_bytes(&request->routing);
+    if (request->prepaid || bytes <= rd_tenant_block_bytes(peer->tenant))
+        return RANDD_OK;
+    uint64_t now = peer->host->now();
+    if (rd_tenant_quote(peer->tenant, bytes, now) > now + MAX_PAUSE_S * RD_SECOND) {
+        rd_metrics_count(RD_LIMIT_RATE);
+        return rd_fail(error, RANDD_ERR_LIMIT,
+                       "%" PRIu64
+                       " bytes in one piece would have to wait over %d s at your %" PRIu64
+                       " bytes a second (tenant-rate)",
+                       bytes, MAX_PAUSE_S, atomic_load(&peer->tenant->rate));
+    }
+    request->prepaid = true;
+    pay(peer, bytes);
+    return peer->paused_until ? RANDD_AGAIN : RANDD_OK;
+}
+
 static void start_block(rd_requests *requests, rd_request *request)
 {
     rd_error error;
-    rd_block *block = rd_routing_start_block(&request->routing, request, &error);
+    randd_status status = prepay(requests->peer, request, &error);
+    if (status == RANDD_AGAIN)
+        return;
+    rd_block *block =
+        status == RANDD_OK ? rd_routing_start_block(&request->routing, request, &error) : NULL;
     if (!block) {
         rd_request_end(requests, request, &error);
         return;
     }
+    if (!request->prepaid)
+        pay(requests->peer, block->payload.bytes);
+    request->prepaid = false;
     if (!request->mapping) {
         requests->socket_blocks++;
         requests->curand_blocks += request->by_curand;
@@ -273,10 +327,14 @@ static void start_block(rd_requests *requests, rd_request *request)
 
 void rd_requests_start_blocks(rd_requests *requests)
 {
-    rd_blocks_refill(requests->peer);
+    rd_peer *peer = requests->peer;
+    rd_blocks_refill(peer);
+    if (peer->paused_until && peer->paused_until <= peer->host->now())
+        peer->paused_until = 0;
     /* A request that starts a block moves to the back, so this meets it again after the others. */
     rd_request *request = TAILQ_FIRST(&requests->list);
-    while (request && (requests->socket_blocks < SOCKET_BLOCKS || requests->mappings->count != 0)) {
+    while (request && !peer->paused_until &&
+           (requests->socket_blocks < SOCKET_BLOCKS || requests->mappings->count != 0)) {
         rd_request *next = TAILQ_NEXT(request, entry);
         if (can_start(requests, request)) {
             start_block(requests, request);
@@ -345,7 +403,7 @@ randd_status rd_requests_job_done(rd_requests *requests, rd_job *job, rd_error *
 void rd_requests_payload_done(rd_requests *requests, rd_payload *payload, bool was_sent)
 {
     if (was_sent)
-        rd_block_sent(rd_block_of(payload));
+        rd_block_sent(requests->peer, rd_block_of(payload));
     discard_block(requests, rd_block_of(payload));
 }
 

@@ -137,6 +137,9 @@ static uint64_t plan_staging(const rd_routing *routing, uint64_t span, uint64_t 
     if (routing->ahead.staging || routing->rest.count <= 2 * span || !caps->staging ||
         !rd_has_gpu(caps))
         return 0;
+    /* A launch cannot be cut into turns, and a kernel that is slower than a copy gains nothing. */
+    if (rd_kernel_slowness(routing->rest.plan) > 1)
+        return 0;
     size_t gpu = least_loaded_gpu(caps);
     uint64_t head = head_values(routing, gpu, span);
     uint64_t reading = now - MIN(now, routing->span_began + routing->span_waited);
@@ -228,12 +231,23 @@ bool rd_routing_has_block(const rd_routing *routing)
     return routing->rest.count != 0 && (!chunk || chunk->ready);
 }
 
+uint64_t rd_routing_least_bytes(const rd_routing *routing)
+{
+    bool is_array = routing->mapping && routing->mapping->region.device;
+    return (is_array ? MIN(routing->block_values, routing->rest.count) : 1) *
+           routing->rest.plan->value_bytes;
+}
+
 static rd_block *start_block(rd_routing *routing, rd_block_order order, uint64_t max_values,
                              rd_error *error)
 {
     order.mapping = routing->mapping;
     order.fill = routing->rest;
     order.fill.count = max_values;
+    if (!order.mapping || !order.mapping->region.device)
+        order.fill.count =
+            MIN(max_values,
+                rd_values_in(rd_tenant_block_bytes(routing->peer->tenant), order.fill.plan));
     rd_block *block = rd_block_start(routing->peer, &order, error);
     if (block) {
         routing->rest.first += block->job.fill.count;

@@ -43,6 +43,8 @@ void rd_routing_init(rd_routing *routing, rd_peer *peer, rd_mapping *mapping,
                      const rd_fill_job *request, rd_first_route first);
 /* Whether there is a next block, and it need not wait for a launch. */
 bool rd_routing_has_block(const rd_routing *routing);
+/* The least that the next block can be cut down to, for its tenant's cap. */
+uint64_t rd_routing_least_bytes(const rd_routing *routing);
 /* As rd_block_start. */
 rd_block *rd_routing_start_block(rd_routing *routing, void *owner, rd_error *error);
 /* Takes each block in order, once it and those before it are ready. */

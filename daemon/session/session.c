@@ -1,17 +1,21 @@
 /* A session's life: the handshake, each kind of message, and the ways that it ends. */
 #include "daemon/session/session.h"
 
+#include "core/clock.h"
 #include "daemon/service/log.h"
 #include "daemon/session/blocks.h"
 #include "daemon/session/inbox.h"
 #include "daemon/session/replies.h"
+#include "daemon/session/report.h"
 #include "daemon/session/requests.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum {
-    FRAMES_PER_CALL = 128
+    /* One call handles frames until it reaches either of these. */
+    FRAMES_PER_CALL = 128,
+    CALL_US = 100
 };
 
 struct rd_session {
@@ -27,22 +31,26 @@ struct rd_session {
 static const rd_error stopping_error = {RANDD_ERR_STOPPING, "the daemon is stopping"};
 static const rd_error cancelled_error = {RANDD_ERR_CANCELLED, "cancelled"};
 
-rd_session *rd_session_new(const rd_session_host *host, void *connection, rd_tenant *tenant,
-                           bool passes_descriptors)
+rd_session *rd_session_new(const rd_session_host *host, void *connection, const rd_member *member,
+                           rd_access access)
 {
+    rd_tenant *tenant = member->tenant;
     rd_session *session = malloc(sizeof *session);
     if (!session)
         return NULL;
     *session =
         (rd_session){.peer = {.host = host,
                               .connection = connection,
+                              .member = member,
                               .tenant = tenant,
                               .max_frame_bytes = (uint32_t)host->limits.frame_bytes,
                               .max_requests = (uint32_t)host->limits.requests,
-                              .passes_descriptors = passes_descriptors},
+                              .access = access},
                      .inbox = {.tenant = tenant, .max_frame_bytes = host->limits.frame_bytes}};
     rd_outbox_init(&session->peer.outbox, host->now);
     rd_requests_init(&session->requests, &session->peer, &session->mappings);
+    if (tenant)
+        rd_session_apply_policy(session);
     return session;
 }
 
@@ -55,6 +63,7 @@ static bool has_failed(const rd_session *session)
 
 static void drop_work(rd_session *session)
 {
+    rd_inbox_cancel_job(&session->inbox);
     rd_requests_end(&session->requests, (rd_request_filter){0}, &cancelled_error);
     for (rd_mapping *mapping; (mapping = LIST_FIRST(&session->mappings.list));)
         rd_mappings_remove(&session->mappings, &session->peer, mapping);
@@ -83,7 +92,9 @@ void rd_session_fail(rd_session *session, const rd_error *error)
 {
     if (has_failed(session))
         return;
-    rd_log_client(RD_LOG_INFO, "closing a connection: %s", error->message);
+    if (session->peer.tenant)
+        rd_log_client(RD_LOG_INFO, "closing a connection of %s: %s", rd_peer_name(&session->peer),
+                      error->message);
     if (error->status == RANDD_ERR_PROTOCOL)
         rd_metrics_count(RD_COUNT_PROTOCOL_ERRORS);
     rd_reply_fatal(&session->peer, error);
@@ -155,7 +166,8 @@ static void on_request(rd_session *session, rd_message *message)
          rd_requests_add(requests, message->id, &message->spec, refusal) != RANDD_OK))
         rd_request_spec_release(&message->spec, session->peer.tenant);
     if (refusal->status != RANDD_OK) {
-        rd_log_client(RD_LOG_DEBUG, "refused: %s", refusal->message);
+        rd_log_client(RD_LOG_DEBUG, "refused a request of %s: %s", rd_peer_name(&session->peer),
+                      refusal->message);
         rd_reply_end(&session->peer, message->id, refusal);
     }
 }
@@ -196,6 +208,16 @@ static void on_unmap(rd_session *session, uint64_t id)
     session->awaited = rd_mappings_remove(&session->mappings, &session->peer, mapping);
 }
 
+static void on_disconnect(rd_session *session, rd_message *message)
+{
+    rd_error *refusal = &message->refusal;
+    if (rd_requests_find(&session->requests, message->id))
+        protocol_error(session, "a Disconnect has the id of a request in flight");
+    else if (refusal->status != RANDD_OK ||
+             rd_disconnect(&session->peer, message->id, message->tenant, refusal) != RANDD_OK)
+        rd_reply_end(&session->peer, message->id, refusal);
+}
+
 static void handle(rd_session *session, rd_message *message)
 {
     if (!session->greeted && message->kind != RANDD__CLIENT_MESSAGE__KIND_HELLO)
@@ -226,6 +248,12 @@ static void handle(rd_session *session, rd_message *message)
     case RANDD__CLIENT_MESSAGE__KIND_UNMAP:
         on_unmap(session, message->id);
         break;
+    case RANDD__CLIENT_MESSAGE__KIND_INSPECT:
+        rd_report(&session->peer, message->id);
+        break;
+    case RANDD__CLIENT_MESSAGE__KIND_DISCONNECT:
+        on_disconnect(session, message);
+        break;
     default:
         break;
     }
@@ -240,7 +268,10 @@ static bool can_handle_frame(const rd_session *session)
 /* Gives true if it stopped at a frame that a worker must decode. */
 static bool handle_quick_frames(rd_session *session)
 {
-    for (int i = 0; i < FRAMES_PER_CALL && can_handle_frame(session); i++) {
+    const rd_session_host *host = session->peer.host;
+    uint64_t until = can_handle_frame(session) ? host->now() + CALL_US * RD_MICROSECOND : 0;
+    for (int i = 0;
+         i < FRAMES_PER_CALL && can_handle_frame(session) && (i == 0 || host->now() < until); i++) {
         rd_message message;
         rd_error error;
         randd_status status = rd_inbox_take(&session->inbox, &message, &error);
@@ -314,10 +345,22 @@ void rd_session_check_time(rd_session *session)
     rd_requests_check_time(&session->requests);
 }
 
+/* So a new connection, too, waits for what its tenant owes. */
+void rd_session_apply_policy(rd_session *session)
+{
+    rd_peer *peer = &session->peer;
+    peer->paused_until = rd_tenant_quote(peer->tenant, 0, peer->host->now());
+}
+
 void rd_session_advance(rd_session *session)
 {
     if (handle_quick_frames(session))
         decode_on_worker(session);
+    rd_session_start_blocks(session);
+}
+
+void rd_session_start_blocks(rd_session *session)
+{
     if (!session->stalled && session->peer.outbox.state != RD_OUTBOX_BROKEN)
         rd_requests_start_blocks(&session->requests);
 }
@@ -341,7 +384,11 @@ rd_session_state rd_session_get_state(const rd_session *session)
         .has_work = !caught_up && can_handle_frame(session),
         .has_output = rd_outbox_can_send(outbox),
         .awaits_gpu_array = rd_requests_await_gpu_array(&session->requests),
-        .holds_staging = session->peer.readaheads != 0,
+        .is_decoding = session->inbox.decoder != NULL,
+        .is_idle = caught_up && session->requests.count == 0 && rd_outbox_is_empty(outbox),
+        .needs_timer = session->peer.readaheads != 0 ||
+                       (session->peer.paused_until && session->requests.count != 0),
+        .reply_bytes = outbox->frames.capacity,
         .over = outbox->state == RD_OUTBOX_BROKEN ||
                 ((has_failed(session) || drained) && rd_outbox_is_empty(outbox)),
         .frames = session->inbox.frames,

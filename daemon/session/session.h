@@ -7,15 +7,15 @@
 
 typedef struct rd_session rd_session;
 
-/* tenant may be NULL if rd_session_fail is the first call. NULL when out of memory. */
-rd_session *rd_session_new(const rd_session_host *host, void *connection, rd_tenant *tenant,
-                           bool passes_descriptors);
+/* The member may have no tenant if rd_session_fail is the first call. NULL when out of memory. */
+rd_session *rd_session_new(const rd_session_host *host, void *connection, const rd_member *member,
+                           rd_access access);
 /* The peer has gone: drops all work. Submitted jobs must still be reported as done. */
 void rd_session_close(rd_session *session);
 /* After rd_session_close: frees the session and gives true, unless a job is not yet done. */
 bool rd_session_try_free(rd_session *session);
 
-/* ---- Events. None starts blocks; rd_session_advance does. ---- */
+/* ---- Events. None starts blocks. ---- */
 
 /* Call it only while the state has wants_input. */
 void rd_session_receive(rd_session *session, const uint8_t *bytes, size_t length);
@@ -32,11 +32,15 @@ void rd_session_fail(rd_session *session, const rd_error *error);
  * again once this is called with false. */
 void rd_session_set_stalled(rd_session *session, bool stalled);
 
-/* Call it now and then while the state has holds_staging. */
+/* Call it, and then rd_session_advance, now and then while the state has needs_timer. */
 void rd_session_check_time(rd_session *session);
+/* Its tenant's cap may have changed. */
+void rd_session_apply_policy(rd_session *session);
 
 /* Does a bounded amount of what has become possible. */
 void rd_session_advance(rd_session *session);
+/* The part of that which handles no frame. */
+void rd_session_start_blocks(rd_session *session);
 
 /* ---- What to do next ---- */
 
@@ -50,9 +54,12 @@ typedef struct rd_session_state {
     bool has_work;         /* for rd_session_advance */
     bool has_output;       /* for rd_session_output */
     bool awaits_gpu_array; /* the next request in turn is being made in GPU memory */
-    bool holds_staging;
-    bool over;       /* nothing more will be sent: close the connection */
-    uint64_t frames; /* received so far */
+    bool is_decoding;      /* a worker is: that is wasted if the client has gone */
+    bool is_idle;
+    bool needs_timer;
+    size_t reply_bytes; /* the memory that its unsent frames take */
+    bool over;          /* nothing more will be sent: close the connection */
+    uint64_t frames;    /* received so far */
 } rd_session_state;
 
 rd_session_state rd_session_get_state(const rd_session *session);

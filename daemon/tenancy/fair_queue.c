@@ -1,36 +1,107 @@
 #include "daemon/tenancy/fair_queue.h"
 
-static void append_owner(rd_fair_queue *queue, rd_fair_item *head, rd_fair_item *last)
+#include "core/clock.h"
+
+#include <sys/param.h>
+
+enum {
+    CREDIT_MS = 20, /* that a tenant saves up while it is away, so that a short burst goes first */
+    RECENT_MS = 100
+};
+
+void rd_fair_queue_push(rd_fair_queue *queue, rd_share *share, unsigned weight, rd_item *item,
+                        bool at_front)
 {
-    head->last = last;
-    head->next_owner = NULL;
-    if (queue->first)
-        queue->last_owner->next_owner = head;
+    share->weight = weight;
+    if (!share->waiting.first) {
+        uint64_t credit = CREDIT_MS * RD_MILLISECOND / MAX(weight, 1);
+        share->used = MAX(share->used, queue->clock - MIN(credit, queue->clock));
+        share->next = queue->first;
+        queue->first = share;
+    }
+    if (at_front)
+        rd_fifo_push_front(&share->waiting, item);
     else
-        queue->first = head;
-    queue->last_owner = head;
+        rd_fifo_push(&share->waiting, item);
 }
 
-void rd_fair_queue_push(rd_fair_queue *queue, rd_fair_item *item, const void *owner)
+bool rd_fair_queue_is_ahead(const rd_fair_queue *queue, const rd_share *share, uint64_t now)
 {
-    item->owner = owner;
-    item->next = NULL;
-    for (rd_fair_item *head = queue->first; head; head = head->next_owner)
-        if (head->owner == owner) {
-            head->last->next = item;
-            head->last = item;
-            return;
-        }
-    append_owner(queue, item, item);
+    unsigned other = queue->latest[0].share == share;
+    return share->weight != 0 && queue->latest[other].share &&
+           now < queue->latest[other].at + RECENT_MS * RD_MILLISECOND &&
+           share->used > queue->latest[other].used;
 }
 
-rd_fair_item *rd_fair_queue_pop(rd_fair_queue *queue)
+static bool may_run(const rd_fair_queue *queue, const rd_share *share, uint64_t now)
 {
-    rd_fair_item *item = queue->first;
-    if (!item)
+    if (queue->max_running && share->running >= queue->max_running)
+        return false;
+    return !queue->max_running_ahead || share->running < queue->max_running_ahead ||
+           !rd_fair_queue_is_ahead(queue, share, now);
+}
+
+/* Turns that are running count too, or the first in line would take every worker. */
+static uint64_t expected_use(const rd_share *share)
+{
+    return share->used + share->running * share->last_turn;
+}
+
+static void note_use(rd_fair_queue *queue, const rd_share *share, uint64_t now)
+{
+    if (share->weight == 0)
+        return;
+    if (queue->latest[0].share != share)
+        queue->latest[1] = queue->latest[0];
+    queue->latest[0].share = share;
+    queue->latest[0].at = now;
+    queue->latest[0].used = share->used;
+}
+
+bool rd_fair_queue_can_pop(const rd_fair_queue *queue, uint64_t now)
+{
+    const rd_share *share = queue->first;
+    while (share && !may_run(queue, share, now))
+        share = share->next;
+    return share != NULL;
+}
+
+rd_item *rd_fair_queue_pop(rd_fair_queue *queue, uint64_t now, rd_share **share)
+{
+    rd_share **best = NULL;
+    for (rd_share **link = &queue->first; *link; link = &(*link)->next)
+        if ((!best || expected_use(*link) <= expected_use(*best)) && may_run(queue, *link, now))
+            best = link;
+    if (!best)
         return NULL;
-    queue->first = item->next_owner;
-    if (item->next)
-        append_owner(queue, item->next, item->last);
+    rd_share *chosen = *share = *best;
+    rd_item *item = rd_fifo_pop(&chosen->waiting);
+    if (!chosen->waiting.first)
+        *best = chosen->next;
+    chosen->running++;
+    queue->clock = MAX(queue->clock, chosen->used);
+    note_use(queue, chosen, now);
     return item;
+}
+
+void rd_share_charge(rd_share *share, uint64_t taken)
+{
+    share->last_turn = taken / MAX(share->weight, 1) + 1;
+    share->used += share->last_turn;
+}
+
+void rd_fair_queue_end_turn(rd_fair_queue *queue, rd_share *share, uint64_t taken, uint64_t now)
+{
+    share->running--;
+    rd_share_charge(share, taken);
+    note_use(queue, share, now);
+}
+
+rd_fifo rd_fair_queue_drain(rd_fair_queue *queue)
+{
+    rd_fifo all = {0};
+    for (; queue->first; queue->first = queue->first->next)
+        for (rd_item *item; (item = rd_fifo_pop(&queue->first->waiting));)
+            rd_fifo_push(&all, item);
+    return all;
 }

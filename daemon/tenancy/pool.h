@@ -3,7 +3,7 @@
 #ifndef RD_DAEMON_TENANCY_POOL_H
 #define RD_DAEMON_TENANCY_POOL_H
 
-#include "daemon/tenancy/tenants.h"
+#include "daemon/tenancy/budgets.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -22,6 +22,7 @@ typedef struct rd_capabilities {
     rd_error no_gpu; /* why there are no devices */
     atomic_bool gpu_lost;
     rd_staging *staging; /* of each device */
+    rd_meter *gpu_loads; /* the same: nanoseconds of our work */
 
     /* The smallest request that goes to a GPU. With costs, it is only the first guess. */
     uint64_t gpu_threshold_bytes;

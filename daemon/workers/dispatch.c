@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "daemon/backend/cpu.h"
 #include "daemon/backend/curand/backend.h"
+#include "daemon/service/log.h"
 #include "daemon/service/metrics.h"
 #include "daemon/workers/split.h"
 
@@ -19,6 +20,7 @@ enum {
 
 enum {
     FIRST_GUESS_THRESHOLD_BYTES = 256 << 10,
+    GPU_CURAND_WORKERS = 2,      /* for one tenant among others */
     MIN_LAUNCH_TIMEOUT_MS = 2000 /* gpu-timeout may have been chosen for one block */
 };
 
@@ -52,8 +54,8 @@ static void disable_pool(rd_dispatch *dispatch, rd_worker_pool *pool)
 {
     if (!pool)
         return;
-    rd_fair_queue waiting = rd_worker_pool_disable(pool);
-    for (rd_fair_item *item; (item = rd_fair_queue_pop(&waiting));)
+    rd_fifo waiting = rd_worker_pool_disable(pool);
+    for (rd_item *item; (item = rd_fifo_pop(&waiting));)
         fall_back_to_cpu(dispatch, (rd_job *)item);
 }
 
@@ -71,22 +73,22 @@ static void lose_gpu(rd_dispatch *dispatch, const char *reason)
         disable_pool(dispatch, dispatch->gpus[i].copier);
     }
     disable_pool(dispatch, dispatch->curand);
+    disable_pool(dispatch, dispatch->mt19937);
     disable_pool(dispatch, dispatch->mapper);
 }
 
 static void finish(void *context, rd_job *job)
 {
     rd_dispatch *dispatch = context;
-    if (job->error.status == RANDD_AGAIN) {
-        job->fill.resumed = true;
-        rd_dispatch_submit(dispatch, job);
-        return;
-    }
-    if (job->error.status == RANDD_ERR_DEVICE)
+    randd_status status = job->error.status;
+    if (status == RANDD_ERR_DEVICE)
         lose_gpu(dispatch, job->error.message);
-    /* A GPU that is only short of memory stays in use, but the CPU can still make this block. */
-    bool gpu_failed = job->error.status == RANDD_ERR_DEVICE ||
-                      (job->error.status == RANDD_ERR_NO_MEMORY && !job->run && cpu_can_do(job));
+    /* A GPU that has only refused a call stays in use, but the CPU can still make this block. */
+    bool refused =
+        job->on_gpu && !job->run && (status == RANDD_ERR_NO_MEMORY || status == RANDD_ERR_SERVER);
+    if (refused)
+        rd_log_client(RD_LOG_WARNING, "a block failed on the GPU: %s", job->error.message);
+    bool gpu_failed = status == RANDD_ERR_DEVICE || (refused && cpu_can_do(job));
     if (job->on_gpu && gpu_failed && !job->abandoned)
         fall_back_to_cpu(dispatch, job);
     else
@@ -112,7 +114,8 @@ void rd_dispatch_submit(rd_dispatch *dispatch, rd_job *job)
     job->on_gpu = job->route != RD_ROUTE_CPU && dispatch->caps.device_count != 0;
     rd_worker_pool *pool = NULL;
     if (job->route == RD_ROUTE_CURAND)
-        pool = dispatch->curand;
+        pool =
+            job->fill.plan->engine->id == RD_CURAND_MT19937 ? dispatch->mt19937 : dispatch->curand;
     else if (job->route == RD_ROUTE_MAPPER)
         pool = dispatch->mapper;
     else if (job->route == RD_ROUTE_STAGE)
@@ -127,15 +130,22 @@ void rd_dispatch_submit(rd_dispatch *dispatch, rd_job *job)
         fall_back_to_cpu(dispatch, job);
 }
 
-static randd_status open_pool(rd_dispatch *dispatch, const char *name, rd_backend *backend,
-                              uint64_t timeout_ms, rd_worker_pool **pool, rd_error *error)
+static randd_status open_pool(rd_dispatch *dispatch, rd_worker_pool_options options,
+                              rd_worker_pool **pool, rd_error *error)
 {
-    rd_worker_pool_options options = {.name = name,
-                                      .backend = backend,
-                                      .timeout = timeout_ms * RD_MILLISECOND,
-                                      .finish = finish,
-                                      .context = dispatch};
+    options.queue = dispatch->queues++;
+    options.finish = finish;
+    options.context = dispatch;
     return rd_worker_pool_open(&options, pool, error);
+}
+
+static randd_status open_gpu_pool(rd_dispatch *dispatch, const char *name, rd_backend *backend,
+                                  uint64_t timeout_ms, rd_worker_pool **pool, rd_error *error)
+{
+    rd_worker_pool_options options = {name, backend, .timeout = timeout_ms * RD_MILLISECOND,
+                                      .gpu_load =
+                                          &dispatch->gpu_loads[dispatch->caps.device_count]};
+    return open_pool(dispatch, options, pool, error);
 }
 
 static void close_gpu(rd_dispatch *dispatch, size_t index)
@@ -158,12 +168,32 @@ static randd_status open_staging(rd_dispatch *dispatch, size_t index, const rd_c
         return RANDD_OK;
     rd_backend *stager, *copier;
     if (rd_cuda_open_stager(device, &stager, error) != RANDD_OK ||
-        open_pool(dispatch, "randd-stage", stager,
-                  MAX(config->gpu_timeout_ms, MIN_LAUNCH_TIMEOUT_MS), &pools->stager,
-                  error) != RANDD_OK ||
+        open_gpu_pool(dispatch, "randd-stage", stager,
+                      MAX(config->gpu_timeout_ms, MIN_LAUNCH_TIMEOUT_MS), &pools->stager,
+                      error) != RANDD_OK ||
         rd_cuda_open_copier(device, &copier, error) != RANDD_OK)
         return error->status;
-    return open_pool(dispatch, "randd-copy", copier, config->gpu_timeout_ms, &pools->copier, error);
+    return open_gpu_pool(dispatch, "randd-copy", copier, config->gpu_timeout_ms, &pools->copier,
+                         error);
+}
+
+/* With no name, the first device on which the daemon would lock no job out, unless it must have
+ * one. */
+static randd_status find_gpu(const char *name, const rd_config *config, rd_cuda_device *device,
+                             rd_error *error)
+{
+    randd_status status = rd_cuda_find(name, device, error);
+    if (status != RANDD_OK || name || config->require_gpu || config->backend == RD_BACKEND_GPU)
+        return status;
+    while (device->is_exclusive) {
+        char next[16];
+        snprintf(next, sizeof next, "%d", device->ordinal + 1);
+        if (rd_cuda_find(next, device, error) != RANDD_OK)
+            return rd_fail(error, RANDD_ERR_UNSUPPORTED,
+                           "a GPU in exclusive-process mode is left to the jobs; to take it, set "
+                           "device or require-gpu");
+    }
+    return RANDD_OK;
 }
 
 static randd_status open_gpu(rd_dispatch *dispatch, const char *name, const rd_config *config,
@@ -173,17 +203,19 @@ static randd_status open_gpu(rd_dispatch *dispatch, const char *name, const rd_c
     size_t index = caps->device_count;
     rd_cuda_device *device = &caps->devices[index];
     rd_backend *blocks;
-    if (rd_cuda_find(name, device, error) != RANDD_OK ||
+    if (find_gpu(name, config, device, error) != RANDD_OK ||
         rd_cuda_open(device, &blocks, error) != RANDD_OK ||
-        open_pool(dispatch, "randd-gpu", blocks, config->gpu_timeout_ms,
-                  &dispatch->gpus[index].blocks, error) != RANDD_OK ||
+        open_gpu_pool(dispatch, "randd-gpu", blocks, config->gpu_timeout_ms,
+                      &dispatch->gpus[index].blocks, error) != RANDD_OK ||
         open_staging(dispatch, index, config, error) != RANDD_OK) {
         close_gpu(dispatch, index);
         return error->status;
     }
     caps->staging = dispatch->staging;
+    caps->gpu_loads = dispatch->gpu_loads;
     caps->device_count++;
-    rd_text_append(caps->summary, sizeof caps->summary, "gpu (%s), ", blocks->description);
+    rd_text_append(caps->summary, sizeof caps->summary, "gpu (%s, device %d), ", device->name,
+                   device->ordinal);
     return RANDD_OK;
 }
 
@@ -210,23 +242,30 @@ static randd_status open_gpus(rd_dispatch *dispatch, const rd_config *config, rd
     return RANDD_OK;
 }
 
-static randd_status open_curand(rd_dispatch *dispatch, const rd_config *config, uint64_t timeout_ms,
-                                rd_error *error)
+static randd_status open_curand(rd_dispatch *dispatch, const rd_config *config,
+                                unsigned cpu_threads, uint64_t timeout_ms, rd_error *error)
 {
     rd_capabilities *caps = &dispatch->caps;
     rd_curand_options options = {.devices = caps->devices,
                                  .device_count = caps->device_count,
                                  .cached_generators = (unsigned)config->curand_generators,
                                  .seek_limit = config->curand_seek_values};
-    rd_backend *backend;
-    if (rd_curand_open(&options, &backend, &caps->curand_version, &caps->no_curand) != RANDD_OK) {
+    rd_curand_backends backends;
+    if (rd_curand_open(&options, &backends, &caps->curand_version, &caps->no_curand) != RANDD_OK) {
         caps->curand_version = 0;
         rd_text_append(caps->summary, sizeof caps->summary, "; no curand-* engines: %s",
                        caps->no_curand.message);
         return RANDD_OK;
     }
-    rd_text_append(caps->summary, sizeof caps->summary, "; %s", backend->description);
-    return open_pool(dispatch, "randd-curand", backend, timeout_ms, &dispatch->curand, error);
+    rd_text_append(caps->summary, sizeof caps->summary, "; %s", backends.most->description);
+    rd_worker_pool_options pool = {
+        "randd-curand", backends.most,
+        .workers_when_shared = caps->device_count ? GPU_CURAND_WORKERS : howmany(cpu_threads, 2),
+        .gpu_load = caps->gpu_loads, .timeout = timeout_ms * RD_MILLISECOND};
+    if (open_pool(dispatch, pool, &dispatch->curand, error) != RANDD_OK)
+        return error->status;
+    pool.backend = backends.mt19937;
+    return open_pool(dispatch, pool, &dispatch->mt19937, error);
 }
 
 static randd_status set_up_choice(rd_dispatch *dispatch, const rd_config *config, rd_error *error)
@@ -251,7 +290,8 @@ randd_status rd_dispatch_open(rd_dispatch *dispatch, const rd_config *config, un
     rd_backend *cpu;
     if (rd_isa_choose(&caps->isa, error) != RANDD_OK ||
         rd_cpu_open(caps->isa, cpu_threads, &cpu, error) != RANDD_OK ||
-        open_pool(dispatch, "randd-cpu", cpu, 0, &dispatch->cpu, error) != RANDD_OK ||
+        open_pool(dispatch, (rd_worker_pool_options){.name = "randd-cpu", .backend = cpu},
+                  &dispatch->cpu, error) != RANDD_OK ||
         open_gpus(dispatch, config, error) != RANDD_OK)
         return error->status;
 
@@ -270,9 +310,11 @@ randd_status rd_dispatch_open(rd_dispatch *dispatch, const rd_config *config, un
         caps->ring_slot_bytes = config->ring_slot_bytes;
 
     uint64_t timeout_ms = has_gpu ? config->gpu_timeout_ms : 0;
-    if (open_curand(dispatch, config, timeout_ms, error) != RANDD_OK)
+    if (open_curand(dispatch, config, cpu_threads, timeout_ms, error) != RANDD_OK)
         return error->status;
-    return open_pool(dispatch, "randd-mapper", NULL, timeout_ms, &dispatch->mapper, error);
+    rd_worker_pool_options mapper = {"randd-mapper", .workers_when_shared = 1,
+                                     .timeout = timeout_ms * RD_MILLISECOND};
+    return open_pool(dispatch, mapper, &dispatch->mapper, error);
 }
 
 void rd_dispatch_settle(rd_dispatch *dispatch)
@@ -286,6 +328,7 @@ void rd_dispatch_settle(rd_dispatch *dispatch)
 void rd_dispatch_close(rd_dispatch *dispatch)
 {
     rd_worker_pool_close(dispatch->mapper);
+    rd_worker_pool_close(dispatch->mt19937);
     rd_worker_pool_close(dispatch->curand);
     for (size_t i = 0; i < dispatch->caps.device_count; i++)
         close_gpu(dispatch, i);

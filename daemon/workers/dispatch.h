@@ -17,10 +17,12 @@ typedef struct rd_dispatch {
     void *context;
 
     rd_capabilities caps;
-    rd_worker_pool *cpu, *curand, *mapper;
+    rd_worker_pool *cpu, *curand, *mt19937, *mapper;
+    size_t queues; /* one for each pool */
     rd_gpu_pools gpus[RD_CONFIG_LIST_ITEMS];
     rd_staging staging[RD_CONFIG_LIST_ITEMS];
     rd_probe probes[RD_CONFIG_LIST_ITEMS];
+    rd_meter gpu_loads[RD_CONFIG_LIST_ITEMS];
     atomic_uint next_gpu;
 } rd_dispatch;
 

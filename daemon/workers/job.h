@@ -3,7 +3,6 @@
 #define RD_DAEMON_WORKERS_JOB_H
 
 #include "daemon/backend/backend.h"
-#include "daemon/tenancy/fair_queue.h"
 
 typedef enum rd_route {
     RD_ROUTE_CPU,
@@ -15,14 +14,16 @@ typedef enum rd_route {
 } rd_route;
 
 typedef struct rd_job {
-    rd_fair_item item; /* first, so that a queue item casts to its job */
+    rd_item item; /* first, so that a queue item casts to its job */
     rd_route route;
     size_t gpu; /* for STAGE and COPY: its index among the daemon's */
     rd_fill_job fill;
     bool in_ring;
-    randd_status (*run)(struct rd_job *job, rd_error *error); /* NULL: the job is fill */
+    /* NULL: the job is fill. It is called again for as long as it gives RANDD_AGAIN. */
+    randd_status (*run)(struct rd_job *job, rd_error *error);
 
-    const void *tenant;
+    rd_tenant *tenant; /* NULL: the daemon's own */
+    rd_turn turn;      /* its pool's */
     /* Called once, on any thread, perhaps before the submitting call returns. It may reuse item. */
     void (*done)(struct rd_job *job);
     void *submitter;

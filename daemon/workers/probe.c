@@ -6,6 +6,7 @@
 enum {
     PERIOD_MS = 200, /* a probe takes about 0.3 ms from the GPU's other users */
     BUSY_WAIT_US = 400,
+    REMEMBERED_S = 3,
     SMOOTHING = 4
 };
 
@@ -52,7 +53,6 @@ randd_status rd_probe_init(rd_probe *probe, rd_worker_pool *pool, rd_error *erro
                                    .count = request.count,
                                    .memory = RD_MEMORY_NONE,
                                    .cancelled = &never},
-                          .tenant = probe,
                           .done = on_done};
     return rd_plan_init(&probe->plan, &request, error);
 }
@@ -66,4 +66,9 @@ void rd_probe_refresh(rd_probe *probe, uint64_t now)
 void rd_probe_expire(rd_probe *probe)
 {
     atomic_store(&probe->due, 0);
+}
+
+bool rd_probe_was_busy(const rd_probe *probe, uint64_t now)
+{
+    return atomic_load(&probe->busy) && now < atomic_load(&probe->due) + REMEMBERED_S * RD_SECOND;
 }

@@ -25,5 +25,7 @@ randd_status rd_probe_init(rd_probe *probe, rd_worker_pool *pool, rd_error *erro
 void rd_probe_refresh(rd_probe *probe, uint64_t now);
 /* Says that the last measurement will not do. */
 void rd_probe_expire(rd_probe *probe);
+/* Whether a recent launch found it busy. There are none while no request comes. */
+bool rd_probe_was_busy(const rd_probe *probe, uint64_t now);
 
 #endif

@@ -4,7 +4,13 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
+
+enum {
+    /* Pinning holds up everyone's launches, so only the operator can choose to pin more at once. */
+    MAX_PINNED_BYTES = 32 << 20
+};
 
 static randd_status open_on_device(rd_region *region, const rd_capabilities *caps, rd_error *error)
 {
@@ -42,7 +48,9 @@ static randd_status open_on_host(rd_region *region, const rd_capabilities *caps,
     }
     /* Memory that cannot be pinned still works, by way of a copy. */
     bool pinned =
-        rd_has_gpu(caps) && rd_cuda_pin(caps->devices, base, region->bytes, error) == RANDD_OK;
+        rd_has_gpu(caps) &&
+        region->bytes <= MAX(MAX_PINNED_BYTES, caps->ring_slots * caps->ring_slot_bytes) &&
+        rd_cuda_pin(caps->devices, base, region->bytes, error) == RANDD_OK;
     region->base = base;
     region->descriptor = descriptor;
     region->memory = pinned ? RD_MEMORY_PINNED : RD_MEMORY_PAGEABLE;

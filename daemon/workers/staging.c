@@ -134,6 +134,14 @@ void rd_staging_close(rd_staging *staging)
     free(staging->chunks);
 }
 
+uint64_t rd_staging_bytes(rd_staging *staging)
+{
+    pthread_mutex_lock(&staging->lock);
+    uint64_t bytes = staging->allocated * staging->chunk_bytes;
+    pthread_mutex_unlock(&staging->lock);
+    return bytes;
+}
+
 unsigned rd_staging_take(rd_staging *staging, rd_tenant *tenant, unsigned count, rd_chunks *list)
 {
     unsigned charged = 0, taken = 0;

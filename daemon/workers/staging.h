@@ -5,7 +5,7 @@
 #define RD_DAEMON_WORKERS_STAGING_H
 
 #include "daemon/backend/cuda/gpu.h"
-#include "daemon/tenancy/tenants.h"
+#include "daemon/tenancy/budgets.h"
 
 #include <pthread.h>
 #include <sys/queue.h>
@@ -52,6 +52,9 @@ randd_status rd_staging_open(rd_staging *staging, const rd_cuda_device *device, 
                              rd_error *error);
 /* Every chunk must have been returned. A zeroed one may be closed. */
 void rd_staging_close(rd_staging *staging);
+
+/* That it holds on the GPU. */
+uint64_t rd_staging_bytes(rd_staging *staging);
 
 /* Adds up to count chunks to the list, each with one reference and charged to the tenant, and
  * returns how many. It never waits: those that are missing are allocated for a later call. */

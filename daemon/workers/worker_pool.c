@@ -4,18 +4,29 @@
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+
+enum {
+    TURN_US = 1000,
+    SHARED_TURN_US = 200,
+    FREE_PART = 4, /* of the workers, which a tenant that is ahead of another leaves */
+    PLAIN_WORKERS = 2
+};
 
 typedef struct {
     rd_worker_pool *pool;
     pthread_t thread;
     rd_job *job;      /* the watcher clears it to abandon the job */
-    rd_fill_job fill; /* a copy, since that may happen at any time */
+    rd_fill_job fill; /* this and turn are copies, since that may happen at any time */
+    rd_turn turn;
+    rd_share *share;
+    uint64_t began; /* by the pool's clock */
     rd_error error;
-    atomic_uint progress;
-    unsigned progress_seen;
-    uint64_t seen_at;
+    atomic_bool is_abandoned;
+    uint64_t seen_at; /* when its timeout began */
 } worker;
 
 struct rd_worker_pool {
@@ -23,6 +34,10 @@ struct rd_worker_pool {
     pthread_mutex_t lock;
     pthread_cond_t has_work, watch_changed;
     rd_fair_queue queue;
+    const rd_tenants *tenants; /* NULL before the first job of one */
+    rd_share own_share;
+    unsigned running;
+    uint64_t clock, clock_at;
     bool disabled, closing;
     bool has_watcher, watcher_sleeps;
     pthread_t watcher;
@@ -30,31 +45,86 @@ struct rd_worker_pool {
     worker workers[];
 };
 
-/* These three are called with the pool locked, and unlock it meanwhile. */
+static bool is_pipeline(const rd_worker_pool *pool)
+{
+    return pool->options.backend && pool->options.backend->poll;
+}
 
-static void begin_job(worker *self, rd_job *job)
+/* Turns that run at once on a GPU share its time, so there the clock slows down by their number. A
+ * pipeline's run one after another. */
+static uint64_t read_clock(rd_worker_pool *pool, uint64_t now)
+{
+    unsigned sharers = pool->options.gpu_load && !is_pipeline(pool) ? MAX(pool->running, 1) : 1;
+    pool->clock += (now - pool->clock_at) / sharers;
+    pool->clock_at = now;
+    return pool->clock;
+}
+
+static void push(rd_worker_pool *pool, rd_job *job)
+{
+    rd_tenant *tenant = job->tenant;
+    if (tenant)
+        pool->tenants = tenant->all;
+    rd_fair_queue_push(
+        &pool->queue, tenant ? &tenant->shares[pool->options.queue] : &pool->own_share,
+        tenant ? atomic_load(&tenant->weight) : 0, &job->item, job->turn.keeps_place);
+}
+
+static bool take_turn(worker *self)
 {
     rd_worker_pool *pool = self->pool;
-    rd_backend *backend = pool->options.backend;
-    randd_status (*run)(rd_job *, rd_error *) = job->run;
-    self->fill = job->fill;
-    self->fill.progress = &self->progress;
+    uint64_t now = rd_nanoseconds();
+    bool is_shared = pool->tenants && rd_tenants_are_sharing(pool->tenants, now);
+    unsigned shared = pool->options.workers_when_shared, most = pool->worker_count - 1;
+    if (shared != 0)
+        pool->queue.max_running = is_shared ? MIN(shared, most) : most;
+    rd_job *job = (rd_job *)rd_fair_queue_pop(&pool->queue, now, &self->share);
+    if (!job)
+        return false;
     self->job = job;
-    self->seen_at = job->started = rd_nanoseconds();
+    self->turn = job->turn;
+    self->turn.length = (is_shared ? SHARED_TURN_US : TURN_US) * RD_MICROSECOND;
+    self->turn.gives_way = rd_fair_queue_is_ahead(&pool->queue, self->share, now);
+    self->fill = job->fill;
+    self->fill.turn = &self->turn;
+    self->began = read_clock(pool, now);
+    self->seen_at = now;
+    pool->running++;
+    if (!job->turn.resumed)
+        job->started = now;
     if (pool->watcher_sleeps) {
         pool->watcher_sleeps = false;
         pthread_cond_signal(&pool->watch_changed);
     }
+    if (rd_fair_queue_can_pop(&pool->queue, now))
+        pthread_cond_signal(&pool->has_work);
+    return true;
+}
+
+/* These three are called with the pool locked, and unlock it meanwhile. */
+
+static void run_turn(worker *self)
+{
+    rd_worker_pool *pool = self->pool;
+    rd_backend *backend = pool->options.backend;
+    rd_job *job = self->job;
+    randd_status (*run)(rd_job *, rd_error *) = job->run;
+    /* A piece may be as long as a turn, so another starts only early on. */
+    uint64_t last_start = self->seen_at + self->turn.length / 2;
     pthread_mutex_unlock(&pool->lock);
 
     rd_error *error = &self->error;
-    if (run)
-        error->status = run(job, error);
-    else if (atomic_load(self->fill.cancelled))
-        rd_error_set(error, RANDD_ERR_CANCELLED, "cancelled");
-    else
-        error->status =
-            backend->fill(backend, (unsigned)(self - pool->workers), &self->fill, error);
+    do {
+        if (run)
+            error->status = run(job, error);
+        else if (atomic_load(self->fill.cancelled) && !self->turn.keeps_place)
+            rd_error_set(error, RANDD_ERR_CANCELLED, "cancelled");
+        else
+            error->status =
+                backend->fill(backend, (unsigned)(self - pool->workers), &self->fill, error);
+        self->turn.resumed = true;
+    } while (error->status == RANDD_AGAIN && rd_nanoseconds() < last_start &&
+             !atomic_load(&self->is_abandoned));
     pthread_mutex_lock(&pool->lock);
 }
 
@@ -71,19 +141,42 @@ static bool poll_job(worker *self)
     return status != RANDD_AGAIN;
 }
 
-static void end_job(worker *self)
+static void end_turn(worker *self)
 {
     rd_worker_pool *pool = self->pool;
     rd_job *job = self->job;
     if (!job)
         return;
+    uint64_t now = rd_nanoseconds(), taken = read_clock(pool, now) - self->began;
+    rd_meter *gpu_load = pool->options.gpu_load;
     self->job = NULL;
+    pool->running--;
+    rd_fair_queue_end_turn(&pool->queue, self->share, taken, now);
+    if (gpu_load)
+        rd_meter_add(gpu_load + self->turn.gpu, taken, now);
+    if (job->tenant)
+        rd_tenant_count_time(job->tenant, gpu_load != NULL, taken, now);
+    /* A thread that another tenant has woken would wait out this one's time slice. */
+    bool yields = !gpu_load && job->tenant && rd_tenants_are_sharing(job->tenant->all, now);
+    bool goes_on = self->error.status == RANDD_AGAIN && !pool->disabled;
+    if (goes_on) {
+        job->turn = self->turn;
+        push(pool, job);
+        if (!yields)
+            return;
+    }
     pthread_mutex_unlock(&pool->lock);
-    if (self->error.status != RANDD_OK)
-        job->error = self->error;
-    job->error.status = self->error.status;
-    job->finished = rd_nanoseconds();
-    pool->options.finish(pool->options.context, job);
+    if (!goes_on) {
+        if (self->error.status == RANDD_AGAIN)
+            rd_error_set(&self->error, RANDD_ERR_DEVICE, "the daemon's GPU has failed");
+        if (self->error.status != RANDD_OK)
+            job->error = self->error;
+        job->error.status = self->error.status;
+        job->finished = now;
+        pool->options.finish(pool->options.context, job);
+    }
+    if (yields)
+        sched_yield();
     pthread_mutex_lock(&pool->lock);
 }
 
@@ -93,10 +186,9 @@ static void *worker_main(void *context)
     rd_worker_pool *pool = self->pool;
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
-        rd_job *job = (rd_job *)rd_fair_queue_pop(&pool->queue);
-        if (job) {
-            begin_job(self, job);
-            end_job(self);
+        if (take_turn(self)) {
+            run_turn(self);
+            end_turn(self);
         } else {
             pthread_cond_wait(&pool->has_work, &pool->lock);
         }
@@ -112,18 +204,21 @@ static void *pipeline_main(void *context)
     unsigned oldest = 0, begun = 0, count = pool->worker_count;
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
-        rd_job *job = begun < count ? (rd_job *)rd_fair_queue_pop(&pool->queue) : NULL;
-        if (job) {
-            begin_job(&pool->workers[(oldest + begun++) % count], job);
+        worker *next = &pool->workers[(oldest + begun) % count];
+        if (begun < count && take_turn(next)) {
+            run_turn(next);
+            begun++;
         } else if (begun == 0) {
             pthread_cond_wait(&pool->has_work, &pool->lock);
         } else if (poll_job(&pool->workers[oldest])) {
-            end_job(&pool->workers[oldest]);
+            end_turn(&pool->workers[oldest]);
             oldest = (oldest + 1) % count;
             begun--;
             /* The others have only been waiting for it. */
-            for (unsigned i = 0; i < count; i++)
-                atomic_fetch_add(&pool->workers[i].progress, 1);
+            for (unsigned i = 0; i < count; i++) {
+                pool->workers[i].began = pool->clock;
+                pool->workers[i].seen_at = pool->clock_at;
+            }
         }
     }
     pthread_mutex_unlock(&pool->lock);
@@ -133,15 +228,11 @@ static void *pipeline_main(void *context)
 static void abandon_if_overdue(rd_worker_pool *pool, worker *watched)
 {
     uint64_t now = rd_nanoseconds();
-    unsigned progress = atomic_load(&watched->progress);
-    if (progress != watched->progress_seen) {
-        watched->progress_seen = progress;
-        watched->seen_at = now;
-    }
     if (now - watched->seen_at < pool->options.timeout)
         return;
     rd_job *job = watched->job;
     watched->job = NULL;
+    atomic_store(&watched->is_abandoned, true);
     pthread_mutex_unlock(&pool->lock);
     job->abandoned = true;
     job->finished = now;
@@ -175,11 +266,11 @@ static void *watcher_main(void *context)
 
 static int start_threads(rd_worker_pool *pool)
 {
-    bool is_pipeline = pool->options.backend && pool->options.backend->poll;
-    for (; pool->thread_count < (is_pipeline ? 1 : pool->worker_count); pool->thread_count++) {
+    for (; pool->thread_count < (is_pipeline(pool) ? 1 : pool->worker_count);
+         pool->thread_count++) {
         worker *next = &pool->workers[pool->thread_count];
-        int failure =
-            pthread_create(&next->thread, NULL, is_pipeline ? pipeline_main : worker_main, next);
+        int failure = pthread_create(&next->thread, NULL,
+                                     is_pipeline(pool) ? pipeline_main : worker_main, next);
         if (failure)
             return failure;
         pthread_setname_np(next->thread, pool->options.name);
@@ -194,14 +285,18 @@ static int start_threads(rd_worker_pool *pool)
 randd_status rd_worker_pool_open(const rd_worker_pool_options *options, rd_worker_pool **result,
                                  rd_error *error)
 {
-    unsigned workers = options->backend ? options->backend->workers : 1;
-    rd_worker_pool *pool = calloc(1, sizeof *pool + workers * sizeof *pool->workers);
+    unsigned workers = options->backend ? options->backend->workers : PLAIN_WORKERS;
+    size_t bytes = sizeof(rd_worker_pool) + workers * sizeof(worker),
+           align = _Alignof(rd_worker_pool);
+    rd_worker_pool *pool = aligned_alloc(align, roundup(bytes, align));
     if (!pool) {
         if (options->backend)
             options->backend->close(options->backend);
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     }
+    memset(pool, 0, bytes);
     pool->options = *options;
+    pool->queue.max_running_ahead = workers - howmany(workers, FREE_PART);
     while (pool->worker_count < workers)
         pool->workers[pool->worker_count++].pool = pool;
     pthread_cond_init(&pool->watch_changed, NULL);
@@ -240,21 +335,22 @@ void rd_worker_pool_close(rd_worker_pool *pool)
 
 bool rd_worker_pool_submit(rd_worker_pool *pool, rd_job *job)
 {
+    job->turn = (rd_turn){.tenant = job->tenant};
     pthread_mutex_lock(&pool->lock);
     bool accepted = !pool->disabled;
     if (accepted)
-        rd_fair_queue_push(&pool->queue, &job->item, job->tenant);
+        push(pool, job);
+    bool can_start = rd_fair_queue_can_pop(&pool->queue, pool->clock_at);
     pthread_mutex_unlock(&pool->lock);
-    if (accepted)
+    if (can_start)
         pthread_cond_signal(&pool->has_work);
     return accepted;
 }
 
-rd_fair_queue rd_worker_pool_disable(rd_worker_pool *pool)
+rd_fifo rd_worker_pool_disable(rd_worker_pool *pool)
 {
     pthread_mutex_lock(&pool->lock);
-    rd_fair_queue waiting = pool->queue;
-    pool->queue = (rd_fair_queue){0};
+    rd_fifo waiting = rd_fair_queue_drain(&pool->queue);
     pool->disabled = true;
     pthread_mutex_unlock(&pool->lock);
     return waiting;

@@ -12,7 +12,8 @@ pytestmark = pytest.mark.repository
 
 
 def check_runpaths(prefix):
-    files = [*prefix.glob("bin/*"), *prefix.glob("lib*/**/lib*.so*")]
+    programs = [file for file in prefix.glob("bin/*") if file.name != "randd-job"]  # a script
+    files = [*programs, *prefix.glob("lib*/**/lib*.so*")]
     assert {"randc", "randd", "librandd.so.1"} <= {file.name for file in files}
     assert [file for file in files if relative_runpaths(file)] == []
 

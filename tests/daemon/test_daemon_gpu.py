@@ -82,7 +82,7 @@ def test_auto_gives_the_gpu_requests_from_the_threshold_up(start, dial, binary):
     daemon = start(binary, gpu_threshold="128K")
     local, remote = (dial(address) for address in daemon.addresses)
     assert {"gpu", "shm", "device-memory"} <= set(local.welcome.features)
-    assert set(remote.welcome.features) - {"curand"} == {"gpu"}
+    assert set(remote.welcome.features) - {"curand"} == {"gpu", "tenants"}
     for count, backend in [(1, "cpu"), (32 * KIB - 1, "cpu"), (32 * KIB, "gpu"), (COUNT, "gpu")]:
         reply = local.ask("bits", count=count)
         assert_done(reply, philox_bits(count))
@@ -124,6 +124,7 @@ def test_device_memory_is_filled_by_the_device_that_has_it(start, dial):
         assert ring.shape.device_uuid == uuid
         for count in 1, COUNT:
             assert_done(ring.ask("bits", count=count), philox_bits(count))
+        ring.close()
     wire.send(map={"id": 9, "device_uuid": bytes(16)})
     assert_failed(wire.expect("end"), pb.CODE_UNSUPPORTED, "GPU")
     wire.close()
@@ -135,7 +136,7 @@ def test_the_limits_on_gpu_memory(start, dial, share, limit):
     daemon = start(max_gpu_memory="8M" if share == "100%" else "16M", tenant_memory_share=share)
     wire = dial(daemon.address)
     shape = {"slots": 1, "slot_bytes": 6 * MIB, "device_uuid": FAKE_UUIDS[0]}
-    Ring(wire, id=100, **shape)
+    Ring(wire, id=100, **shape).close()
     wire.send(map={"id": 101, **shape})
     assert_failed(wire.expect("end"), pb.CODE_LIMIT)
     assert (limit_hits(daemon, limit), gauge(daemon, "gpu_memory_used_bytes")) == (1, 6 * MIB)

@@ -88,7 +88,7 @@ def test_a_client_that_keeps_to_max_requests_is_never_refused(start_server, dial
 def test_max_host_memory_bounds_rings_and_leaves_the_socket(start_server, dial):
     daemon = start_server(max_host_memory="8M", pool_size="1M", tenant_memory_share="100%")
     wire = dial(daemon.address)
-    Ring(wire, id=100, slots=5, slot_bytes=MIB)
+    Ring(wire, id=100, slots=5, slot_bytes=MIB).close()
     wire.send(map={"id": 101, "slots": 5, "slot_bytes": MIB})
     assert_failed(wire.expect("end"), pb.CODE_LIMIT, "memory")
     assert limit_hits(daemon, "host-memory") == 1

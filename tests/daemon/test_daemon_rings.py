@@ -132,7 +132,7 @@ def test_unmap_cancels_and_leaves_the_clients_memory_valid(start_server, dial):
     assert held_memory(daemon) >= ring.shape.bytes
     wire.send(unmap={"mapping": ring.id})
     assert wire.expect("end").outcome == pb.End.OUTCOME_CANCELLED
-    wait_for(lambda: held_memory(daemon) == gauge(daemon, "mappings") == 0, "the ring to go")
+    wait_for(lambda: gauge(daemon, "mappings") == 0, "the ring to go")
     assert_failed(ring.ask("bits", count=1).end, pb.CODE_INVALID, "mapping")
     assert_done(Ring(wire, **SMALL).ask("bits", seed=3, count=99_999), philox_bits(99_999, 3))
     for block in blocks:

@@ -317,6 +317,7 @@ def test_each_gpu_stages_in_its_own_memory(start, dial):
     until(lambda: staged(daemon) > 32 * MIB, lambda: [reader.read() for reader in readers])
     for reader in readers:
         reader.check()
+        reader.ring.close()
         reader.ring.wire.close()
     wait_until_empty(daemon)
     assert daemon.stop() == 0

@@ -87,7 +87,7 @@ def test_the_pods_limits_cover_its_settings(pod):
         return int(number) << {"M": 20, "G": 30}[unit]
 
     bounded = size(pod.settings["max-host-memory"])
-    bounded += size(pod.settings.get("max-socket-memory", "1G"))
+    bounded += size(pod.settings["max-socket-memory"])
     assert size(pod.container["resources"]["limits"]["memory"]) >= bounded + size("1G")
 
     sleep, pause = pod.container["lifecycle"]["preStop"]["exec"]["command"]

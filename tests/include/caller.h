@@ -63,7 +63,10 @@ RD_FUNCTION void RD_OF(caller)(caller_job *job)
     rd_choice choice = RD_OF(setup)(&c, in);
     if (distribution.tabulate) {
         const void *table = job->table;
-        choice.variant = distribution.tabulate(in, job->table, job->scratch).variant;
+        rd_choice last = rd_unfinished();
+        while (last.verdict == RD_UNFINISHED)
+            last = distribution.tabulate(in, job->table, job->scratch);
+        choice.variant = last.variant;
         memcpy(&c, &table, sizeof c < sizeof table ? 0 : sizeof table);
     }
     rd_variant variant = distribution.variants[choice.variant];

@@ -23,8 +23,12 @@ default_md = sha256
 copy_extensions = copy
 policy = policy
 x509_extensions = leaf
+default_crl_days = 30
+unique_subject = no
+string_mask = utf8only
 [policy]
-commonName = supplied
+organizationName = optional
+commonName = optional
 [leaf]
 authorityKeyIdentifier = keyid
 """
@@ -35,15 +39,24 @@ class Identity:
     certificate: Path
     key: Path
 
-    def issue(self, name: str, hosts: str = "", expired: bool = False) -> Identity:
+    def issue(
+        self,
+        name: str,
+        hosts: str = "",
+        expired: bool = False,
+        subject: str = "",
+        extension: str = "",
+    ) -> Identity:
         """A certificate signed by this authority: a server's if it has hosts, else a client's."""
         folder = self.key.parent
         issued = Identity(folder / f"{name}.pem", folder / f"{name}.key")
         extensions = ["-addext", f"extendedKeyUsage={'serverAuth' if hosts else 'clientAuth'}"]
         if hosts:
             extensions += ["-addext", f"subjectAltName={hosts}"]
-        subject = ("-subj", f"/CN={name}", "-keyout", issued.key)
-        request = run("openssl", "req", "-new", *_NEW_KEY, *subject, *extensions).stdout
+        if extension:
+            extensions += ["-addext", extension]
+        naming = ("-utf8", "-subj", subject or f"/CN={name}", "-keyout", issued.key)
+        request = run("openssl", "req", "-new", *_NEW_KEY, *naming, *extensions).stdout
         (folder / "request").write_text(request)
         end = "20210101000000Z" if expired else "20990101000000Z"
         run(
@@ -54,15 +67,44 @@ class Identity:
         )
         return issued
 
+    def delegate(self, name: str) -> Identity:
+        """An intermediate authority."""
+        issued = self.issue(name, extension="basicConstraints=critical,CA:TRUE")
+        folder = self.key.parent / name
+        _prepare_folder(folder)
+        return Identity(issued.certificate, issued.key.rename(folder / "ca.key"))
 
-def _make_authority(folder: Path) -> Identity:
+    def revoke(self, *revoked: Identity) -> Path:
+        """Gives a list of all that this authority has revoked."""
+        folder = self.key.parent
+        command = (
+            "openssl",
+            "ca",
+            "-config",
+            "ca.conf",
+            "-cert",
+            self.certificate,
+            "-keyfile",
+            self.key,
+        )
+        for each in revoked:
+            run(*command, "-revoke", each.certificate, cwd=folder)
+        run(*command, "-gencrl", "-out", "revoked.pem", cwd=folder)
+        return folder / "revoked.pem"
+
+
+def _prepare_folder(folder: Path) -> None:
     folder.mkdir()
     (folder / "ca.conf").write_text(_AUTHORITY_CONFIG)
     (folder / "index").touch()
+
+
+def _make_authority(folder: Path) -> Identity:
+    _prepare_folder(folder)
     authority = Identity(folder / "ca.pem", folder / "ca.key")
     run(
         *("openssl", "req", "-x509", *_NEW_KEY, "-subj", f"/CN={folder.name} authority"),
-        *("-addext", "keyUsage=critical,keyCertSign", "-days", 30),
+        *("-addext", "keyUsage=critical,keyCertSign,cRLSign", "-days", 30),
         *("-keyout", authority.key, "-out", authority.certificate),
     )
     return authority

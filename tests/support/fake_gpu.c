@@ -5,6 +5,8 @@
  * RANDD_TEST_FAULT=trap:N corrupts the Nth block and loses the GPU.
  * RANDD_TEST_FAULT=hang:N never returns from the Nth block, and keeps writing to its memory.
  * With chunk- or copy- before those, N counts the chunks of launches, or the copies out of them.
+ * RANDD_TEST_FAULT=fail:N refuses the Nth block, and stays usable.
+ * RANDD_TEST_EXCLUSIVE lists the devices that are in exclusive-process mode.
  * RANDD_TEST_FAULT=pin:N refuses to pin memory from the Nth time on.
  * While the file $RANDD_TEST_BUSY exists, each launch waits as if for another process.
  * While the file $RANDD_TEST_MEMORY exists, its size is all the memory that others have left. */
@@ -117,7 +119,10 @@ static randd_status begin(fake_backend *fake, const char *place, const rd_fill_j
             "a kernel writes only to pinned memory or to that of its own device");
 
     unsigned long trap = fault_at(place, "trap"), hang = fault_at(place, "hang");
-    unsigned long call = trap || hang ? atomic_fetch_add(&calls, 1) + 1 : ULONG_MAX;
+    unsigned long fail = fault_at(place, "fail");
+    unsigned long call = trap || hang || fail ? atomic_fetch_add(&calls, 1) + 1 : ULONG_MAX;
+    if (call == fail)
+        return rd_fail(error, RANDD_ERR_SERVER, "a fake launch was refused");
     if (call == hang) {
         fputs("fake GPU hangs\n", stderr);
         for (;; usleep(2000))
@@ -207,6 +212,10 @@ randd_status rd_cuda_find(const char *name, rd_cuda_device *device, rd_error *er
         return rd_fail(error, RANDD_ERR_INVALID, "there is no fake GPU '%s'", name);
     device->ordinal = name && *name == '1';
     memset(device->uuid, 0xA0 + device->ordinal, sizeof device->uuid);
+    snprintf(device->name, sizeof device->name, "a fake GPU");
+    device->bytes = UINT64_C(16) << 30;
+    const char *exclusive = getenv("RANDD_TEST_EXCLUSIVE");
+    device->is_exclusive = exclusive && strchr(exclusive, '0' + device->ordinal);
     return RANDD_OK;
 }
 

@@ -22,6 +22,13 @@ class Ring:
         assert os.fstat(self.descriptor).st_size >= size >= self.shape.slots * self.shape.slot_bytes
         self.memory = mmap.mmap(self.descriptor, size)
 
+    def close(self) -> None:
+        """Lets go of the memory, which until then counts against the tenant."""
+        self.memory.close()
+        if self.descriptor in self.wire.descriptors:
+            self.wire.descriptors.remove(self.descriptor)
+            os.close(self.descriptor)
+
     def read(self, block: Any) -> bytes:
         assert block.HasField("slot") and block.slot < self.shape.slots
         assert 0 < block.bytes <= self.shape.slot_bytes

@@ -6,19 +6,20 @@
 #include "gpu/check.h"
 #include "gpu/launch.h"
 
-#include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     MAX_WORKERS = 16,
     BOUNCE_BYTES = 1 << 20,
-    /* A huge block is waited for in pieces, so that it can be cancelled and shows progress. */
+    /* None takes more than a few milliseconds. */
     PIECE_BYTES = 1 << 30,
     SLOW_PIECE_BYTES = 1 << 26
 };
 
 typedef struct {
     cudaStream_t stream;
+    cudaStream_t yielding; /* its kernels wait for those of the other kind of stream */
     cudaEvent_t done;
     rd_launcher *launcher;
     void *bounce;   /* on the device: kernels cannot write pageable memory */
@@ -28,7 +29,6 @@ typedef struct {
 typedef struct {
     rd_backend backend;
     int ordinal;
-    char description[320];
     worker_state workers[MAX_WORKERS];
 } cuda_backend;
 
@@ -37,40 +37,55 @@ static randd_status enter(const cuda_backend *cuda, rd_error *error)
     return rd_cuda_check(cudaSetDevice(cuda->ordinal), "choosing the device", error);
 }
 
-/* Waits even after a failure, since earlier kernels may still be writing. */
-static randd_status wait_for(const worker_state *worker, randd_status queued, rd_error *error)
+/* Kernels may still be writing after a wait has failed, unless the GPU is lost. */
+static randd_status check_wait(cudaError_t result, cudaStream_t stream, randd_status queued,
+                               rd_error *error)
 {
-    cudaError_t result = rd_cuda_wait(worker->stream, worker->done);
-    return result == cudaSuccess ? queued : rd_cuda_check(result, "making a block", error);
+    if (result == cudaSuccess)
+        return queued;
+    (void)cudaStreamSynchronize(stream);
+    return rd_cuda_check(result, "making a block", error);
+}
+
+/* Waits even after a failure, since earlier kernels may still be writing. */
+static randd_status wait_for(const worker_state *worker, cudaStream_t stream, randd_status queued,
+                             rd_error *error)
+{
+    return check_wait(rd_cuda_wait(stream, worker->done), stream, queued, error);
 }
 
 /* ---- Blocks, made where they are wanted ---- */
 
-static randd_status queue_piece(const worker_state *worker, const rd_fill_job *job, uint64_t done,
-                                uint64_t count, rd_error *error)
+static randd_status queue_piece(const worker_state *worker, cudaStream_t stream,
+                                const rd_fill_job *job, uint64_t count, rd_error *error)
 {
     size_t value_bytes = job->plan->value_bytes;
+    uint64_t done = job->turn->done;
     void *out = job->out ? (unsigned char *)job->out + done * value_bytes : NULL;
     void *target = job->memory == RD_MEMORY_DEVICE ? out : worker->bounce;
     if (job->memory == RD_MEMORY_PINNED &&
         rd_cuda_check(cudaHostGetDevicePointer(&target, out, 0), "finding pinned memory", error) !=
             RANDD_OK)
         return error->status;
-    if (rd_launch(worker->launcher, job->plan, job->plan_serial,
-                  (rd_range){job->first + done, count}, target, worker->stream, error) != RANDD_OK)
+    if ((done == 0 &&
+         rd_cuda_check(rd_cuda_inject_fault("", stream), "starting a block", error) != RANDD_OK) ||
+        rd_launch(worker->launcher, job->plan, job->plan_serial,
+                  (rd_range){job->first + done, count}, target, stream, error) != RANDD_OK)
         return error->status;
     if (job->memory != RD_MEMORY_PAGEABLE)
         return RANDD_OK;
     return rd_cuda_check(
-        cudaMemcpyAsync(out, target, count * value_bytes, cudaMemcpyDeviceToHost, worker->stream),
+        cudaMemcpyAsync(out, target, count * value_bytes, cudaMemcpyDeviceToHost, stream),
         "copying a block", error);
 }
 
 static uint64_t piece_values(const rd_fill_job *job)
 {
     const rd_plan *plan = job->plan;
-    size_t bytes = rd_kernel_is_quick(plan) ? PIECE_BYTES : SLOW_PIECE_BYTES;
-    return (job->memory == RD_MEMORY_PAGEABLE ? BOUNCE_BYTES : bytes) / plan->value_bytes;
+    size_t bytes = job->memory == RD_MEMORY_PAGEABLE ? BOUNCE_BYTES
+                   : rd_kernel_is_quick(plan)        ? PIECE_BYTES
+                                                     : SLOW_PIECE_BYTES / rd_kernel_slowness(plan);
+    return MIN(bytes / plan->value_bytes, job->count - job->turn->done);
 }
 
 static randd_status fill(rd_backend *backend, unsigned index, const rd_fill_job *job,
@@ -81,21 +96,13 @@ static randd_status fill(rd_backend *backend, unsigned index, const rd_fill_job 
     if (job->memory == RD_MEMORY_DEVICE && job->device != cuda->ordinal)
         return rd_fail(error, RANDD_ERR_SERVER, "GPU %d was asked to fill memory of GPU %d",
                        cuda->ordinal, job->device);
-    if (enter(cuda, error) != RANDD_OK || rd_cuda_check(rd_cuda_inject_fault("", worker->stream),
-                                                        "starting a block", error) != RANDD_OK)
+    bool is_long = job->count * job->plan->value_bytes > SLOW_PIECE_BYTES;
+    cudaStream_t stream = is_long || job->turn->gives_way ? worker->yielding : worker->stream;
+    uint64_t count = piece_values(job);
+    if (enter(cuda, error) != RANDD_OK ||
+        wait_for(worker, stream, queue_piece(worker, stream, job, count, error), error) != RANDD_OK)
         return error->status;
-
-    uint64_t piece = piece_values(job);
-    for (uint64_t done = 0; done < job->count; done += piece) {
-        if (done && job->progress)
-            atomic_fetch_add(job->progress, 1);
-        if (done && job->cancelled && atomic_load(job->cancelled))
-            return rd_fail(error, RANDD_ERR_CANCELLED, "cancelled");
-        uint64_t count = job->count - done < piece ? job->count - done : piece;
-        if (wait_for(worker, queue_piece(worker, job, done, count, error), error) != RANDD_OK)
-            return error->status;
-    }
-    return RANDD_OK;
+    return rd_piece_done(job, count);
 }
 
 /* ---- Staging and copying: pipelines, whose workers share the first one's stream ---- */
@@ -106,8 +113,8 @@ static randd_status mark_end(cuda_backend *cuda, unsigned index, randd_status qu
 {
     worker_state *worker = &cuda->workers[index];
     worker->began = rd_nanoseconds();
-    cudaError_t result = cudaEventRecord(worker->done, cuda->workers->stream);
-    return result == cudaSuccess ? queued : rd_cuda_check(result, "making a block", error);
+    cudaStream_t stream = cuda->workers->stream;
+    return check_wait(cudaEventRecord(worker->done, stream), stream, queued, error);
 }
 
 static randd_status poll_end(rd_backend *backend, unsigned index, rd_error *error)
@@ -118,7 +125,7 @@ static randd_status poll_end(rd_backend *backend, unsigned index, rd_error *erro
         return error->status;
     cudaError_t result = cudaEventQuery(worker->done);
     if (result != cudaErrorNotReady)
-        return rd_cuda_check(result, "making a block", error);
+        return check_wait(result, cuda->workers->stream, RANDD_OK, error);
     rd_cuda_pause(rd_nanoseconds() - worker->began);
     return RANDD_AGAIN;
 }
@@ -183,6 +190,8 @@ static void close_backend(rd_backend *backend)
             (void)cudaEventDestroy(worker->done);
         if (worker->stream)
             (void)cudaStreamDestroy(worker->stream);
+        if (worker->yielding)
+            (void)cudaStreamDestroy(worker->yielding);
     }
     free(cuda);
 }
@@ -203,11 +212,14 @@ static randd_status open_worker(worker_state *worker, unsigned index, const role
     cudaError_t result = cudaEventCreateWithFlags(&worker->done, cudaEventDisableTiming);
     if (result == cudaSuccess && index < of->streams)
         result = create_stream(&worker->stream, of->gives_way);
+    if (result == cudaSuccess && index < of->streams && !of->backend.poll)
+        result = create_stream(&worker->yielding, true);
     if (result == cudaSuccess && index < of->bounces)
         result = cudaMalloc(&worker->bounce, BOUNCE_BYTES);
     if (result != cudaSuccess || index >= of->launchers)
         return rd_cuda_check(result, "setting up a worker", error);
-    return rd_launcher_open(worker->stream, &worker->launcher, error);
+    return wait_for(worker, worker->stream,
+                    rd_launcher_open(worker->stream, &worker->launcher, error), error);
 }
 
 /* Shows at start-up, rather than on the first request, that this build's kernels run here. */
@@ -217,7 +229,7 @@ static randd_status try_kernel(const worker_state *worker, rd_error *error)
     rd_plan plan;
     if (rd_plan_init(&plan, &request, error) != RANDD_OK)
         return error->status;
-    return wait_for(worker,
+    return wait_for(worker, worker->stream,
                     rd_launch(worker->launcher, &plan, 1, (rd_range){0, plan.total}, worker->bounce,
                               worker->stream, error),
                     error);
@@ -225,13 +237,8 @@ static randd_status try_kernel(const worker_state *worker, rd_error *error)
 
 static randd_status start(cuda_backend *cuda, const role *of, rd_error *error)
 {
-    struct cudaDeviceProp properties;
-    if (enter(cuda, error) != RANDD_OK ||
-        rd_cuda_check(cudaGetDeviceProperties(&properties, cuda->ordinal), "describing the device",
-                      error) != RANDD_OK)
+    if (enter(cuda, error) != RANDD_OK)
         return error->status;
-    snprintf(cuda->description, sizeof cuda->description, "%s, device %d", properties.name,
-             cuda->ordinal);
     for (unsigned i = 0; i < of->backend.workers; i++)
         if (open_worker(&cuda->workers[i], i, of, error) != RANDD_OK)
             return error->status;
@@ -246,7 +253,6 @@ static randd_status open_as(role of, const rd_cuda_device *device, rd_backend **
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     cuda->ordinal = device->ordinal;
     cuda->backend = of.backend;
-    cuda->backend.description = cuda->description;
     cuda->backend.close = close_backend;
     if (start(cuda, &of, error) != RANDD_OK) {
         close_backend(&cuda->backend);

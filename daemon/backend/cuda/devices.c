@@ -41,18 +41,36 @@ static bool is_index_of(const char *name, const rd_cuda_device *device)
     return isdigit((unsigned char)*name) && strtol(name, &end, 10) == device->ordinal && !*end;
 }
 
+/* The UUID is read as clients read it: the runtime's may be that of a MIG instance's whole GPU. */
+static randd_status describe(rd_cuda_device *device, rd_error *error)
+{
+    struct cudaDeviceProp properties;
+    int mode;
+    cudaError_t result = cudaGetDeviceProperties(&properties, device->ordinal);
+    if (result == cudaSuccess)
+        result = cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, device->ordinal);
+    if (result != cudaSuccess)
+        return rd_fail(error, RANDD_ERR_UNSUPPORTED, "device %d: %s", device->ordinal,
+                       cudaGetErrorString(result));
+    rd_gpu gpu;
+    if (rd_gpu_open(&gpu, device->ordinal, error) != RANDD_OK)
+        return error->status = RANDD_ERR_UNSUPPORTED;
+    memcpy(device->uuid, gpu.uuid, RD_GPU_UUID_BYTES);
+    snprintf(device->name, sizeof device->name, "%.*s", (int)sizeof device->name - 1,
+             properties.name);
+    device->bytes = properties.totalGlobalMem;
+    device->is_exclusive = mode == cudaComputeModeExclusiveProcess;
+    return RANDD_OK;
+}
+
 randd_status rd_cuda_find(const char *name, rd_cuda_device *device, rd_error *error)
 {
     int count = 0;
     if (count_devices(&count, error) != RANDD_OK)
         return error->status;
     for (device->ordinal = 0; device->ordinal < count; device->ordinal++) {
-        struct cudaDeviceProp properties;
-        cudaError_t result = cudaGetDeviceProperties(&properties, device->ordinal);
-        if (result != cudaSuccess)
-            return rd_fail(error, RANDD_ERR_UNSUPPORTED, "device %d: %s", device->ordinal,
-                           cudaGetErrorString(result));
-        memcpy(device->uuid, properties.uuid.bytes, RD_GPU_UUID_BYTES);
+        if (describe(device, error) != RANDD_OK)
+            return error->status;
         if (!name || is_uuid_of(name, device) || is_index_of(name, device))
             return RANDD_OK;
     }

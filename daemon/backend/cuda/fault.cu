@@ -1,5 +1,6 @@
 /* For tests only: RANDD_TEST_FAULT=trap:N or hang:N breaks the Nth block, counting from 1.
- * With chunk- or copy- before it, that counts the chunks of launches, or the copies out of them. */
+ * With chunk- or copy- before it, that counts the chunks of launches, or the copies out of them.
+ * With fail:N its launch is refused, which leaves the GPU usable. */
 extern "C" {
 #include "daemon/backend/cuda/fault.h"
 }
@@ -34,8 +35,10 @@ cudaError_t rd_cuda_inject_fault(const char *place, cudaStream_t stream)
         return cudaSuccess;
     fault += strlen(place);
     bool traps = strncmp(fault, "trap:", 5) == 0, hangs = strncmp(fault, "hang:", 5) == 0;
-    if (!(traps || hangs) || ++calls != strtoul(fault + 5, nullptr, 10))
+    bool fails = strncmp(fault, "fail:", 5) == 0;
+    if (!(traps || hangs || fails) || ++calls != strtoul(fault + 5, nullptr, 10))
         return cudaSuccess;
     auto kernel = traps ? trap : hang;
-    return cudaLaunchKernel(reinterpret_cast<const void *>(kernel), 1, 1, nullptr, 0, stream);
+    return cudaLaunchKernel(reinterpret_cast<const void *>(kernel), 1, fails ? 1 << 20 : 1, nullptr,
+                            0, stream);
 }

@@ -9,10 +9,13 @@
 typedef struct rd_cuda_device {
     int ordinal;
     unsigned char uuid[RD_GPU_UUID_BYTES];
+    char name[96];
+    uint64_t bytes;
+    bool is_exclusive; /* a process that uses it locks all others out */
 } rd_cuda_device;
 
-/* Finds the device with this index or UUID; NULL means the first. Errors: UNSUPPORTED (this host or
- * build has no usable GPU), INVALID (no GPU has that name). */
+/* Finds the device with this index or UUID; NULL means the first. It does not start to use it.
+ * Errors: UNSUPPORTED (this host or build has no usable GPU), INVALID (no GPU has that name). */
 randd_status rd_cuda_find(const char *name, rd_cuda_device *device, rd_error *error);
 
 /* A back end for portable plans and any kind of memory. A device may be opened more than once. */
@@ -30,7 +33,8 @@ size_t rd_cuda_free_bytes(const rd_cuda_device *device);
 void *rd_cuda_allocate(const rd_cuda_device *device, size_t bytes);
 void rd_cuda_free(const rd_cuda_device *device, void *memory);
 
-/* Lets kernels on every device write into page-aligned host memory. Errors: NO_MEMORY, DEVICE. */
+/* Lets kernels on every device write into page-aligned host memory. Errors: NO_MEMORY, SERVER,
+ * DEVICE. */
 randd_status rd_cuda_pin(const rd_cuda_device *device, void *memory, size_t bytes, rd_error *error);
 randd_status rd_cuda_unpin(const rd_cuda_device *device, void *memory, rd_error *error);
 
@@ -42,7 +46,7 @@ typedef struct rd_cuda_shared {
     int ordinal;
 } rd_cuda_shared;
 
-/* Errors: NO_MEMORY, UNSUPPORTED, DEVICE. */
+/* Errors: NO_MEMORY, UNSUPPORTED, SERVER, DEVICE. */
 randd_status rd_cuda_share(const rd_cuda_device *device, size_t bytes, rd_cuda_shared *shared,
                            rd_error *error);
 /* The memory lives on for as long as a client has it mapped. */

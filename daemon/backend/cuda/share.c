@@ -23,8 +23,10 @@ static randd_status check(CUresult result, const char *doing, rd_error *error)
 {
     if (result == CUDA_SUCCESS)
         return RANDD_OK;
-    randd_status status = RANDD_ERR_DEVICE;
-    if (result == CUDA_ERROR_OUT_OF_MEMORY || result == CUDA_ERROR_OPERATING_SYSTEM)
+    randd_status status = RANDD_ERR_SERVER;
+    if (rd_cuda_is_lost())
+        status = RANDD_ERR_DEVICE;
+    else if (result == CUDA_ERROR_OUT_OF_MEMORY || result == CUDA_ERROR_OPERATING_SYSTEM)
         status = RANDD_ERR_NO_MEMORY;
     else if (result == CUDA_ERROR_NOT_SUPPORTED || result == CUDA_ERROR_INVALID_VALUE)
         status = RANDD_ERR_UNSUPPORTED;

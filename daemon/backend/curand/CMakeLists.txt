@@ -1,6 +1,6 @@
 add_library(randd_backend_curand STATIC
             api.c backend.c cache.c fill.c generator.c platform_cpu.c)
-target_link_libraries(randd_backend_curand PUBLIC randd_core Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(randd_backend_curand PUBLIC randd_tenancy ${CMAKE_DL_LIBS})
 set_source_files_properties(api.c PROPERTIES COMPILE_DEFINITIONS
                             RD_TOOLKIT_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
 

@@ -2,19 +2,22 @@
 
 #include "daemon/backend/curand/cache.h"
 #include "daemon/backend/curand/fill.h"
+#include "daemon/tenancy/budgets.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    WORKERS = 4,
+    WORKERS = 6, /* the last is MT19937's */
     /* Discarding this many elements costs about as much as setting up a generator. */
     NEAR_ELEMENTS = 1 << 22
 };
 
 typedef struct curand_backend {
-    rd_backend backend;
+    rd_backend backend, mt19937;
+    pthread_mutex_t mt19937_lock;          /* for every call on such a generator */
+    _Atomic(rd_curand_generator *) doomed; /* ones that await the lock, to be destroyed */
     char description[64];
     rd_curand_api api;
     const rd_curand_platform *platform;
@@ -34,18 +37,45 @@ static rd_curand_workspace *workspace_of(curand_backend *self, size_t device, un
     return &self->workspaces[device * WORKERS + worker];
 }
 
-static void destroy(curand_backend *self, unsigned worker, rd_curand_generator *generator)
+static void destroy_now(curand_backend *self, unsigned worker, rd_curand_generator *generator)
 {
-    if (generator && generator->handle) {
-        /* Errors are ignored: the generator is being thrown away. */
-        rd_error ignored;
-        self->platform->enter(workspace_of(self, generator->device, worker), RD_CURAND_PIECE_BYTES,
-                              &ignored);
-        rd_curand_lock(generator->sequence.engine, NULL);
+    /* Errors are ignored: the generator is being thrown away. */
+    rd_error ignored;
+    self->platform->enter(workspace_of(self, generator->device, worker), RD_CURAND_PIECE_BYTES,
+                          &ignored);
+    if (generator->handle)
         self->api.destroy(generator->handle);
-        rd_curand_unlock(generator->sequence.engine);
-    }
+    atomic_fetch_sub(&generator->owner->generators, 1);
+    rd_tenant_refund(generator->owner, self->cache.budget,
+                     rd_curand_state_bytes(generator->sequence.engine, on_gpu(self)));
     free(generator);
+}
+
+/* The lock can be held for seconds, so whoever has it does this afterwards. */
+static void destroy_doomed(curand_backend *self, unsigned worker)
+{
+    while (atomic_load(&self->doomed) && pthread_mutex_trylock(&self->mt19937_lock) == 0) {
+        for (rd_curand_generator *each = atomic_exchange(&self->doomed, NULL), *next; each;
+             each = next) {
+            next = each->older;
+            destroy_now(self, worker, each);
+        }
+        pthread_mutex_unlock(&self->mt19937_lock);
+    }
+}
+
+/* False if that has had to be put off. */
+static bool destroy(curand_backend *self, unsigned worker, rd_curand_generator *generator)
+{
+    if (generator->sequence.engine != RD_CURAND_MT19937) {
+        destroy_now(self, worker, generator);
+        return true;
+    }
+    generator->older = atomic_load(&self->doomed);
+    while (!atomic_compare_exchange_weak(&self->doomed, &generator->older, generator))
+        continue;
+    destroy_doomed(self, worker);
+    return !atomic_load(&self->doomed);
 }
 
 /* Device memory is filled by the GPU that it is on. */
@@ -70,8 +100,9 @@ static randd_status find_generator(curand_backend *self, const rd_fill_job *job,
     bool can_skip = rd_curand_can_skip(plan->engine->id);
     rd_curand_query query = {
         .sequence = rd_curand_sequence_of(plan),
-        .value = plan->offset + job->first,
+        .value = plan->offset + job->first + job->turn->done,
         .max_distance = can_skip ? NEAR_ELEMENTS / plan->dims : self->seek_limit,
+        .owner = job->turn->tenant,
         .reader = job->plan_serial,
     };
     randd_status status = required_device(self, job, &query.device, error);
@@ -90,6 +121,11 @@ static randd_status find_generator(curand_backend *self, const rd_fill_job *job,
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "no memory for a cuRAND generator");
     bool any_device = query.device == RD_CURAND_ANY_DEVICE;
     (*generator)->device = any_device ? job->plan_serial % self->device_count : query.device;
+    (*generator)->sequence = query.sequence;
+    (*generator)->owner = job->turn->tenant;
+    atomic_fetch_add(&job->turn->tenant->generators, 1);
+    rd_tenant_overdraw(job->turn->tenant, self->cache.budget,
+                       rd_curand_state_bytes(plan->engine->id, on_gpu(self)));
     return RANDD_OK;
 }
 
@@ -103,18 +139,21 @@ static randd_status create_and_fill(const curand_backend *self, const rd_curand_
 {
     const rd_fill_job *job = fill->job;
     rd_curand_sequence sequence = rd_curand_sequence_of(job->plan);
-    randd_status status = RANDD_OK;
+    if (atomic_load(job->cancelled))
+        return rd_fail(error, RANDD_ERR_CANCELLED, "the request was cancelled");
+    randd_status status = self->platform->enter(fill->workspace, RD_CURAND_PIECE_BYTES, error);
+    if (status != RANDD_OK)
+        return status;
     if (fill->generator->handle) {
         fill->generator->sequence = sequence; /* mean and stddev can be new */
     } else {
-        uint64_t start = rd_curand_start_for(sequence.engine, job->plan->offset + job->first);
-        rd_curand_lock(sequence.engine, job);
+        uint64_t next = job->plan->offset + job->first + job->turn->done;
         status =
-            rd_curand_create(&self->api, on_gpu(self), &sequence, start, fill->generator, error);
-        rd_curand_unlock(sequence.engine);
+            rd_curand_create(&self->api, on_gpu(self), &sequence,
+                             rd_curand_start_for(sequence.engine, next), fill->generator, error);
     }
     if (status == RANDD_OK)
-        status = rd_curand_fill_run(fill, error);
+        status = rd_curand_fill_piece(fill, error);
     /* cuRAND's own status does not tell whether the GPU is lost. */
     rd_error later;
     if (!leaves_generator_usable(status) &&
@@ -125,7 +164,17 @@ static randd_status create_and_fill(const curand_backend *self, const rd_curand_
     return status;
 }
 
-static randd_status fill_block(rd_backend *backend, unsigned worker, const rd_fill_job *job,
+/* A long seek lets its tenant's other jobs go between its pieces. But once it has lost its
+ * generator that way it stops, since two seeks could evict each other for ever. */
+static bool keeps_place(const rd_fill_job *job, const rd_curand_generator *generator)
+{
+    bool is_seeking = !rd_curand_can_skip(generator->sequence.engine) &&
+                      generator->position < job->plan->offset + job->first;
+    bool was_evicted = job->turn->resumed && generator->reader != job->plan_serial;
+    return !is_seeking || was_evicted || job->turn->keeps_place;
+}
+
+static randd_status fill_piece(rd_backend *backend, unsigned worker, const rd_fill_job *job,
                                rd_error *error)
 {
     curand_backend *self = (curand_backend *)backend;
@@ -134,27 +183,42 @@ static randd_status fill_block(rd_backend *backend, unsigned worker, const rd_fi
     if (status != RANDD_OK)
         return status;
 
-    rd_curand_fill fill = {
-        .api = &self->api,
-        .platform = self->platform,
-        .workspace = workspace_of(self, generator->device, worker),
-        .generator = generator,
-        .job = job,
-        /* Once evicted, a seek stops pausing: two seeks could evict each other for ever. */
-        .may_pause = !job->resumed || generator->reader == job->plan_serial,
-    };
-    status = self->platform->enter(fill.workspace, RD_CURAND_PIECE_BYTES, error);
-    if (status == RANDD_OK)
-        status = create_and_fill(self, &fill, error);
+    rd_curand_fill fill = {&self->api, self->platform,
+                           workspace_of(self, generator->device, worker), generator, job};
+    bool is_mt19937 = generator->sequence.engine == RD_CURAND_MT19937;
+    if (is_mt19937)
+        pthread_mutex_lock(&self->mt19937_lock);
+    status = create_and_fill(self, &fill, error);
+    if (is_mt19937)
+        pthread_mutex_unlock(&self->mt19937_lock);
+    destroy_doomed(self, worker);
 
-    if (leaves_generator_usable(status)) {
-        bool has_more = job->first + job->count < job->plan->total;
-        bool continues = status == RANDD_AGAIN || (status == RANDD_OK && has_more);
-        generator->reader = continues ? job->plan_serial : 0;
-        generator = rd_curand_cache_put(&self->cache, generator);
-    }
-    destroy(self, worker, generator);
+    job->turn->gpu = generator->device;
+    job->turn->keeps_place = generator->pinned =
+        status == RANDD_AGAIN && keeps_place(job, generator);
+    bool has_more = job->first + job->count < job->plan->total;
+    bool continues = status == RANDD_AGAIN || (status == RANDD_OK && has_more);
+    generator->reader = continues ? job->plan_serial : 0;
+    if (generator->handle && leaves_generator_usable(status))
+        rd_curand_cache_put(&self->cache, generator);
+    else
+        destroy(self, worker, generator);
+    while ((generator = rd_curand_cache_evict(&self->cache, job->turn->tenant)) &&
+           destroy(self, worker, generator))
+        continue;
     return status;
+}
+
+static randd_status fill_mt19937_piece(rd_backend *backend, unsigned worker, const rd_fill_job *job,
+                                       rd_error *error)
+{
+    rd_backend *owner = (void *)((char *)backend - offsetof(curand_backend, mt19937));
+    return fill_piece(owner, owner->workers + worker, job, error);
+}
+
+static void close_nothing(rd_backend *backend)
+{
+    (void)backend;
 }
 
 static void close_backend(rd_backend *backend)
@@ -165,9 +229,11 @@ static void close_backend(rd_backend *backend)
         older = generator->older;
         destroy(self, 0, generator);
     }
+    destroy_doomed(self, 0);
     for (size_t i = 0; i < self->device_count * WORKERS; i++)
         self->platform->release(&self->workspaces[i]);
     pthread_mutex_destroy(&self->cache.lock);
+    pthread_mutex_destroy(&self->mt19937_lock);
     free(self);
 }
 
@@ -181,12 +247,13 @@ static void apply_options(curand_backend *self, const rd_curand_options *options
     for (size_t i = 0; i < options->device_count * WORKERS; i++)
         self->workspaces[i].ordinal = options->devices[i / WORKERS].ordinal;
     self->cache.capacity = options->cached_generators;
+    self->cache.budget = on_gpu(self) ? RD_BUDGET_GPU_GENERATORS : RD_BUDGET_HOST_GENERATORS;
     self->seek_limit = options->seek_limit;
     if (self->seek_limit == RD_CURAND_UNREACHABLE)
         self->seek_limit--;
 }
 
-randd_status rd_curand_open(const rd_curand_options *options, rd_backend **backend,
+randd_status rd_curand_open(const rd_curand_options *options, rd_curand_backends *backends,
                             uint32_t *version, rd_error *error)
 {
     rd_curand_api api;
@@ -205,16 +272,18 @@ randd_status rd_curand_open(const rd_curand_options *options, rd_backend **backe
     self->api = api;
     self->device_count = device_count;
     pthread_mutex_init(&self->cache.lock, NULL);
+    pthread_mutex_init(&self->mt19937_lock, NULL);
     apply_options(self, options);
     snprintf(self->description, sizeof self->description, "cuRAND %d.%d.%d on the %s",
              number / 1000, number / 100 % 10, number % 100, on_gpu(self) ? "GPU" : "CPU");
     self->backend = (rd_backend){
         .description = self->description,
-        .workers = WORKERS,
-        .fill = fill_block,
+        .workers = WORKERS - 1,
+        .fill = fill_piece,
         .close = close_backend,
     };
-    *backend = &self->backend;
+    self->mt19937 = (rd_backend){.workers = 1, .fill = fill_mt19937_piece, .close = close_nothing};
+    *backends = (rd_curand_backends){&self->backend, &self->mt19937};
     *version = (uint32_t)number;
     return RANDD_OK;
 }

@@ -11,8 +11,14 @@ typedef struct rd_curand_options {
     uint64_t seek_limit; /* values that one seek may discard; past it, fill gives RANDD_ERR_LIMIT */
 } rd_curand_options;
 
-/* Gives the back end and libcurand's version. Errors: UNSUPPORTED (no libcurand), NO_MEMORY. */
-randd_status rd_curand_open(const rd_curand_options *options, rd_backend **backend,
+/* MT19937 is not thread-safe, even across generators. So it has a back end of its own, with one
+ * worker, and no other engine waits for it. Close that one first. */
+typedef struct rd_curand_backends {
+    rd_backend *most, *mt19937;
+} rd_curand_backends;
+
+/* Gives the back ends and libcurand's version. Errors: UNSUPPORTED (no libcurand), NO_MEMORY. */
+randd_status rd_curand_open(const rd_curand_options *options, rd_curand_backends *backends,
                             uint32_t *version, rd_error *error);
 
 #endif

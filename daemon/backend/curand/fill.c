@@ -1,44 +1,5 @@
 #include "daemon/backend/curand/fill.h"
 
-#include <pthread.h>
-
-/* This lock is process-wide, like the state in libcurand that it guards. Tickets keep a long seek
- * from taking it straight back. */
-static struct {
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    unsigned next_ticket, serving;
-} mt19937_tickets = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0, 0};
-
-static void note_progress(const rd_fill_job *job)
-{
-    if (job && job->progress)
-        atomic_fetch_add(job->progress, 1);
-}
-
-void rd_curand_lock(rd_engine_id engine, const rd_fill_job *job)
-{
-    if (engine != RD_CURAND_MT19937)
-        return;
-    pthread_mutex_lock(&mt19937_tickets.lock);
-    unsigned ticket = mt19937_tickets.next_ticket++;
-    while (mt19937_tickets.serving != ticket) {
-        pthread_cond_wait(&mt19937_tickets.changed, &mt19937_tickets.lock);
-        note_progress(job);
-    }
-    pthread_mutex_unlock(&mt19937_tickets.lock);
-}
-
-void rd_curand_unlock(rd_engine_id engine)
-{
-    if (engine != RD_CURAND_MT19937)
-        return;
-    pthread_mutex_lock(&mt19937_tickets.lock);
-    mt19937_tickets.serving++;
-    pthread_cond_broadcast(&mt19937_tickets.changed);
-    pthread_mutex_unlock(&mt19937_tickets.lock);
-}
-
 /* Leaves count values in the workspace, as the client gets them, at *values. */
 static randd_status interleave(const rd_curand_fill *fill, uint32_t count, const char **values,
                                rd_error *error)
@@ -74,13 +35,15 @@ static randd_status deliver(const rd_curand_fill *fill, const char *values, uint
 }
 
 /* Makes the next values, up to a piece of them, for a job that wants first to end - 1. */
-static randd_status fill_piece(const rd_curand_fill *fill, uint64_t first, uint64_t end,
-                               rd_error *error)
+static randd_status generate(const rd_curand_fill *fill, uint64_t first, uint64_t end,
+                             rd_error *error)
 {
     rd_curand_generator *generator = fill->generator;
     uint64_t start = generator->position;
     uint64_t rest = end - start + (end - start) % rd_curand_granularity(generator->sequence.engine);
-    uint32_t limit = RD_CURAND_PIECE_ELEMENTS / generator->sequence.dims;
+    uint32_t limit = (fill->platform == &rd_curand_cpu ? RD_CURAND_CPU_PIECE_ELEMENTS
+                                                       : RD_CURAND_PIECE_ELEMENTS) /
+                     generator->sequence.dims;
     uint32_t count = rest < limit ? (uint32_t)rest : limit;
 
     randd_status status =
@@ -102,28 +65,16 @@ static randd_status fill_piece(const rd_curand_fill *fill, uint64_t first, uint6
                                 values + (count - 1) * value_bytes, value_bytes, true, error);
 }
 
-randd_status rd_curand_fill_run(const rd_curand_fill *fill, rd_error *error)
+randd_status rd_curand_fill_piece(const rd_curand_fill *fill, rd_error *error)
 {
     const rd_fill_job *job = fill->job;
     rd_curand_generator *generator = fill->generator;
-    uint64_t first = job->plan->offset + job->first;
-    uint64_t end = first + job->count;
-    uint64_t start = generator->position;
-
-    randd_status status = RANDD_OK;
-    if (first < start)
-        status = deliver(fill, (const char *)&generator->spare, first, first + 1, error);
-    else
-        generator->has_spare = false;
-    while (status == RANDD_OK && generator->position < end) {
-        if (job->cancelled && atomic_load(job->cancelled))
-            return rd_fail(error, RANDD_ERR_CANCELLED, "the request was cancelled");
-        if (fill->may_pause && generator->position > start && generator->position < first)
-            return rd_fail(error, RANDD_AGAIN, "the seek has further to go");
-        rd_curand_lock(generator->sequence.engine, job);
-        status = fill_piece(fill, first, end, error);
-        rd_curand_unlock(generator->sequence.engine);
-        note_progress(job);
-    }
-    return status;
+    uint64_t next = job->plan->offset + job->first + job->turn->done;
+    uint64_t end = job->plan->offset + job->first + job->count;
+    if ((next < generator->position &&
+         deliver(fill, (const char *)&generator->spare, next, next + 1, error) != RANDD_OK) ||
+        (generator->position < end && generate(fill, next, end, error) != RANDD_OK))
+        return error->status;
+    uint64_t reached = generator->position < end ? generator->position : end;
+    return rd_piece_done(job, reached > next ? reached - next : 0);
 }

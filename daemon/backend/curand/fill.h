@@ -1,4 +1,4 @@
-/* Fills one block from a generator that is at or before its first value, seeking if necessary. */
+/* Fills a block, piece by piece, from a generator that is at or before its next value. */
 #ifndef RD_DAEMON_BACKEND_CURAND_FILL_H
 #define RD_DAEMON_BACKEND_CURAND_FILL_H
 
@@ -7,8 +7,9 @@
 #include "daemon/backend/curand/platform.h"
 
 enum {
-    /* The size of one cuRAND call. A job can be cancelled between calls. */
+    /* The size of one cuRAND call. On the CPU it takes a millisecond or two. */
     RD_CURAND_PIECE_ELEMENTS = 1 << 20,
+    RD_CURAND_CPU_PIECE_ELEMENTS = 1 << 16,
     RD_CURAND_PIECE_BYTES = 8 * RD_CURAND_PIECE_ELEMENTS
 };
 
@@ -18,16 +19,9 @@ typedef struct rd_curand_fill {
     rd_curand_workspace *workspace; /* entered, with buffers of RD_CURAND_PIECE_BYTES */
     rd_curand_generator *generator;
     const rd_fill_job *job;
-    bool may_pause; /* a seek may yield to other jobs after each piece */
 } rd_curand_fill;
 
-/* Gives RANDD_AGAIN if it pauses. Errors: CANCELLED, after which the generator is still usable, and
- * those of the platform. */
-randd_status rd_curand_fill_run(const rd_curand_fill *fill, rd_error *error);
-
-/* cuRAND's MT19937 is not thread-safe, even across generators: put every call on one between
- * these two. They do nothing for other engines. A job, if given, does not time out in the wait. */
-void rd_curand_lock(rd_engine_id engine, const rd_fill_job *job);
-void rd_curand_unlock(rd_engine_id engine);
+/* As a back end's fill. Errors: those of the platform. */
+randd_status rd_curand_fill_piece(const rd_curand_fill *fill, rd_error *error);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "core/plan.h"
 #include "daemon/backend/curand/api.h"
+#include "daemon/tenancy/tenant.h"
 
 #define RD_CURAND_UNREACHABLE UINT64_MAX
 
@@ -24,12 +25,17 @@ typedef struct rd_curand_generator {
     bool has_spare;    /* value position - 1 was made only to complete a pair */
     uint64_t spare;    /* its bytes */
     uint64_t reader;   /* the plan_serial of the request that will come back for it, or 0 */
+    bool pinned;       /* that request is in the middle of a block */
+    rd_tenant *owner;
+    uint64_t used_at;
     struct rd_curand_generator *older; /* in the cache */
 } rd_curand_generator;
 
 rd_curand_sequence rd_curand_sequence_of(const rd_plan *plan);
 
 bool rd_curand_can_skip(rd_engine_id engine);
+/* About how much memory a generator takes. */
+uint64_t rd_curand_state_bytes(rd_engine_id engine, bool on_gpu);
 /* cuRAND makes values in multiples of this: 1 or 2. */
 unsigned rd_curand_granularity(rd_engine_id engine);
 /* The last position, up to value, at which a new generator can start. */

@@ -63,7 +63,8 @@ typedef enum rd_verdict {
     RD_ACCEPTED,
     RD_EMPTY, /* the parameters leave no value to draw, so only a count of 0 will do */
     RD_BAD_PARAMETER,
-    RD_BAD_ELEMENT
+    RD_BAD_ELEMENT,
+    RD_UNFINISHED /* only from tabulate */
 } rd_verdict;
 
 typedef struct rd_choice {
@@ -106,7 +107,8 @@ typedef struct rd_distribution {
     bool is_vector;
     rd_variant variants[RD_MAX_VARIANTS]; /* a spare one has no words */
     /* Fills the table that the set-up asked for, from array elements within their bounds. Table
-     * and scratch start zeroed. It may refuse, and has the last word on the variant. */
+     * and scratch start zeroed. It may refuse, and has the last word on the variant. Long work is
+     * done in steps: after RD_UNFINISHED, call it again with the same table and scratch. */
     rd_choice (*tabulate)(rd_inputs in, void *table, void *scratch);
     /* Whether two different couplings can share a draw after all; NULL if none can. */
     bool (*couplings_agree)(uint64_t first, uint64_t second);
@@ -115,6 +117,13 @@ typedef struct rd_distribution {
 RD_FUNCTION rd_choice rd_choose(uint32_t variant)
 {
     rd_choice choice = {variant, 1, 0, 0, 0, RD_ACCEPTED, NULL, NULL, 0};
+    return choice;
+}
+
+RD_FUNCTION rd_choice rd_unfinished(void)
+{
+    rd_choice choice = rd_choose(0);
+    choice.verdict = RD_UNFINISHED;
     return choice;
 }
 

@@ -86,7 +86,9 @@ static randd_status fill_on_gpu(subject *self, const test_case *wanted, uint64_t
     size_t bytes = count * wanted->plan.value_bytes;
     size_t shift = GUARD_BYTES + (random_below(4) ? 0 : (size_t)4 << random_below(3));
     size_t end = shift + bytes + GUARD_BYTES;
+    rd_turn turn = {0};
     rd_fill_job job = {.plan = &wanted->plan,
+                       .turn = &turn,
                        .plan_serial = wanted->serial,
                        .first = first,
                        .count = count,
@@ -97,9 +99,14 @@ static randd_status fill_on_gpu(subject *self, const test_case *wanted, uint64_t
     job.out = places[job.memory];
     if (job.memory == RD_MEMORY_PINNED)
         memset(pinned, POISON, end);
-    unsigned worker = (unsigned)random_below(self->backend->workers);
-    if (self->backend->fill(self->backend, worker, &job, error) != RANDD_OK)
-        return error->status;
+    randd_status status = RANDD_AGAIN;
+    while (status == RANDD_AGAIN) {
+        turn.gives_way = random_below(2);
+        status = self->backend->fill(self->backend, (unsigned)random_below(self->backend->workers),
+                                     &job, error);
+    }
+    if (status != RANDD_OK)
+        return status;
     if (job.memory == RD_MEMORY_PINNED) {
         if (!is_poison(pinned + shift - GUARD_BYTES) || !is_poison(pinned + shift + bytes))
             return rd_fail(error, RANDD_ERR_MISMATCH, "wrote outside its place in pinned memory");

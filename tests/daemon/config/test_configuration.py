@@ -31,6 +31,8 @@ def test_every_flag_is_a_key(file, certificates):
     flags = certificates.daemon_flags()
     flags += ["--listen=unix:/tmp/a #b", "--listen=[::1]:5", "--metrics=127.0.0.1:6", "--device=1"]
     flags += ["--socket-group=0", "--socket-mode=660", "--allow-plaintext", "--threads=3"]
+    flags += ["--tenant-rate=1G", "--tenant-weight=CN=a b,O=c;d 2", "--deny=root, ::1"]
+    flags += [f"--tls-client-crl={certificates.ca.revoke()}"]
     file.write_text(check(*flags).stdout)
     assert settings("--config", file) == settings(*flags)
     in_help = set(re.findall(r"^  --([a-z-]+)", run(program("randd"), "-h").stdout, re.MULTILINE))

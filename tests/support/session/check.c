@@ -1,5 +1,5 @@
-/* Reads a transcript as a client would. Requests and Maps are first answered in the order of their
- * frames, which is how a reply finds what was asked. */
+/* Reads a transcript as a client would. Messages that can be refused, and Inspects, are first
+ * answered in the order of their frames, which is how a reply finds what was asked. */
 #include "core/cpu/generate.h"
 #include "daemon/session/decode.h"
 #include "proto/frame.h"
@@ -56,9 +56,16 @@ static bool next_question(reader *r, rd_message *asked)
     size_t bytes;
     rd_error error;
     while (next_frame(r->transcript->input, r->transcript->input_bytes, &r->input, &body, &bytes)) {
-        FUZZ_CHECK(rd_decode(body, bytes, r->tenant, true, asked, &error) == RANDD_OK);
+        rd_decoder decoder = {.bytes = body, .length = bytes, .tenant = r->tenant};
+        randd_status status = RANDD_AGAIN;
+        while (status == RANDD_AGAIN)
+            status = rd_decoder_step(&decoder, &error);
+        FUZZ_CHECK(status == RANDD_OK);
+        *asked = decoder.message;
         if (asked->kind == RANDD__CLIENT_MESSAGE__KIND_REQUEST ||
-            asked->kind == RANDD__CLIENT_MESSAGE__KIND_MAP)
+            asked->kind == RANDD__CLIENT_MESSAGE__KIND_MAP ||
+            asked->kind == RANDD__CLIENT_MESSAGE__KIND_INSPECT ||
+            asked->kind == RANDD__CLIENT_MESSAGE__KIND_DISCONNECT)
             return true;
     }
     return false;
@@ -140,6 +147,20 @@ static void read_mapping(reader *r, const Randd__Mapping *mapping, size_t offset
     r->descriptors++;
 }
 
+static void read_answer(reader *r, Randd__ClientMessage__KindCase kind, uint64_t id)
+{
+    rd_message asked;
+    FUZZ_CHECK(next_question(r, &asked) && asked.kind == kind && asked.id == id);
+}
+
+/* The rig's own tenant is user 1. */
+static void read_report(reader *r, const Randd__Report *report)
+{
+    read_answer(r, RANDD__CLIENT_MESSAGE__KIND_INSPECT, report->id);
+    FUZZ_CHECK(report->n_tenants == (report->is_operator ? 2 : 1));
+    FUZZ_CHECK(report->is_operator || strcmp(report->tenants[0]->name, "1") == 0);
+}
+
 static void read_message(reader *r, const Randd__ServerMessage *message, size_t offset)
 {
     Randd__ServerMessage__KindCase kind = message->kind_case;
@@ -155,6 +176,10 @@ static void read_message(reader *r, const Randd__ServerMessage *message, size_t 
         read_end(r, message->end);
     else if (kind == RANDD__SERVER_MESSAGE__KIND_MAPPING)
         read_mapping(r, message->mapping, offset);
+    else if (kind == RANDD__SERVER_MESSAGE__KIND_REPORT)
+        read_report(r, message->report);
+    else if (kind == RANDD__SERVER_MESSAGE__KIND_DISCONNECTED)
+        read_answer(r, RANDD__CLIENT_MESSAGE__KIND_DISCONNECT, message->disconnected->id);
 }
 
 /* Checks that everything was answered, except requests that wait for the client. */
@@ -174,10 +199,10 @@ size_t rig_check(const rig_transcript *transcript)
 {
     const rd_limits limits = {
         .connections = 1, .host_bytes = 64 << 20, .tenant_memory_percent = 100};
-    rd_tenants *tenants = rd_tenants_new(&limits, 0, 0);
-    reader r = {.transcript = transcript};
-    rd_error error;
-    FUZZ_CHECK(tenants && rd_tenant_join(tenants, "the reader", &r.tenant, &error) == RANDD_OK);
+    rd_tenants *tenants = rd_tenants_new(&limits, 0, 0, 0);
+    rd_member member = {0};
+    FUZZ_CHECK(tenants && rig_join(tenants, 1, &member));
+    reader r = {.transcript = transcript, .tenant = member.tenant};
 
     const uint8_t *body;
     size_t bytes;
@@ -195,7 +220,7 @@ size_t rig_check(const rig_transcript *transcript)
     for (call *c = r.calls; c < r.calls + MAX_IN_FLIGHT; c++)
         if (c->in_flight)
             forget(&r, &c->asked);
-    rd_tenant_leave(r.tenant);
+    rd_tenant_leave(&member);
     rd_tenants_free(tenants);
     return r.done;
 }

@@ -1,5 +1,6 @@
 #include "tests/support/session/rig.h"
 
+#include "core/clock.h"
 #include "daemon/service/log.h"
 #include "daemon/session/session.h"
 #include "tests/support/fuzz.h"
@@ -12,7 +13,9 @@ enum {
     OPTION_TCP = 1,
     OPTION_GPU = 2,
     OPTION_NO_POOL = 4,
-    OPTION_LITTLE_MEMORY = 8
+    OPTION_LITTLE_MEMORY = 8,
+    OPTION_OPERATOR = 16,
+    OPTION_CAP = 32
 };
 
 /* Small, so that few bytes reach every path. */
@@ -21,6 +24,8 @@ enum {
     POOL_BYTES = 3 * BUFFER_BYTES,
     MAX_FILL_BYTES = 16384,
     MAX_REQUESTS = 4,
+    MAX_MAPPINGS = 6,
+    CAP_BYTES = 32768,
     MAX_JOBS = 4096,
     FAIR_ROUNDS = 24
 };
@@ -41,9 +46,11 @@ static size_t min_size(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+static uint64_t clock_now;
+
 static uint64_t now(void)
 {
-    return 1;
+    return clock_now;
 }
 
 static void submit(void *connection, rd_job *job)
@@ -69,8 +76,10 @@ static void finish_job(rig *r, size_t choice, bool fails)
     size_t index = choice % r->job_count;
     rd_job *job = r->jobs[index];
     r->jobs[index] = r->jobs[--r->job_count];
-    job->error.status =
-        job->run ? job->run(job, &job->error) : fill_block(r, &job->fill, fails, &job->error);
+    do
+        job->error.status =
+            job->run ? job->run(job, &job->error) : fill_block(r, &job->fill, fails, &job->error);
+    while (job->error.status == RANDD_AGAIN);
     rd_session_job_done(r->session, job);
 }
 
@@ -163,12 +172,13 @@ static void play_fairly(rig *r)
 {
     rd_session_set_stalled(r->session, false);
     for (int round = 0; round < FAIR_ROUNDS && !r->closed; round++) {
+        clock_now += RD_SECOND;
         receive(r, SIZE_MAX);
         rd_session_advance(r->session);
         rd_session_state state = rd_session_get_state(r->session);
         if (state.over)
             return;
-        if (r->job_count == 0 && !state.has_output && !state.has_work &&
+        if (r->job_count == 0 && !state.has_output && !state.has_work && !state.needs_timer &&
             r->received == r->transcript->input_bytes) {
             FUZZ_CHECK(state.wants_input);
             r->transcript->idle = true;
@@ -195,7 +205,8 @@ static void set_up_host(rig *r, uint8_t options)
     r->host = (rd_session_host){
         .caps = &r->caps,
         .pool = &r->pool,
-        .limits = {.connections = 1,
+        .limits = {.connections = 2,
+                   .mappings = MAX_MAPPINGS,
                    .frame_bytes = 1 << 16,
                    .requests = MAX_REQUESTS,
                    .host_bytes = POOL_BYTES + (options & OPTION_LITTLE_MEMORY ? 10000 : 1 << 20),
@@ -205,9 +216,12 @@ static void set_up_host(rig *r, uint8_t options)
         .now = now};
 }
 
-static void play_session(rig *r, rd_tenant *tenant, const uint8_t *script)
+static void play_session(rig *r, const rd_member *member, const uint8_t *script)
 {
-    r->session = rd_session_new(&r->host, r, tenant, !(script[0] & OPTION_TCP));
+    clock_now = 1;
+    member->tenant->rate = script[0] & OPTION_CAP ? CAP_BYTES : 0;
+    rd_access access = {!(script[0] & OPTION_TCP), script[0] & OPTION_OPERATOR};
+    r->session = rd_session_new(&r->host, r, member, access);
     if (!r->session)
         return;
     const uint8_t *event = script + 2;
@@ -237,6 +251,14 @@ static int lowest_free_descriptor(void)
     return descriptor;
 }
 
+bool rig_join(rd_tenants *tenants, uint32_t user, rd_member *member)
+{
+    rd_identity identity;
+    rd_error error;
+    rd_identity_of_user(&identity, user);
+    return rd_tenant_join(tenants, &identity, member, &error) == RANDD_OK;
+}
+
 void rig_play(const uint8_t *script, size_t bytes, rig_transcript *transcript)
 {
     size_t preamble = bytes < 2 ? bytes : min_size(bytes, 2 + (size_t)script[1]);
@@ -253,17 +275,21 @@ void rig_play(const uint8_t *script, size_t bytes, rig_transcript *transcript)
     set_up_host(&r, script[0]);
     const rd_limits *limits = &r.host.limits;
     size_t pool_bytes = script[0] & OPTION_NO_POOL ? 0 : POOL_BYTES;
-    rd_tenants *tenants = rd_tenants_new(limits, pool_bytes, 0);
-    rd_tenant *tenant;
+    rd_tenants *tenants = rd_tenants_new(limits, pool_bytes, 0, 0);
+    rd_member member = {0}, neighbour = {0};
     rd_error error;
     if (rd_pool_open(&r.pool, pool_bytes, BUFFER_BYTES, &error) == RANDD_OK && tenants &&
-        rd_tenant_join(tenants, "the rig", &tenant, &error) == RANDD_OK) {
-        play_session(&r, tenant, script);
-        check_unspent(tenant, RD_BUDGET_HOST, limits->host_bytes - pool_bytes);
-        check_unspent(tenant, RD_BUDGET_GPU, limits->gpu_bytes);
-        check_unspent(tenant, RD_BUDGET_POOL, pool_bytes);
-        rd_tenant_leave(tenant);
+        rig_join(tenants, 1, &member) && rig_join(tenants, 2, &neighbour)) {
+        play_session(&r, &member, script);
+        FUZZ_CHECK(member.dismissal == RD_NOT_DISMISSED && member.tenant->requests == 0);
+        FUZZ_CHECK(neighbour.dismissal == RD_NOT_DISMISSED || script[0] & OPTION_OPERATOR);
+        check_unspent(member.tenant, RD_BUDGET_HOST, limits->host_bytes - pool_bytes);
+        check_unspent(member.tenant, RD_BUDGET_GPU, limits->gpu_bytes);
+        check_unspent(member.tenant, RD_BUDGET_POOL, pool_bytes);
+        check_unspent(member.tenant, RD_BUDGET_MAPPINGS, MAX_MAPPINGS);
     }
+    rd_tenant_leave(&member);
+    rd_tenant_leave(&neighbour);
     rd_pool_close(&r.pool);
     rd_tenants_free(tenants);
     FUZZ_CHECK(lowest_free_descriptor() == descriptor);

@@ -6,6 +6,8 @@
 #ifndef RD_TESTS_SESSION_RIG_H
 #define RD_TESTS_SESSION_RIG_H
 
+#include "daemon/tenancy/tenants.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -30,5 +32,8 @@ void rig_play(const uint8_t *script, size_t bytes, rig_transcript *transcript);
 /* Checks the replies against the protocol, and their values against the requests. Returns how many
  * requests were done. */
 size_t rig_check(const rig_transcript *transcript);
+
+/* False when out of memory. */
+bool rig_join(rd_tenants *tenants, uint32_t user, rd_member *member);
 
 #endif

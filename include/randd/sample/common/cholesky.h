@@ -1,4 +1,5 @@
-/* Factors a covariance by Cholesky's method with pivoting, which a semi-definite one needs. */
+/* Factors a covariance by Cholesky's method with pivoting, which a semi-definite one needs.
+ * A large one takes a second, so it is done in steps of one row or column. */
 #ifndef RD_SAMPLE_COMMON_CHOLESKY_H
 #define RD_SAMPLE_COMMON_CHOLESKY_H
 
@@ -21,6 +22,17 @@ typedef struct rd_cholesky_element {
     size_t terms;       /* of its row, once it has been a pivot */
 } rd_cholesky_element;
 
+typedef enum rd_cholesky_stage {
+    RD_CHOLESKY_START,
+    RD_CHOLESKY_READ,
+    RD_CHOLESKY_FACTOR,
+    RD_CHOLESKY_VERIFY,
+    RD_CHOLESKY_SCALE,
+    RD_CHOLESKY_DONE,
+    RD_CHOLESKY_FAILED /* cov is no covariance */
+} rd_cholesky_stage;
+
+/* It starts zeroed, except for the first five fields. */
 typedef struct rd_cholesky {
     size_t dims;
     const double *cov;
@@ -28,9 +40,11 @@ typedef struct rd_cholesky {
     size_t pitch;
     rd_cholesky_element *elements; /* room for dims */
 
-    size_t rank;
+    rd_cholesky_stage stage;
+    unsigned tries;
+    size_t row, rank;
     bool lenient;
-    double largest_variance;
+    double negligible, largest_variance;
     size_t culprit; /* after a failure: the index in cov that broke the rule */
     const char *rule;
 } rd_cholesky;
@@ -82,34 +96,43 @@ RD_FUNCTION bool rd_cholesky_fits(rd_cholesky *f, size_t i, size_t j, double err
                             "rule this one out");
 }
 
-RD_FUNCTION bool rd_cholesky_begin(rd_cholesky *f)
+/* A singular matrix that was stored with few digits has pivots of mere noise, and dividing by those
+ * magnifies the rest of the noise. The second try leaves them out, and the third is lenient. Each
+ * try defines the bytes of the matrices that it is the first to accept. */
+RD_FUNCTION void rd_cholesky_start_try(rd_cholesky *f)
 {
-    f->rank = 0;
-    for (size_t i = 0; i < f->dims; i++) {
-        double variance = f->cov[i * f->dims + i], stddev = rd_sqrt(rd_max(variance, 0));
-        rd_cholesky_element strict = {stddev, stddev, (double)(variance > 0), 0};
-        rd_cholesky_element lenient = {stddev, 1, variance, 0};
-        f->elements[i] = f->lenient ? lenient : strict;
-        memset(rd_cholesky_row(f, i), 0, f->dims * sizeof(double));
-        if (variance < 0 && !(f->lenient && rd_cholesky_tolerates(f, i, i, variance)))
-            return rd_cholesky_fail(f, i, i, "a variance must not be negative");
-        for (size_t j = 0; j < i; j++)
-            if (!rd_cholesky_tolerates(f, i, j,
-                                       rd_cholesky_given(f, i, j) - rd_cholesky_given(f, j, i)))
-                return rd_cholesky_fail(f, i, j, "the matrix must be symmetric");
-    }
+    f->negligible = ++f->tries == 1 ? (double)f->dims * 0x1p-50 : RD_STRICT_TOLERANCE;
+    f->lenient = f->tries == 3;
+    f->row = f->rank = 0;
+    for (size_t i = 0; i < f->dims; i++)
+        f->largest_variance = rd_max(f->largest_variance, f->cov[i * f->dims + i]);
+}
+
+RD_FUNCTION bool rd_cholesky_read_row(rd_cholesky *f, size_t i)
+{
+    double variance = f->cov[i * f->dims + i], stddev = rd_sqrt(rd_max(variance, 0));
+    rd_cholesky_element strict = {stddev, stddev, (double)(variance > 0), 0};
+    rd_cholesky_element lenient = {stddev, 1, variance, 0};
+    f->elements[i] = f->lenient ? lenient : strict;
+    memset(rd_cholesky_row(f, i), 0, f->dims * sizeof(double));
+    if (variance < 0 && !(f->lenient && rd_cholesky_tolerates(f, i, i, variance)))
+        return rd_cholesky_fail(f, i, i, "a variance must not be negative");
+    for (size_t j = 0; j < i; j++)
+        if (!rd_cholesky_tolerates(f, i, j,
+                                   rd_cholesky_given(f, i, j) - rd_cholesky_given(f, j, i)))
+            return rd_cholesky_fail(f, i, j, "the matrix must be symmetric");
     return true;
 }
 
 /* The element with the most left unexplained, of those that have more than a negligible share of
  * their variance left; dims if there is none. */
-RD_FUNCTION size_t rd_cholesky_pivot(const rd_cholesky *f, double negligible)
+RD_FUNCTION size_t rd_cholesky_pivot(const rd_cholesky *f)
 {
     size_t pivot = f->dims;
     double most = 0;
     for (size_t i = 0; i < f->dims; i++) {
         double left = f->elements[i].unexplained;
-        if (left > most && left > negligible * (f->lenient ? f->cov[i * f->dims + i] : 1)) {
+        if (left > most && left > f->negligible * (f->lenient ? f->cov[i * f->dims + i] : 1)) {
             most = left;
             pivot = i;
         }
@@ -140,42 +163,45 @@ RD_FUNCTION bool rd_cholesky_add_column(rd_cholesky *f, size_t pivot)
     return true;
 }
 
-RD_FUNCTION bool rd_cholesky_try(rd_cholesky *f, bool lenient, double negligible)
+/* The elements that never became pivots must follow from those that did. */
+RD_FUNCTION bool rd_cholesky_verify_row(rd_cholesky *f, size_t i)
 {
-    f->lenient = lenient;
-    if (!rd_cholesky_begin(f))
-        return false;
-    for (size_t pivot; (pivot = rd_cholesky_pivot(f, negligible)) < f->dims;)
-        if (!rd_cholesky_add_column(f, pivot))
+    for (size_t j = 0; j <= i && !f->elements[i].terms; j++)
+        if (!f->elements[j].terms && !rd_cholesky_fits(f, i, j, rd_cholesky_residual(f, i, j)))
             return false;
-    /* The elements that never became pivots must follow from those that did. */
-    for (size_t i = 0; i < f->dims; i++)
-        for (size_t j = 0; j <= i && !f->elements[i].terms; j++)
-            if (!f->elements[j].terms && !rd_cholesky_fits(f, i, j, rd_cholesky_residual(f, i, j)))
-                return false;
     return true;
 }
 
-/* Fills the factor, and each element's terms. False if cov is no covariance. */
-RD_FUNCTION bool rd_cholesky_factorise(rd_cholesky *f)
+RD_FUNCTION void rd_cholesky_scale_row(rd_cholesky *f, size_t i)
 {
-    f->largest_variance = 0;
-    for (size_t i = 0; i < f->dims; i++)
-        f->largest_variance = rd_max(f->largest_variance, f->cov[i * f->dims + i]);
-    /* A singular matrix that was stored with few digits has pivots of mere noise, and dividing by
-     * those magnifies the rest of the noise. The second try leaves them out. Each try defines the
-     * bytes of the matrices that it is the first to accept. */
-    if (!rd_cholesky_try(f, false, (double)f->dims * 0x1p-50) &&
-        !rd_cholesky_try(f, false, RD_STRICT_TOLERANCE) &&
-        !rd_cholesky_try(f, true, RD_STRICT_TOLERANCE))
-        return false;
-    for (size_t i = 0; i < f->dims; i++) {
-        if (!f->elements[i].terms)
-            f->elements[i].terms = f->rank ? f->rank : 1;
-        for (size_t k = 0; k < f->rank; k++)
-            rd_cholesky_row(f, i)[k] *= f->elements[i].unit;
+    if (!f->elements[i].terms)
+        f->elements[i].terms = f->rank ? f->rank : 1;
+    for (size_t k = 0; k < f->rank; k++)
+        rd_cholesky_row(f, i)[k] *= f->elements[i].unit;
+}
+
+/* Call it until the stage is DONE, when the factor and each element's terms are set, or FAILED. */
+RD_FUNCTION void rd_cholesky_step(rd_cholesky *f)
+{
+    size_t next = f->stage == RD_CHOLESKY_FACTOR ? rd_cholesky_pivot(f) : f->row++;
+    bool holds = true;
+    if (f->stage == RD_CHOLESKY_START) {
+        rd_cholesky_start_try(f);
+        f->stage = RD_CHOLESKY_READ;
+    } else if (next == f->dims) {
+        f->stage = (rd_cholesky_stage)(f->stage + 1);
+        f->row = 0;
+    } else if (f->stage == RD_CHOLESKY_READ) {
+        holds = rd_cholesky_read_row(f, next);
+    } else if (f->stage == RD_CHOLESKY_FACTOR) {
+        holds = rd_cholesky_add_column(f, next);
+    } else if (f->stage == RD_CHOLESKY_VERIFY) {
+        holds = rd_cholesky_verify_row(f, next);
+    } else {
+        rd_cholesky_scale_row(f, next);
     }
-    return true;
+    if (!holds)
+        f->stage = f->lenient ? RD_CHOLESKY_FAILED : RD_CHOLESKY_START;
 }
 
 #endif

@@ -30,24 +30,27 @@ RD_FUNCTION rd_choice rd_multivariate_normal_setup(rd_multivariate_normal_consta
     rd_choice choice = rd_choose(0);
     choice.dims = (uint32_t)dims;
     choice.table_bytes = dims * c->pitch * sizeof(double);
-    choice.scratch_bytes = dims * sizeof(rd_cholesky_element);
+    choice.scratch_bytes = sizeof(rd_cholesky) + dims * sizeof(rd_cholesky_element);
     return choice;
 }
 
 RD_FUNCTION rd_choice rd_multivariate_normal_tabulate(rd_inputs in, void *table, void *scratch)
 {
     double *rows = (double *)table;
-    rd_cholesky f;
-    f.dims = in.arguments[0].length;
-    f.cov = in.arguments[1].array;
-    f.factor = rows + RD_ROW_FACTOR;
-    f.pitch = RD_ROW_FACTOR + f.dims;
-    f.elements = (rd_cholesky_element *)scratch;
-    if (!rd_cholesky_factorise(&f))
-        return rd_refuse_element("cov", f.culprit, f.rule);
-    for (size_t i = 0; i < f.dims; i++) {
-        rows[i * f.pitch + RD_ROW_MEAN] = in.arguments[0].array[i];
-        rows[i * f.pitch + RD_ROW_TERMS] = (double)f.elements[i].terms;
+    rd_cholesky *f = (rd_cholesky *)scratch;
+    f->dims = in.arguments[0].length;
+    f->cov = in.arguments[1].array;
+    f->factor = rows + RD_ROW_FACTOR;
+    f->pitch = RD_ROW_FACTOR + f->dims;
+    f->elements = (rd_cholesky_element *)(f + 1);
+    rd_cholesky_step(f);
+    if (f->stage == RD_CHOLESKY_FAILED)
+        return rd_refuse_element("cov", f->culprit, f->rule);
+    if (f->stage != RD_CHOLESKY_DONE)
+        return rd_unfinished();
+    for (size_t i = 0; i < f->dims; i++) {
+        rows[i * f->pitch + RD_ROW_MEAN] = in.arguments[0].array[i];
+        rows[i * f->pitch + RD_ROW_TERMS] = (double)f->elements[i].terms;
     }
     return rd_choose(0);
 }
