@@ -53,7 +53,7 @@ LAYERS = {
         "routing",
         "blocks | readahead",
         "mappings",
-        "replies",
+        "pacing | replies",
         "peer",
         "inbox | outbox",
         "decode",

@@ -1,11 +1,12 @@
 #include "daemon/session/requests.h"
 
-#include "core/clock.h"
+#include "daemon/session/pacing.h"
 #include "daemon/session/replies.h"
 #include "daemon/session/routing.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     /* For each connection, so that one block is written while the others are made. */
@@ -13,8 +14,7 @@ enum {
     /* A request within these costs the loop less than a trip to a worker would. Engines other than
      * Philox pay for a jump in each row. */
     AT_ONCE_ELEMENTS = 8192,
-    AT_ONCE_JUMPS = 4,
-    MAX_PAUSE_S = 20 /* by default, a client gives up on a daemon that is silent for 30 */
+    AT_ONCE_JUMPS = 4
 };
 
 struct rd_request {
@@ -29,7 +29,7 @@ struct rd_request {
     atomic_bool ended;
     bool answered; /* a block has been announced */
     bool stuck;    /* in a launch, which may yet read the plan */
-    bool prepaid;  /* its next block has been taken out of its tenant's cap */
+    uint64_t paid; /* bytes that it has taken out of its tenant's cap, and not yet used */
     uint64_t arrived;
     _Atomic uint64_t cpu_pace;
     rd_request_spec spec;
@@ -152,18 +152,6 @@ static bool is_quick(const rd_request_spec *spec)
            (plan->engine->id == RD_PHILOX || plan->streams <= AT_ONCE_JUMPS);
 }
 
-/* Takes the whole request out of its tenant's cap, if that has room for it now. */
-static bool pay_at_once(const rd_peer *peer, const rd_request_spec *spec)
-{
-    if (atomic_load(&peer->tenant->rate) == 0)
-        return true;
-    uint64_t bytes = (spec->end - spec->first) * spec->plan.value_bytes, now = peer->host->now();
-    if (rd_tenant_quote(peer->tenant, bytes, now) > now)
-        return false;
-    rd_tenant_pay(peer->tenant, bytes, now);
-    return true;
-}
-
 /* Makes the values straight into the outbox: no thread, no block and no request in flight. */
 static void answer_at_once(rd_peer *peer, uint64_t id, const rd_request_spec *spec,
                            rd_ticket ticket)
@@ -243,7 +231,8 @@ randd_status rd_requests_add(rd_requests *requests, uint64_t id, rd_request_spec
         rd_routing_choose(peer, spec, mapping, &first, error) != RANDD_OK)
         return error->status;
     atomic_fetch_add_explicit(&peer->tenant->total_requests, 1, memory_order_relaxed);
-    if (first.route != RD_ROUTE_CPU || mapping || !is_quick(spec) || !pay_at_once(peer, spec))
+    if (first.route != RD_ROUTE_CPU || mapping || !is_quick(spec) ||
+        !rd_pay_at_once(peer, (spec->end - spec->first) * spec->plan.value_bytes))
         return put_in_flight(requests, id, spec, mapping, first, error);
     answer_at_once(peer, id, spec, first.ticket);
     rd_request_spec_release(spec, peer->tenant);
@@ -271,49 +260,26 @@ static bool can_start(const rd_requests *requests, const rd_request *request)
             !rd_pool_is_scarce(requests->peer->host->pool, requests->peer->tenant));
 }
 
-/* Under a cap, a connection pauses after each block until the cap has allowed it. So connections
- * are served in the order in which they paid. */
-static void pay(rd_peer *peer, uint64_t bytes)
-{
-    uint64_t now = peer->host->now(), until = rd_tenant_pay(peer->tenant, bytes, now);
-    peer->paused_until = until > now ? until : 0;
-}
-
-/* A block that cannot be cut down waits first instead. Gives AGAIN if so. Errors: LIMIT. */
-static randd_status prepay(rd_peer *peer, rd_request *request, rd_error *error)
-{
-    uint64_t bytes = rd_routing_least_bytes(&request->routing);
-    if (request->prepaid || bytes <= rd_tenant_block_bytes(peer->tenant))
-        return RANDD_OK;
-    uint64_t now = peer->host->now();
-    if (rd_tenant_quote(peer->tenant, bytes, now) > now + MAX_PAUSE_S * RD_SECOND) {
-        rd_metrics_count(RD_LIMIT_RATE);
-        return rd_fail(error, RANDD_ERR_LIMIT,
-                       "%" PRIu64
-                       " bytes in one piece would have to wait over %d s at your %" PRIu64
-                       " bytes a second (tenant-rate)",
-                       bytes, MAX_PAUSE_S, atomic_load(&peer->tenant->rate));
-    }
-    request->prepaid = true;
-    pay(peer, bytes);
-    return peer->paused_until ? RANDD_AGAIN : RANDD_OK;
-}
-
 static void start_block(rd_requests *requests, rd_request *request)
 {
+    rd_routing *routing = &request->routing;
+    size_t value_bytes = request->spec.plan.value_bytes;
     rd_error error;
-    randd_status status = prepay(requests->peer, request, &error);
+    randd_status status = rd_pay_for_block(
+        requests->peer, &request->paid, rd_routing_least_values(routing) * value_bytes,
+        MIN(routing->rest.count, UINT32_MAX) * value_bytes, &error);
     if (status == RANDD_AGAIN)
         return;
     rd_block *block =
-        status == RANDD_OK ? rd_routing_start_block(&request->routing, request, &error) : NULL;
+        status == RANDD_OK
+            ? rd_routing_start_block(routing, request, request->paid / value_bytes, &error)
+            : NULL;
     if (!block) {
         rd_request_end(requests, request, &error);
         return;
     }
-    if (!request->prepaid)
-        pay(requests->peer, block->payload.bytes);
-    request->prepaid = false;
+    if (request->paid != UINT64_MAX)
+        request->paid -= block->payload.bytes;
     if (!request->mapping) {
         requests->socket_blocks++;
         requests->curand_blocks += request->by_curand;
@@ -329,11 +295,9 @@ void rd_requests_start_blocks(rd_requests *requests)
 {
     rd_peer *peer = requests->peer;
     rd_blocks_refill(peer);
-    if (peer->paused_until && peer->paused_until <= peer->host->now())
-        peer->paused_until = 0;
     /* A request that starts a block moves to the back, so this meets it again after the others. */
     rd_request *request = TAILQ_FIRST(&requests->list);
-    while (request && !peer->paused_until &&
+    while (request && !rd_peer_is_paused(peer) &&
            (requests->socket_blocks < SOCKET_BLOCKS || requests->mappings->count != 0)) {
         rd_request *next = TAILQ_NEXT(request, entry);
         if (can_start(requests, request)) {

@@ -231,11 +231,10 @@ bool rd_routing_has_block(const rd_routing *routing)
     return routing->rest.count != 0 && (!chunk || chunk->ready);
 }
 
-uint64_t rd_routing_least_bytes(const rd_routing *routing)
+uint64_t rd_routing_least_values(const rd_routing *routing)
 {
     bool is_array = routing->mapping && routing->mapping->region.device;
-    return (is_array ? MIN(routing->block_values, routing->rest.count) : 1) *
-           routing->rest.plan->value_bytes;
+    return is_array ? MIN(routing->block_values, routing->rest.count) : 1;
 }
 
 static rd_block *start_block(rd_routing *routing, rd_block_order order, uint64_t max_values,
@@ -244,10 +243,6 @@ static rd_block *start_block(rd_routing *routing, rd_block_order order, uint64_t
     order.mapping = routing->mapping;
     order.fill = routing->rest;
     order.fill.count = max_values;
-    if (!order.mapping || !order.mapping->region.device)
-        order.fill.count =
-            MIN(max_values,
-                rd_values_in(rd_tenant_block_bytes(routing->peer->tenant), order.fill.plan));
     rd_block *block = rd_block_start(routing->peer, &order, error);
     if (block) {
         routing->rest.first += block->job.fill.count;
@@ -256,7 +251,8 @@ static rd_block *start_block(rd_routing *routing, rd_block_order order, uint64_t
     return block;
 }
 
-static rd_block *copy_block(rd_routing *routing, void *owner, rd_chunk *chunk, rd_error *error)
+static rd_block *copy_block(rd_routing *routing, void *owner, rd_chunk *chunk, uint64_t max_values,
+                            rd_error *error)
 {
     const rd_fill_job *rest = &routing->rest;
     uint64_t chunk_end = chunk->fill.first + chunk->fill.count;
@@ -264,7 +260,8 @@ static rd_block *copy_block(rd_routing *routing, void *owner, rd_chunk *chunk, r
         rd_block_choose_size(routing->peer, rest->plan, UINT64_MAX, routing->mapping, true);
     rd_block_order order = {
         .owner = owner, .route = RD_ROUTE_GPU, .chunk = chunk, .gpu = routing->ahead.gpu};
-    rd_block *block = start_block(routing, order, MIN(values, chunk_end - rest->first), error);
+    rd_block *block =
+        start_block(routing, order, MIN(MIN(values, max_values), chunk_end - rest->first), error);
     routing->span_bytes = 0;
     if (rest->first == chunk_end)
         rd_readahead_pop(&routing->ahead);
@@ -273,19 +270,20 @@ static rd_block *copy_block(rd_routing *routing, void *owner, rd_chunk *chunk, r
     return block;
 }
 
-rd_block *rd_routing_start_block(rd_routing *routing, void *owner, rd_error *error)
+rd_block *rd_routing_start_block(rd_routing *routing, void *owner, uint64_t max_values,
+                                 rd_error *error)
 {
     const rd_fill_job *rest = &routing->rest;
     rd_chunk *chunk = chunk_of_next_block(routing);
     if (chunk)
-        return copy_block(routing, owner, chunk, error);
+        return copy_block(routing, owner, chunk, max_values, error);
     if (rest->first >= routing->span_end)
         begin_next_span(routing);
     else
         try_staging(routing);
-    rd_block *block =
-        start_block(routing, (rd_block_order){.owner = owner, .route = routing->route},
-                    MIN(routing->block_values, routing->span_end - rest->first), error);
+    rd_block *block = start_block(
+        routing, (rd_block_order){.owner = owner, .route = routing->route},
+        MIN(MIN(routing->block_values, max_values), routing->span_end - rest->first), error);
     if (block && rest->first == routing->span_end)
         block->ticket = routing->ticket;
     return block;

@@ -44,9 +44,10 @@ void rd_routing_init(rd_routing *routing, rd_peer *peer, rd_mapping *mapping,
 /* Whether there is a next block, and it need not wait for a launch. */
 bool rd_routing_has_block(const rd_routing *routing);
 /* The least that the next block can be cut down to, for its tenant's cap. */
-uint64_t rd_routing_least_bytes(const rd_routing *routing);
+uint64_t rd_routing_least_values(const rd_routing *routing);
 /* As rd_block_start. */
-rd_block *rd_routing_start_block(rd_routing *routing, void *owner, rd_error *error);
+rd_block *rd_routing_start_block(rd_routing *routing, void *owner, uint64_t max_values,
+                                 rd_error *error);
 /* Takes each block in order, once it and those before it are ready. */
 void rd_routing_block_ready(rd_routing *routing, const rd_block *block);
 void rd_routing_launch_done(rd_routing *routing);

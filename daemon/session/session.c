@@ -5,6 +5,7 @@
 #include "daemon/service/log.h"
 #include "daemon/session/blocks.h"
 #include "daemon/session/inbox.h"
+#include "daemon/session/pacing.h"
 #include "daemon/session/replies.h"
 #include "daemon/session/report.h"
 #include "daemon/session/requests.h"
@@ -49,8 +50,6 @@ rd_session *rd_session_new(const rd_session_host *host, void *connection, const 
                      .inbox = {.tenant = tenant, .max_frame_bytes = host->limits.frame_bytes}};
     rd_outbox_init(&session->peer.outbox, host->now);
     rd_requests_init(&session->requests, &session->peer, &session->mappings);
-    if (tenant)
-        rd_session_apply_policy(session);
     return session;
 }
 
@@ -345,11 +344,9 @@ void rd_session_check_time(rd_session *session)
     rd_requests_check_time(&session->requests);
 }
 
-/* So a new connection, too, waits for what its tenant owes. */
 void rd_session_apply_policy(rd_session *session)
 {
-    rd_peer *peer = &session->peer;
-    peer->paused_until = rd_tenant_quote(peer->tenant, 0, peer->host->now());
+    rd_peer_reconsider_pause(&session->peer);
 }
 
 void rd_session_advance(rd_session *session)

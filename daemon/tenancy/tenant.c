@@ -7,7 +7,6 @@
 enum {
     SHARING_MS = 100,
     BURST_MS = 150, /* of its cap that a tenant can save up: more than a loop's timer is late */
-    BLOCKS_A_SECOND = 20,
     MAX_WAIT_S = 1000000
 };
 
@@ -53,11 +52,4 @@ uint64_t rd_tenant_pay(rd_tenant *tenant, uint64_t bytes, uint64_t now)
         after = allowed_at(atomic_load(&tenant->rate), before, bytes, now);
     while (after != before && !atomic_compare_exchange_weak(&tenant->paid_until, &before, after));
     return after;
-}
-
-uint64_t rd_tenant_block_bytes(const rd_tenant *tenant)
-{
-    uint64_t rate = atomic_load(&tenant->rate);
-    uint64_t requests = rate ? atomic_load(&tenant->requests) : 0;
-    return rate ? rate / MAX(requests, BLOCKS_A_SECOND) : UINT64_MAX;
 }

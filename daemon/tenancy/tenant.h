@@ -81,7 +81,5 @@ bool rd_tenants_are_sharing(const rd_tenants *tenants, uint64_t now);
 uint64_t rd_tenant_pay(rd_tenant *tenant, uint64_t bytes, uint64_t now);
 /* The same time, without taking them. */
 uint64_t rd_tenant_quote(const rd_tenant *tenant, uint64_t bytes, uint64_t now);
-/* The most that a block should hold, so that under the cap each request gets one every second. */
-uint64_t rd_tenant_block_bytes(const rd_tenant *tenant);
 
 #endif

@@ -145,6 +145,34 @@ def test_the_limits_on_gpu_memory(start, dial, share, limit):
     Ring(wire, id=101, **shape)
 
 
+@EITHER
+@pytest.mark.parametrize("delivery", ["socket", "shm"])
+def test_an_error_that_does_not_stick_is_no_fault(start, dial, binary, delivery):
+    daemon = start(binary, "fail:2", backend="gpu")
+    wire = dial(daemon.address)
+    ask = Ring(wire, slots=4, slot_bytes=64 * KIB).ask if delivery == "shm" else wire.ask
+    for _ in range(2):
+        assert_done(ask("bits", count=COUNT), philox_bits(COUNT))
+    daemon.wait_for_log("a block failed on the GPU")
+    wait_for(lambda: made_on(daemon, "gpu") + made_on(daemon, "cpu") == 8 * COUNT, "the counts")
+    assert (made_on(daemon, "cpu"), gauge(daemon, "degraded")) == (64 * KIB, 0)
+
+
+@pytest.mark.gpu
+def test_gpu_memory_counts_while_its_descriptor_is_open(start, dial, ask_driver):
+    daemon = start("randd", max_gpu_memory="64M", tenant_memory_share="100%")
+    wire = dial(daemon.address)
+    shape = {"slots": 1, "slot_bytes": 40 * MIB, "device_uuid": ask_driver()[0]}
+    wire.send(map={"id": 1, **shape})
+    wire.expect("mapping")
+    wire.send(unmap={"mapping": 1})
+    wire.send(map={"id": 2, **shape})
+    assert_failed(wire.expect("end"), pb.CODE_LIMIT, "max-gpu-memory")
+    os.close(wire.descriptors.pop())
+    wire.send(map={"id": 2, **shape})
+    wire.expect("mapping")
+
+
 def test_memory_that_cannot_be_pinned_is_still_filled(start, dial):
     wire = dial(start(fault="pin:1").address)
     for ask in wire.ask, Ring(wire).ask:

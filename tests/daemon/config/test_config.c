@@ -3,6 +3,7 @@
 #include "daemon/config/quantity.h"
 #include "tests/support/unit.h"
 
+#include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -137,6 +138,71 @@ static void long_lines_are_never_cut(void)
     }
 }
 
+static void a_quoted_value_is_read_whole(void)
+{
+    CU_ASSERT(parses("socket-group = \"a ; b;\" ; comment\nlisten: 'unix:/c ;d #e' # f"));
+    CU_ASSERT_STRING_EQUAL(config.socket_group, "a ; b;");
+    CU_ASSERT_STRING_EQUAL(config.listen.items[0], "unix:/c ;d #e");
+    CU_ASSERT(parses("socket-group = it's ; Bob's"));
+    CU_ASSERT_STRING_EQUAL(config.socket_group, "it's");
+}
+
+static uint64_t rate_of(rd_tenant_kind kind, const char *name)
+{
+    rd_identity identity = {.kind = kind};
+    struct sockaddr_storage address = {.ss_family = strchr(name, ':') ? AF_INET6 : AF_INET};
+    if (address.ss_family == AF_INET)
+        inet_pton(AF_INET, name, &((struct sockaddr_in *)&address)->sin_addr);
+    else
+        inet_pton(AF_INET6, name, &((struct sockaddr_in6 *)&address)->sin6_addr);
+    if (kind == RD_TENANT_ADDRESS)
+        rd_identity_of_address(&identity, kind, &address);
+    else if (kind == RD_TENANT_USER)
+        rd_identity_of_user(&identity, (uint32_t)strtoul(name, NULL, 10));
+    else
+        snprintf(identity.name, sizeof identity.name, "%s", name);
+    return rd_rules_find(&config.policy.rates, &identity, 0) >> 20;
+}
+
+static void the_narrowest_rule_wins(void)
+{
+    CU_ASSERT(parses("tenant-rate = 10.1.2.3 2M\ntenant-rate = 10.1.0.0/17, fd00::/8 3 MB/s\n"
+                     "tenant-rate = 1M\ntenant-rate = 1000 4M\ntenant-rate = root\tunlimited\n"
+                     "tenant-rate = /O=Acme/CN=Ann Lee 5M\ntenant-rate = o = acme 6M\n"
+                     "tenant-rate = subject=O = \"B, Inc\", CN = b 7M"));
+    CU_ASSERT_EQUAL(rd_config_find_users(&config, &error), RANDD_OK);
+    CU_ASSERT_EQUAL(rate_of(RD_TENANT_ADDRESS, "10.1.2.3"), 2);
+    CU_ASSERT_EQUAL(rate_of(RD_TENANT_ADDRESS, "::ffff:10.1.2.3"), 2);
+    CU_ASSERT_EQUAL(rate_of(RD_TENANT_ADDRESS, "10.1.127.255"), 3);
+    CU_ASSERT_EQUAL(rate_of(RD_TENANT_ADDRESS, "10.1.128.0"), 1);
+    CU_ASSERT_EQUAL(rate_of(RD_TENANT_ADDRESS, "fd12::1"), 3);
+    CU_ASSERT_EQUAL(rate_of(RD_TENANT_USER, "1000"), 4);
+    CU_ASSERT_EQUAL(rate_of(RD_TENANT_USER, "100"), 1);
+    CU_ASSERT_EQUAL(rate_of(RD_TENANT_USER, "0"), 0);
+    CU_ASSERT_EQUAL(rate_of(RD_TENANT_CERTIFICATE, "CN=Ann Lee,OU=x,O=Acme"), 5);
+    CU_ASSERT_EQUAL(rate_of(RD_TENANT_CERTIFICATE, "CN=Ann,O=Acme"), 6);
+    CU_ASSERT_EQUAL(rate_of(RD_TENANT_CERTIFICATE, "CN=b,O=B\\, Inc"), 7);
+    /* A client cannot pass for another by the text in its own name. */
+    CU_ASSERT_EQUAL(rate_of(RD_TENANT_CERTIFICATE, "CN=x\\,O=Acme"), 1);
+    CU_ASSERT_EQUAL(rate_of(RD_TENANT_CERTIFICATE, "CN=root"), 1);
+}
+
+static void doubtful_rules_are_refused(void)
+{
+    CU_ASSERT(fails_with("tenant-rate = 100Mb/s", "f:1: tenant-rate: '100Mb/s' is not"));
+    CU_ASSERT(fails_with("tenant-rate = 1G/h", "f:1: tenant-rate: '1G/h' is not"));
+    CU_ASSERT(fails_with("tenant-rate = 0", "f:1: tenant-rate: '0' is not unlimited, or"));
+    CU_ASSERT(fails_with("tenant-rate = 1G root", "f:1: tenant-rate: 'root' is not"));
+    CU_ASSERT(fails_with("tenant-rate = 1G\ntenant-rate = 2G", "f:2: tenant-rate: the default"));
+    CU_ASSERT(fails_with("tenant-weight = root=2", "f:1: tenant-weight: 'root=2' is not"));
+    CU_ASSERT(fails_with("tenant-weight = root 0.5", "f:1: tenant-weight: '0.5' is not"));
+    CU_ASSERT(fails_with("deny =", "f:1: deny: a value is missing"));
+    CU_ASSERT(fails_with("deny = 10.0.0.300", "f:1: deny: '10.0.0.300' is not a user,"));
+    CU_ASSERT(fails_with("deny = 10.0.0.0/33", "f:1: deny: '10.0.0.0/33' is not"));
+    CU_ASSERT(fails_with("deny = CN=a, CN=b", "f:1: deny: 'CN=a, CN=b' is not one"));
+    CU_ASSERT(fails_with("deny = root, CN=b", "f:1: deny: 'root, CN=b' is not one"));
+}
+
 int main(void)
 {
     static const CU_TestInfo tests[] = {UNIT_TEST(quantities_mean_what_people_mean),
@@ -146,6 +212,9 @@ int main(void)
                                         UNIT_TEST(errors_name_the_line),
                                         UNIT_TEST(plain_tcp_stays_on_loopback),
                                         UNIT_TEST(long_lines_are_never_cut),
+                                        UNIT_TEST(a_quoted_value_is_read_whole),
+                                        UNIT_TEST(the_narrowest_rule_wins),
+                                        UNIT_TEST(doubtful_rules_are_refused),
                                         CU_TEST_INFO_NULL};
     return unit_run("config", tests);
 }

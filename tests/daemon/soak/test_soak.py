@@ -172,6 +172,7 @@ def test_soak(start_daemon, pytestconfig):
 
 @pytest.mark.repository
 @pytest.mark.timeout(0)
+@pytest.mark.slow
 @pytest.mark.parametrize("hardware", ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
 def test_soak_beside_every_heavy_neighbour(start_daemon, pytestconfig, hardware):
     """The clients are the light tenant. They have no other daemon, so any refusal ends them."""

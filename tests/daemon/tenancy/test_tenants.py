@@ -1,13 +1,9 @@
 """A tenant is a Unix user, a certificate or a source address, and has a share of its own."""
 
-import os
-import selectors
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-
-import pytest
 
 from support import pb, wait_for
 from support.checks import (
@@ -19,20 +15,7 @@ from support.checks import (
     wait_for_gauges,
 )
 from support.ring import Ring
-
-NOBODY = 65534
-
-
-@contextmanager
-def as_another_user(daemon):
-    if os.geteuid() != 0:
-        pytest.skip("only root can connect as two users")
-    daemon.folder.chmod(0o755)
-    os.seteuid(NOBODY)
-    try:
-        yield
-    finally:
-        os.seteuid(0)
+from support.tenants import as_user
 
 
 def assert_two_tenants(daemon, first, second):
@@ -52,7 +35,7 @@ def test_unix_users(start_server, dial):
     daemon = start_server(tenant_connections=2)
 
     def other_user():
-        with as_another_user(daemon):
+        with as_user(daemon):
             return dial(daemon.address)
 
     assert_two_tenants(daemon, lambda **options: dial(daemon.address, **options), other_user)
@@ -81,27 +64,9 @@ def test_a_share_of_memory_spans_a_tenants_connections(start_server, dial):
     second.send(map={"id": 1, **shape})
     assert_failed(second.expect("end"), pb.CODE_LIMIT, "share")
     assert limit_hits(daemon, "tenant-share") == 1
-    with as_another_user(daemon):
+    with as_user(daemon):
         other = dial(daemon.address)
     Ring(other, **shape)
-
-
-def test_tenants_take_turns_however_many_connections_each_has(start_server, dial):
-    # The one worker is the bottleneck, and each block is the same work: so bytes count turns.
-    daemon = start_server(listen=["tcp"], threads=1, loops=1)
-    crowd = [dial(daemon.address, source="127.0.0.2") for _ in range(50)]
-    lone = dial(daemon.address)
-    slow = {"distribution": "binomial", "params": {"n": 1000, "p": 0.4}, "engine": "mrg32k3a"}
-    received = {"crowd": 0, "lone": 0}
-    with selectors.DefaultSelector() as ready:
-        for wire in [*crowd, lone]:
-            wire.request(**slow, endless=True)
-            ready.register(wire.socket, selectors.EVENT_READ, "lone" if wire is lone else "crowd")
-        while not received["lone"] or sum(received.values()) < 24 * MIB:
-            for key, _ in ready.select():
-                received[key.data] += len(key.fileobj.recv(MIB))
-    # Turns by connection would give it a fiftieth.
-    assert received["lone"] > received["crowd"] / 8, received
 
 
 def test_a_crowd_leaves_half_of_the_loops_to_others(start_server, dial):

@@ -1,0 +1,1 @@
+randd_unit_test(fair_queue randd_tenancy)
