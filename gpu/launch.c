@@ -110,10 +110,15 @@ void rd_launcher_close(rd_launcher *launcher)
     free(launcher);
 }
 
+bool rd_launcher_has_table(const rd_launcher *launcher, uint64_t plan_serial)
+{
+    return launcher->table_serial == plan_serial;
+}
+
 static randd_status upload_table(rd_launcher *launcher, const rd_plan *plan, uint64_t serial,
                                  cudaStream_t stream, rd_error *error)
 {
-    if (launcher->table_serial == serial)
+    if (rd_launcher_has_table(launcher, serial))
         return RANDD_OK;
     launcher->table_serial = 0;
     if (plan->choice.table_bytes > launcher->table_capacity) {

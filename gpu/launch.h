@@ -18,6 +18,8 @@ typedef struct rd_range {
 randd_status rd_launcher_open(cudaStream_t stream, rd_launcher **launcher, rd_error *error);
 void rd_launcher_close(rd_launcher *launcher);
 
+bool rd_launcher_has_table(const rd_launcher *launcher, uint64_t plan_serial);
+
 /* destination is any memory that the device can write, aligned to 4 bytes, and is never read. The
  * plan's table is uploaded unless plan_serial, which is not 0, is that of the last upload.
  * Errors: those of rd_cuda_check. */

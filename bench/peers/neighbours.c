@@ -224,6 +224,17 @@ static void leave_mappings_unread(rd_crowd_member *member, const Randd__ServerMe
         map(member, TINY_BYTES, NULL);
 }
 
+static void churn_rings(rd_crowd_member *member, const Randd__ServerMessage *reply)
+{
+    if (IS(reply, MAPPING)) {
+        Randd__Unmap unmap = RANDD__UNMAP__INIT;
+        unmap.mapping = reply->mapping->id;
+        RD_SEND(member->socket, UNMAP, unmap, &unmap);
+    }
+    member->settled = !IS(reply, WELCOME);
+    map(member, 0, NULL);
+}
+
 static void keep_ring(rd_crowd_member *member, const Randd__Mapping *mapping)
 {
     struct iovec ring = {mmap(NULL, mapping->bytes, PROT_READ, MAP_SHARED, member->descriptor, 0),
@@ -285,6 +296,7 @@ const rd_neighbour rd_neighbours[] = {
      .on_unix = true},
     {"unread-mappings", "asks for 65,000 mappings and reads no replies", MAPPING_CONNECTIONS,
      leave_mappings_unread, &mappings, .on_unix = true, .hoards = true},
+    {"new-rings", "maps and frees rings without pause", 4, churn_rings, .on_unix = true},
     {"kept-rings", "maps and unmaps rings, and keeps up to 4 GiB of them", 1, keep_rings, &limits,
      .on_unix = true},
     {0}};

@@ -23,7 +23,9 @@ typedef struct rd_turn {
 
     /* Set by the back end. */
     uint64_t done; /* values */
-    size_t gpu;    /* of the daemon's, if the back end has several */
+    /* Nanoseconds in calls during which the GPU's driver launches nothing for any thread. */
+    uint64_t stalled;
+    size_t gpu; /* of the daemon's, if the back end has several */
     /* It holds something scarce: so it comes before its tenant's other jobs, and is called again
      * even if it is cancelled. */
     bool keeps_place;

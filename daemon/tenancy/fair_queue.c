@@ -58,19 +58,21 @@ static void note_use(rd_fair_queue *queue, const rd_share *share, uint64_t now)
     queue->latest[0].used = share->used;
 }
 
-bool rd_fair_queue_can_pop(const rd_fair_queue *queue, uint64_t now)
+uint64_t rd_fair_queue_next_turn(const rd_fair_queue *queue, uint64_t now)
 {
-    const rd_share *share = queue->first;
-    while (share && !may_run(queue, share, now))
-        share = share->next;
-    return share != NULL;
+    uint64_t soonest = UINT64_MAX;
+    for (const rd_share *share = queue->first; share && soonest > now; share = share->next)
+        if (may_run(queue, share, now))
+            soonest = MIN(soonest, share->rests_until);
+    return soonest;
 }
 
 rd_item *rd_fair_queue_pop(rd_fair_queue *queue, uint64_t now, rd_share **share)
 {
     rd_share **best = NULL;
     for (rd_share **link = &queue->first; *link; link = &(*link)->next)
-        if ((!best || expected_use(*link) <= expected_use(*best)) && may_run(queue, *link, now))
+        if ((!best || expected_use(*link) <= expected_use(*best)) && (*link)->rests_until <= now &&
+            may_run(queue, *link, now))
             best = link;
     if (!best)
         return NULL;

@@ -13,6 +13,7 @@ typedef struct rd_share {
     _Alignas(64) rd_fifo waiting; /* the queues of different threads lie side by side */
     struct rd_share *next;        /* of those that have items waiting */
     uint64_t used, last_turn;     /* weighted */
+    uint64_t rests_until;         /* it gets no turn before then */
     unsigned running;             /* turns */
     unsigned weight;              /* 0: the daemon's own work, which makes way for no one */
 } rd_share;
@@ -32,7 +33,8 @@ typedef struct rd_fair_queue {
 
 void rd_fair_queue_push(rd_fair_queue *queue, rd_share *share, unsigned weight, rd_item *item,
                         bool at_front);
-bool rd_fair_queue_can_pop(const rd_fair_queue *queue, uint64_t now);
+/* The time from which an item may have a turn, or UINT64_MAX if none may until a turn ends. */
+uint64_t rd_fair_queue_next_turn(const rd_fair_queue *queue, uint64_t now);
 /* Starts a turn, which *share is to be charged for. NULL if no item may have one yet. */
 rd_item *rd_fair_queue_pop(rd_fair_queue *queue, uint64_t now, rd_share **share);
 void rd_fair_queue_end_turn(rd_fair_queue *queue, rd_share *share, uint64_t taken, uint64_t now);

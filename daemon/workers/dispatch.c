@@ -20,7 +20,6 @@ enum {
 
 enum {
     FIRST_GUESS_THRESHOLD_BYTES = 256 << 10,
-    GPU_CURAND_WORKERS = 2,      /* for one tenant among others */
     MIN_LAUNCH_TIMEOUT_MS = 2000 /* gpu-timeout may have been chosen for one block */
 };
 
@@ -258,9 +257,10 @@ static randd_status open_curand(rd_dispatch *dispatch, const rd_config *config,
         return RANDD_OK;
     }
     rd_text_append(caps->summary, sizeof caps->summary, "; %s", backends.most->description);
+    /* On a GPU, all of cuRAND's work goes on one stream anyway. */
     rd_worker_pool_options pool = {
         "randd-curand", backends.most,
-        .workers_when_shared = caps->device_count ? GPU_CURAND_WORKERS : howmany(cpu_threads, 2),
+        .workers_when_shared = caps->device_count ? 1 : howmany(cpu_threads, 2),
         .gpu_load = caps->gpu_loads, .timeout = timeout_ms * RD_MILLISECOND};
     if (open_pool(dispatch, pool, &dispatch->curand, error) != RANDD_OK)
         return error->status;
@@ -313,7 +313,7 @@ randd_status rd_dispatch_open(rd_dispatch *dispatch, const rd_config *config, un
     if (open_curand(dispatch, config, cpu_threads, timeout_ms, error) != RANDD_OK)
         return error->status;
     rd_worker_pool_options mapper = {"randd-mapper", .workers_when_shared = 1,
-                                     .timeout = timeout_ms * RD_MILLISECOND};
+                                     .stalls_gpu = has_gpu, .timeout = timeout_ms * RD_MILLISECOND};
     return open_pool(dispatch, mapper, &dispatch->mapper, error);
 }
 

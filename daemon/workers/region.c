@@ -35,6 +35,15 @@ static void *map_sealed(int descriptor, size_t bytes)
     return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
 }
 
+static bool pin(const rd_capabilities *caps, char *memory, size_t bytes)
+{
+    /* The driver would fault the pages in with its lock held. */
+    for (size_t at = 0; at < bytes; at += (size_t)getpagesize())
+        memory[at] = 0;
+    rd_error ignored;
+    return rd_cuda_pin(caps->devices, memory, bytes, &ignored) == RANDD_OK;
+}
+
 static randd_status open_on_host(rd_region *region, const rd_capabilities *caps, rd_error *error)
 {
     int descriptor = memfd_create("randd-ring", MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -46,11 +55,11 @@ static randd_status open_on_host(rd_region *region, const rd_capabilities *caps,
             close(descriptor);
         return error->status;
     }
-    /* Memory that cannot be pinned still works, by way of a copy. */
+    /* Memory that is not pinned still works, by way of a copy. */
     bool pinned =
         rd_has_gpu(caps) &&
         region->bytes <= MAX(MAX_PINNED_BYTES, caps->ring_slots * caps->ring_slot_bytes) &&
-        rd_cuda_pin(caps->devices, base, region->bytes, error) == RANDD_OK;
+        pin(caps, base, region->bytes);
     region->base = base;
     region->descriptor = descriptor;
     region->memory = pinned ? RD_MEMORY_PINNED : RD_MEMORY_PAGEABLE;

@@ -13,6 +13,10 @@ enum {
     TURN_US = 1000,
     SHARED_TURN_US = 200,
     FREE_PART = 4, /* of the workers, which a tenant that is ahead of another leaves */
+    /* A tenant that has stalled the GPU for others rests for so many times as long, up to a limit.
+     */
+    REST_FACTOR = 4,
+    MAX_REST_MS = 100,
     PLAIN_WORKERS = 2
 };
 
@@ -84,6 +88,7 @@ static bool take_turn(worker *self)
     self->job = job;
     self->turn = job->turn;
     self->turn.length = (is_shared ? SHARED_TURN_US : TURN_US) * RD_MICROSECOND;
+    self->turn.stalled = 0;
     self->turn.gives_way = rd_fair_queue_is_ahead(&pool->queue, self->share, now);
     self->fill = job->fill;
     self->fill.turn = &self->turn;
@@ -96,7 +101,7 @@ static bool take_turn(worker *self)
         pool->watcher_sleeps = false;
         pthread_cond_signal(&pool->watch_changed);
     }
-    if (rd_fair_queue_can_pop(&pool->queue, now))
+    if (rd_fair_queue_next_turn(&pool->queue, now) != UINT64_MAX)
         pthread_cond_signal(&pool->has_work);
     return true;
 }
@@ -156,8 +161,13 @@ static void end_turn(worker *self)
         rd_meter_add(gpu_load + self->turn.gpu, taken, now);
     if (job->tenant)
         rd_tenant_count_time(job->tenant, gpu_load != NULL, taken, now);
+    bool is_shared = job->tenant && rd_tenants_are_sharing(job->tenant->all, now);
+    uint64_t stalled = pool->options.stalls_gpu ? taken : self->turn.stalled;
+    if (is_shared && stalled != 0)
+        self->share->rests_until = MIN(MAX(self->share->rests_until, now) + REST_FACTOR * stalled,
+                                       now + MAX_REST_MS * RD_MILLISECOND);
     /* A thread that another tenant has woken would wait out this one's time slice. */
-    bool yields = !gpu_load && job->tenant && rd_tenants_are_sharing(job->tenant->all, now);
+    bool yields = is_shared && !gpu_load;
     bool goes_on = self->error.status == RANDD_AGAIN && !pool->disabled;
     if (goes_on) {
         job->turn = self->turn;
@@ -180,6 +190,15 @@ static void end_turn(worker *self)
     pthread_mutex_lock(&pool->lock);
 }
 
+static void await_turn(rd_worker_pool *pool)
+{
+    uint64_t next = rd_fair_queue_next_turn(&pool->queue, rd_nanoseconds());
+    if (next == UINT64_MAX)
+        pthread_cond_wait(&pool->has_work, &pool->lock);
+    else
+        rd_wait_until(&pool->has_work, &pool->lock, next);
+}
+
 static void *worker_main(void *context)
 {
     worker *self = context;
@@ -190,7 +209,7 @@ static void *worker_main(void *context)
             run_turn(self);
             end_turn(self);
         } else {
-            pthread_cond_wait(&pool->has_work, &pool->lock);
+            await_turn(pool);
         }
     }
     pthread_mutex_unlock(&pool->lock);
@@ -209,7 +228,7 @@ static void *pipeline_main(void *context)
             run_turn(next);
             begun++;
         } else if (begun == 0) {
-            pthread_cond_wait(&pool->has_work, &pool->lock);
+            await_turn(pool);
         } else if (poll_job(&pool->workers[oldest])) {
             end_turn(&pool->workers[oldest]);
             oldest = (oldest + 1) % count;
@@ -340,7 +359,7 @@ bool rd_worker_pool_submit(rd_worker_pool *pool, rd_job *job)
     bool accepted = !pool->disabled;
     if (accepted)
         push(pool, job);
-    bool can_start = rd_fair_queue_can_pop(&pool->queue, pool->clock_at);
+    bool can_start = rd_fair_queue_next_turn(&pool->queue, pool->clock_at) != UINT64_MAX;
     pthread_mutex_unlock(&pool->lock);
     if (can_start)
         pthread_cond_signal(&pool->has_work);

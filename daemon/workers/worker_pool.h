@@ -13,6 +13,7 @@ typedef struct rd_worker_pool_options {
     /* For a pool whose pieces may take long; otherwise 0. A tenant may have all of its workers but
      * one, and only this many while the daemon is serving another. */
     unsigned workers_when_shared;
+    bool stalls_gpu; /* for the whole of each turn: see rd_turn's stalled */
     /* NULL if its work is on the CPU. Otherwise its GPU's load, or the first of those that a turn's
      * gpu chooses from. */
     rd_meter *gpu_load;

@@ -12,6 +12,7 @@
 enum {
     MAX_WORKERS = 16,
     BOUNCE_BYTES = 1 << 20,
+    SLOW_UPLOAD_BYTES = 256 << 10,
     /* None takes more than a few milliseconds. */
     PIECE_BYTES = 1 << 30,
     SLOW_PIECE_BYTES = 1 << 26
@@ -99,8 +100,14 @@ static randd_status fill(rd_backend *backend, unsigned index, const rd_fill_job 
     bool is_long = job->count * job->plan->value_bytes > SLOW_PIECE_BYTES;
     cudaStream_t stream = is_long || job->turn->gives_way ? worker->yielding : worker->stream;
     uint64_t count = piece_values(job);
-    if (enter(cuda, error) != RANDD_OK ||
-        wait_for(worker, stream, queue_piece(worker, stream, job, count, error), error) != RANDD_OK)
+    if (enter(cuda, error) != RANDD_OK)
+        return error->status;
+    bool uploads = job->plan->choice.table_bytes >= SLOW_UPLOAD_BYTES &&
+                   !rd_launcher_has_table(worker->launcher, job->plan_serial);
+    uint64_t began = rd_nanoseconds();
+    randd_status queued = queue_piece(worker, stream, job, count, error);
+    job->turn->stalled += uploads ? rd_nanoseconds() - began : 0;
+    if (wait_for(worker, stream, queued, error) != RANDD_OK)
         return error->status;
     return rd_piece_done(job, count);
 }

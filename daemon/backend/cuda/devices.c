@@ -87,19 +87,26 @@ size_t rd_cuda_free_bytes(const rd_cuda_device *device)
     return known ? free_bytes : 0;
 }
 
+/* This memory is stream-ordered, since cudaFree waits for every stream of the device and holds up
+ * all launches meanwhile. */
 void *rd_cuda_allocate(const rd_cuda_device *device, size_t bytes)
 {
     void *memory;
-    bool allocated =
-        cudaSetDevice(device->ordinal) == cudaSuccess && cudaMalloc(&memory, bytes) == cudaSuccess;
+    bool allocated = cudaSetDevice(device->ordinal) == cudaSuccess &&
+                     cudaMallocAsync(&memory, bytes, cudaStreamPerThread) == cudaSuccess &&
+                     cudaStreamSynchronize(cudaStreamPerThread) == cudaSuccess;
     return allocated ? memory : NULL;
 }
 
 void rd_cuda_free(const rd_cuda_device *device, void *memory)
 {
     /* These fail only after a fault, which the next block reports. */
-    if (cudaSetDevice(device->ordinal) == cudaSuccess)
-        (void)cudaFree(memory);
+    cudaMemPool_t pool;
+    if (cudaSetDevice(device->ordinal) == cudaSuccess &&
+        cudaFreeAsync(memory, cudaStreamPerThread) == cudaSuccess &&
+        cudaStreamSynchronize(cudaStreamPerThread) == cudaSuccess &&
+        cudaDeviceGetDefaultMemPool(&pool, device->ordinal) == cudaSuccess)
+        (void)cudaMemPoolTrimTo(pool, 0);
 }
 
 randd_status rd_cuda_pin(const rd_cuda_device *device, void *memory, size_t bytes, rd_error *error)

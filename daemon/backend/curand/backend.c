@@ -1,5 +1,6 @@
 #include "daemon/backend/curand/backend.h"
 
+#include "core/clock.h"
 #include "daemon/backend/curand/cache.h"
 #include "daemon/backend/curand/fill.h"
 #include "daemon/tenancy/budgets.h"
@@ -76,6 +77,17 @@ static bool destroy(curand_backend *self, unsigned worker, rd_curand_generator *
         continue;
     destroy_doomed(self, worker);
     return !atomic_load(&self->doomed);
+}
+
+static void make_room(curand_backend *self, unsigned worker, rd_turn *turn)
+{
+    bool destroyed = true;
+    for (rd_curand_generator *victim;
+         destroyed && (victim = rd_curand_cache_evict(&self->cache, turn->tenant));) {
+        uint64_t began = rd_nanoseconds();
+        destroyed = destroy(self, worker, victim);
+        turn->stalled += on_gpu(self) ? rd_nanoseconds() - began : 0;
+    }
 }
 
 /* Device memory is filled by the GPU that it is on. */
@@ -203,9 +215,7 @@ static randd_status fill_piece(rd_backend *backend, unsigned worker, const rd_fi
         rd_curand_cache_put(&self->cache, generator);
     else
         destroy(self, worker, generator);
-    while ((generator = rd_curand_cache_evict(&self->cache, job->turn->tenant)) &&
-           destroy(self, worker, generator))
-        continue;
+    make_room(self, worker, job->turn);
     return status;
 }
 

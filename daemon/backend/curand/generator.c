@@ -15,18 +15,18 @@ typedef struct generator_type {
     int number;                /* curandRngType_t */
     uint32_t skip_multiple;    /* in values; 0: it cannot skip */
     uint32_t f64_offset;       /* what one f64 value adds to cuRAND's offset */
-    uint32_t cpu_kib, gpu_kib; /* what one took with cuRAND 10.4, rounded up */
+    uint32_t cpu_kib, gpu_kib; /* what one takes with cuRAND 10.4; Sobol's at its most dimensions */
 } generator_type;
 
 static const generator_type types[RD_ENGINE_COUNT] = {
-    [RD_CURAND_DEFAULT] = {100, FULL_ROUND, 2, 256, 256},
-    [RD_CURAND_XORWOW] = {101, FULL_ROUND, 2, 256, 256},
+    [RD_CURAND_DEFAULT] = {100, FULL_ROUND, 2, 256, 288},
+    [RD_CURAND_XORWOW] = {101, FULL_ROUND, 2, 256, 288},
     [RD_CURAND_MRG32K3A] = {121, FULL_ROUND, 1, 4096, 4096},
-    [RD_CURAND_MTGP32] = {141, 0, 0, 1024, 1024},
-    [RD_CURAND_MT19937] = {142, 0, 0, 40960, 40960},
+    [RD_CURAND_MTGP32] = {141, 0, 0, 1024, 5376},
+    [RD_CURAND_MT19937] = {142, 0, 0, 40960, 61440},
     [RD_CURAND_PHILOX] = {161, FULL_ROUND, 2, 4224, 4096},
-    [RD_CURAND_SOBOL32] = {201, 1, 1, 4, 4096},
-    [RD_CURAND_SCRAMBLED_SOBOL32] = {202, 1, 1, 4, 4096},
+    [RD_CURAND_SOBOL32] = {201, 1, 1, 4, 2560},
+    [RD_CURAND_SCRAMBLED_SOBOL32] = {202, 1, 1, 4, 2560},
     [RD_CURAND_SOBOL64] = {203, 1, 1, 4, 10240},
     [RD_CURAND_SCRAMBLED_SOBOL64] = {204, 1, 1, 4, 10240},
 };

@@ -81,7 +81,10 @@ static void who_is_ahead_leaves_workers_free_for_a_while(void)
     while (rd_fair_queue_pop(&queue, now, &share))
         turns++;
     CU_ASSERT_EQUAL(turns, 3);
-    CU_ASSERT_FALSE(rd_fair_queue_can_pop(&queue, now));
+    CU_ASSERT_EQUAL(rd_fair_queue_next_turn(&queue, now), UINT64_MAX);
+    heavy.share.rests_until = now + RD_SECOND;
+    CU_ASSERT_EQUAL(rd_fair_queue_next_turn(&queue, now + RD_SECOND / 2), now + RD_SECOND);
+    CU_ASSERT_PTR_NULL(rd_fair_queue_pop(&queue, now + RD_SECOND / 2, &share));
     while (rd_fair_queue_pop(&queue, now + RD_SECOND, &share))
         turns++;
     CU_ASSERT_EQUAL(turns, ITEMS);
