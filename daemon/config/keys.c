@@ -95,7 +95,7 @@ const rd_key rd_keys[] = {
      "bytes a second, for each tenant or that one; may repeat", .min = KIB, .max = 64 * TIB,
      .per_tenant = true, .reloads = true, .heading = "Policy"},
     {"tenant-weight", RD_KEY_COUNT, FIELD(policy.weights), "'[TENANT] N'", "",
-     "its turns against those of others; may repeat", .min = 1, .max = 1000, .per_tenant = true,
+     "its part of the time; may repeat", .min = 1, .max = 1000, .per_tenant = true,
      .reloads = true},
     {"deny", RD_KEY_TENANTS, FIELD(policy.denied), "TENANT", "",
      "a user, address, network or subject; may repeat", .per_tenant = true, .reloads = true},

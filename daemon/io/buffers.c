@@ -11,8 +11,9 @@
 
 enum {
     SMALL_SIZE = 32 << 10,
-    UNIX_SIZE = 1 << 20,  /* the kernel lowers it to wmem_max */
-    TCP_SIZE = 256 << 10, /* of unsent bytes: TCP sizes the rest of its buffer by itself */
+    UNIX_SIZE = 1 << 20,      /* the kernel lowers it to wmem_max */
+    TCP_SIZE = 256 << 10,     /* of unsent bytes: TCP sizes the rest of its buffer by itself */
+    CROWDED_SIZE = 192 << 10, /* so that the second half of a tenant's share goes further */
     UNUSED_MS = 250,
     FREE_BACKLOG_BYTES = 16 << 10,
     /* TCP grows its receive buffer only for a client that has sent more than this. */
@@ -55,12 +56,16 @@ bool rd_buffers_grow(rd_buffers *buffers, const rd_channel *channel, rd_tenant *
         !tenant)
         return false;
     buffers->used_at = now;
-    /* The kernel may give much less than it is asked for. */
-    uint64_t deposit = 2 * (uint64_t)MIN(buffers->large_size, UNIX_SIZE);
-    if (buffers->large ||
-        rd_tenant_charge(tenant, RD_BUDGET_SOCKETS, deposit, NULL, NULL) != RANDD_OK)
+    if (buffers->large)
         return false;
-    buffers->large = set_size(channel, buffers->large_size);
+    int size = rd_tenant_holds_half(tenant, RD_BUDGET_SOCKETS)
+                   ? MIN(buffers->large_size, CROWDED_SIZE)
+                   : buffers->large_size;
+    /* The kernel may give much less than it is asked for. */
+    uint64_t deposit = 2 * (uint64_t)MIN(size, UNIX_SIZE);
+    if (rd_tenant_charge(tenant, RD_BUDGET_SOCKETS, deposit, NULL, NULL) != RANDD_OK)
+        return false;
+    buffers->large = set_size(channel, size);
     rd_tenant_overdraw(tenant, RD_BUDGET_SOCKETS, buffers->large);
     rd_tenant_refund(tenant, RD_BUDGET_SOCKETS, deposit);
     return true;

@@ -29,7 +29,7 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} kept its old settings, and may not start again."
       - alert: RanddAtLimit
-        expr: rate(randd_limit_hits_total[5m]) > 0
+        expr: rate(randd_limit_hits_total{limit!="deny"}[5m]) > 0
         for: 15m
         labels: {severity: warning}
         annotations:

@@ -17,6 +17,7 @@ def test_version_1_settings_keep_their_values(given, certificates, tmp_path):
     shutil.copy(certificates.server.certificate, tmp_path / "server.pem")
     shutil.copy(certificates.server.key, tmp_path / "server.key")
     shutil.copy(certificates.ca.certificate, tmp_path / "ca.pem")
+    shutil.copy(certificates.ca.revoke(), tmp_path / "revoked.pem")
     printed = run(program("randd"), "--check-config", *given, cwd=tmp_path).stdout.splitlines()
     assert [line for line in printed if line in LINES] == LINES
 

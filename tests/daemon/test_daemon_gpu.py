@@ -173,6 +173,28 @@ def test_gpu_memory_counts_while_its_descriptor_is_open(start, dial, ask_driver)
     wire.expect("mapping")
 
 
+@pytest.mark.gpu
+def test_uploads_of_tables_do_not_starve_a_mapping(start_daemon, dial):
+    daemon = start_daemon("--backend=gpu", "--gpu-timeout=5s", "--gpu-staging=0", metrics=True)
+    wire = dial(daemon.address)
+    # More requests than workers, so each block needs its table again.
+    for _ in range(16):
+        wire.request("categorical", {"weights": [1.0] * 2**20}, endless=True, window=1)
+        wire.expect("start")
+        wire.expect("block")
+    for request in range(1, 17):
+        wire.send(credit={"id": request, "bytes": 2**60})
+    wire.socket.setblocking(True)
+    with subprocess.Popen(["cat"], stdin=wire.socket, stdout=subprocess.DEVNULL) as reader:
+        try:
+            for _ in range(10):
+                with dial(daemon.address) as other:
+                    assert_done(Ring(other).ask("bits", count=COUNT), philox_bits(COUNT))
+            assert reader.poll() is None and gauge(daemon, "degraded") == 0
+        finally:
+            reader.kill()
+
+
 def test_memory_that_cannot_be_pinned_is_still_filled(start, dial):
     wire = dial(start(fault="pin:1").address)
     for ask in wire.ask, Ring(wire).ask:

@@ -80,6 +80,19 @@ static randd_status queue_piece(const worker_state *worker, cudaStream_t stream,
         "copying a block", error);
 }
 
+/* The driver makes one upload at a time. While more wait inside it, no memory can be pinned. */
+static randd_status upload_and_queue_piece(const worker_state *worker, cudaStream_t stream,
+                                           const rd_fill_job *job, uint64_t count, rd_error *error)
+{
+    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&one_at_a_time);
+    uint64_t began = rd_nanoseconds();
+    randd_status status = queue_piece(worker, stream, job, count, error);
+    job->turn->stalled += rd_nanoseconds() - began;
+    pthread_mutex_unlock(&one_at_a_time);
+    return status;
+}
+
 static uint64_t piece_values(const rd_fill_job *job)
 {
     const rd_plan *plan = job->plan;
@@ -104,9 +117,8 @@ static randd_status fill(rd_backend *backend, unsigned index, const rd_fill_job 
         return error->status;
     bool uploads = job->plan->choice.table_bytes >= SLOW_UPLOAD_BYTES &&
                    !rd_launcher_has_table(worker->launcher, job->plan_serial);
-    uint64_t began = rd_nanoseconds();
-    randd_status queued = queue_piece(worker, stream, job, count, error);
-    job->turn->stalled += uploads ? rd_nanoseconds() - began : 0;
+    randd_status queued =
+        (uploads ? upload_and_queue_piece : queue_piece)(worker, stream, job, count, error);
     if (wait_for(worker, stream, queued, error) != RANDD_OK)
         return error->status;
     return rd_piece_done(job, count);
