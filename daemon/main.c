@@ -9,11 +9,12 @@ enum {
 };
 
 /* Opens what the settings name, as a start would, and prints them. */
-static randd_status check(const rd_config *config, rd_error *error)
+static randd_status check(rd_config *config, rd_error *error)
 {
     uint32_t group;
     SSL_CTX *tls;
     if (rd_config_group(config, &group, error) != RANDD_OK ||
+        rd_config_resolve_policy(config, error) != RANDD_OK ||
         rd_tls_load(&config->tls, &tls, error) != RANDD_OK)
         return error->status;
     SSL_CTX_free(tls);

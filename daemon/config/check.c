@@ -2,6 +2,7 @@
 #include "daemon/config/config.h"
 #include "daemon/config/keys.h"
 #include "daemon/config/quantity.h"
+#include "daemon/service/log.h"
 #include "proto/address.h"
 
 #include <arpa/inet.h>
@@ -90,21 +91,27 @@ randd_status rd_config_group(const rd_config *config, uint32_t *group, rd_error 
     return RANDD_OK;
 }
 
-randd_status rd_config_find_users(rd_config *config, rd_error *error)
+randd_status rd_config_resolve_policy(rd_config *config, rd_error *error)
 {
+    randd_status status = RANDD_OK;
     for (const rd_key *key = rd_keys; key < rd_keys + rd_key_count; key++) {
-        rd_rules *rules = (void *)((char *)config + key->offset);
-        for (size_t i = 0; key->per_tenant && i < rules->count; i++) {
-            if (!rd_pattern_is_user_name(rd_rule_pattern(rules, i)))
-                continue;
-            const struct passwd *entry = getpwnam(rd_rule_pattern(rules, i));
-            if (!entry)
-                return refuse_value(config, key->name, i,
-                                    "names no user on this host: give a user's name or number, a "
-                                    "numeric address, or a subject like CN=pricing",
-                                    error);
-            rules->items[i].user = entry->pw_uid;
+        rd_rules *rules = key->per_tenant ? rd_key_rules(key, config) : NULL;
+        for (size_t i = 0; rules && i < rules->count; i++) {
+            const char *pattern = rd_rule_pattern(rules, i);
+            const struct passwd *user = rd_pattern_is_user_name(pattern) ? getpwnam(pattern) : NULL;
+            if (user)
+                rules->items[i].user = user->pw_uid;
+            else if (rd_pattern_is_user_name(pattern) && status == RANDD_OK)
+                status = refuse_value(config, key->name, i,
+                                      "names no user on this host: give a user's name or number, a "
+                                      "numeric address, or a subject like CN=pricing",
+                                      error);
+            if (key->type != RD_KEY_TENANTS && *config->tls.certificate &&
+                rd_pattern_is_network(pattern))
+                rd_log_line(RD_LOG_WARNING,
+                            "%s: %s does not apply to TLS clients, which go by their subjects",
+                            key->name, pattern);
         }
     }
-    return RANDD_OK;
+    return status;
 }

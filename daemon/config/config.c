@@ -133,12 +133,14 @@ randd_status rd_config_load(int argc, char *const argv[], rd_config *config, rd_
     memcpy(config->file, flags.config.file, sizeof config->file);
     if (*config->file && read_file(config, error) != RANDD_OK)
         return error->status;
-    for (size_t i = 0; i < rd_key_count; i++)
-        if (flags.given[i])
-            rd_key_copy(&rd_keys[i], &flags.config, config);
-    if (rd_config_check(config, error) != RANDD_OK)
-        return error->status;
-    return rd_config_find_users(config, error);
+    for (const rd_key *key = rd_keys; key < rd_keys + rd_key_count; key++) {
+        if (flags.given[key - rd_keys] && !key->per_tenant)
+            rd_key_copy(key, &flags.config, config);
+        if (key->per_tenant && rd_rules_merge(rd_key_rules(key, config),
+                                              rd_key_rules(key, &flags.config), error) != RANDD_OK)
+            return error->status;
+    }
+    return rd_config_check(config, error);
 }
 
 randd_status rd_config_reload(int argc, char *const argv[], const rd_config *running,
@@ -155,5 +157,7 @@ randd_status rd_config_reload(int argc, char *const argv[], const rd_config *run
             rd_key_copy(key, running, next);
         }
     }
-    return rd_config_check(next, error);
+    if (rd_config_check(next, error) != RANDD_OK)
+        return error->status;
+    return rd_config_resolve_policy(next, error);
 }

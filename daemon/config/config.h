@@ -36,8 +36,9 @@ randd_status rd_config_check(const rd_config *config, rd_error *error);
 /* Looks up socket_group; gives (uint32_t)-1, which chown ignores, when it is not set. */
 randd_status rd_config_group(const rd_config *config, uint32_t *group, rd_error *error);
 
-/* Looks up the users that the policy names. */
-randd_status rd_config_find_users(rd_config *config, rd_error *error);
+/* Looks up the users that the policy names, and warns of rules that may not do what was meant.
+ * Errors: INVALID, for the first unknown user, whose rules then go by the name alone. */
+randd_status rd_config_resolve_policy(rd_config *config, rd_error *error);
 
 /* Writes the settings as a file that reads back the same: the output of --check-config. */
 void rd_config_print(const rd_config *config, FILE *out);

@@ -85,6 +85,7 @@ static unsigned match_address(const char *pattern, const unsigned char *address)
 
 typedef struct {
     const char *rest, *separators;
+    unsigned signs; /* of the attribute: each = that is not escaped or quoted */
     char attribute[RD_TENANT_NAME_BYTES]; /* KEY=VALUE in lower case, with no escapes or padding */
 } subject_reader;
 
@@ -112,11 +113,12 @@ static bool next_attribute(subject_reader *reader)
     size_t length = 0, kept = 0;
     if (!*at)
         return false;
+    reader->signs = 0;
     for (bool quoted = false; *at && (quoted || !strchr(reader->separators, *at)); at++) {
         quoted ^= *at == '"';
         if (*at == '"' || (*at == ' ' && (length == 0 || out[length - 1] == '=')))
             continue;
-        if (*at == '=')
+        if (*at == '=' && !quoted && reader->signs++ == 0)
             length = kept;
         int letter = (unsigned char)(*at == '\\' && at[1] ? read_escape(&at) : *at);
         if (length + 1 < sizeof reader->attribute)
@@ -143,18 +145,38 @@ static unsigned match_subject(const char *pattern, const char *subject)
     return count;
 }
 
-/* A list of tenants must not pass for one subject, which nobody has. */
-static bool is_one_subject(const char *pattern)
+/* What nobody's subject has is a slip, and would fail silently. NULL if there is none. */
+static const char *attribute_fault(const subject_reader *reader)
 {
-    subject_reader reader;
-    unsigned common_names = 0;
-    for (begin_subject(&reader, pattern); next_attribute(&reader);) {
-        size_t key = strspn(reader.attribute, "abcdefghijklmnopqrstuvwxyz0123456789.");
-        if (key == 0 || reader.attribute[key] != '=' || !reader.attribute[key + 1])
-            return false;
+    const char *text = reader->attribute;
+    size_t key = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789.");
+    if (key == 0 || text[key] != '=' || !text[key + 1] || reader->signs != 1)
+        return "write KEY=VALUE with commas between, and \\, or \\= within a value";
+    if (key > strlen("name") && strncmp(text + key - strlen("name"), "name", strlen("name")) == 0)
+        return "use the short keys, such as CN and O";
+    return strchr(":;*", text[strlen(text) - 1])
+               ? "a value is matched whole, with no wildcard or mark after it"
+               : NULL;
+}
+
+/* A list of tenants must not pass for one subject. Only a directory's repeats its common name. */
+static const char *subject_fault(const char *pattern)
+{
+    subject_reader reader, first;
+    unsigned count = 0, like_first = 0, common_names = 0, domains = 0;
+    begin_subject(&first, pattern);
+    if (!next_attribute(&first))
+        return "it is empty";
+    for (begin_subject(&reader, pattern); next_attribute(&reader); count++) {
+        if (attribute_fault(&reader))
+            return attribute_fault(&reader);
+        like_first +=
+            strncmp(reader.attribute, first.attribute, strcspn(first.attribute, "=") + 1) == 0;
         common_names += strncmp(reader.attribute, "cn=", 3) == 0;
+        domains += strncmp(reader.attribute, "dc=", 3) == 0;
     }
-    return common_names <= 1;
+    bool is_list = domains == 0 && (common_names > 1 || (count > 1 && like_first == count));
+    return is_list ? "give each subject a rule of its own" : NULL;
 }
 
 /* ---- Patterns ---- */
@@ -164,23 +186,28 @@ bool rd_pattern_is_user_name(const char *pattern)
     return !strpbrk(pattern, "=/:,") && pattern[strspn(pattern, "0123456789.")];
 }
 
-randd_status rd_pattern_check(const char *pattern, rd_error *error)
+bool rd_pattern_is_network(const char *pattern)
 {
     struct in6_addr network;
     unsigned long long bits;
+    return read_network(pattern, &network, &bits);
+}
+
+randd_status rd_pattern_check(const char *pattern, rd_error *error)
+{
     if (!*pattern)
         return rd_fail(error, RANDD_ERR_INVALID, "a tenant is missing");
     if (strlen(pattern) >= RD_TENANT_NAME_BYTES)
         return rd_fail(error, RANDD_ERR_INVALID, "a tenant's name is at most %d bytes",
                        RD_TENANT_NAME_BYTES - 1);
-    if (strchr(pattern, '=') && !is_one_subject(pattern))
+    const char *fault = strchr(pattern, '=') ? subject_fault(pattern) : NULL;
+    if (fault)
         return rd_fail(error, RANDD_ERR_INVALID,
-                       "'%.200s' is not one certificate's subject, like CN=pricing,O=Example; a "
-                       "comma in a value is written \\,",
-                       pattern);
+                       "'%.200s' is not one certificate's subject, like CN=pricing,O=Example: %s",
+                       pattern, fault);
     if (strchr(pattern, '=') || rd_pattern_is_user_name(pattern) ||
         (is_number(pattern) && strtoull(pattern, NULL, 10) < RD_NO_USER) ||
-        read_network(pattern, &network, &bits))
+        rd_pattern_is_network(pattern))
         return RANDD_OK;
     return rd_fail(error, RANDD_ERR_INVALID,
                    "'%.200s' is not a user, an address, a network like 10.1.0.0/16 or a subject "

@@ -37,6 +37,7 @@ uint32_t rd_identity_user(const rd_identity *identity);
  * subject. Errors: INVALID. */
 randd_status rd_pattern_check(const char *pattern, rd_error *error);
 bool rd_pattern_is_user_name(const char *pattern);
+bool rd_pattern_is_network(const char *pattern); /* or one address */
 /* 0 if it does not match, and otherwise more for a narrower pattern. */
 unsigned rd_pattern_match(const char *pattern, const rd_identity *identity);
 

@@ -46,6 +46,12 @@ randd_status rd_key_set(const rd_key *key, const char *text, unsigned line, rd_c
                         rd_error *error);
 void rd_key_copy(const rd_key *key, const rd_config *from, rd_config *to);
 
+/* Of a per_tenant key. */
+static inline rd_rules *rd_key_rules(const rd_key *key, rd_config *config)
+{
+    return (void *)((char *)config + key->offset);
+}
+
 /* 0 for a text that is not set. */
 size_t rd_key_value_count(const rd_key *key, const rd_config *config);
 /* The line of the file that set this value, or 0. */

@@ -21,6 +21,20 @@ randd_status rd_rules_add(rd_rules *rules, const char *pattern, uint64_t value, 
     return RANDD_OK;
 }
 
+randd_status rd_rules_merge(rd_rules *rules, const rd_rules *others, rd_error *error)
+{
+    for (size_t i = 0; i < others->count; i++) {
+        const char *pattern = rd_rule_pattern(others, i);
+        const rd_rule *other = &others->items[i];
+        for (size_t j = 0; j < rules->count; j++)
+            if (strcmp(rd_rule_pattern(rules, j), pattern) == 0)
+                rules->items[j].value = other->value;
+        if (rd_rules_add(rules, pattern, other->value, other->line, error) != RANDD_OK)
+            return error->status;
+    }
+    return RANDD_OK;
+}
+
 uint64_t rd_rules_find(const rd_rules *rules, const rd_identity *identity, uint64_t otherwise)
 {
     unsigned narrowest = 0;

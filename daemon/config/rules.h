@@ -30,6 +30,8 @@ static inline const char *rd_rule_pattern(const rd_rules *rules, size_t index)
 /* Errors: INVALID. */
 randd_status rd_rules_add(rd_rules *rules, const char *pattern, uint64_t value, unsigned line,
                           rd_error *error);
+/* Adds those of others, which win for the same pattern. Errors: INVALID. */
+randd_status rd_rules_merge(rd_rules *rules, const rd_rules *others, rd_error *error);
 /* The value of the narrowest rule that matches, and of the last among equals. */
 uint64_t rd_rules_find(const rd_rules *rules, const rd_identity *identity, uint64_t otherwise);
 

@@ -20,6 +20,7 @@ typedef struct rd_limits {
     uint64_t frame_bytes;
     uint64_t requests; /* in flight on one connection */
     uint64_t mappings;
+    uint64_t descriptors; /* not a setting: the open files that connections leave */
     uint64_t host_bytes, gpu_bytes, socket_bytes;
     uint64_t tenant_connections;    /* 0: only connections applies */
     uint64_t tenant_memory_percent; /* of mappings, and of each kind of memory */

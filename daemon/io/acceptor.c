@@ -126,11 +126,16 @@ static void listen_again(uv_timer_t *timer)
 }
 
 /* Connections wait in the backlog meanwhile. */
-static void pause_listening(rd_acceptor *acceptor, uv_poll_t *poll, const char *cause)
+static void pause_listening(rd_acceptor *acceptor, uv_poll_t *poll, uint64_t milliseconds)
+{
+    uv_poll_stop(poll);
+    uv_timer_start(&acceptor->pause, listen_again, milliseconds, 0);
+}
+
+static void pause_after_failure(rd_acceptor *acceptor, uv_poll_t *poll, const char *cause)
 {
     rd_log_client(RD_LOG_WARNING, "cannot accept a connection: %s", cause);
-    uv_poll_stop(poll);
-    uv_timer_start(&acceptor->pause, listen_again, PAUSE_MS, 0);
+    pause_listening(acceptor, poll, PAUSE_MS);
 }
 
 static void on_connection(uv_poll_t *poll, int status, int events)
@@ -139,10 +144,14 @@ static void on_connection(uv_poll_t *poll, int status, int events)
     rd_acceptor *acceptor = poll->data;
     const rd_listener *listener = &acceptor->listeners->items[poll - acceptor->polls];
     if (status < 0) {
-        pause_listening(acceptor, poll, uv_strerror(status));
+        pause_after_failure(acceptor, poll, uv_strerror(status));
         return;
     }
     for (int i = 0; i < ACCEPTS_PER_EVENT; i++) {
+        if (rd_tenants_are_making_room(acceptor->tenants)) {
+            pause_listening(acceptor, poll, 1);
+            return;
+        }
         struct sockaddr_storage peer;
         socklen_t length = sizeof peer;
         int socket = accept4(listener->socket, (struct sockaddr *)&peer, &length,
@@ -151,7 +160,7 @@ static void on_connection(uv_poll_t *poll, int status, int events)
             admit(acceptor, listener, socket, &peer);
         } else if (errno != ECONNABORTED && errno != EINTR) {
             if (errno != EAGAIN)
-                pause_listening(acceptor, poll, strerror(errno));
+                pause_after_failure(acceptor, poll, strerror(errno));
             return;
         }
     }

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 
 enum {
+    CHECK_MS = 50,
+    BUFFER_CHECK_MS = 1000,
     LINGER_MS = 1000,
     FAREWELL_MS = 500, /* for a dismissed client to read why */
     STALLED_AFTER_MS = 100,
@@ -347,12 +349,15 @@ bool rd_connection_start(rd_connection *connection, rd_connection_host *host)
 
 /* ---- Time limits ---- */
 
-bool rd_connection_has_deadline(const rd_connection *connection)
+uint64_t rd_connection_check_period(const rd_connection *connection)
 {
-    return connection->phase < RD_PHASE_CLOSING &&
-           (connection->hello_since || connection->frame_since || connection->output_since ||
-            connection->lingering_since || connection->dismissed_since ||
-            connection->buffers.large || connection->session_needs_timer);
+    if (connection->phase >= RD_PHASE_CLOSING)
+        return 0;
+    if (connection->hello_since || connection->frame_since || connection->output_since ||
+        connection->lingering_since || connection->dismissed_since ||
+        connection->session_needs_timer)
+        return CHECK_MS;
+    return connection->buffers.large ? BUFFER_CHECK_MS : 0;
 }
 
 static bool is_overdue(const rd_connection *connection, uint64_t since, uint64_t limit_ms)

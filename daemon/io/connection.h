@@ -77,8 +77,8 @@ bool rd_connection_start(rd_connection *connection, rd_connection_host *host);
 /* Does a bounded amount of work, for a connection that was popped from the ready queue. */
 rd_run_outcome rd_connection_run(rd_connection *connection);
 void rd_connection_job_done(rd_connection *connection, rd_job *job);
-/* Whether to call rd_connection_check_time now and then. */
-bool rd_connection_has_deadline(const rd_connection *connection);
+/* The milliseconds between the calls of rd_connection_check_time that it needs, or 0 for none. */
+uint64_t rd_connection_check_period(const rd_connection *connection);
 void rd_connection_check_time(rd_connection *connection, bool pool_is_short);
 /* Queues it if there has been a reload, or its tenant has dismissed it. */
 void rd_connection_check_standing(rd_connection *connection);

@@ -6,11 +6,25 @@
 #include <string.h>
 
 enum {
-    TICK_MS = 50,
     RUN_NS = 100000 /* then it polls again, so that a small request waits little */
 };
 
 /* ---- Connections ---- */
+
+static void on_tick(uv_timer_t *timer);
+
+static void set_timed(rd_loop *loop, rd_connection *connection)
+{
+    uint64_t period = rd_connection_check_period(connection);
+    if (period && !connection->timed)
+        LIST_INSERT_HEAD(&loop->timed, connection, timed_entry);
+    else if (!period && connection->timed)
+        LIST_REMOVE(connection, timed_entry);
+    connection->timed = period != 0;
+    if (period &&
+        (!uv_is_active((uv_handle_t *)&loop->tick) || uv_timer_get_due_in(&loop->tick) > period))
+        uv_timer_start(&loop->tick, on_tick, period, 0);
+}
 
 static void on_tick(uv_timer_t *timer)
 {
@@ -18,27 +32,11 @@ static void on_tick(uv_timer_t *timer)
     uint64_t shortfalls = atomic_load(&loop->host.sessions.pool->shortfalls);
     bool pool_is_short = shortfalls != loop->pool_shortfalls;
     loop->pool_shortfalls = shortfalls;
-    if (LIST_EMPTY(&loop->timed))
-        uv_timer_stop(timer);
     for (rd_connection *each = LIST_FIRST(&loop->timed), *next; each; each = next) {
         next = LIST_NEXT(each, timed_entry);
         rd_connection_check_time(each, pool_is_short);
-        if (!rd_connection_has_deadline(each)) {
-            LIST_REMOVE(each, timed_entry);
-            each->timed = false;
-        }
+        set_timed(loop, each);
     }
-}
-
-static void set_timed(rd_loop *loop, rd_connection *connection, bool timed)
-{
-    if (timed && !connection->timed)
-        LIST_INSERT_HEAD(&loop->timed, connection, timed_entry);
-    else if (!timed && connection->timed)
-        LIST_REMOVE(connection, timed_entry);
-    connection->timed = timed;
-    if (timed && !uv_is_active((uv_handle_t *)&loop->tick))
-        uv_timer_start(&loop->tick, on_tick, TICK_MS, TICK_MS);
 }
 
 static void remove_connection(rd_loop *loop, rd_connection *connection)
@@ -74,7 +72,7 @@ static void run_ready(uv_check_t *check)
         outcome = rd_connection_run(connection);
         now = rd_nanoseconds();
         charge(connection, turn_began, now);
-        set_timed(loop, connection, rd_connection_has_deadline(connection));
+        set_timed(loop, connection);
         if (outcome.finished)
             remove_connection(loop, connection);
     } while (ready->first && now - began < RUN_NS);

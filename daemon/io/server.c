@@ -15,7 +15,9 @@
 enum {
     MAX_AUTO_LOOPS = 16,
     POOL_PART_OF_HOST_MEMORY = 2, /* at most a half */
-    SPARE_DESCRIPTORS = RD_MAX_REFUSED + RD_SPARE_HANDSHAKES + RD_MAX_RECLAIMED + 128,
+    MIN_UNSENT_DESCRIPTORS = 32,
+    SPARE_DESCRIPTORS =
+        RD_MAX_REFUSED + RD_SPARE_HANDSHAKES + RD_MAX_RECLAIMED + MIN_UNSENT_DESCRIPTORS + 128,
     FINAL_REPLIES_MS = 300 /* for the Ends of the requests that a stop cuts short */
 };
 
@@ -54,6 +56,7 @@ static unsigned usable_cores(void)
 static rd_limits effective_limits(const rd_config *config)
 {
     rd_limits limits = config->limits;
+    limits.descriptors = MIN_UNSENT_DESCRIPTORS;
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) != 0)
         return limits;
@@ -66,6 +69,7 @@ static rd_limits effective_limits(const rd_config *config)
                     (uint64_t)limit, room);
         limits.connections = room;
     }
+    limits.descriptors += MIN(room - limits.connections, limits.connections);
     /* That is also the most descriptors that may be on their way to clients. */
     limits.mappings = MIN(limits.mappings, limit);
     return limits;
@@ -263,6 +267,10 @@ static randd_status start(server *self, rd_error *error)
         return error->status;
     self->limits = effective_limits(config);
     self->requires_gpu = config->require_gpu;
+    /* An account may have been deleted, or its directory be down, since the settings were checked.
+     */
+    if (rd_config_resolve_policy(&self->config, error) != RANDD_OK)
+        rd_log_line(RD_LOG_WARNING, "%s", error->message);
     acceptor->listeners = &self->listeners;
     acceptor->loop_count = config->loops ? (unsigned)config->loops : auto_loops;
     acceptor->buffer_bytes = (int)config->socket_buffer_bytes;

@@ -57,6 +57,8 @@ static const series gauges[RD_GAUGES] = {
     [RD_GAUGE_HELD_MAPPINGS] = {"mappings_held",
                                 .help = "Mappings, with those that clients keep after unmapping."},
     [RD_GAUGE_MAPPING_LIMIT] = {"mappings_limit", .help = "The limit on mappings held."},
+    [RD_GAUGE_UNSENT_DESCRIPTORS] = {"mappings_unsent",
+                                     .help = "Mappings whose descriptors wait to be sent."},
     [RD_GAUGE_SOCKET_BYTES] = {"socket_memory_used_bytes", .help = "Large send buffers in use."},
     [RD_GAUGE_SOCKET_LIMIT] = {"socket_memory_limit_bytes",
                                .help = "The limit on large send buffers."},

@@ -46,13 +46,18 @@ static randd_status open_region(rd_job *job, rd_error *error)
     rd_mapping *mapping = (rd_mapping *)job;
     const rd_session_host *host = mapping->host;
     if (charge(mapping, NULL) != RANDD_OK) {
-        rd_loans_collect(host->loans);
+        rd_loans_collect(host->loans, job->tenant);
         if (charge(mapping, error) != RANDD_OK)
             return error->status;
     }
     mapping->loan.is_mapping = true;
-    if (rd_region_open(&mapping->region, host->caps, error) != RANDD_OK)
+    if (rd_tenant_charge(job->tenant, RD_BUDGET_DESCRIPTORS, 1, "the mapping's descriptor",
+                         error) != RANDD_OK)
         return error->status;
+    if (rd_region_open(&mapping->region, host->caps, error) != RANDD_OK) {
+        rd_tenant_refund(job->tenant, RD_BUDGET_DESCRIPTORS, 1);
+        return error->status;
+    }
     mapping->loan.mark = rd_loans_mark(host->loans, mapping->region.descriptor);
     return RANDD_OK;
 }
@@ -123,6 +128,7 @@ void rd_mappings_job_done(rd_mappings *mappings, rd_peer *peer, rd_job *job)
         destroy(peer, mapping);
     } else if (peer->outbox.state != RD_OUTBOX_OPEN) {
         close(mapping->region.descriptor);
+        rd_tenant_refund(peer->tenant, RD_BUDGET_DESCRIPTORS, 1);
         rd_mapping_unref(peer, mapping);
     } else {
         LIST_INSERT_HEAD(&mappings->list, mapping, entry);
@@ -149,10 +155,9 @@ static void choose_slots(const rd_capabilities *caps, const rd_map_spec *spec, r
 {
     uint64_t slot_bytes = MIN(caps->ring_slot_bytes, MAX_DEFAULT_RING_BYTES / MAX(spec->slots, 1));
     mapping->slot_bytes = roundup(spec->slot_bytes ? spec->slot_bytes : slot_bytes, SLOT_ALIGNMENT);
-    uint64_t slots = MIN(caps->ring_slots, MAX(MAX_DEFAULT_RING_BYTES / mapping->slot_bytes, 1));
-    mapping->slots = (unsigned)(spec->slots       ? spec->slots
-                                : spec->on_device ? caps->ring_slots
-                                                  : slots);
+    uint64_t fitting = spec->on_device ? MAX_SLOTS : MAX_DEFAULT_RING_BYTES / mapping->slot_bytes;
+    uint64_t slots = spec->slots ? spec->slots : MIN(caps->ring_slots, fitting);
+    mapping->slots = (unsigned)MAX(slots, 1);
 }
 
 static randd_status lay_out(const rd_peer *peer, const rd_map_spec *spec, rd_mapping *mapping,

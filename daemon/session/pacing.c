@@ -7,7 +7,7 @@
 
 enum {
     BLOCKS_A_SECOND = 20,
-    MAX_PAYMENT_BYTES = 2 << 20, /* a request that is cancelled loses what it has paid */
+    MAX_PAYMENT_BYTES = 2 << 20, /* or a request would wait for more than its next block */
     MAX_PAUSE_S = 20 /* by default, a client gives up on a daemon that is silent for 30 */
 };
 
@@ -46,6 +46,14 @@ randd_status rd_pay_for_block(rd_peer *peer, uint64_t *paid, uint64_t least, uin
     *paid += bytes;
     peer->paused_until = rd_tenant_pay(tenant, bytes, now);
     return rd_peer_is_paused(peer) ? RANDD_AGAIN : RANDD_OK;
+}
+
+void rd_repay(rd_peer *peer, uint64_t paid)
+{
+    if (paid == 0 || paid == UINT64_MAX)
+        return;
+    rd_tenant_repay(peer->tenant, paid);
+    rd_peer_reconsider_pause(peer);
 }
 
 bool rd_peer_is_paused(rd_peer *peer)

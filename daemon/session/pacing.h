@@ -13,6 +13,8 @@ bool rd_pay_at_once(const rd_peer *peer, uint64_t bytes);
  * there is no cap. Gives AGAIN if the peer must now pause. Errors: LIMIT. */
 randd_status rd_pay_for_block(rd_peer *peer, uint64_t *paid, uint64_t least, uint64_t most,
                               rd_error *error);
+/* For a request that has ended. */
+void rd_repay(rd_peer *peer, uint64_t paid);
 bool rd_peer_is_paused(rd_peer *peer);
 /* Its tenant's cap may have changed. */
 void rd_peer_reconsider_pause(rd_peer *peer);

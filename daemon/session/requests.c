@@ -97,6 +97,7 @@ void rd_request_end(rd_requests *requests, rd_request *request, const rd_error *
     rd_metrics_time(RD_LATENCY_REQUEST, request->on_gpu, host->now() - request->arrived);
     rd_metrics_add(RD_GAUGE_REQUESTS, -1);
     atomic_fetch_sub(&requests->peer->tenant->requests, 1);
+    rd_repay(requests->peer, request->paid);
     TAILQ_REMOVE(&requests->list, request, entry);
     requests->count--;
     atomic_store(&request->ended, true);

@@ -75,6 +75,7 @@ void rd_session_close(rd_session *session)
     drop_work(session);
     for (rd_payload *payload; (payload = rd_outbox_pop(outbox));)
         rd_requests_payload_done(&session->requests, payload, false);
+    rd_tenant_refund(session->peer.tenant, RD_BUDGET_DESCRIPTORS, outbox->descriptor >= 0);
     rd_outbox_release(outbox);
 }
 
@@ -328,8 +329,11 @@ void rd_session_job_done(rd_session *session, rd_job *job)
 
 void rd_session_sent(rd_session *session, size_t bytes)
 {
-    for (rd_payload *payload; (payload = rd_outbox_consume(&session->peer.outbox, &bytes));)
+    rd_outbox *outbox = &session->peer.outbox;
+    int descriptor = outbox->descriptor;
+    for (rd_payload *payload; (payload = rd_outbox_consume(outbox, &bytes));)
         rd_requests_payload_done(&session->requests, payload, true);
+    rd_tenant_refund(session->peer.tenant, RD_BUDGET_DESCRIPTORS, outbox->descriptor != descriptor);
 }
 
 void rd_session_set_stalled(rd_session *session, bool stalled)

@@ -20,6 +20,7 @@ static const struct {
     {.used = RD_GAUGE_POOL_BYTES},
     {.used = RD_GAUGE_SOCKET_BYTES},
     {"max-mappings", "", RD_GAUGE_HELD_MAPPINGS, RD_LIMIT_MAPPINGS},
+    {"the limit on open files", "", RD_GAUGE_UNSENT_DESCRIPTORS, RD_LIMIT_MAPPINGS},
     {.used = RD_GAUGE_STAGING_BYTES},
     {.used = RD_GAUGE_HOST_BYTES},
     {.used = RD_GAUGE_GPU_BYTES},
@@ -39,6 +40,7 @@ void rd_budgets_set_limits(rd_tenants *tenants, const rd_limits *limits)
     room[RD_BUDGET_GPU] = limits->gpu_bytes;
     room[RD_BUDGET_SOCKETS] = limits->socket_bytes;
     room[RD_BUDGET_MAPPINGS] = limits->mappings;
+    room[RD_BUDGET_DESCRIPTORS] = limits->descriptors;
     pthread_mutex_unlock(&tenants->lock);
     rd_metrics_set(RD_GAUGE_CONNECTION_LIMIT, limits->connections);
     rd_metrics_set(RD_GAUGE_MAPPING_LIMIT, limits->mappings);
@@ -133,15 +135,23 @@ void rd_tenant_refund(rd_tenant *tenant, rd_budget budget, uint64_t amount)
     change(tenant, budget, -(int64_t)amount);
 }
 
-bool rd_tenant_is_overdrawn(rd_tenant *tenant, rd_budget budget)
+rd_overdraft rd_tenant_overdraft(rd_tenant *tenant, rd_budget budget)
 {
     rd_tenants *tenants = tenant->all;
     pthread_mutex_lock(&tenants->lock);
-    uint64_t held = tenant->held[budget];
-    bool overdrawn =
-        held > share_of(tenants, budget) || tenants->held[budget] > room_for(tenants, budget, held);
+    rd_overdraft overdraft = tenant->held[budget] > share_of(tenants, budget)   ? RD_OVER_SHARE
+                             : tenants->held[budget] > room_of(tenants, budget) ? RD_OVER_LIMIT
+                                                                                : RD_WITHIN_LIMITS;
     pthread_mutex_unlock(&tenants->lock);
-    return overdrawn;
+    return overdraft;
+}
+
+uint64_t rd_tenant_held(rd_tenant *tenant, rd_budget budget)
+{
+    pthread_mutex_lock(&tenant->all->lock);
+    uint64_t held = tenant->held[budget];
+    pthread_mutex_unlock(&tenant->all->lock);
+    return held;
 }
 
 bool rd_tenant_holds_half(rd_tenant *tenant, rd_budget budget)

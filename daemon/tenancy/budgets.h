@@ -6,6 +6,12 @@
 #include "daemon/service/metrics.h"
 #include "daemon/tenancy/tenant.h"
 
+typedef enum rd_overdraft {
+    RD_WITHIN_LIMITS,
+    RD_OVER_SHARE,
+    RD_OVER_LIMIT /* all tenants together are */
+} rd_overdraft;
+
 /* What is already held stays, even past the new limits. */
 void rd_budgets_set_limits(rd_tenants *tenants, const rd_limits *limits);
 
@@ -18,7 +24,8 @@ randd_status rd_tenant_charge_leaving(rd_tenant *tenant, rd_budget budget, uint6
                                       uint64_t spare, const char *purpose, rd_error *error);
 /* Charges whether or not it fits. */
 void rd_tenant_overdraw(rd_tenant *tenant, rd_budget budget, uint64_t amount);
-bool rd_tenant_is_overdrawn(rd_tenant *tenant, rd_budget budget);
+rd_overdraft rd_tenant_overdraft(rd_tenant *tenant, rd_budget budget);
+uint64_t rd_tenant_held(rd_tenant *tenant, rd_budget budget);
 void rd_tenant_refund(rd_tenant *tenant, rd_budget budget, uint64_t amount);
 /* Whether it holds more than half of its share. */
 bool rd_tenant_holds_half(rd_tenant *tenant, rd_budget budget);

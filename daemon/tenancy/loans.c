@@ -17,9 +17,7 @@
 enum {
     MIN_PAUSE_MS = 10,
     MAX_PAUSE_MS = 1000,
-    /* After a look that took longer than this, none follows for so many times as long. */
-    SLOW_LOOK_US = 1000,
-    REST_FACTOR = 20
+    PAUSES_PER_LOOK = 20 /* many mappings make a look slow */
 };
 
 #define FIRST_EPOLL_MARK (UINT64_C(1) << 32) /* past any watch's number */
@@ -38,10 +36,9 @@ struct rd_loans {
     pthread_cond_t changed;
     rd_fifo open;
     uint64_t pause;
-    bool closing;
+    bool is_asleep, closing;
 
     pthread_mutex_t look_lock;
-    uint64_t rest_until;
 };
 
 uint64_t rd_loans_mark(rd_loans *loans, int descriptor)
@@ -62,6 +59,7 @@ uint64_t rd_loans_mark(rd_loans *loans, int descriptor)
 
 static void refund(const rd_loan *loan)
 {
+    atomic_fetch_sub(&loan->tenant->loans, 1);
     rd_tenant_refund(loan->tenant, loan->budget, loan->bytes);
     rd_tenant_refund(loan->tenant, RD_BUDGET_MAPPINGS, loan->is_mapping);
 }
@@ -69,7 +67,7 @@ static void refund(const rd_loan *loan)
 static void keep(rd_loans *loans, open_loan *kept, uint64_t pause)
 {
     pthread_mutex_lock(&loans->lock);
-    if (!loans->open.first || pause < loans->pause)
+    if (loans->is_asleep || pause < loans->pause)
         pthread_cond_signal(&loans->changed);
     loans->pause = MIN(loans->pause, pause);
     rd_fifo_push(&loans->open, &kept->item);
@@ -78,6 +76,7 @@ static void keep(rd_loans *loans, open_loan *kept, uint64_t pause)
 
 void rd_loans_add(rd_loans *loans, const rd_loan *loan)
 {
+    atomic_fetch_add(&loan->tenant->loans, 1);
     open_loan *added = loans && (loan->mark || loan->until) ? malloc(sizeof *added) : NULL;
     if (!added) {
         refund(loan);
@@ -153,31 +152,36 @@ static void look(rd_loans *loans, uint64_t now)
     free(left.items);
 }
 
-void rd_loans_collect(rd_loans *loans)
+static void collect(rd_loans *loans)
 {
-    if (!loans)
-        return;
     pthread_mutex_lock(&loans->look_lock);
-    uint64_t began = rd_nanoseconds();
-    if (began >= loans->rest_until) {
-        look(loans, began);
-        uint64_t taken = rd_nanoseconds() - began;
-        loans->rest_until = taken > SLOW_LOOK_US * RD_MICROSECOND ? began + REST_FACTOR * taken : 0;
-    }
+    look(loans, rd_nanoseconds());
     pthread_mutex_unlock(&loans->look_lock);
+}
+
+void rd_loans_collect(rd_loans *loans, const rd_tenant *tenant)
+{
+    if (loans && atomic_load(&tenant->loans) != 0)
+        collect(loans);
 }
 
 static void *collect_now_and_then(void *context)
 {
     rd_loans *loans = context;
+    uint64_t taken = 0;
     pthread_mutex_lock(&loans->lock);
     while (!loans->closing) {
+        uint64_t due = rd_nanoseconds() + MAX(loans->pause, PAUSES_PER_LOOK * taken);
         if (!loans->open.first) {
+            loans->is_asleep = true;
             pthread_cond_wait(&loans->changed, &loans->lock);
-        } else if (!rd_wait_until(&loans->changed, &loans->lock, rd_nanoseconds() + loans->pause)) {
+            loans->is_asleep = false;
+        } else if (!rd_wait_until(&loans->changed, &loans->lock, due)) {
             loans->pause = MIN(2 * loans->pause, MAX_PAUSE_MS * RD_MILLISECOND);
             pthread_mutex_unlock(&loans->lock);
-            rd_loans_collect(loans);
+            uint64_t began = rd_nanoseconds();
+            collect(loans);
+            taken = MIN(rd_nanoseconds() - began, MAX_PAUSE_MS * RD_MILLISECOND / PAUSES_PER_LOOK);
             pthread_mutex_lock(&loans->lock);
         }
     }

@@ -27,7 +27,7 @@ void rd_loans_close(rd_loans *loans);
 uint64_t rd_loans_mark(rd_loans *loans, int descriptor);
 /* Takes over a charge, and refunds it when the loan ends. */
 void rd_loans_add(rd_loans *loans, const rd_loan *loan);
-/* Refunds those that have ended now, instead of in a moment. It can block. */
-void rd_loans_collect(rd_loans *loans);
+/* Refunds the tenant's that have ended now, instead of in a moment. It can block. */
+void rd_loans_collect(rd_loans *loans, const rd_tenant *tenant);
 
 #endif

@@ -31,13 +31,16 @@ bool rd_tenants_are_sharing(const rd_tenants *tenants, uint64_t now)
     return now < atomic_load_explicit(&tenants->shared_until, memory_order_relaxed);
 }
 
+static uint64_t time_for(uint64_t bytes, uint64_t rate)
+{
+    return rate ? (uint64_t)(MIN((double)bytes / (double)rate, MAX_WAIT_S) * RD_SECOND) : 0;
+}
+
 static uint64_t allowed_at(uint64_t rate, uint64_t paid_until, uint64_t bytes, uint64_t now)
 {
     if (rate == 0)
         return 0;
-    double seconds = MIN((double)bytes / (double)rate, MAX_WAIT_S);
-    return MAX(paid_until, now - MIN(now, BURST_MS * RD_MILLISECOND)) +
-           (uint64_t)(seconds * RD_SECOND);
+    return MAX(paid_until, now - MIN(now, BURST_MS * RD_MILLISECOND)) + time_for(bytes, rate);
 }
 
 uint64_t rd_tenant_quote(const rd_tenant *tenant, uint64_t bytes, uint64_t now)
@@ -52,4 +55,12 @@ uint64_t rd_tenant_pay(rd_tenant *tenant, uint64_t bytes, uint64_t now)
         after = allowed_at(atomic_load(&tenant->rate), before, bytes, now);
     while (after != before && !atomic_compare_exchange_weak(&tenant->paid_until, &before, after));
     return after;
+}
+
+void rd_tenant_repay(rd_tenant *tenant, uint64_t bytes)
+{
+    uint64_t time = time_for(bytes, atomic_load(&tenant->rate));
+    uint64_t before = atomic_load(&tenant->paid_until);
+    while (!atomic_compare_exchange_weak(&tenant->paid_until, &before, before - MIN(time, before)))
+        continue;
 }

@@ -15,7 +15,8 @@ typedef enum rd_budget {
     RD_BUDGET_GPU,
     RD_BUDGET_POOL, /* the whole pool counts against the host budget, once */
     RD_BUDGET_SOCKETS,
-    RD_BUDGET_MAPPINGS, /* a count */
+    RD_BUDGET_MAPPINGS,    /* this and the next are counts */
+    RD_BUDGET_DESCRIPTORS, /* of mappings, until they are sent */
     /* These can be made again, so they get what the first two leave, and never stand in the way. */
     RD_BUDGET_STAGING,
     RD_BUDGET_HOST_GENERATORS,
@@ -64,7 +65,7 @@ struct rd_tenant {
     atomic_uint weight;
     _Atomic uint64_t rate; /* bytes a second; 0: no cap */
     _Atomic uint64_t paid_until;
-    _Atomic uint64_t requests, generators; /* now */
+    _Atomic uint64_t requests, generators, loans; /* now */
     _Atomic uint64_t total_requests, total_bytes;
     rd_meter bytes, cpu_time, gpu_time;
     rd_share shares[]; /* one in each queue, which that queue's owner guards */
@@ -79,7 +80,9 @@ bool rd_tenants_are_sharing(const rd_tenants *tenants, uint64_t now);
 /* Takes bytes out of the tenant's cap. Gives the time by which the cap allows them and all before
  * them, or 0 if it has none. */
 uint64_t rd_tenant_pay(rd_tenant *tenant, uint64_t bytes, uint64_t now);
-/* The same time, without taking them. */
+/* Gives back bytes that were not delivered after all. */
+void rd_tenant_repay(rd_tenant *tenant, uint64_t bytes);
+/* The time that rd_tenant_pay would give, without taking them. */
 uint64_t rd_tenant_quote(const rd_tenant *tenant, uint64_t bytes, uint64_t now);
 
 #endif

@@ -201,8 +201,8 @@ static bool reclaim(rd_tenants *tenants, const rd_tenant *taker, bool handshake)
     for (rd_tenant *each = LIST_FIRST(&tenants->list); each; each = LIST_NEXT(each, entry))
         if (is_handshake(each) == handshake && (!giver || staying(each) > staying(giver)))
             giver = each;
-    uint64_t kept = is_handshake(taker) == handshake ? staying(taker) + 1 : 0;
-    if (!giver || staying(giver) <= kept || tenants->reclaimed >= RD_MAX_RECLAIMED)
+    uint64_t kept = handshake && !is_handshake(taker) ? 0 : staying(taker) + 1;
+    if (!giver || staying(giver) <= kept)
         return false;
 
     rd_member *idlest = NULL;
@@ -210,8 +210,9 @@ static bool reclaim(rd_tenants *tenants, const rd_tenant *taker, bool handshake)
         if (atomic_load(&each->dismissal) != RD_RECLAIMED &&
             (!idlest || atomic_load(&each->idle_since) < atomic_load(&idlest->idle_since)))
             idlest = each;
-    if (!idlest || (atomic_load(&idlest->idle_since) == UINT64_MAX &&
-                    staying(taker) > tenants->limits.connections / NEEDY_PART))
+    bool is_needy =
+        !is_handshake(taker) && staying(taker) <= tenants->limits.connections / NEEDY_PART;
+    if (!idlest || (atomic_load(&idlest->idle_since) == UINT64_MAX && !is_needy))
         return false;
     atomic_store(&idlest->dismissal, RD_RECLAIMED);
     giver->reclaimed++;
@@ -220,6 +221,14 @@ static bool reclaim(rd_tenants *tenants, const rd_tenant *taker, bool handshake)
     rd_metrics_count(RD_COUNT_RECLAIMED);
     announce_dismissals(tenants);
     return true;
+}
+
+bool rd_tenants_are_making_room(rd_tenants *tenants)
+{
+    pthread_mutex_lock(&tenants->lock);
+    bool is_behind = tenants->reclaimed >= RD_MAX_RECLAIMED;
+    pthread_mutex_unlock(&tenants->lock);
+    return is_behind;
 }
 
 static randd_status make_room(rd_tenants *tenants, const rd_tenant *tenant, bool is_new,
@@ -237,7 +246,7 @@ static randd_status make_room(rd_tenants *tenants, const rd_tenant *tenant, bool
     if (!is_handshake(tenant) && all - tenants->handshakes >= limits->connections)
         has_room = reclaim(tenants, tenant, false);
     else if (is_new && all >= limits->connections + RD_SPARE_HANDSHAKES)
-        has_room = reclaim(tenants, tenant, true);
+        has_room = reclaim(tenants, tenant, true) || reclaim(tenants, tenant, false);
     if (has_room)
         return RANDD_OK;
     rd_metrics_count(RD_LIMIT_CONNECTIONS);

@@ -7,7 +7,7 @@
 /* Connections that may be open past the limit. */
 enum {
     RD_SPARE_HANDSHAKES = 64, /* until a certificate shows whose they are */
-    RD_MAX_RECLAIMED = 64     /* until their loops have closed them */
+    RD_MAX_RECLAIMED = 32     /* until their loops have closed them */
 };
 
 typedef enum rd_dismissal {
@@ -35,6 +35,8 @@ void rd_tenants_set_policy(rd_tenants *tenants, const rd_policy *policy);
 randd_status rd_tenants_check_denied(rd_tenants *tenants, const rd_identity *identity,
                                      rd_error *error);
 
+/* Whether new connections should wait a moment, for reclaimed ones to close. */
+bool rd_tenants_are_making_room(rd_tenants *tenants);
 /* Moves the member to the tenant with this identity, at another's expense if there is no room.
  * Errors, after which it stays where it was: DENIED, LIMIT, NO_MEMORY. */
 randd_status rd_tenant_join(rd_tenants *tenants, const rd_identity *identity, rd_member *member,

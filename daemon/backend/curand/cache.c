@@ -35,6 +35,11 @@ rd_curand_generator *rd_curand_cache_take(rd_curand_cache *cache, const rd_curan
     uint64_t nearest = query->max_distance + 1;
     for (rd_curand_generator **link = &cache->newest; *link; link = &(*link)->older) {
         uint64_t distance = distance_for(*link, query);
+        /* Only its own request can unpin a generator. */
+        if ((*link)->pinned && (*link)->reader == query->reader) {
+            best = link;
+            break;
+        }
         if (distance < nearest || (distance == 0 && (*link)->reader == query->reader)) {
             best = link;
             nearest = distance;
@@ -74,6 +79,19 @@ static rd_curand_generator **victim_of(rd_curand_cache *cache, const rd_tenant *
     return oldest[counts[true] >= counts[false] && !(kept && spares_newest)];
 }
 
+/* The tenant's own if it is over its share, and otherwise one of whoever holds most. */
+static rd_curand_generator **victim_for_memory(rd_curand_cache *cache, rd_tenant *tenant)
+{
+    rd_overdraft overdraft = rd_tenant_overdraft(tenant, cache->budget);
+    rd_tenant *giver = tenant;
+    for (rd_curand_generator *each = cache->newest; each && overdraft == RD_OVER_LIMIT;
+         each = each->older)
+        if (!each->pinned &&
+            rd_tenant_held(each->owner, cache->budget) > rd_tenant_held(giver, cache->budget))
+            giver = each->owner;
+    return overdraft == RD_WITHIN_LIMITS ? NULL : victim_of(cache, giver, giver == tenant);
+}
+
 static rd_curand_generator **choose_victim(rd_curand_cache *cache, rd_tenant *tenant)
 {
     unsigned count = 0;
@@ -90,7 +108,7 @@ static rd_curand_generator **choose_victim(rd_curand_cache *cache, rd_tenant *te
             richest = owner;
     }
     if (count <= cache->capacity)
-        return rd_tenant_is_overdrawn(tenant, cache->budget) ? victim_of(cache, tenant, 1) : NULL;
+        return victim_for_memory(cache, tenant);
     bool is_stale = rd_nanoseconds() - (*oldest)->used_at > STALE_S * RD_SECOND;
     return is_stale ? oldest : victim_of(cache, richest, 0);
 }

@@ -29,7 +29,7 @@ typedef struct rd_curand_query {
 rd_curand_generator *rd_curand_cache_take(rd_curand_cache *cache, const rd_curand_query *query);
 
 void rd_curand_cache_put(rd_curand_cache *cache, rd_curand_generator *generator);
-/* Removes a generator if there are too many, or if this tenant's take too much memory, and
+/* Removes a generator if there are too many, or they take too much memory, and
  * otherwise gives NULL. A tenant never loses one to a tenant that has more. */
 rd_curand_generator *rd_curand_cache_evict(rd_curand_cache *cache, rd_tenant *tenant);
 

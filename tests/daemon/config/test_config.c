@@ -170,7 +170,7 @@ static void the_narrowest_rule_wins(void)
                      "tenant-rate = 1M\ntenant-rate = 1000 4M\ntenant-rate = root\tunlimited\n"
                      "tenant-rate = /O=Acme/CN=Ann Lee 5M\ntenant-rate = o = acme 6M\n"
                      "tenant-rate = subject=O = \"B, Inc\", CN = b 7M"));
-    CU_ASSERT_EQUAL(rd_config_find_users(&config, &error), RANDD_OK);
+    CU_ASSERT_EQUAL(rd_config_resolve_policy(&config, &error), RANDD_OK);
     CU_ASSERT_EQUAL(rate_of(RD_TENANT_ADDRESS, "10.1.2.3"), 2);
     CU_ASSERT_EQUAL(rate_of(RD_TENANT_ADDRESS, "::ffff:10.1.2.3"), 2);
     CU_ASSERT_EQUAL(rate_of(RD_TENANT_ADDRESS, "10.1.127.255"), 3);
@@ -200,6 +200,11 @@ static void doubtful_rules_are_refused(void)
     CU_ASSERT(fails_with("deny = 10.0.0.300", "f:1: deny: '10.0.0.300' is not a user,"));
     CU_ASSERT(fails_with("deny = 10.0.0.0/33", "f:1: deny: '10.0.0.0/33' is not"));
     CU_ASSERT(fails_with("deny = CN=a, CN=b", "f:1: deny: 'CN=a, CN=b' is not one"));
+    static const char *const slips[] = {"CN=a CN=b", "CN=a; CN=b",   "CN=a/O=b", "CN=a*",
+                                        "CN=a:",     "commonName=a", "O=a, O=b", "subject="};
+    for (size_t i = 0; i < sizeof slips / sizeof *slips; i++)
+        CU_ASSERT(rd_pattern_check(slips[i], &error) && strstr(error.message, "is not one"));
+    CU_ASSERT(parses("deny = CN=a,CN=Users,DC=corp\ndeny = CN=*.example.org\ndeny = CN=a\\=b"));
     CU_ASSERT(fails_with("deny = root, CN=b", "f:1: deny: 'root, CN=b' is not one"));
 }
 

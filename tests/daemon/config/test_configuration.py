@@ -105,7 +105,8 @@ def test_the_sample_is_valid_with_its_keys_switched_on(file, certificates):
     sample = ROOT / "deploy/randd.conf"
     assert settings("--config", sample) == settings()
     file.write_text(re.sub(r"^#(?=\w)", "", sample.read_text(), flags=re.MULTILINE))
-    assert "require-gpu = true" in settings("--config", file, *certificates.daemon_flags())
+    flags = [*certificates.daemon_flags(), f"--tls-client-crl={certificates.ca.revoke()}"]
+    assert "require-gpu = true" in settings("--config", file, *flags)
 
 
 def test_sighup_changes_limits_and_keeps_connections(start_daemon):

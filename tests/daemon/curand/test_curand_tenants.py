@@ -58,3 +58,23 @@ def test_seeks_hold_up_neither_another_tenant_nor_a_stop(start, engine):
         assert len(light.draw("uniform", seed=seed, count=4, **TWISTER)) == 16
     assert daemon.stop() == 0
     assert {reply.end.error.code for reply in heavy.collect(*seeks)} == {pb.CODE_STOPPING}
+
+
+def test_neighbouring_requests_strand_no_generator(start, dial):
+    daemon, *_ = start(curand_generators=4)
+    wires = [dial(daemon.addresses[1], source="127.0.0.2") for _ in range(4)]
+    for seed in range(10):
+        chunk = {"engine": "curand-philox", "seed": seed, "count": 300_000}
+        ids = [wire.request("bits", offset=n * 300_000, **chunk) for n, wire in enumerate(wires)]
+        for wire, request in zip(wires, ids, strict=True):
+            assert len(wire.collect(request)[0].data) == 1_200_000
+    assert tenant(daemon, "127.0.0.2")["generators"] <= 4
+
+
+def test_the_largest_holder_gives_way_when_memory_is_short(start):
+    daemon, first, second = start(max_host_memory="42M", pool_size="2M", max_gpu_memory="40M")
+    for wire, seeds in (first, 7), (second, 4):
+        for seed in range(seeds):
+            wire.draw("bits", engine="curand-philox", seed=seed, count=2)
+    assert tenant(daemon, "127.0.0.3")["generators"] == 4
+    assert tenant(daemon, "127.0.0.2")["generators"] < 7

@@ -1,6 +1,8 @@
 """What a client makes the daemon hold counts against its tenant, and leaves others room."""
 
 import fcntl
+import os
+import signal
 import socket
 import struct
 import termios
@@ -102,6 +104,38 @@ def test_a_descriptor_counts_until_it_is_received_or_thrown_away(start_server, d
     wait_for_gauges(daemon, mappings_held=0)
 
 
+def test_unsent_descriptors_cannot_use_up_the_open_files(start_daemon, dial):
+    daemon = start_daemon(
+        "--backend=cpu",
+        "--socket-buffer=4K",
+        "--block-size=64K",
+        metrics=True,
+        wrapper=["prlimit", "--nofile=1024"],
+    )
+    for wire in [dial(daemon.address) for _ in range(100)]:
+        wire.request("bits", count=MIB)
+        wire.expect("start")
+        wire.expect("block")
+        wait_for(lambda wire=wire: unread_bytes(wire), "the next block")
+        wire.send(map={"id": 9, **TINY})
+    wait_for(lambda: limit_hits(daemon, "tenant-share") == 76, "the refusals")
+    assert gauge(daemon, "mappings_unsent") == 24
+    Ring(dial_as(1, daemon, dial), **TINY)
+
+
+def test_a_freed_ring_makes_room_at_once_beside_many_others(start_server, dial):
+    daemon = start_server(max_host_memory="129M", pool_size="1M", max_requests=4000)
+    neighbour = dial_as(1, daemon, dial)
+    for number in range(1, 3000):
+        neighbour.send(map={"id": number, **TINY})
+        neighbour.expect("mapping")
+        os.close(neighbour.descriptors.pop())
+    wire = dial(daemon.address)
+    for _ in range(20):
+        Ring(wire, id=1, slots=1, slot_bytes=64 * MIB).close()
+        wire.send(unmap={"mapping": 1})
+
+
 # ---- Sockets ----
 
 
@@ -169,6 +203,25 @@ def test_a_lone_tenant_may_have_every_connection_until_another_needs_one(start_s
             assert_serves(wire)
             kept += 1
     assert kept == 9
+
+
+@pytest.mark.parametrize("listen", ["tcp", "tls"])
+def test_a_burst_of_connections_finds_room(start_server, dial, certificates, listen):
+    daemon = start_server(
+        listen=["unix", listen], max_connections=400, **certificates.daemon_config()
+    )
+    for _ in range(400):
+        dial(daemon.address)
+    daemon.process.send_signal(signal.SIGSTOP)
+    burst = [dial(daemon.addresses[1], hello=False) for _ in range(150)]
+    daemon.process.send_signal(signal.SIGCONT)
+    for wire in burst:
+        if listen == "tls":
+            wire.socket = certificates.context(certificates.client).wrap_socket(
+                wire.socket, server_hostname="localhost"
+            )
+        wire.send(hello={"protocol_version": 1})
+        wire.expect("welcome")
 
 
 def test_busy_connections_are_taken_only_for_a_tenant_with_next_to_none(start_server, dial):

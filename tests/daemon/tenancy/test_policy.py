@@ -95,6 +95,31 @@ def test_a_cap_is_one_tenants_and_a_reload_lifts_it(start_server, dial):
     assert first + capped.collect(request)[0].data == philox_bits(MIB)
 
 
+def test_a_request_that_ends_early_leaves_no_debt(start_server, dial):
+    daemon = start_server(binary="randd-fake-gpu", backend="auto", tenant_rate="1M")
+    wire = dial(daemon.address)
+    ring = Ring(wire, slots=1, slot_bytes=15 * MIB, device_uuid=b"\xa0" * 16)
+    # The second would be refused if the first still counted.
+    for _ in range(3):
+        request = wire.request("bits", count=15 * MIB // 4, mapping=ring.id)
+        wire.expect("start")
+        wire.send(cancel={"id": request})
+        assert wire.expect("end").outcome == pb.End.OUTCOME_CANCELLED
+
+
+def test_flags_add_to_the_files_rules(start_daemon):
+    config = {"tenant_rate": ["1K", "root 2K"], "deny": "10.0.0.1"}
+    daemon = start_daemon("--tenant-rate=1G", "--deny=10.0.0.2", config=config)
+    printed = run(*daemon.command, "--check-config").stdout.splitlines()
+    assert {
+        "deny = 10.0.0.1",
+        "deny = 10.0.0.2",
+        'tenant-rate = "root 2K"',
+        "tenant-rate = 1G",
+    } <= set(printed)
+    assert "tenant-rate = 1K" not in printed
+
+
 def test_what_would_wait_too_long_is_refused(start_server, dial):
     daemon = start_server(tenant_rate="1K")
     wire = dial(daemon.address)
@@ -138,11 +163,16 @@ def test_a_denied_network_is_denied_with_a_certificate_too(start_server, dial, c
     assert "denied 127.0.0.1" in refused.stderr
 
 
-def test_a_misspelt_user_fails_the_reload(start_server, dial):
+def test_an_unknown_user_fails_a_reload_but_not_a_start(start_server, dial):
     daemon = start_server()
     assert not reload_with(daemon, "deny = 127.0.0.1", "deny = no-such-user")
     assert "deny: 'no-such-user' names no user on this host" in daemon.log
     assert_serves(dial(daemon.addresses[1]))
+    run(*daemon.command, "--check-config", status=2)
+    daemon.stop()
+    daemon.start()
+    assert "warning: " in daemon.log and "'no-such-user' names no user" in daemon.log
+    assert_fatal(dial(daemon.addresses[1], hello=False), pb.CODE_DENIED)
 
 
 # ---- Certificates ----

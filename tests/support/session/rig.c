@@ -207,6 +207,7 @@ static void set_up_host(rig *r, uint8_t options)
         .pool = &r->pool,
         .limits = {.connections = 2,
                    .mappings = MAX_MAPPINGS,
+                   .descriptors = 1,
                    .frame_bytes = 1 << 16,
                    .requests = MAX_REQUESTS,
                    .host_bytes = POOL_BYTES + (options & OPTION_LITTLE_MEMORY ? 10000 : 1 << 20),
@@ -287,6 +288,7 @@ void rig_play(const uint8_t *script, size_t bytes, rig_transcript *transcript)
         check_unspent(member.tenant, RD_BUDGET_GPU, limits->gpu_bytes);
         check_unspent(member.tenant, RD_BUDGET_POOL, pool_bytes);
         check_unspent(member.tenant, RD_BUDGET_MAPPINGS, MAX_MAPPINGS);
+        check_unspent(member.tenant, RD_BUDGET_DESCRIPTORS, 1);
     }
     rd_tenant_leave(&member);
     rd_tenant_leave(&neighbour);
