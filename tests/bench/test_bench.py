@@ -155,7 +155,7 @@ def test_rows_that_need_a_gpu_or_the_job_say_which_is_missing(tmp_path):
 
 def test_every_neighbour_loads_the_daemon_or_says_why_it_cannot(tmp_path):
     _, results = bench(tmp_path, "--set", "backend=cpu", "tenant/*-64b")
-    assert len(results["rows"]) == 15
+    assert len(results["rows"]) == 16
     for row in results["rows"]:
         if row["verdict"] == "missing":
             assert re.search("no GPU|no libcurand|only root", row["subject"]["note"])

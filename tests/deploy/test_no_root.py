@@ -59,6 +59,8 @@ def test_an_install_writes_only_into_its_prefix(user):
     """With $DESTDIR, a file for /etc or /lib would land beside the prefix."""
     stage = user.home / "stage"
     for script in BUILD.glob("*/cmake_install.cmake"):
+        if script.with_name("CMakeCache.txt").exists():
+            continue  # another build
         install = (tool("cmake"), "--install", script.parent, "--prefix", "/prefix")
         user.run(*install, env={"DESTDIR": stage})
     assert [path.name for path in stage.iterdir()] == ["prefix"]
