@@ -7,8 +7,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+/* Pinning holds up everyone's launches. So of the rings that clients size, the large are not
+ * pinned, nor the small, of which there may be tens of thousands. */
 enum {
-    /* Pinning holds up everyone's launches, so only the operator can choose to pin more at once. */
+    MIN_PINNED_BYTES = 1 << 20,
     MAX_PINNED_BYTES = 32 << 20
 };
 
@@ -35,6 +37,13 @@ static void *map_sealed(int descriptor, size_t bytes)
     return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
 }
 
+static bool is_worth_pinning(const rd_capabilities *caps, size_t bytes)
+{
+    uint64_t usual = caps->ring_slots * roundup(caps->ring_slot_bytes, (uint64_t)getpagesize());
+    return rd_has_gpu(caps) && bytes >= MIN(MIN_PINNED_BYTES, usual) &&
+           bytes <= MAX(MAX_PINNED_BYTES, usual);
+}
+
 static bool pin(const rd_capabilities *caps, char *memory, size_t bytes)
 {
     /* The driver would fault the pages in with its lock held. */
@@ -56,10 +65,7 @@ static randd_status open_on_host(rd_region *region, const rd_capabilities *caps,
         return error->status;
     }
     /* Memory that is not pinned still works, by way of a copy. */
-    bool pinned =
-        rd_has_gpu(caps) &&
-        region->bytes <= MAX(MAX_PINNED_BYTES, caps->ring_slots * caps->ring_slot_bytes) &&
-        pin(caps, base, region->bytes);
+    bool pinned = is_worth_pinning(caps, region->bytes) && pin(caps, base, region->bytes);
     region->base = base;
     region->descriptor = descriptor;
     region->memory = pinned ? RD_MEMORY_PINNED : RD_MEMORY_PAGEABLE;

@@ -150,7 +150,7 @@ def test_the_limits_on_gpu_memory(start, dial, share, limit):
 def test_an_error_that_does_not_stick_is_no_fault(start, dial, binary, delivery):
     daemon = start(binary, "fail:2", backend="gpu")
     wire = dial(daemon.address)
-    ask = Ring(wire, slots=4, slot_bytes=64 * KIB).ask if delivery == "shm" else wire.ask
+    ask = Ring(wire, slots=16, slot_bytes=64 * KIB).ask if delivery == "shm" else wire.ask
     for _ in range(2):
         assert_done(ask("bits", count=COUNT), philox_bits(COUNT))
     daemon.wait_for_log("a block failed on the GPU")
@@ -209,7 +209,7 @@ def test_memory_that_cannot_be_pinned_is_still_filled(start, dial):
 def test_after_a_fault_requests_finish_on_the_cpu(start, dial, binary, fault, delivery):
     daemon = start(binary, fault, backend="gpu")
     wire = dial(daemon.address)
-    ask = Ring(wire, slots=4, slot_bytes=64 * KIB).ask if delivery == "shm" else wire.ask
+    ask = Ring(wire, slots=16, slot_bytes=64 * KIB).ask if delivery == "shm" else wire.ask
     assert daemon.http("/healthz") == (200, "ok\n")
     for seed in range(3):
         reply = ask("bits", seed=seed, count=COUNT)
