@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 enum {
-    EXIT_BAD_SETTINGS = 2
+    EXIT_BAD_SETTINGS = 2,
+    FLUSH_MS = 5000 /* a stop's deadline cuts this short */
 };
 
 /* Opens what the settings name, as a start would, and prints them. */
@@ -49,7 +50,7 @@ int main(int argc, char *argv[])
     int exit_status = status == RANDD_OK            ? EXIT_SUCCESS
                       : status == RANDD_ERR_INVALID ? EXIT_BAD_SETTINGS
                                                     : EXIT_FAILURE;
-    rd_log_flush();
+    rd_log_flush(FLUSH_MS);
     if (gpu_lost)
         _exit(exit_status);
     return exit_status;

@@ -21,7 +21,6 @@
 enum {
     LINE_BYTES = 1024, /* under PIPE_BUF, so that a line is never mixed with another process's */
     QUEUED_LINES = 128,
-    FLUSH_MS = 100,
     CLIENT_LINES_A_SECOND = 10
 };
 
@@ -142,9 +141,9 @@ void rd_log_start(void)
     pthread_mutex_unlock(&lock);
 }
 
-void rd_log_flush(void)
+void rd_log_flush(unsigned milliseconds)
 {
-    uint64_t deadline = rd_nanoseconds() + FLUSH_MS * RD_MILLISECOND;
+    uint64_t deadline = rd_nanoseconds() + milliseconds * RD_MILLISECOND;
     pthread_mutex_lock(&lock);
     while (queue.written != queue.added && rd_wait_until(&changed, &lock, deadline))
         continue;

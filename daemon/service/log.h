@@ -16,8 +16,8 @@ void rd_log_set_level(rd_log_level level);
 /* From now on a thread writes the lines, so that nothing waits for stderr. Lines that it has no
  * room for are dropped and counted. If it cannot start, callers go on writing them. */
 void rd_log_start(void);
-/* Waits a moment for the lines so far to be written. */
-void rd_log_flush(void);
+/* Waits at most this long for the lines so far to be written. */
+void rd_log_flush(unsigned milliseconds);
 
 void rd_log_line(rd_log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -11,6 +11,7 @@
 
 enum {
     HEALTH_TIMEOUT_US = 2000000,
+    FLUSH_MS = 1000,
     TEARDOWN_US = 10000000 /* asked of systemd on top of the drain */
 };
 
@@ -114,6 +115,8 @@ void rd_service_ready(rd_service *service, const char *status)
     service->phase = RD_SERVICE_SERVING;
     rd_metrics_set(RD_GAUGE_READY, 1);
     rd_log_line(RD_LOG_INFO, "ready");
+    /* Whoever is told may look in the log for a port that the daemon chose. */
+    rd_log_flush(FLUSH_MS);
     sd_notifyf(0, "READY=1\nSTATUS=%s", status);
 }
 

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 enum {
+    FLUSH_MS = 100,
     GRACE_MS = 500 /* the kernel needs the rest of a second to take a GPU's context apart */
 };
 
@@ -44,7 +45,7 @@ static void *take_signals(void *unused)
         pthread_mutex_unlock(&lock);
     }
     rd_log_line(RD_LOG_WARNING, "exiting without waiting for work that cannot be interrupted");
-    rd_log_flush();
+    rd_log_flush(FLUSH_MS);
     _exit(atomic_load(&exit_status));
 }
 

@@ -249,7 +249,7 @@ def test_the_library_goes_on_after_a_hang_in_its_ring(start, binary):
     daemon = start(binary, "hang:7")
     flags = ["--seed", 0, "--count", COUNT, "--format", "raw", "--transport", "shm"]
     same = daemon.randc("bits", *flags).stdout == philox_bits(COUNT)
-    assert same and "degraded: " in daemon.log
+    assert same and daemon.wait_for_log("degraded: ")
 
 
 def test_a_client_may_leave_while_its_block_hangs(start, dial):
