@@ -26,7 +26,15 @@ class User:
         path = f"{self.prefix}/bin:/usr/local/bin:/usr/bin:/bin"
         variables = {"HOME": self.home, "PATH": path, **variables}
         become = (tool("setpriv"), f"--reuid={self.uid}", f"--regid={self.gid}", "--clear-groups")
-        clean = ("env", "-i", "-C", self.home, *(f"{k}={v}" for k, v in variables.items()))
+        # In the background of a shell, the tests inherit an ignored SIGINT.
+        clean = (
+            "env",
+            "--default-signal",
+            "-i",
+            "-C",
+            self.home,
+            *(f"{k}={v}" for k, v in variables.items()),
+        )
         return [str(word) for word in (*become, *clean, *words)]
 
     def run(self, *words, env=None, **options):
