@@ -162,9 +162,8 @@ static randd_status check_tls_client(const rd_connection *connection, rd_error *
     return rd_tls_check_again(channel->tls, connection->host->tls, error);
 }
 
-static void apply_standing(rd_connection *connection)
+static void apply_standing(rd_connection *connection, rd_dismissal dismissal)
 {
-    rd_dismissal dismissal = atomic_load(&connection->member.dismissal);
     if (dismissal != RD_NOT_DISMISSED)
         dismiss(connection, rd_dismissal_error(dismissal));
     if (connection->reloads == connection->host->reloads || connection->phase != RD_PHASE_SESSION ||
@@ -260,6 +259,13 @@ static void note_wait(const rd_connection *connection, uint64_t *since, bool wai
         *since = now_of(connection);
 }
 
+static void publish_idle(rd_connection *connection, bool is_idle)
+{
+    atomic_store_explicit(&connection->member.idle_since,
+                          is_idle ? now_of(connection) * RD_MILLISECOND : UINT64_MAX,
+                          memory_order_relaxed);
+}
+
 /* Returns the events of input that it wants. */
 static int service_session(rd_connection *connection)
 {
@@ -271,6 +277,9 @@ static int service_session(rd_connection *connection)
         !channel->readable || !rd_session_get_state(session).wants_input || read_some(connection);
     if (alive)
         rd_session_advance(session);
+    /* Before the write: once a client has seen its request start, it must not pass for idle. */
+    if (rd_session_get_state(session).has_requests)
+        publish_idle(connection, false);
     if (!alive || !write_some(connection)) {
         close_connection(connection);
         return 0;
@@ -278,9 +287,7 @@ static int service_session(rd_connection *connection)
 
     rd_session_state state = rd_session_get_state(session);
     connection->session_needs_timer = state.needs_timer;
-    atomic_store_explicit(&connection->member.idle_since,
-                          state.is_idle ? now_of(connection) * RD_MILLISECOND : UINT64_MAX,
-                          memory_order_relaxed);
+    publish_idle(connection, state.is_idle);
     if (!state.has_output)
         rd_buffers_refund_backlog(&connection->buffers, connection->member.tenant);
     if (state.over) {
@@ -313,10 +320,12 @@ rd_run_outcome rd_connection_run(rd_connection *connection)
     connection->queued = false;
     if (connection->phase == RD_PHASE_TLS_HANDSHAKE && channel->readable)
         continue_handshake(connection);
-    apply_standing(connection);
+    /* Read once, so that none is closed before it has been told why. A later one queues it. */
+    rd_dismissal dismissal = atomic_load(&connection->member.dismissal);
+    apply_standing(connection, dismissal);
     if (connection->phase == RD_PHASE_SESSION)
         input = service_session(connection);
-    if (atomic_load(&connection->member.dismissal) == RD_RECLAIMED)
+    if (dismissal == RD_RECLAIMED)
         close_connection(connection);
     if (connection->phase == RD_PHASE_LINGERING &&
         ((channel->readable && !read_some(connection)) || has_lingered_enough(connection)))

@@ -386,6 +386,7 @@ rd_session_state rd_session_get_state(const rd_session *session)
         .has_output = rd_outbox_can_send(outbox),
         .awaits_gpu_array = rd_requests_await_gpu_array(&session->requests),
         .is_decoding = session->inbox.decoder != NULL,
+        .has_requests = session->requests.count != 0,
         .is_idle = caught_up && session->requests.count == 0 && rd_outbox_is_empty(outbox),
         .needs_timer = session->peer.readaheads != 0 ||
                        (session->peer.paused_until && session->requests.count != 0),

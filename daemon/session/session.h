@@ -55,7 +55,8 @@ typedef struct rd_session_state {
     bool has_output;       /* for rd_session_output */
     bool awaits_gpu_array; /* the next request in turn is being made in GPU memory */
     bool is_decoding;      /* a worker is: that is wasted if the client has gone */
-    bool is_idle;
+    bool has_requests;
+    bool is_idle; /* no requests, and nothing to read or send */
     bool needs_timer;
     size_t reply_bytes; /* the memory that its unsent frames take */
     bool over;          /* nothing more will be sent: close the connection */

@@ -234,13 +234,19 @@ def test_busy_connections_are_taken_only_for_a_tenant_with_next_to_none(start_se
     assert_fatal(dial(daemon.address, hello=False), pb.CODE_LIMIT, "max-connections")
 
 
-def test_the_loser_is_told_to_connect_again(start_server, dial):
+def test_the_idle_connection_is_taken_and_told_to_connect_again(start_server, dial):
     daemon = start_server(max_connections=2)
-    idle, busy = dial(daemon.address), dial(daemon.address)
-    busy.request("bits", endless=True, window=1)
-    busy.expect("start")
-    assert_serves(dial(daemon.addresses[1]))
-    assert_fatal(idle, pb.CODE_TIMEOUT, "another tenant")
+    # The newcomer races the loop that has just sent Start, and seldom wins.
+    for _ in range(500):
+        idle, busy = dial(daemon.address), dial(daemon.address)
+        busy.request("bits", endless=True, window=1)
+        busy.expect("start")
+        newcomer = dial(daemon.addresses[1])
+        assert_serves(newcomer)
+        assert_fatal(idle, pb.CODE_TIMEOUT, "another tenant")
+        for wire in idle, busy, newcomer:
+            wire.close()
+        wait_for_gauges(daemon, connections=0)
 
 
 @pytest.mark.parametrize("hog", ["certificate", "handshakes", "both"])
