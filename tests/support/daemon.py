@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import http.client
+import itertools
+import os
 import random
 import re
 import shutil
@@ -21,10 +23,21 @@ from .wire import Wire
 _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|runtime error:")
 
 
+def _own_ports() -> list[int]:
+    """This pytest worker's part of the ports, shuffled because another run may use them too."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    ports = range(20000 + worker, 32000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")))
+    return random.SystemRandom().sample(ports, len(ports))
+
+
+# In turn, because a port that has been given out looks free until its server binds it.
+_PORTS = itertools.cycle(_own_ports())
+
+
 def free_port() -> int:
     """A loopback port below the ephemeral range, so that it stays free while a server restarts."""
     while True:
-        port = random.SystemRandom().randrange(20000, 32000)
+        port = next(_PORTS)
         with socket.socket() as probe:
             try:
                 probe.bind(("127.0.0.1", port))
