@@ -3,6 +3,7 @@
 extern "C" {
 #include "daemon/backend/cuda/wait.h"
 #include "daemon/backend/curand/platform.h"
+#include "gpu/check.h"
 }
 #include "daemon/backend/curand/interleave.h"
 
@@ -23,15 +24,10 @@ __global__ void interleave_elements(rd_curand_layout layout, const void *raw, vo
 
 randd_status check(cudaError_t result, const char *doing, rd_error *error)
 {
-    if (result == cudaSuccess)
-        return RANDD_OK;
-    randd_status status =
-        result == cudaErrorMemoryAllocation ? RANDD_ERR_NO_MEMORY : RANDD_ERR_SERVER;
-    /* This drains the queue, and fails again only if the error is one that sticks. */
-    if (cudaStreamSynchronize(cudaStreamLegacy) != cudaSuccess)
-        status = RANDD_ERR_DEVICE;
-    cudaGetLastError();
-    return rd_fail(error, status, "CUDA failed to %s: %s", doing, cudaGetErrorString(result));
+    /* Work that is still queued must not write to the caller's memory after a failure. */
+    if (result != cudaSuccess)
+        cudaStreamSynchronize(cudaStreamLegacy);
+    return rd_cuda_check(result, doing, error);
 }
 
 randd_status enter(rd_curand_workspace *workspace, size_t bytes, rd_error *error)
@@ -50,7 +46,7 @@ randd_status enter(rd_curand_workspace *workspace, size_t bytes, rd_error *error
             workspace->interleaved = memory + bytes;
         }
     }
-    return check(result, "prepare a buffer for cuRAND", error);
+    return check(result, "preparing a buffer for cuRAND", error);
 }
 
 /* The process is ending, so there is nobody to tell of a failure. */
@@ -67,13 +63,13 @@ randd_status interleave(rd_curand_workspace *workspace, rd_curand_layout layout,
     uint32_t blocks = (layout.count * layout.dims + threads_per_block - 1) / threads_per_block;
     interleave_elements<<<blocks, threads_per_block, 0, cudaStreamLegacy>>>(layout, workspace->raw,
                                                                             workspace->interleaved);
-    return check(cudaGetLastError(), "arrange cuRAND's values", error);
+    return check(cudaGetLastError(), "arranging cuRAND's values", error);
 }
 
 randd_status wait_for_work(rd_curand_workspace *workspace, rd_error *error)
 {
     auto *event = static_cast<cudaEvent_t>(workspace->event);
-    return check(rd_cuda_wait(cudaStreamLegacy, event), "finish cuRAND's values", error);
+    return check(rd_cuda_wait(cudaStreamLegacy, event), "finishing cuRAND's values", error);
 }
 
 randd_status copy(rd_curand_workspace *workspace, void *to, const void *from, size_t bytes,
@@ -83,7 +79,7 @@ randd_status copy(rd_curand_workspace *workspace, void *to, const void *from, si
     randd_status status = is_pageable ? wait_for_work(workspace, error) : RANDD_OK;
     if (status == RANDD_OK)
         status = check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamLegacy),
-                       "copy cuRAND's values", error);
+                       "copying cuRAND's values", error);
     return status == RANDD_OK ? wait_for_work(workspace, error) : status;
 }
 
