@@ -9,18 +9,25 @@ endif()
 find_package(OpenSSL 3 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS harness/*.c peers/*.c rows/*.c)
-add_executable(randd-bench main.c ${sources})
+add_executable(randd-bench main.c photons/by_cursor.c photons/by_header.c ${sources})
 target_link_libraries(randd-bench PRIVATE randd::client randd_gpu_driver randd_proto
                                           PkgConfig::JANSSON OpenSSL::Crypto Threads::Threads m)
 
 if(RANDD_HAVE_CUDA)
   target_sources(randd-bench PRIVATE gpu/curand.c gpu/device.c gpu/hand_off.c gpu/kernels.c
-                                     gpu/sum_words.cu)
+                                     gpu/own_kernels.cu gpu/sum_words.cu)
   target_compile_definitions(randd-bench PRIVATE
     RD_BENCH_CURAND_PATH="${CUDAToolkit_LIBRARY_DIR}/libcurand.so.10")
   target_link_libraries(randd-bench PRIVATE randd_backend_cuda CUDA::cudart_static)
 else()
   target_sources(randd-bench PRIVATE gpu/absent.c)
+endif()
+
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h)
+if(RANDOM123_INCLUDE_DIR)
+  target_sources(randd-bench PRIVATE photons/by_random123.c)
+  target_include_directories(randd-bench SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+  set_source_files_properties(rows/single.c PROPERTIES COMPILE_DEFINITIONS RD_BENCH_RANDOM123)
 endif()
 
 if(RANDD_MKL_ROOT)

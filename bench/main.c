@@ -48,6 +48,7 @@ int main(int argc, char **argv)
     rd_add_socket_rows();
     rd_add_request_rows();
     rd_add_core_rows();
+    rd_add_single_rows();
     rd_add_tenant_rows();
     rd_add_resource_rows();
     rd_add_catalogue_rows();

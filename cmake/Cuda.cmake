@@ -43,8 +43,6 @@ list(PREPEND CMAKE_PREFIX_PATH "${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}")
 find_package(CUDAToolkit REQUIRED)
 list(POP_FRONT CMAKE_PREFIX_PATH)
 
-# Contraction would make the GPU's bits differ from the CPU's.
-add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
 # The machine code of all the families then takes a fifth of the space.
 add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
 if(RANDD_WERROR)

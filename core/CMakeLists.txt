@@ -16,6 +16,7 @@ function(randd_wrap_distributions result folder wrapper extension)
     string(COMPARE EQUAL ${CMAKE_MATCH_2} VECTOR has_vectors)
     set(source ${CMAKE_CURRENT_BINARY_DIR}/${folder}/${name}.${extension})
     file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
+#define RD_DESCRIPTIONS
 #include <randd/sample/distributions/@name@.h>
 #define RD_NAME rd_@name@
 #define RD_CAN_REJECT @can_reject@
@@ -27,10 +28,13 @@ function(randd_wrap_distributions result folder wrapper extension)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Contraction would change bits. The other two let branch-free code vectorise, and change none.
+# With contraction off, the samplers need no guard against it, and can vectorise. The last two flags
+# for C also help that, and change no bits.
 add_library(randd_exact_math INTERFACE)
+target_compile_definitions(randd_exact_math INTERFACE RD_EXACT_FLAGS)
 target_compile_options(randd_exact_math INTERFACE
-                       -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math)
+  "$<$<COMPILE_LANGUAGE:C>:-fno-fast-math;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
+  $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
 target_link_libraries(randd_exact_math INTERFACE m)
 
 randd_wrap_distributions(entry_sources entries core/entry.h c)

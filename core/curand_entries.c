@@ -1,6 +1,7 @@
 #include "core/curand_entries.h"
 
 #include "core/engine.h"
+#include "core/sampler.h"
 
 enum {
     PSEUDO = 1 << RD_CURAND_DEFAULT | 1 << RD_CURAND_XORWOW | 1 << RD_CURAND_MRG32K3A |

@@ -106,7 +106,8 @@ static rd_binding binding_of(rd_plan *plan)
 
 static rd_inputs inputs_of(const rd_plan *plan)
 {
-    return (rd_inputs){plan->arguments, plan->dtype, plan->engine->coarse};
+    return (rd_inputs){
+        .arguments = plan->arguments, .dtype = plan->dtype, .coarse = plan->engine->coarse};
 }
 
 static randd_status refuse(rd_plan *plan, const rd_choice *choice, rd_error *error)

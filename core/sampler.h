@@ -6,18 +6,24 @@
 #ifndef RD_CORE_SAMPLER_H
 #define RD_CORE_SAMPLER_H
 
-#include <randd/sample/retry.h>
+#include "core/dtype.h"
 
-#define RD_JOIN_EXPANDED(a, b) a##_##b
-#define RD_JOIN(a, b) RD_JOIN_EXPANDED(a, b)
-/* RD_OF(attempt) is rd_gamma_attempt while gamma is compiled. */
-#define RD_OF(member) RD_JOIN(RD_NAME, member)
+#include <randd/sample/retry.h>
 
 enum {
     RD_WIDTHS = 2, /* width n is 4 << n bytes */
     RD_MAX_QUAD_BYTES = 32,
     RD_CONSTANTS_BYTES = 1024
 };
+
+/* For an unknown name, the index of the list's end. */
+static inline size_t rd_parameter_index(const rd_parameter *parameters, const char *name)
+{
+    size_t index = 0;
+    while (parameters[index].name && strcmp(parameters[index].name, name) != 0)
+        index++;
+    return index;
+}
 
 static inline uint32_t rd_width_of(rd_dtype dtype)
 {

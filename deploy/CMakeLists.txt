@@ -54,7 +54,7 @@ set(CPACK_DEBIAN_DAEMON_PACKAGE_DEPENDS "${library}, init-system-helpers, procps
 set(CPACK_DEBIAN_DAEMON_PACKAGE_CONTROL_EXTRA ${control_files})
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The client library. It needs no CUDA.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libs)
-set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "The client's header, static library and build files.")
+set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "The client's and the samplers' headers, the static library and build files.")
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS "${library}, libprotobuf-c-dev, libssl-dev")
 

@@ -10,7 +10,7 @@ endif()
 
 randd_wrap_distributions(kernel_sources distributions gpu/instantiate.cuh cu)
 add_library(randd_gpu STATIC ${kernel_sources} helpers.cu jumps.c launch.c tiling.c)
-target_link_libraries(randd_gpu PUBLIC randd_core CUDA::cudart_static)
+target_link_libraries(randd_gpu PUBLIC randd_core CUDA::cudart_static PRIVATE randd_exact_math)
 
 if(RANDD_TESTS)
   # A test reads the PTX for instructions that are not correctly rounded.

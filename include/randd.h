@@ -345,6 +345,9 @@ typedef struct randd_cursor_options {
 /* Bulk calls go through client, or stay in-process if it is NULL. Returns NULL only when out of
  * memory; bad options are reported by the first use. */
 randd_cursor *randd_cursor_open(randd_client *client, const randd_cursor_options *options);
+/* A cursor at the same place, with the same client, that moves on its own. It gives the same
+ * values. Returns NULL only when out of memory. */
+randd_cursor *randd_cursor_copy(const randd_cursor *cursor);
 void randd_cursor_close(randd_cursor *cursor);
 const char *randd_cursor_message(const randd_cursor *cursor);
 /* Moves to word 0 of another stream of the same seed and name, with no allocation. This also
@@ -354,6 +357,19 @@ randd_status randd_cursor_set_stream(randd_cursor *cursor, uint64_t stream);
  * name's hash added), origin and offset, and the distribution and dtype of its latest draw, if any.
  * Errors: those of the options. */
 randd_status randd_cursor_place(randd_cursor *cursor, randd_request *place);
+/* Moves to where it would stand after drawing offset values of what from word origin. what is as
+ * for randd_draw, and its count is ignored. NULL stands for the latest draw, if offset needs one.
+ * Errors, which leave it unchanged: any refusal, FORKED. */
+randd_status randd_cursor_seek(randd_cursor *cursor, const randd_request *what, uint64_t origin,
+                               uint64_t offset);
+
+/* The cursor's place as a randd_rng of <randd/sample.h>, which goes on with the same values.
+ * Errors: UNSUPPORTED (an engine other than philox), INVALID, FORKED. */
+struct randd_rng;
+randd_status randd_cursor_get_rng(randd_cursor *cursor, struct randd_rng *rng);
+/* Replaces the cursor's whole place. It keeps its stream's name if the rng is on that very stream.
+ * Errors, which leave it unchanged: INVALID. */
+randd_status randd_cursor_set_rng(randd_cursor *cursor, const struct randd_rng *rng);
 
 /* Draws what->count values (in each of what->streams rows) of what->distribution, dtype and params;
  * what's other fields must be zero. The cursor moves only on success. Errors: those of randd_fill,
@@ -399,6 +415,7 @@ randd_status randd_next_exponential(randd_cursor *cursor, double scale, double *
 randd_status randd_next_gamma(randd_cursor *cursor, double shape, double scale, double *out);
 randd_status randd_next_integer(randd_cursor *cursor, int64_t low, int64_t high, int64_t *out);
 randd_status randd_next_poisson(randd_cursor *cursor, double lambda, int64_t *out);
+randd_status randd_next_sphere(randd_cursor *cursor, double out[3]);
 
 /* ---- Checkpoints and receipts ---- */
 

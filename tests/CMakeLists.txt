@@ -8,7 +8,6 @@ function(randd_unit_test name)
 endfunction()
 
 add_subdirectory(support)
-add_subdirectory(include)
 add_subdirectory(core)
 add_subdirectory(gpu)
 add_subdirectory(client)

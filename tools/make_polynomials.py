@@ -84,7 +84,7 @@ def print_function(name: str, about: str, ctype: str, coefficients: list[float])
     else:
         chains, step = {"even": texts[0::2], "odd": texts[1::2]}, "square"
         result = f"{fma}(odd, x, even)"
-        print(f"    {ctype} square = x * x;")
+        print(f"    {ctype} square = rd_mul(x, x);")
     for chain, terms in chains.items():
         print(f"    {ctype} {chain} = {terms[-1]};")
         for term in reversed(terms[:-1]):

@@ -28,6 +28,7 @@ TABLES = {
     "auto": ["auto-idle", "auto-busy"],
     "latency": ["latency", "tenant"],
     "cpu": ["core"],
+    "single": ["single"],
     "resources": ["memory", "idle", "scale"],
 }
 

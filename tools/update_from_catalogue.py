@@ -14,6 +14,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 import make_distributions_page
 import make_python_methods
+import make_sample_functions
 import record_oracle
 from support import ROOT
 from support.catalogue import portable_entries
@@ -21,6 +22,8 @@ from support.catalogue import portable_entries
 
 def main() -> None:
     (ROOT / "docs/distributions.md").write_text(make_distributions_page.page())
+
+    (ROOT / "include/randd/sample/functions.h").write_text(make_sample_functions.header())
 
     readme = ROOT / "README.md"
     count = f"There are {len(portable_entries())} distributions"

@@ -54,6 +54,12 @@ rd_side rd_curand_side(const rd_row *row, rd_curand_peer call)
     return (rd_side){.missing = reason};
 }
 
+double rd_time_own_kernel(rd_own_kernel which, uint64_t launches, size_t count, double *out)
+{
+    (void)which, (void)launches, (void)count, (void)out;
+    rd_fail_row(reason);
+}
+
 const char *rd_curand_missing(void)
 {
     return reason;

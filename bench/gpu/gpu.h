@@ -3,6 +3,7 @@
 #ifndef RD_BENCH_GPU_H
 #define RD_BENCH_GPU_H
 
+#include "bench/gpu/own_kernels.h"
 #include "bench/harness/compare.h"
 
 /* The reason why there is no GPU, or NULL. Only then may the next three be called. */
@@ -26,6 +27,10 @@ typedef enum rd_curand_peer {
 
 /* Philox. Its variants are its orderings. */
 rd_side rd_curand_side(const rd_row *row, rd_curand_peer call);
+
+/* Runs a kernel of own_kernels.h this many times, and gives the seconds that they took. out gets
+ * the first count threads' results. */
+double rd_time_own_kernel(rd_own_kernel which, uint64_t launches, size_t count, double *out);
 
 /* The reason why there is no libcurand, or NULL. */
 const char *rd_curand_missing(void);

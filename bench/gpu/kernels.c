@@ -1,4 +1,4 @@
-/* The daemon's kernels with no daemon around them, and their ceiling. */
+/* The daemon's kernels with no daemon around them, their ceiling, and a user's own kernels. */
 #include "bench/gpu/device.h"
 #include "bench/harness/failure.h"
 #include "gpu/launch.h"
@@ -66,4 +66,18 @@ rd_side rd_memset_side(const rd_row *row)
     static uint64_t bytes;
     bytes = row->bytes;
     return (rd_side){.run = run_memset, .self = &bytes, .missing = rd_gpu_missing()};
+}
+
+static void enqueue_own_kernel(void *self, void *out)
+{
+    rd_launch_own_kernel(*(const rd_own_kernel *)self, RD_BENCH_SEED, out, rd_gpu_stream());
+    RD_CUDA(cudaGetLastError());
+}
+
+double rd_time_own_kernel(rd_own_kernel which, uint64_t launches, size_t count, double *out)
+{
+    const size_t bytes = RD_OWN_THREADS * sizeof *out;
+    double seconds = rd_time_on_gpu(enqueue_own_kernel, &which, bytes, launches).seconds;
+    rd_gpu_copy_to_host(out, rd_gpu_scratch(bytes), count * sizeof *out);
+    return seconds;
 }

@@ -4,7 +4,7 @@
 
 #include "client/cli/output.h"
 
-#include <randd/sample/dtype.h>
+#include "core/dtype.h"
 
 typedef enum rd_format {
     RD_FORMAT_TEXT,

@@ -32,7 +32,8 @@ RD_INLINE void run(uint32_t index, rd_dtype dtype, const void *constants, uint32
     const RD_OF(constants) c = *(const RD_OF(constants) *)constants;
     _Alignas(RD_LINE_BYTES) double squares[RD_TILE_LANES];
     lanes = rd_round_up(lanes, RD_STEP);
-    if (variant.staged) {
+    const bool staged = variant.box_muller && variant.words == 4;
+    if (staged) {
         INDEPENDENT_LANES
         for (size_t lane = 0; lane < lanes; lane++) {
             uint32_t w[2];
@@ -47,8 +48,12 @@ RD_INLINE void run(uint32_t index, rd_dtype dtype, const void *constants, uint32
         RD_UNROLL
         for (size_t draw = 0; draw < draws; draw++) {
             /* Without the test, clang keeps the words of a lone draw in memory. */
-            rd_attempt attempt = {index, group, draws > 1 ? w + draw * variant.words : w,
-                                  variant.staged ? &squares[lane] : NULL};
+            rd_attempt attempt = {index,
+                                  group,
+                                  draws > 1 ? w + draw * variant.words : w,
+                                  staged ? &squares[lane] : NULL,
+                                  false,
+                                  0};
             rd_result result = RD_OF(attempt)(&c, attempt);
             rd_store(rd_attempt_dtype(variant, dtype), result, variant.elements,
                      out + (lane * draws + draw) * draw_bytes);

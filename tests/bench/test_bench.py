@@ -37,6 +37,8 @@ SAMPLE = [
     "size-socket/32KiB",
     "core/two-core-daemon",
     "core/cursor",
+    "single/header",
+    "single/cursor",
     "catalogue-best/sphere",
     "tenant/half-send-16mib",
     "tenant/half-send-64b",

@@ -13,7 +13,7 @@ def compile_c(folder: Path, source: str) -> Path:
     flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", f"-I{ROOT}/include"]
     if SANITIZERS:
         flags.append(f"-fsanitize={SANITIZERS}")
-    library = [BUILD / "lib/librandd.so.1", f"-Wl,-rpath,{BUILD}/lib"]
+    library = [BUILD / "lib/librandd.so.1", f"-Wl,-rpath,{BUILD}/lib", "-lm"]
     run("cc", *flags, file, *library, "-o", program)
     return program
 

@@ -13,11 +13,12 @@ from support import ROOT, run
     [
         ("tools/make_distributions_page.py", "docs/distributions.md"),
         ("tools/make_polynomials.py", "include/randd/sample/math/polynomials.h"),
+        ("tools/make_sample_functions.py", "include/randd/sample/functions.h"),
         ("tools/make_stirling.py", "include/randd/sample/math/stirling.h"),
     ],
 )
 def test_is_current(script, file):
-    if file.startswith("include/"):
+    if "/math/" in file:
         pytest.importorskip("mpmath")
     written = run(sys.executable, "-B", ROOT / script).stdout
     assert (ROOT / file).read_text() == written, f"run: {script} > {file}"

@@ -47,7 +47,8 @@ bool rd_cursor_state_find(const rd_cursor_state *state, const rd_run *run, rd_po
     if (!last->distribution)
         return true;
     if (same_run(last, run))
-        return !rd_couplings_clash(run->distribution, last->coupling, run->coupling) ||
+        return !rd_couplings_clash(run->distribution->couplings_agree, last->coupling,
+                                   run->coupling) ||
                !__builtin_add_overflow(position->offset, rd_cursor_state_rest_of_draw(state),
                                        &position->offset);
     uint64_t draws = (position->offset - 1) / last->values_per_draw + 1, words, end;
@@ -68,10 +69,15 @@ void rd_cursor_state_address(const rd_cursor_state *state, randd_request *reques
     request->offset = state->position.offset;
 }
 
+bool rd_cursor_state_has_stream(const rd_cursor_state *state)
+{
+    uint64_t last = state->engine->last_stream;
+    return state->name_hash <= last && state->stream <= last - state->name_hash;
+}
+
 randd_status rd_cursor_state_check(const rd_cursor_state *state, uint32_t flags, rd_error *error)
 {
-    if (state->name_hash && (state->name_hash > state->engine->last_stream ||
-                             state->stream > state->engine->last_stream - state->name_hash))
+    if (state->name_hash && !rd_cursor_state_has_stream(state))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "stream %" PRIu64 " plus its name's hash, %" PRIu64
                        ", is out of range; the streams of %s are 0 to %" PRIu64,
@@ -117,6 +123,53 @@ randd_status rd_cursor_state_locate(const rd_cursor_state *state, randd_request 
     if (request->count > UINT64_MAX - request->offset)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "count %" PRIu64 " would take the cursor to offset 2^64", request->count);
+    return RANDD_OK;
+}
+
+/* Whether the value before this position lies inside the stream. */
+static bool is_inside(const rd_engine *engine, const rd_run *run, rd_position position)
+{
+    uint64_t last = position.offset - 1, word;
+    return last <= engine->last_value &&
+           !__builtin_mul_overflow(last / run->values_per_draw, run->words_per_draw, &word) &&
+           !__builtin_add_overflow(word, run->words_per_draw - 1, &word) &&
+           !__builtin_add_overflow(word, position.origin, &word);
+}
+
+randd_status rd_cursor_state_seek(rd_cursor_state *state, const randd_request *what,
+                                  rd_position position, rd_error *error)
+{
+    rd_cursor_state moved = *state;
+    moved.position = position;
+    if (rd_cursor_state_check(&moved, 0, error) != RANDD_OK)
+        return error->status;
+    if (what) {
+        randd_request nothing = *what;
+        rd_cursor_state_address(&moved, &nothing);
+        nothing.count = nothing.flags = 0;
+        rd_plan plan;
+        if (rd_plan_init(&plan, &nothing, error) != RANDD_OK)
+            return error->status;
+        moved.run = rd_run_of(&plan);
+    }
+    if (position.offset == 0) {
+        moved.run = (rd_run){0};
+        moved.provenance = (rd_provenance){0};
+    } else if (!moved.run.distribution) {
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "an offset counts the values of one distribution, and the cursor has drawn "
+                       "none: say which");
+    } else if (!is_inside(state->engine, &moved.run, position)) {
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "origin %" PRIu64 " with offset %" PRIu64 " is past the stream's end",
+                       position.origin, position.offset);
+    } else if (!state->engine->portable && !state->run.distribution) {
+        return rd_fail(error, RANDD_ERR_UNSUPPORTED,
+                       "the values of %s depend on the server, so a cursor can seek in them only "
+                       "after its first draw",
+                       state->engine->name);
+    }
+    *state = moved;
     return RANDD_OK;
 }
 

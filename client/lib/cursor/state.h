@@ -40,12 +40,17 @@ bool rd_cursor_state_find(const rd_cursor_state *state, const rd_run *run, rd_po
 
 /* Sets the address fields of request from state, ignoring its run. */
 void rd_cursor_state_address(const rd_cursor_state *state, randd_request *request);
-/* Checks that the stream exists. Errors: INVALID, UNSUPPORTED. */
+bool rd_cursor_state_has_stream(const rd_cursor_state *state);
+/* Checks the whole address. Errors: INVALID, UNSUPPORTED. */
 randd_status rd_cursor_state_check(const rd_cursor_state *state, uint32_t flags, rd_error *error);
 
 /* Gives request the address of the cursor's next draw, and plans it. Errors: any refusal. */
 randd_status rd_cursor_state_locate(const rd_cursor_state *state, randd_request *request,
                                     rd_plan *plan, rd_error *error);
+/* Moves to a position in the run of what, or if that is NULL in the latest run. Errors, which leave
+ * state unchanged: any refusal. */
+randd_status rd_cursor_state_seek(rd_cursor_state *state, const randd_request *what,
+                                  rd_position position, rd_error *error);
 /* Whether the cursor's next value is among the plan's first count values, in the same run. */
 bool rd_cursor_state_leads_to(const rd_cursor_state *state, const rd_plan *plan, uint64_t count);
 

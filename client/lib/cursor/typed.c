@@ -11,6 +11,7 @@ static const struct {
     [RD_TYPED_GAMMA] = {"gamma", {"shape", "scale"}},
     [RD_TYPED_INTEGERS] = {"integers", {"low", "high"}},
     [RD_TYPED_POISSON] = {"poisson", {"lambda"}},
+    [RD_TYPED_SPHERE] = {"sphere", {NULL}},
 };
 
 randd_request rd_typed_request(const rd_typed_call *call, size_t count, randd_param params[2])

@@ -2,7 +2,7 @@
 #ifndef RD_CLIENT_CURSOR_TYPED_H
 #define RD_CLIENT_CURSOR_TYPED_H
 
-#include <randd/sample/dtype.h>
+#include "core/dtype.h"
 
 #include <randd.h>
 #include <stdbool.h>
@@ -14,7 +14,8 @@ typedef enum rd_typed_distribution {
     RD_TYPED_EXPONENTIAL,
     RD_TYPED_GAMMA,
     RD_TYPED_INTEGERS,
-    RD_TYPED_POISSON
+    RD_TYPED_POISSON,
+    RD_TYPED_SPHERE
 } rd_typed_distribution;
 
 typedef union rd_typed_argument {

@@ -2,18 +2,21 @@
 
 include(CMakePackageConfigHelpers)
 
+# For <randd/sample.h>, which a user of the library may include too.
+target_link_libraries(randd_client INTERFACE m)
 # Plain names, so that a user of the shared library needs none of their development files.
 set(static_flags -lprotobuf-c -lssl -lcrypto -lpthread -ldl -lm)
 target_link_libraries(randd_client_static INTERFACE "$<INSTALL_INTERFACE:${static_flags}>")
 
 set_target_properties(randd_client PROPERTIES EXPORT_NAME client)
 set_target_properties(randd_client_static PROPERTIES EXPORT_NAME client_static)
+set_target_properties(randd_sample PROPERTIES EXPORT_NAME sample)
 randd_set_runpath(randd_client)
-install(TARGETS randd_client randd_client_static EXPORT randd
+install(TARGETS randd_client randd_client_static randd_sample EXPORT randd
         LIBRARY COMPONENT library NAMELINK_COMPONENT development
         ARCHIVE COMPONENT development
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES ${PROJECT_SOURCE_DIR}/include/randd.h TYPE INCLUDE COMPONENT development)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE COMPONENT development)
 install(FILES ${PROJECT_SOURCE_DIR}/proto/randd.proto DESTINATION ${CMAKE_INSTALL_DATADIR}/randd
         COMPONENT development)
 
@@ -28,8 +31,9 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/randdConfigVersion.cmake DESTINATION $
 file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(JOIN static_flags " " private_libraries)
 configure_file(install/randd.pc.in randd.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/randd.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
-        COMPONENT development)
+configure_file(install/randd-sample.pc.in randd-sample.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/randd.pc ${CMAKE_CURRENT_BINARY_DIR}/randd-sample.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT development)
 
 # Every other name in a page's NAME section gets a page that refers to it.
 set(man3 ${CMAKE_INSTALL_MANDIR}/man3)

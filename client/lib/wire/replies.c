@@ -1,6 +1,6 @@
 #include "client/lib/wire/replies.h"
 
-#include <randd/sample/dtype.h>
+#include "core/dtype.h"
 
 #include <stdlib.h>
 #include <string.h>

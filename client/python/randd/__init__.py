@@ -7,8 +7,18 @@ from ._client import Reply, Server
 from ._device import DeviceArray
 from ._errors import Error, FailedError, RefusedError
 from ._generator import Generator
+from ._library import get_include
 from ._library import lib as _lib
 
 __version__: str = _lib.randd_version().decode()
 
-__all__ = ["DeviceArray", "Error", "FailedError", "Generator", "RefusedError", "Reply", "Server"]
+__all__ = [
+    "DeviceArray",
+    "Error",
+    "FailedError",
+    "Generator",
+    "RefusedError",
+    "Reply",
+    "Server",
+    "get_include",
+]

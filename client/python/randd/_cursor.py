@@ -9,7 +9,7 @@ from typing import Any
 from . import _library as c
 from ._arguments import text
 from ._client import free_with
-from ._errors import error_for
+from ._errors import RefusedError, error_for
 from ._library import lib
 
 # librandd's single-value calls, with their parameters and the defaults of those.
@@ -67,6 +67,21 @@ class Cursor:
         self._check(function(self._handle, *given.values(), result))
         self.moves += 1
         return result.value
+
+    def seek(self, what: c.Request | None, origin: int, offset: int) -> None:
+        self._check(lib.randd_cursor_seek(self._handle, what, origin, offset))
+        self.moves += 1
+
+    def get_rng(self) -> bytearray:
+        rng = (ctypes.c_uint64 * (c.RNG_BYTES // 8))()
+        self._check(lib.randd_cursor_get_rng(self._handle, rng))
+        return bytearray(rng)
+
+    def set_rng(self, rng: bytes) -> None:
+        if len(rng) != c.RNG_BYTES:
+            raise RefusedError(f"a randd_rng has {c.RNG_BYTES} bytes, and this has {len(rng)}")
+        self._check(lib.randd_cursor_set_rng(self._handle, rng))
+        self.moves += 1
 
     def checkpoint(self) -> str:
         checkpoint = ctypes.c_char_p()

@@ -123,6 +123,40 @@ class Generator(Distributions):
             self._cursor.restore(checkpoint)
             self._address, self._reply = self._cursor.state(), None
 
+    def seek(
+        self,
+        offset: int,
+        distribution: str | None = None,
+        *,
+        origin: int | None = None,
+        dtype: DTypeLike | None = None,
+        **params: Any,
+    ) -> None:
+        """Moves to where it would stand after drawing offset values from word origin.
+
+        distribution, dtype and params: as for draw. None means the latest draw's.
+        origin: None means that of the run which a draw of that distribution would now be in.
+        """
+        if distribution is None and (params or dtype is not None):
+            raise TypeError("dtype and parameters need a distribution")
+        name = _wanted_dtype(dtype, None)
+        what = None if distribution is None else make_request(distribution, params, name)
+        with self._locked():
+            if origin is None:
+                origin = (self._cursor.locate(what) if what else self._cursor.state()).origin
+            self._cursor.seek(what, unsigned("origin", origin), unsigned("offset", offset))
+
+    def get_rng(self) -> NDArray[np.uint64]:
+        """Its place as a randd_rng of <randd/sample.h>, from which a kernel can go on."""
+        with self._locked():
+            return np.frombuffer(self._cursor.get_rng(), np.uint64)
+
+    def set_rng(self, rng: NDArray[Any] | bytes) -> None:
+        """Moves to the stream and place of a randd_rng: any 64 bytes of host memory."""
+        with self._locked():
+            self._cursor.set_rng(memoryview(rng).tobytes())  # type: ignore[arg-type]
+            self._address, self._reply = self._cursor.state(), None
+
     @classmethod
     def from_checkpoint(cls, checkpoint: str, *, server: str | Server | None = None) -> Generator:
         generator = cls.__new__(cls)

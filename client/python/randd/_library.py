@@ -12,6 +12,7 @@ PARAM_REAL, PARAM_INT, PARAM_UINT, PARAM_WORD, PARAM_ARRAY = range(1, 6)
 ENDLESS, SEED_GIVEN = 1, 2
 STRIPE = 1
 MAX_THREADS = 256
+RNG_BYTES = 64
 TRANSPORTS = ("auto", "socket", "shm", "device", "local")
 
 
@@ -133,6 +134,9 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "randd_cursor_close": (None, handle),
     "randd_cursor_message": (c_char_p, handle),
     "randd_cursor_place": (c_int, handle, _request),
+    "randd_cursor_seek": (c_int, handle, _request, c_uint64, c_uint64),
+    "randd_cursor_get_rng": (c_int, handle, handle),
+    "randd_cursor_set_rng": (c_int, handle, c_char_p),
     "randd_cursor_locate": (c_int, handle, _request, _request),
     "randd_cursor_advance": (c_int, handle, _request, _reply, c_uint64),
     "randd_next_uniform": (c_int, handle, c_double, c_double, POINTER(c_double)),
@@ -160,3 +164,11 @@ def _load() -> ctypes.CDLL:
 
 
 lib = _load()
+
+
+def get_include() -> str:
+    """The folder for a compiler's -I, in which it finds <randd/sample.h>."""
+    package = Path(__file__).resolve().parent
+    # A wheel has its own copy; the source tree's is at the top.
+    bundled = package / "include"
+    return str(bundled if bundled.exists() else package.parents[2] / "include")

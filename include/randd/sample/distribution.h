@@ -1,11 +1,11 @@
 /* What a distribution is. distributions/NAME.h defines these, all for host and device:
  *
  *   rd_NAME_constants      a struct; if there is a table, its first member points to that
- *   rd_NAME_distribution   its description
+ *   rd_NAME_distribution   its description, under RD_DESCRIPTIONS: C++17 has no such initialisers
  *
  *   rd_choice rd_NAME_setup(rd_NAME_constants *c, rd_inputs in);
  *     Given numbers within their bounds, checks the rest, chooses a variant and sets the constants
- *     that this reads. It must be quick, so it reads no element of an array.
+ *     that this reads. It must be quick, so it reads no element of an array unless in.single.
  *   rd_result rd_NAME_attempt(const rd_NAME_constants *c, rd_attempt a);
  *     Turns words into the elements of one draw. retry.h says which words.
  *
@@ -23,12 +23,19 @@
  *
  * The CPU runs attempt, fold and finish in loops that the compiler must vectorise. So they branch
  * only on the variant, which is a constant there, and have no loop that cannot be unrolled. Only
- * correctly rounded operations are allowed, in the set-up too. */
+ * correctly rounded operations are allowed, in the set-up too, and those that math/rounded.h has
+ * must come from there. */
 #ifndef RD_SAMPLE_DISTRIBUTION_H
 #define RD_SAMPLE_DISTRIBUTION_H
 
 #include <randd/sample/parameter.h>
 #include <randd/sample/result.h>
+
+#define RD_JOIN_EXPANDED(a, b) a##_##b
+#define RD_JOIN(a, b) RD_JOIN_EXPANDED(a, b)
+/* For code that is included once for each distribution: with RD_NAME defined as rd_gamma,
+ * RD_OF(attempt) is rd_gamma_attempt. */
+#define RD_OF(member) RD_JOIN(RD_NAME, member)
 
 enum {
     RD_MAX_PARAMETERS = 6,
@@ -50,13 +57,19 @@ typedef struct rd_variant {
     uint32_t words;    /* of an attempt: 4, 8, 12 or 16, and for a direct one also 1 or 2 */
     uint32_t elements; /* of an attempt's result */
     uint32_t bytes;    /* of the dtypes that it serves; 0: all */
-    bool staged;       /* it takes rd_attempt's square */
+    uint32_t method;   /* the index of the word that asks for it */
+    bool box_muller;   /* it starts from a pair of normals: see common/box_muller.h */
 } rd_variant;
 
 typedef struct rd_inputs {
     const rd_argument *arguments; /* in the order of the parameters */
     rd_dtype dtype;
     bool coarse; /* the engine resolves nothing finer than 2^-32 */
+    bool single; /* the constants will serve one value, so no table would pay */
+    /* With a parameter for each value, they serve only this slot of the draw. Its value must not
+     * depend on the draw's other values, whatever their parameters. */
+    bool per_value;
+    uint32_t slot;
 } rd_inputs;
 
 typedef enum rd_verdict {
@@ -81,9 +94,9 @@ typedef struct rd_attempt {
     uint32_t variant;
     uint32_t group; /* of a vector's components */
     const uint32_t *w;
-    /* NULL, or rd_box_muller_square(w). The CPU makes these in a loop of their own, because one
-     * long chain of dependent operations stalls it. */
-    const double *square;
+    const double *square; /* see common/box_muller.h */
+    bool single;          /* as in the set-up's inputs */
+    uint32_t slot;        /* of that single value in the draw; the others may come out wrong */
 } rd_attempt;
 
 /* Raw component i, for element j. In finish, i is j. */
@@ -95,6 +108,9 @@ typedef struct rd_term {
 typedef struct rd_fold {
     double sum, peak;
 } rd_fold;
+
+/* Whether two different couplings can share a draw after all. */
+typedef bool (*rd_agreement)(uint64_t first, uint64_t second);
 
 /* Checks, listings and docs all come from here. C++ needs the members given in this order. */
 typedef struct rd_distribution {
@@ -110,17 +126,16 @@ typedef struct rd_distribution {
      * and scratch start zeroed. It may refuse, and has the last word on the variant. Long work is
      * done in steps: after RD_UNFINISHED, call it again with the same table and scratch. */
     rd_choice (*tabulate)(rd_inputs in, void *table, void *scratch);
-    /* Whether two different couplings can share a draw after all; NULL if none can. */
-    bool (*couplings_agree)(uint64_t first, uint64_t second);
+    rd_agreement couplings_agree; /* NULL: none do */
 } rd_distribution;
 
-RD_FUNCTION rd_choice rd_choose(uint32_t variant)
+RD_INLINE rd_choice rd_choose(uint32_t variant)
 {
     rd_choice choice = {variant, 1, 0, 0, 0, RD_ACCEPTED, NULL, NULL, 0};
     return choice;
 }
 
-RD_FUNCTION rd_choice rd_unfinished(void)
+RD_INLINE rd_choice rd_unfinished(void)
 {
     rd_choice choice = rd_choose(0);
     choice.verdict = RD_UNFINISHED;
@@ -128,19 +143,19 @@ RD_FUNCTION rd_choice rd_unfinished(void)
 }
 
 /* The rule speaks only of the caller's own dtype and engine. */
-RD_FUNCTION rd_choice rd_refuse(const char *parameter, const char *rule)
+RD_INLINE rd_choice rd_refuse(const char *parameter, const char *rule)
 {
     rd_choice choice = {0, 1, 0, 0, 0, RD_BAD_PARAMETER, parameter, rule, 0};
     return choice;
 }
 
-RD_FUNCTION rd_choice rd_refuse_element(const char *parameter, size_t element, const char *rule)
+RD_INLINE rd_choice rd_refuse_element(const char *parameter, size_t element, const char *rule)
 {
     rd_choice choice = {0, 1, 0, 0, 0, RD_BAD_ELEMENT, parameter, rule, element};
     return choice;
 }
 
-RD_FUNCTION rd_choice rd_refuse_any_value(const char *parameter, const char *rule)
+RD_INLINE rd_choice rd_refuse_any_value(const char *parameter, const char *rule)
 {
     rd_choice choice = {0, 1, 0, 0, 0, RD_EMPTY, parameter, rule, 0};
     return choice;
@@ -149,11 +164,9 @@ RD_FUNCTION rd_choice rd_refuse_any_value(const char *parameter, const char *rul
 /* Whether the values of one draw are dependent when two sets of parameters each take some of them.
  * A coupling names the way in which parameters tie a draw's values together, and is 0 for none.
  * Checkpoints store it, so its numbers never change. */
-RD_FUNCTION bool rd_couplings_clash(const rd_distribution *distribution, uint64_t first,
-                                    uint64_t second)
+RD_INLINE bool rd_couplings_clash(rd_agreement agree, uint64_t first, uint64_t second)
 {
-    return first != 0 && second != 0 && first != second &&
-           !(distribution->couplings_agree && distribution->couplings_agree(first, second));
+    return first != 0 && second != 0 && first != second && !(agree && agree(first, second));
 }
 
 #endif

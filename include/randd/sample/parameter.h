@@ -4,9 +4,6 @@
 
 #include <randd/sample/inline.h>
 
-#include <math.h>
-#include <string.h>
-
 typedef enum rd_parameter_type {
     RD_REAL,
     RD_INTEGER, /* any i64 or u64 */
@@ -41,23 +38,15 @@ typedef struct rd_argument {
     size_t length;
 } rd_argument;
 
-/* For an unknown name, the index of the list's end. */
-static inline size_t rd_parameter_index(const rd_parameter *parameters, const char *name)
-{
-    size_t index = 0;
-    while (parameters[index].name && strcmp(parameters[index].name, name) != 0)
-        index++;
-    return index;
-}
-
-RD_FUNCTION bool rd_bounds_given(rd_bounds bounds)
+RD_INLINE bool rd_bounds_given(rd_bounds bounds)
 {
     return bounds.min != 0 || bounds.max != 0;
 }
 
-RD_FUNCTION bool rd_in_bounds(rd_bounds bounds, double value)
+RD_INLINE bool rd_in_bounds(rd_bounds bounds, double value)
 {
-    return rd_bounds_given(bounds) ? value >= bounds.min && value <= bounds.max : isfinite(value);
+    return rd_bounds_given(bounds) ? value >= bounds.min && value <= bounds.max
+                                   : fabs(value) <= RD_F64_MAX;
 }
 
 #endif

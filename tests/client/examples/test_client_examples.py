@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import integrate, stats
 
 from support import ROOT, program, run
 from support.pages import c_samples
@@ -61,3 +62,35 @@ def test_a_kernel_of_the_callers_own_reads_the_values(probe, gpu_daemon):
     printed = run(program("example-gpu-pi"), env={"RANDD_SERVER": gpu_daemon.address}).stdout
     x, y = draw(probe, "f4", distribution="uniform", count=1 << 25).reshape(-1, 2).T
     assert printed.startswith(f"{np.sum(x * x + y * y < 1)} of {1 << 24} points")
+
+
+def slab_tallies(name, *arguments, **options):
+    return run(program(f"example-{name}"), *arguments, **options).stdout
+
+
+def test_the_slabs_tallies_agree_with_theory_for_any_threads():
+    photons = 400_000
+    (printed,) = {
+        slab_tallies("photon-slab", photons, env={"OMP_NUM_THREADS": n}) for n in (1, 3, 8)
+    }
+    found = {line[:13].strip(): float(line[13:].split()[0]) for line in printed.splitlines()}
+    assert found["transmitted"] + found["reflected"] == photons
+
+    def straight_through(energy, cosine):
+        return 2 * cosine * stats.gamma.pdf(energy, 2) * np.exp(-energy / cosine)
+
+    share = integrate.dblquad(straight_through, 0, 1, 0, np.inf)[0]
+    assert f"exactly {share:.7f}" in printed
+    assert abs(found["uncollided"] - share) < 5 * np.sqrt(share * (1 - share) / photons)
+    # Paths have a standard deviation of about 2.5. Collisions come at the mean energy, 2, in a unit
+    # of path, and vary by about 5.
+    assert abs(found["mean path"] - 2) < 5 * 2.5 / np.sqrt(photons)
+    assert abs(found["collisions"] / photons - 4) < 5 * 5 / np.sqrt(photons)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("grid", [(), (1, 256), (7, 33), (20_000, 256)])
+def test_the_slabs_tallies_are_the_same_on_a_gpu(grid):
+    assert slab_tallies("photon-slab-cuda", 3_000_000, *grid) == slab_tallies(
+        "photon-slab", 3_000_000
+    )

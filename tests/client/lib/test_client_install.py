@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from support import BUILD, ROOT, SANITIZERS, run
-from support.pages import samples
+from support.pages import c_samples, samples
 from support.tools import tool
 
 pytestmark = [
@@ -77,6 +77,22 @@ def test_a_program_builds_shared_and_static(prefix, libraries, tmp_path, finder,
     assert "librandd" not in run("readelf", "-d", tmp_path / "first-static").stdout
 
 
+@pytest.mark.parametrize("finder", ["pkg-config", "cmake"])
+def test_the_samplers_header_needs_no_library_of_ours(prefix, libraries, tmp_path, finder):
+    page = (ROOT / "docs/sample-header.md").read_text()
+    source, shown = c_samples(page)[0]
+    (tmp_path / "walk.c").write_text(source)
+    if finder == "pkg-config":
+        env = {"PKG_CONFIG_PATH": libraries / "pkgconfig"}
+        run("sh", "-ec", samples(page, "sh")[0], cwd=tmp_path, env=env)
+    else:
+        (tmp_path / "CMakeLists.txt").write_text(samples(page, "cmake")[0])
+        run("cmake", "-G", "Ninja", ".", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+        run("ninja", cwd=tmp_path)
+    assert run(tmp_path / "walk").stdout == shown
+    assert "librandd" not in run("readelf", "-d", tmp_path / "walk").stdout
+
+
 @pytest.mark.parametrize(("language", "standard"), [("c", "c99"), ("c++", "c++11")])
 def test_the_header_stands_alone(prefix, language, standard):
     strict = ("-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only")
@@ -125,11 +141,17 @@ def test_the_library_needs_no_cuda_and_cannot_print_or_exit(libraries):
 def test_every_call_has_a_manual_page_with_the_headers_prototype(prefix):
     man = prefix / "share/man"
     shown = {}
+    header = run("cc", "-E", "-P", f"-I{prefix}/include", prefix / "include/randd/sample.h").stdout
+    inline = re.findall(r"\b(randd_\w+)\(", header)
     for page in (ROOT / "client/lib/man").glob("*.3"):
         done = run(tool("groff"), "-man", "-ww", "-Tascii", "-P-cbou", man / "man3" / page.name)
         assert not done.stderr
         shown[page.name] = done.stdout.split("SYNOPSIS")[1].split("Build with")[0]
-        assert set(re.findall(r"\b(randd_\w+)\(", done.stdout)) <= set(LISTED)
+        assert set(re.findall(r"\b(randd_\w+)\(", done.stdout)) <= {
+            *LISTED,
+            *inline,
+            "randd_sample",
+        }
     for name in LISTED:
         alias = re.fullmatch(r"\.so man3/(.*)\n", (man / f"man3/{name}.3").read_text())
         assert f"{name}(" in shown[alias[1] if alias else f"{name}.3"]

@@ -15,6 +15,7 @@ CLEAN = {"PYTHONPATH": None, "RANDD_LIBRARY": None, "LD_LIBRARY_PATH": None}
 CHECK = """
 import importlib.metadata, sys, randd
 assert randd._library.lib._name.startswith(sys.prefix)
+assert randd.get_include().startswith(sys.prefix)
 assert randd.__version__ == importlib.metadata.version("randd-client")
 print(randd.Generator(0).bits(2).tobytes().hex())
 """
@@ -32,6 +33,9 @@ def install_and_draw(folder, source):
     pip("--python", python, "install", "--no-compile", source)
     # Random123's known answer: 6627e8d5 e169c58d.
     assert run(python, "-c", CHECK, cwd=folder, env=CLEAN).stdout == "d5e827668dc569e1\n"
+    include = run(python, "-c", "import randd; print(randd.get_include())", cwd=folder, env=CLEAN)
+    example = ROOT / "client/examples/photon_slab.c"
+    run("cc", f"-I{include.stdout.strip()}", example, "-lm", "-o", folder / "slab")
 
 
 def test_wheel(tmp_path):

@@ -1,10 +1,11 @@
 /* Makes the calls that its input names, through the public API of release 1.0.0 alone, so that the
  * same program runs on every release's librandd.
  *
- *   replay-calls SERVERS < LINES
+ *   replay-calls SERVERS [ADDRESSES] < LINES
  *
  * A line is a request, or a command of edges.c or cursors.c. Its answer is a line, "BYTES", and
- * then that many bytes; or the line "refused". */
+ * then that many bytes; or the line "refused". The file ADDRESSES gets four 64-bit numbers for each
+ * fill: its line, counted from 0, and its seed, stream and origin. */
 #include "tests/compatibility/replay/replay.h"
 
 #include <err.h>
@@ -19,6 +20,9 @@ void replay_keep_values(replay *self, const randd_request *request)
 
 randd_status replay_fill(replay *self, const randd_request *request)
 {
+    const uint64_t address[] = {self->line, request->seed, request->stream, request->origin};
+    if (self->addresses)
+        fwrite(address, sizeof address, 1, self->addresses);
     randd_status status = randd_fill(self->client, request, self->values, VALUES_BYTES);
     if (status == RANDD_OK)
         replay_keep_values(self, request);
@@ -60,10 +64,14 @@ static void answer(replay *self, char *line)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2)
-        errx(2, "usage: replay-calls SERVERS < LINES");
+    if (argc != 2 && argc != 3)
+        errx(2, "usage: replay-calls SERVERS [ADDRESSES] < LINES");
     static _Alignas(8) unsigned char values[VALUES_BYTES];
     replay self = {.client = randd_open(argv[1], NULL), .values = values};
+    if (argc == 3)
+        self.addresses = fopen(argv[2], "w");
+    if (argc == 3 && !self.addresses)
+        err(1, "%s", argv[2]);
     if (randd_connect(self.client) != RANDD_OK)
         errx(1, "%s", randd_message(self.client));
     char *line = NULL;
@@ -71,9 +79,10 @@ int main(int argc, char **argv)
     while (getline(&line, &capacity, stdin) > 0) {
         line[strcspn(line, "\n")] = '\0';
         answer(&self, line);
+        self.line++;
     }
     free(line);
     randd_cursor_close(self.cursor);
     randd_close(self.client);
-    return fflush(stdout) != 0;
+    return fflush(NULL) != 0;
 }

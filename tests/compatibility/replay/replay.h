@@ -15,7 +15,9 @@ typedef struct replay {
     randd_client *client;
     randd_cursor *cursor;
     unsigned char *values; /* VALUES_BYTES of room for any call */
-    FILE *answer;          /* to the current line */
+    FILE *addresses;       /* NULL, or see main.c */
+    uint64_t line;
+    FILE *answer; /* to the current line */
 } replay;
 
 /* Fills values, and adds them to the answer. */

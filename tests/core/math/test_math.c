@@ -272,7 +272,7 @@ static void normals_stay_within_their_reach(void)
     double wide[2];
     float narrow[2];
     rd_box_muller(farthest, wide);
-    rd_box_mullerf(farthest, 0, 1, narrow);
+    rd_on_circlef(farthest[1], 0, rd_box_muller_radiusf(farthest[0]), narrow);
     CU_ASSERT(wide[1] <= RD_NORMAL_REACH && wide[1] > RD_NORMAL_REACH - 0.01);
     CU_ASSERT(narrow[1] <= RD_NORMAL_REACHF && narrow[1] > RD_NORMAL_REACHF - 0.01);
 }

@@ -10,14 +10,13 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy import special, stats
 
 from compatibility.oracle.cases import request_line
 from compatibility.oracle.record import ask
 from support import numpy_dtype, program
 
 from .cases import CASES, Case
-from .fit import SIGNIFICANCE
+from .independence import aspects_of, dependences
 
 pytestmark = pytest.mark.repository
 
@@ -25,8 +24,6 @@ SEED = 1
 TIERS = [pytest.param(2**15, id="quick"), pytest.param(2**19, id="deep", marks=pytest.mark.slow)]
 SHORT = [case for case in CASES if case.dims() <= 8 and np.size(case.parameters.get("weights")) < 9]
 NAMES = sorted({case.name for case in CASES})
-MODULUS = 30
-CLASSES = 32
 
 
 def line(case, engine="philox", address=(SEED, 0, 1, 0, 0, 1)):
@@ -38,30 +35,6 @@ def answers(lines):
     return [answer for _, answer in ask([program("replay-calls"), "local"], lines)]
 
 
-def by_levels(values, levels):
-    edges = np.unique(np.quantile(values[:4096], levels, method="lower"))
-    return np.searchsorted(edges, values).astype(np.uint16)
-
-
-def merge_rare(classes):
-    """So that every cell of a table expects several values."""
-    counts = np.bincount(classes)
-    return np.where(counts[classes] > 4 * len(classes) ** 0.5, classes, counts.argmax())
-
-
-def aspects_of(values):
-    """Classes of each value by its size, by its tail and by its low digits, where those vary."""
-    tail = 6 * len(values) ** -0.5
-    digits = values.view(f"u{values.itemsize}") % MODULUS
-    aspects = {
-        "size": by_levels(values, np.arange(1, 8) / 8),
-        "tail": by_levels(values, [tail, 1 - tail]),
-        "digits": digits.astype(np.uint16),
-    }
-    merged = {name: merge_rare(classes).astype(np.uint16) for name, classes in aspects.items()}
-    return {name: classes for name, classes in merged.items() if np.ptp(classes)}
-
-
 @functools.lru_cache(maxsize=512)
 def sample(case, origin, offset, streams):
     """The first stream's value, and the aspects of a value's first and last elements."""
@@ -69,39 +42,6 @@ def sample(case, origin, offset, streams):
     values = np.frombuffer(data, numpy_dtype(case.dtype)).reshape(streams, -1)
     columns = [values[:, i].copy() for i in sorted({0, values.shape[1] - 1})]
     return values[0].tobytes(), [item for each in columns for item in aspects_of(each).items()]
-
-
-def min_p_value(tables):
-    """For each table: of a G-test of all its cells, or of its correlation."""
-    total = tables[0].sum()
-    rows, columns = tables.sum(axis=2), tables.sum(axis=1)
-
-    def entropy(counts):
-        return special.xlogy(counts, counts / total).reshape(len(tables), -1).sum(axis=1)
-
-    def scores(margin):
-        centred = np.arange(CLASSES) - (margin @ np.arange(CLASSES) / total)[:, None]
-        return centred / np.sqrt((margin * centred**2).sum(axis=1, keepdims=True))
-
-    freedom = (np.count_nonzero(rows, axis=1) - 1) * (np.count_nonzero(columns, axis=1) - 1)
-    g = 2 * (entropy(tables) - entropy(rows) - entropy(columns))
-    z = np.einsum("ti,tij,tj->t", scores(rows), tables, scores(columns)) * np.sqrt(total)
-    return 2 * np.minimum(stats.chi2.sf(g, freedom), 2 * stats.norm.sf(abs(z)))
-
-
-def dependences(first, seconds, comparisons):
-    """first is a list of aspects, and seconds has such a list for each label."""
-    found, tables = [], []
-    for aspect, classes in first:
-        rows = classes * np.uint16(CLASSES)
-        for label, second in seconds.items():
-            for other_aspect, columns in second:
-                found.append((label, aspect, other_aspect))
-                tables.append(np.bincount(rows + columns, minlength=CLASSES**2))
-    if not tables:
-        return []
-    p_values = min_p_value(np.reshape(tables, (-1, CLASSES, CLASSES)).astype(float))
-    return [each for each, p in zip(found, p_values) if p < SIGNIFICANCE / comparisons / len(found)]
 
 
 def assert_independent(firsts, seconds, streams):

@@ -5,8 +5,6 @@
 
 #include <randd/sample/math/basic.h>
 
-#include <string.h>
-
 /* How far a strict try may move a correlation. */
 #define RD_STRICT_TOLERANCE 1e-8
 /* How far the lenient try may move a covariance: these shares of the product of its standard
@@ -101,7 +99,7 @@ RD_FUNCTION bool rd_cholesky_fits(rd_cholesky *f, size_t i, size_t j, double err
  * try defines the bytes of the matrices that it is the first to accept. */
 RD_FUNCTION void rd_cholesky_start_try(rd_cholesky *f)
 {
-    f->negligible = ++f->tries == 1 ? (double)f->dims * 0x1p-50 : RD_STRICT_TOLERANCE;
+    f->negligible = ++f->tries == 1 ? (double)f->dims * RD_POW2(-50) : RD_STRICT_TOLERANCE;
     f->lenient = f->tries == 3;
     f->row = f->rank = 0;
     for (size_t i = 0; i < f->dims; i++)

@@ -23,23 +23,24 @@ RD_INLINE uint64_t rd_join_64(const uint32_t *w)
 RD_INLINE double rd_uniform_fine(const uint32_t *w)
 {
     uint64_t n = rd_join_64(w);
-    double upper = rd_from_bits(rd_bits(0x1p20) | n >> 32) - 0x1p20;
-    double lower = rd_from_bits(rd_bits(0x1p-12) | (n & UINT32_MAX)) - (0x1p-12 - 0x1p-65);
+    double upper = rd_from_bits(rd_bits(RD_POW2(20)) | n >> 32) - RD_POW2(20);
+    double lower =
+        rd_from_bits(rd_bits(RD_POW2(-12)) | (n & RD_U32_MAX)) - (RD_POW2(-12) - RD_POW2(-65));
     return upper + lower;
 }
 
 /* Of a whole number from 0 to below 2^52. AVX2 has no conversion to 64-bit integers. */
 RD_INLINE rd_result rd_count(double whole)
 {
-    return rd_integer(rd_bits(whole + 0x1p52) ^ rd_bits(0x1p52));
+    return rd_integer(rd_bits(whole + RD_POW2(52)) ^ rd_bits(RD_POW2(52)));
 }
 
 #define RD_RARE_RULE(what) "with mrg32k3a, " what " must be 0 or at least 2^-32"
 
 /* Whether an event can happen, yet is too rare for the engine to resolve. */
-RD_FUNCTION bool rd_too_rare(rd_inputs in, double probability)
+RD_INLINE bool rd_too_rare(rd_inputs in, double probability)
 {
-    return in.coarse && probability > 0 && probability < 0x1p-32;
+    return in.coarse && probability > 0 && probability < RD_POW2(-32);
 }
 
 #endif

@@ -8,8 +8,6 @@
 #include <randd/sample/math/log.h>
 #include <randd/sample/math/uniform.h>
 
-#include <float.h>
-
 typedef struct rd_placement {
     double location, scale;
 } rd_placement;
@@ -34,7 +32,7 @@ RD_INLINE rd_log_scale rd_log_scale_of(double scale)
 
 RD_INLINE double rd_scaled_exp(double x, rd_log_scale scale)
 {
-    return scale.factor * rd_exp(x + scale.log);
+    return rd_mul(scale.factor, rd_exp(x + scale.log));
 }
 
 RD_INLINE double rd_place(const rd_placement *placement, double standard)
@@ -78,38 +76,43 @@ RD_INLINE void rd_exponential_pair(const uint32_t *w, double *out)
 #define RD_SPACING(where) " The dtype's spacing takes over from the law where " where "."
 #define RD_SPREAD_SPACING RD_SPACING("the spread is below 1e-13 of the values (f32: 1e-6)")
 
-RD_FUNCTION rd_placement rd_placement_of(double location, double scale)
+RD_INLINE rd_placement rd_placement_of(double location, double scale)
 {
     rd_placement placement = {location, scale};
     return placement;
 }
 
-RD_FUNCTION double rd_nearest(rd_dtype dtype, double x)
+RD_INLINE double rd_nearest(rd_dtype dtype, double x)
 {
-    /* gcc 12 drops this rounding when it vectorises two of them. */
-    volatile float narrow = (float)x;
-    return dtype == RD_F32 ? narrow : x;
+    /* Left in sight, this rounding is dropped by gcc 12 when it vectorises two of them. */
+    return dtype == RD_F32 ? rd_widen(rd_opaquef(rd_narrow(x))) : x;
 }
 
-RD_FUNCTION double rd_next_toward(rd_dtype dtype, double x, float direction)
+/* The dtype's number just below x, once that is rounded. Unlike nextafter, it is inlined. */
+RD_INLINE double rd_next_below(rd_dtype dtype, double x)
 {
-    return dtype == RD_F32 ? nextafterf((float)x, direction) : nextafter(x, (double)direction);
+    if (dtype == RD_F32) {
+        uint32_t bits = rd_bitsf(rd_narrow(x));
+        return rd_widen(rd_from_bitsf((int32_t)bits > 0 ? bits - 1 : (bits | 1U << 31) + 1));
+    }
+    uint64_t bits = rd_bits(x);
+    return rd_from_bits((int64_t)bits > 0 ? bits - 1 : (bits | 1ULL << 63) + 1);
 }
 
 /* Empty, with lowest above highest, if the dtype has no number from low to high. A single point
  * is rounded instead. */
-RD_FUNCTION rd_interval rd_interval_of(rd_dtype dtype, double low, double high)
+RD_INLINE rd_interval rd_interval_of(rd_dtype dtype, double low, double high)
 {
     rd_interval interval = {rd_nearest(dtype, low), rd_nearest(dtype, high)};
     if (low != high && interval.lowest < low)
-        interval.lowest = rd_next_toward(dtype, low, INFINITY);
+        interval.lowest = -rd_next_below(dtype, -low);
     if (low != high && interval.highest > high)
-        interval.highest = rd_next_toward(dtype, high, -INFINITY);
+        interval.highest = rd_next_below(dtype, high);
     return interval;
 }
 
 /* The rule that high breaks when that interval is empty. */
-RD_FUNCTION const char *rd_interval_rule(double low, double high)
+RD_INLINE const char *rd_interval_rule(double low, double high)
 {
     return low > high ? "it must not be below low" : "the dtype has no number from low to high";
 }

@@ -9,13 +9,13 @@ typedef struct {
     uint64_t usual;     /* the other outcome */
 } rd_bernoulli_constants;
 
-RD_FUNCTION rd_choice rd_bernoulli_setup(rd_bernoulli_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_bernoulli_setup(rd_bernoulli_constants *c, rd_inputs in)
 {
     double p = in.arguments[0].real;
     double rarer = rd_min(p, 1 - p);
     if (rd_too_rare(in, rarer))
         return rd_refuse("p", RD_RARE_RULE("each of p and 1 - p"));
-    c->threshold = (uint64_t)round(rarer * 0x1p64);
+    c->threshold = (uint64_t)round(rd_mul(rarer, RD_POW2(64)));
     c->usual = p > 0.5;
     return rd_choose(0);
 }
@@ -25,6 +25,7 @@ RD_INLINE rd_result rd_bernoulli_attempt(const rd_bernoulli_constants *c, rd_att
     return rd_integer((uint64_t)(rd_join_64(a.w) < c->threshold) ^ c->usual);
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_bernoulli_distribution = {
     .name = "bernoulli",
     .summary = "1 with probability p, else 0.",
@@ -37,5 +38,6 @@ RD_CONSTEXPR const rd_distribution rd_bernoulli_distribution = {
                     .condition = "with mrg32k3a, p and 1 - p each 0 or at least 2^-32"}},
     .variants = {{.words = 2, .elements = 1}},
 };
+#endif
 
 #endif

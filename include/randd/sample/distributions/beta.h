@@ -14,7 +14,7 @@ typedef struct {
     rd_gamma_shape a, b;
 } rd_beta_constants;
 
-RD_FUNCTION rd_choice rd_beta_setup(rd_beta_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_beta_setup(rd_beta_constants *c, rd_inputs in)
 {
     double a = in.arguments[0].real, b = in.arguments[1].real;
     c->a = rd_gamma_shape_of(a);
@@ -32,13 +32,13 @@ RD_INLINE double rd_beta_share(double x, double y)
 RD_INLINE rd_result rd_beta_attempt(const rd_beta_constants *c, rd_attempt a)
 {
     double x[2];
-    bool accepted = rd_gamma_attempt_two(&c->a, &c->b, a.w, x);
+    bool accepted = rd_gamma_attempt_two(&c->a, &c->b, a.w, a.single, x);
     if (a.variant == RD_BETA_BOOSTED) {
         /* Only the boosts' ratio matters. Applied to the side it shrinks, it cannot give 0 / 0. */
         double log_ratio = rd_gamma_log_boost(&c->a, a.w + 4) - rd_gamma_log_boost(&c->b, a.w + 6);
         double shrink = rd_exp(-rd_abs(log_ratio));
-        x[0] *= rd_select(log_ratio < 0, shrink, 1);
-        x[1] *= rd_select(log_ratio < 0, 1, shrink);
+        x[0] = rd_mul(x[0], rd_select(log_ratio < 0, shrink, 1));
+        x[1] = rd_mul(x[1], rd_select(log_ratio < 0, 1, shrink));
     }
     return rd_accept_if(accepted, rd_real(rd_beta_share(x[0], x[1])));
 }
@@ -49,6 +49,7 @@ RD_INLINE rd_result rd_beta_fallback(const rd_beta_constants *c, uint32_t varian
     return rd_real(rd_beta_share(c->a.d, c->b.d));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_beta_distribution = {
     .name = "beta",
     .summary = "Beta with mean a / (a + b).",
@@ -60,5 +61,6 @@ RD_CONSTEXPR const rd_distribution rd_beta_distribution = {
     .variants = {[RD_BETA_PLAIN] = {.kind = RD_REJECTING, .words = 4, .elements = 1},
                  [RD_BETA_BOOSTED] = {.kind = RD_REJECTING, .words = 8, .elements = 1}},
 };
+#endif
 
 #endif

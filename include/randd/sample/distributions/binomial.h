@@ -26,37 +26,37 @@ RD_INLINE double rd_binomial_log_weight(const rd_binomial_constants *c, double k
            rd_poisson_term((c->trials + 1) - k, -excess, c->inverse_rest);
 }
 
-RD_FUNCTION rd_choice rd_binomial_setup_hat(rd_binomial_constants *c, double n, double p,
-                                            bool mirrored)
+RD_INLINE rd_choice rd_binomial_setup_hat(rd_binomial_constants *c, double n, double p,
+                                          bool mirrored)
 {
     double q = 1 - p;
     c->trials = n;
     c->p = p;
     c->base = mirrored ? n : 0;
     c->sign = mirrored ? -1 : 1;
-    c->inverse_mean = 1 / ((n + 2) * p);
-    c->inverse_rest = 1 / ((n + 2) * q);
-    rd_hat_fit fit = rd_hat_fit_of((n + 1) * p / q, 1 / q, n * p * q);
+    c->inverse_mean = 1 / rd_mul(n + 2, p);
+    c->inverse_rest = 1 / rd_mul(n + 2, q);
+    rd_hat_fit fit = rd_hat_fit_of(rd_mul(n + 1, p) / q, 1 / q, rd_mul(rd_mul(n, p), q));
     for (int i = 0; i < RD_CONTACTS; i++)
         fit.heights[i] = rd_binomial_log_weight(c, fit.contacts[i]);
     c->hat = rd_hat_of(&fit);
     return rd_choose(RD_BINOMIAL_HAT);
 }
 
-RD_FUNCTION rd_choice rd_binomial_setup(rd_binomial_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_binomial_setup(rd_binomial_constants *c, rd_inputs in)
 {
     double n = in.arguments[0].real, p = in.arguments[1].real;
     double rarer = rd_min(p, 1 - p);
-    if (in.dtype == RD_I32 && n > INT32_MAX && n * p > RD_LARGEST_MEAN_I32)
+    if (in.dtype == RD_I32 && n > RD_I32_MAX && rd_mul(n, p) > RD_LARGEST_MEAN_I32)
         return rd_refuse("n", "in i32, n must be below 2^31 or n p at most 2.14e9");
-    if (rd_too_rare(in, n * rarer))
+    if (rd_too_rare(in, rd_mul(n, rarer)))
         return rd_refuse("p", RD_RARE_RULE("each of n p and n (1 - p)"));
-    if (n * rarer >= RD_INVERSION_MEAN)
+    if (rd_mul(n, rarer) >= RD_INVERSION_MEAN)
         return rd_binomial_setup_hat(c, n, rarer, p > 0.5);
-    rd_choice choice = rd_inversion_setup(&c->inversion, n, -1, rarer / (1 - rarer));
+    rd_choice choice = rd_inversion_setup(&c->inversion, in, n, -1, rarer / (1 - rarer));
     if (p > 0.5) {
         c->inversion.base = in.arguments[0].integer + 1;
-        c->inversion.flip = UINT64_MAX;
+        c->inversion.flip = RD_U64_MAX;
     }
     return choice;
 }
@@ -74,9 +74,10 @@ RD_INLINE rd_result rd_binomial_attempt(const rd_binomial_constants *c, rd_attem
 RD_INLINE rd_result rd_binomial_fallback(const rd_binomial_constants *c, uint32_t variant)
 {
     (void)variant;
-    return rd_count(c->base + c->sign * c->hat.mode);
+    return rd_count(c->base + rd_mul(c->sign, c->hat.mode));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_binomial_distribution = {
     .name = "binomial",
     .summary = "The number of successes in n trials that each succeed with probability p.",
@@ -96,5 +97,6 @@ RD_CONSTEXPR const rd_distribution rd_binomial_distribution = {
                  [RD_INVERSION_LONG] = {.words = 4, .elements = 1},
                  [RD_BINOMIAL_HAT] = {.kind = RD_REJECTING, .words = 4, .elements = 1}},
 };
+#endif
 
 #endif

@@ -13,7 +13,7 @@ typedef struct {
     char unused;
 } rd_bits_constants;
 
-RD_FUNCTION rd_choice rd_bits_setup(rd_bits_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_bits_setup(rd_bits_constants *c, rd_inputs in)
 {
     (void)c;
     return rd_choose(in.dtype == RD_U64 ? RD_BITS_64 : RD_BITS_32);
@@ -25,6 +25,7 @@ RD_INLINE rd_result rd_bits_attempt(const rd_bits_constants *c, rd_attempt a)
     return rd_integer(a.variant == RD_BITS_64 ? (uint64_t)a.w[1] << 32 | a.w[0] : a.w[0]);
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_bits_distribution = {
     .name = "bits",
     .summary = "The engine's words. In u64 the earlier word is the low half.",
@@ -33,5 +34,6 @@ RD_CONSTEXPR const rd_distribution rd_bits_distribution = {
     .variants = {[RD_BITS_32] = {.words = 1, .elements = 1, .bytes = 4},
                  [RD_BITS_64] = {.words = 2, .elements = 1, .bytes = 8}},
 };
+#endif
 
 #endif

@@ -7,7 +7,7 @@
 
 typedef rd_placement rd_cauchy_constants;
 
-RD_FUNCTION rd_choice rd_cauchy_setup(rd_cauchy_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_cauchy_setup(rd_cauchy_constants *c, rd_inputs in)
 {
     *c = rd_placement_of(in.arguments[0].real, in.arguments[1].real);
     return rd_choose(0);
@@ -19,6 +19,7 @@ RD_INLINE rd_result rd_cauchy_attempt(const rd_cauchy_constants *c, rd_attempt a
     return rd_real(rd_place(c, direction.sine / direction.cosine));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_cauchy_distribution = {
     .name = "cauchy",
     .summary = "Cauchy with median loc and quartiles at one scale from it.",
@@ -29,5 +30,6 @@ RD_CONSTEXPR const rd_distribution rd_cauchy_distribution = {
          {.name = "scale", .default_value = 1, .bounds = {0, 1e291}, .narrow_bounds = {0, 1e22}}},
     .variants = {{.words = 2, .elements = 1}},
 };
+#endif
 
 #endif

@@ -6,9 +6,9 @@
 
 typedef rd_gamma_constants rd_chi_square_constants;
 
-RD_FUNCTION rd_choice rd_chi_square_setup(rd_chi_square_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_chi_square_setup(rd_chi_square_constants *c, rd_inputs in)
 {
-    return rd_gamma_setup_unchecked(c, in.arguments[0].real / 2, 2);
+    return rd_gamma_setup_unchecked(c, in, rd_mul(in.arguments[0].real, 0.5), 2);
 }
 
 RD_INLINE rd_result rd_chi_square_attempt(const rd_chi_square_constants *c, rd_attempt a)
@@ -21,6 +21,7 @@ RD_INLINE rd_result rd_chi_square_fallback(const rd_chi_square_constants *c, uin
     return rd_gamma_fallback(c, variant);
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_chi_square_distribution = {
     .name = "chi-square",
     .summary = "Chi-square with df degrees of freedom, which need not be whole.",
@@ -33,5 +34,6 @@ RD_CONSTEXPR const rd_distribution rd_chi_square_distribution = {
                     .narrow_bounds = {DBL_TRUE_MIN, RD_MAX_SCALEF}}},
     .variants = RD_GAMMA_VARIANTS,
 };
+#endif
 
 #endif

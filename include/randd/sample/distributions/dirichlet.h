@@ -60,7 +60,7 @@ RD_INLINE rd_result rd_dirichlet_attempt(const rd_dirichlet_constants *c, rd_att
     if (a.variant == RD_DIRICHLET_FLAT)
         rd_exponential_pair(a.w, x);
     else
-        accepted = rd_gamma_attempt_two(&pair[0], &pair[1], a.w, x);
+        accepted = rd_gamma_attempt_two(&pair[0], &pair[1], a.w, a.single, x);
     if (a.variant == RD_DIRICHLET_LOGGED) {
         x[0] = rd_max(rd_log(x[0]) + rd_gamma_log_boost(&pair[0], a.w + 4), log_of_zero);
         x[1] = rd_max(rd_log(x[1]) + rd_gamma_log_boost(&pair[1], a.w + 6), log_of_zero);
@@ -101,6 +101,7 @@ RD_INLINE double rd_dirichlet_finish(const rd_dirichlet_constants *c, rd_term te
            fold.sum;
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_dirichlet_distribution = {
     .name = "dirichlet",
     .summary = "Vectors of shares that add up to 1, with means in proportion to alpha.",
@@ -119,5 +120,6 @@ RD_CONSTEXPR const rd_distribution rd_dirichlet_distribution = {
                  [RD_DIRICHLET_LOGGED] = {.kind = RD_VECTOR, .words = 8, .elements = 2}},
     .tabulate = rd_dirichlet_tabulate,
 };
+#endif
 
 #endif

@@ -14,25 +14,26 @@ typedef struct {
     float half_scale;
 } rd_exponential_constants;
 
-RD_FUNCTION rd_choice rd_exponential_setup(rd_exponential_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_exponential_setup(rd_exponential_constants *c, rd_inputs in)
 {
     c->scale = in.arguments[0].real;
     if (in.dtype != RD_F32)
         return rd_choose(RD_EXPONENTIAL_F64);
-    c->half_scale = (float)(c->scale / 2);
+    c->half_scale = rd_narrow(rd_mul(c->scale, 0.5));
     return rd_choose(RD_EXPONENTIAL_F32);
 }
 
 RD_INLINE rd_result rd_exponential_attempt(const rd_exponential_constants *c, rd_attempt a)
 {
     if (a.variant == RD_EXPONENTIAL_F64)
-        return rd_real(c->scale * rd_standard_exponential(a.w));
+        return rd_real(rd_mul(c->scale, rd_standard_exponential(a.w)));
     /* 1 - u has lost the low bits of a small u, so there the logarithm is taken from u itself. */
     rd_splitf split = rd_splitf_of(rd_uniform_closedf(~a.w[0]));
     split.fraction = rd_selectf(split.exponent == 0, -rd_uniform_closedf(a.w[0]), split.fraction);
-    return rd_real(c->half_scale * rd_minus_two_log_of_splitf(split));
+    return rd_float(rd_mulf(c->half_scale, rd_minus_two_log_of_splitf(split)));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_exponential_distribution = {
     .name = "exponential",
     .summary = "Exponential with mean scale.",
@@ -42,5 +43,6 @@ RD_CONSTEXPR const rd_distribution rd_exponential_distribution = {
     .variants = {[RD_EXPONENTIAL_F64] = {.words = 2, .elements = 1, .bytes = 8},
                  [RD_EXPONENTIAL_F32] = {.words = 1, .elements = 1, .bytes = 4}},
 };
+#endif
 
 #endif

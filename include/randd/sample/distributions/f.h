@@ -16,26 +16,26 @@ typedef struct {
     double largest;
 } rd_f_constants;
 
-RD_FUNCTION rd_choice rd_f_setup(rd_f_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_f_setup(rd_f_constants *c, rd_inputs in)
 {
-    double above = in.arguments[0].real / 2, below = in.arguments[1].real / 2;
+    double above = rd_mul(in.arguments[0].real, 0.5), below = rd_mul(in.arguments[1].real, 0.5);
     c->above = rd_gamma_shape_of(above);
     c->below = rd_gamma_shape_of(below);
     c->per_above = 1 / above;
     c->per_below = 1 / below;
-    c->largest = in.dtype == RD_F32 ? FLT_MAX : DBL_MAX;
+    c->largest = in.dtype == RD_F32 ? RD_F32_MAX : RD_F64_MAX;
     return rd_choose(above < 1 || below < 1 ? RD_F_BOOSTED : RD_F_PLAIN);
 }
 
 RD_INLINE rd_result rd_f_attempt(const rd_f_constants *c, rd_attempt a)
 {
     double x[2];
-    bool accepted = rd_gamma_attempt_two(&c->above, &c->below, a.w, x);
-    double ratio = x[0] * c->per_above / (x[1] * c->per_below);
+    bool accepted = rd_gamma_attempt_two(&c->above, &c->below, a.w, a.single, x);
+    double ratio = rd_mul(x[0], c->per_above) / rd_mul(x[1], c->per_below);
     if (a.variant == RD_F_BOOSTED) {
         double log_boost =
             rd_gamma_log_boost(&c->above, a.w + 4) - rd_gamma_log_boost(&c->below, a.w + 6);
-        ratio = rd_min(ratio * rd_exp(log_boost), c->largest);
+        ratio = rd_min(rd_mul(ratio, rd_exp(log_boost)), c->largest);
     }
     return rd_accept_if(accepted, rd_real(ratio));
 }
@@ -46,6 +46,7 @@ RD_INLINE rd_result rd_f_fallback(const rd_f_constants *c, uint32_t variant)
     return rd_real(1);
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_f_distribution = {
     .name = "f",
     .summary = "Fisher's F with dfnum and dfden degrees of freedom.",
@@ -61,5 +62,6 @@ RD_CONSTEXPR const rd_distribution rd_f_distribution = {
     .variants = {[RD_F_PLAIN] = {.kind = RD_REJECTING, .words = 4, .elements = 1},
                  [RD_F_BOOSTED] = {.kind = RD_REJECTING, .words = 8, .elements = 1}},
 };
+#endif
 
 #endif

@@ -26,44 +26,56 @@ typedef struct {
 
 /* Shape 1 inverts the very words that other shapes make their pair of normals from, so their
  * couplings differ. Any two other shapes may share a draw: an attempt that passes for one passes
- * for every larger d, and that leaves their variates independent. */
-RD_FUNCTION rd_choice rd_gamma_choose(double shape)
+ * for every larger d, and that leaves their variates independent. So with a shape for each value,
+ * 1 is treated like the shapes above it. */
+RD_INLINE rd_choice rd_gamma_choose(rd_inputs in, double shape)
 {
-    rd_choice choice = rd_choose(shape < 1    ? RD_GAMMA_BOOSTED
-                                 : shape == 1 ? RD_GAMMA_UNIT
-                                              : RD_GAMMA_PLAIN);
-    choice.coupling = shape == 1 ? 1 : 2;
+    bool inverts = shape == 1 && !in.per_value;
+    rd_choice choice = rd_choose(shape < 1 ? RD_GAMMA_BOOSTED
+                                 : inverts ? RD_GAMMA_UNIT
+                                           : RD_GAMMA_PLAIN);
+    choice.coupling = inverts ? 1 : 2;
     return choice;
 }
 
-RD_FUNCTION rd_choice rd_gamma_setup_unchecked(rd_gamma_constants *c, double shape, double scale)
+RD_INLINE rd_choice rd_gamma_setup_unchecked(rd_gamma_constants *c, rd_inputs in, double shape,
+                                             double scale)
 {
+    const rd_log_scale unboosted = {scale, 0};
     c->shape = rd_gamma_shape_of(shape);
     c->scale = scale;
-    c->log_scale = rd_log_scale_of(scale);
-    rd_choice choice = rd_gamma_choose(shape);
+    c->log_scale = shape < 1 ? rd_log_scale_of(scale) : unboosted;
+    rd_choice choice = rd_gamma_choose(in, shape);
     if (shape == 0 || scale == 0)
         choice.coupling = 0;
     return choice;
 }
 
-RD_FUNCTION rd_choice rd_gamma_setup(rd_gamma_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_gamma_setup(rd_gamma_constants *c, rd_inputs in)
 {
     double shape = in.arguments[0].real, scale = in.arguments[1].real;
     bool narrow = in.dtype == RD_F32;
-    if (shape * scale > (narrow ? RD_MAX_SCALEF : RD_MAX_SCALE))
+    if (rd_mul(shape, scale) > (narrow ? RD_MAX_SCALEF : RD_MAX_SCALE))
         return rd_refuse("scale", narrow ? "in f32, shape * scale must be at most 1e36"
                                          : "shape * scale must be at most 1e306");
-    return rd_gamma_setup_unchecked(c, shape, scale);
+    return rd_gamma_setup_unchecked(c, in, shape, scale);
 }
 
 /* Two variates of scale 1, before any boost. */
 RD_INLINE bool rd_gamma_unboosted(const rd_gamma_shape *shape, rd_attempt a, double *out)
 {
     if (a.variant != RD_GAMMA_UNIT)
-        return rd_gamma_attempt_pair(shape, a.w, out);
+        return rd_gamma_attempt_pair(shape, a.w, a.single, out);
     rd_exponential_pair(a.w, out);
     return true;
+}
+
+/* Of one half of the pair. For a single value both halves get the same, which is made once. */
+RD_INLINE double rd_gamma_boost_of(const rd_gamma_shape *shape, rd_attempt a, uint32_t half)
+{
+    bool second = a.single ? a.slot : half;
+    const uint32_t w[] = {second ? a.w[6] : a.w[4], second ? a.w[7] : a.w[5]};
+    return rd_gamma_log_boost(shape, w);
 }
 
 RD_INLINE rd_result rd_gamma_attempt(const rd_gamma_constants *c, rd_attempt a)
@@ -71,18 +83,19 @@ RD_INLINE rd_result rd_gamma_attempt(const rd_gamma_constants *c, rd_attempt a)
     double x[2], scales[2] = {c->scale, c->scale};
     bool accepted = rd_gamma_unboosted(&c->shape, a, x);
     if (a.variant == RD_GAMMA_BOOSTED) {
-        scales[0] = rd_scaled_exp(rd_gamma_log_boost(&c->shape, a.w + 4), c->log_scale);
-        scales[1] = rd_scaled_exp(rd_gamma_log_boost(&c->shape, a.w + 6), c->log_scale);
+        scales[0] = rd_scaled_exp(rd_gamma_boost_of(&c->shape, a, 0), c->log_scale);
+        scales[1] = rd_scaled_exp(rd_gamma_boost_of(&c->shape, a, 1), c->log_scale);
     }
-    return rd_accept_if(accepted, rd_real_pair(x[0] * scales[0], x[1] * scales[1]));
+    return rd_accept_if(accepted, rd_real_pair(rd_mul(x[0], scales[0]), rd_mul(x[1], scales[1])));
 }
 
 RD_INLINE rd_result rd_gamma_fallback(const rd_gamma_constants *c, uint32_t variant)
 {
     (void)variant;
-    return rd_real_pair(c->shape.d * c->scale, c->shape.d * c->scale);
+    return rd_real_pair(rd_mul(c->shape.d, c->scale), rd_mul(c->shape.d, c->scale));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_gamma_distribution = {
     .name = "gamma",
     .summary = "Gamma with mean shape * scale, by Marsaglia and Tsang's method.",
@@ -100,5 +113,6 @@ RD_CONSTEXPR const rd_distribution rd_gamma_distribution = {
                     .condition = "shape * scale within the same bounds"}},
     .variants = RD_GAMMA_VARIANTS,
 };
+#endif
 
 #endif

@@ -9,7 +9,7 @@ typedef struct {
     double scale; /* 1 / log(1 - p) */
 } rd_geometric_constants;
 
-RD_FUNCTION rd_choice rd_geometric_setup(rd_geometric_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_geometric_setup(rd_geometric_constants *c, rd_inputs in)
 {
     double p = in.arguments[0].real;
     if (rd_too_rare(in, rd_min(p, 1 - p)))
@@ -20,9 +20,10 @@ RD_FUNCTION rd_choice rd_geometric_setup(rd_geometric_constants *c, rd_inputs in
 
 RD_INLINE rd_result rd_geometric_attempt(const rd_geometric_constants *c, rd_attempt a)
 {
-    return rd_count(floor(rd_log(rd_uniform_fine(a.w)) * c->scale) + 1);
+    return rd_count(floor(rd_mul(rd_log(rd_uniform_fine(a.w)), c->scale)) + 1);
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_geometric_distribution = {
     .name = "geometric",
     .summary = "The number of trials up to the first success, where each succeeds with probability "
@@ -36,5 +37,6 @@ RD_CONSTEXPR const rd_distribution rd_geometric_distribution = {
                     .condition = "with mrg32k3a, p and 1 - p each 0 or at least 2^-32"}},
     .variants = {{.words = 2, .elements = 1}},
 };
+#endif
 
 #endif

@@ -6,7 +6,7 @@
 
 typedef rd_placement rd_gumbel_constants;
 
-RD_FUNCTION rd_choice rd_gumbel_setup(rd_gumbel_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_gumbel_setup(rd_gumbel_constants *c, rd_inputs in)
 {
     *c = rd_placement_of(in.arguments[0].real, in.arguments[1].real);
     return rd_choose(0);
@@ -17,6 +17,7 @@ RD_INLINE rd_result rd_gumbel_attempt(const rd_gumbel_constants *c, rd_attempt a
     return rd_real(rd_place(c, -rd_log(-rd_log(rd_uniform_open(a.w[0], a.w[1])))));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_gumbel_distribution = {
     .name = "gumbel",
     .summary = "Gumbel, the law of maxima, with mode loc.",
@@ -26,5 +27,6 @@ RD_CONSTEXPR const rd_distribution rd_gumbel_distribution = {
                    {.name = "scale", .default_value = 1, RD_SCALE_BOUNDS}},
     .variants = {{.words = 2, .elements = 1}},
 };
+#endif
 
 #endif

@@ -11,26 +11,26 @@ enum {
 
 typedef struct {
     uint64_t low, span;
-    uint64_t surplus; /* 2^64 mod span */
-    uint64_t whole;   /* all ones for the whole of i64, whose span of 2^64 wraps to 0 */
+    uint64_t surplus[2]; /* for each half: 2^64 mod span, or 0 if no value comes from it */
+    uint64_t whole;      /* all ones for the whole of i64, whose span of 2^64 wraps to 0 */
 } rd_integers_constants;
 
 /* The rule that an integer breaks if the dtype cannot hold it, or NULL. */
-RD_FUNCTION const char *rd_integer_misfit(rd_dtype dtype, bool negative, uint64_t integer)
+RD_INLINE const char *rd_integer_misfit(rd_dtype dtype, bool negative, uint64_t integer)
 {
     uint64_t size = negative ? ~integer : integer;
-    if (dtype == RD_I32 && size > INT32_MAX)
+    if (dtype == RD_I32 && size > RD_I32_MAX)
         return "in i32, low and high - 1 must lie from -2^31 to 2^31 - 1";
-    if (dtype == RD_I64 && size > INT64_MAX)
+    if (dtype == RD_I64 && size > RD_I64_MAX)
         return "in i64, low and high - 1 must lie from -2^63 to 2^63 - 1";
-    if (dtype == RD_U32 && (negative || size > UINT32_MAX))
+    if (dtype == RD_U32 && (negative || size > RD_U32_MAX))
         return "in u32, low and high - 1 must lie from 0 to 2^32 - 1";
     if (dtype == RD_U64 && negative)
         return "in u64, low must not be negative";
     return NULL;
 }
 
-RD_FUNCTION rd_choice rd_integers_setup(rd_integers_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_integers_setup(rd_integers_constants *c, rd_inputs in)
 {
     const rd_argument *low = &in.arguments[0], *high = &in.arguments[1];
     const char *misfit = rd_integer_misfit(in.dtype, low->negative, low->integer);
@@ -38,9 +38,11 @@ RD_FUNCTION rd_choice rd_integers_setup(rd_integers_constants *c, rd_inputs in)
         return rd_refuse("low", misfit);
     c->low = low->integer;
     c->span = high->integer - low->integer;
-    c->surplus = c->span ? (0 - c->span) % c->span : 0;
-    c->whole = c->span ? 0 : UINT64_MAX;
+    c->whole = c->span ? 0 : RD_U64_MAX;
     bool wide = c->span == 0 || c->span > 1ULL << 32;
+    uint64_t surplus = wide && c->span ? (0 - c->span) % c->span : 0;
+    c->surplus[0] = in.per_value && in.slot != 0 ? 0 : surplus;
+    c->surplus[1] = in.per_value && in.slot != 1 ? 0 : surplus;
     bool ordered = low->negative != high->negative ? low->negative : low->integer < high->integer;
     misfit = rd_integer_misfit(in.dtype, high->negative || high->integer == 0, high->integer - 1);
     if (ordered && misfit)
@@ -49,14 +51,14 @@ RD_FUNCTION rd_choice rd_integers_setup(rd_integers_constants *c, rd_inputs in)
         return rd_refuse("high", "with mrg32k3a, high - low must be at most 2^32");
     rd_choice choice = ordered ? rd_choose(0) : rd_refuse_any_value("high", "it must be above low");
     choice.variant = wide ? RD_INTEGERS_WIDE : RD_INTEGERS_NARROW;
-    choice.coupling = wide && c->surplus ? c->span : 0;
+    choice.coupling = surplus ? c->span : 0;
     return choice;
 }
 
 RD_INLINE uint64_t rd_upper_product(uint64_t a, uint64_t b)
 {
-    uint64_t first = (a >> 32) * (b & UINT32_MAX) + ((a & UINT32_MAX) * (b & UINT32_MAX) >> 32);
-    uint64_t second = (a & UINT32_MAX) * (b >> 32) + (first & UINT32_MAX);
+    uint64_t first = (a >> 32) * (b & RD_U32_MAX) + ((a & RD_U32_MAX) * (b & RD_U32_MAX) >> 32);
+    uint64_t second = (a & RD_U32_MAX) * (b >> 32) + (first & RD_U32_MAX);
     return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
 }
 
@@ -64,7 +66,7 @@ RD_INLINE uint64_t rd_integers_value(const rd_integers_constants *c, uint32_t va
 {
     if (variant == RD_INTEGERS_WIDE)
         return c->low + rd_upper_product(n, c->span) + (n & c->whole);
-    return c->low + (((n >> 32) * c->span + ((n & UINT32_MAX) * c->span >> 32)) >> 32);
+    return c->low + (((n >> 32) * c->span + ((n & RD_U32_MAX) * c->span >> 32)) >> 32);
 }
 
 /* Each half passes more often than not, so an attempt passes more than a quarter of the time. */
@@ -74,7 +76,7 @@ RD_INLINE rd_result rd_integers_attempt(const rd_integers_constants *c, rd_attem
     rd_result result = rd_integer_pair(rd_integers_value(c, a.variant, first),
                                        rd_integers_value(c, a.variant, second));
     if (a.variant == RD_INTEGERS_WIDE)
-        result.accepted = (first * c->span >= c->surplus) & (second * c->span >= c->surplus);
+        result.accepted = (first * c->span >= c->surplus[0]) & (second * c->span >= c->surplus[1]);
     return result;
 }
 
@@ -104,6 +106,7 @@ RD_FUNCTION bool rd_integers_couplings_agree(uint64_t first, uint64_t second)
     return rd_span_rejects_within(first, second) || rd_span_rejects_within(second, first);
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_integers_distribution = {
     .name = "integers",
     .summary = "Integers from low up to but not including high, all equally likely.",
@@ -120,5 +123,6 @@ RD_CONSTEXPR const rd_distribution rd_integers_distribution = {
          [RD_INTEGERS_WIDE] = {.kind = RD_REJECTING, .words = 4, .elements = 2, .bytes = 8}},
     .couplings_agree = rd_integers_couplings_agree,
 };
+#endif
 
 #endif

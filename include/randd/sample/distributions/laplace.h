@@ -6,7 +6,7 @@
 
 typedef rd_placement rd_laplace_constants;
 
-RD_FUNCTION rd_choice rd_laplace_setup(rd_laplace_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_laplace_setup(rd_laplace_constants *c, rd_inputs in)
 {
     *c = rd_placement_of(in.arguments[0].real, in.arguments[1].real);
     return rd_choose(0);
@@ -19,6 +19,7 @@ RD_INLINE rd_result rd_laplace_attempt(const rd_laplace_constants *c, rd_attempt
     return rd_real(rd_place(c, rd_flip_sign(size, rd_bits(u - 0.5))));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_laplace_distribution = {
     .name = "laplace",
     .summary = "Laplace: an exponential of this scale on either side of loc.",
@@ -28,5 +29,6 @@ RD_CONSTEXPR const rd_distribution rd_laplace_distribution = {
                    {.name = "scale", .default_value = 1, RD_SCALE_BOUNDS}},
     .variants = {{.words = 2, .elements = 1}},
 };
+#endif
 
 #endif

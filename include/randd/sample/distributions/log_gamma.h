@@ -6,10 +6,10 @@
 
 typedef rd_gamma_shape rd_log_gamma_constants;
 
-RD_FUNCTION rd_choice rd_log_gamma_setup(rd_log_gamma_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_log_gamma_setup(rd_log_gamma_constants *c, rd_inputs in)
 {
     *c = rd_gamma_shape_of(in.arguments[0].real);
-    return rd_gamma_choose(in.arguments[0].real);
+    return rd_gamma_choose(in, in.arguments[0].real);
 }
 
 RD_INLINE rd_result rd_log_gamma_attempt(const rd_log_gamma_constants *c, rd_attempt a)
@@ -19,8 +19,8 @@ RD_INLINE rd_result rd_log_gamma_attempt(const rd_log_gamma_constants *c, rd_att
     x[0] = rd_log(x[0]);
     x[1] = rd_log(x[1]);
     if (a.variant == RD_GAMMA_BOOSTED) {
-        x[0] += rd_gamma_log_boost(c, a.w + 4);
-        x[1] += rd_gamma_log_boost(c, a.w + 6);
+        x[0] += rd_gamma_boost_of(c, a, 0);
+        x[1] += rd_gamma_boost_of(c, a, 1);
     }
     return rd_accept_if(accepted, rd_real_pair(x[0], x[1]));
 }
@@ -31,6 +31,7 @@ RD_INLINE rd_result rd_log_gamma_fallback(const rd_log_gamma_constants *c, uint3
     return rd_real_pair(rd_log(c->d), rd_log(c->d));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_log_gamma_distribution = {
     .name = "log-gamma",
     .summary = "The logarithm of a gamma variate of scale 1.",
@@ -42,5 +43,6 @@ RD_CONSTEXPR const rd_distribution rd_log_gamma_distribution = {
                     .narrow_bounds = {1e-36, 1e300}}},
     .variants = RD_GAMMA_VARIANTS,
 };
+#endif
 
 #endif

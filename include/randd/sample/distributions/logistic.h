@@ -6,7 +6,7 @@
 
 typedef rd_placement rd_logistic_constants;
 
-RD_FUNCTION rd_choice rd_logistic_setup(rd_logistic_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_logistic_setup(rd_logistic_constants *c, rd_inputs in)
 {
     *c = rd_placement_of(in.arguments[0].real, in.arguments[1].real);
     return rd_choose(0);
@@ -18,6 +18,7 @@ RD_INLINE rd_result rd_logistic_attempt(const rd_logistic_constants *c, rd_attem
     return rd_real(rd_place(c, rd_log(u / (1 - u))));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_logistic_distribution = {
     .name = "logistic",
     .summary = "Logistic with mean loc.",
@@ -27,5 +28,6 @@ RD_CONSTEXPR const rd_distribution rd_logistic_distribution = {
                    {.name = "scale", .default_value = 1, RD_SCALE_BOUNDS}},
     .variants = {{.words = 2, .elements = 1}},
 };
+#endif
 
 #endif

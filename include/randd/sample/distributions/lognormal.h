@@ -2,8 +2,8 @@
 #ifndef RD_SAMPLE_DISTRIBUTIONS_LOGNORMAL_H
 #define RD_SAMPLE_DISTRIBUTIONS_LOGNORMAL_H
 
+#include <randd/sample/common/box_muller.h>
 #include <randd/sample/common/real.h>
-#include <randd/sample/math/normal.h>
 
 enum {
     RD_LOGNORMAL_F64,
@@ -19,7 +19,7 @@ typedef struct {
     float medianf, stddevf;
 } rd_lognormal_constants;
 
-RD_FUNCTION rd_choice rd_lognormal_setup(rd_lognormal_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_lognormal_setup(rd_lognormal_constants *c, rd_inputs in)
 {
     double mean = in.arguments[0].real, stddev = in.arguments[1].real;
     bool narrow = in.dtype == RD_F32;
@@ -31,8 +31,8 @@ RD_FUNCTION rd_choice rd_lognormal_setup(rd_lognormal_constants *c, rd_inputs in
     c->stddev = stddev;
     if (!narrow)
         return rd_choose(RD_LOGNORMAL_F64);
-    c->medianf = (float)c->median;
-    c->stddevf = (float)stddev;
+    c->medianf = rd_narrow(c->median);
+    c->stddevf = rd_narrow(stddev);
     return rd_choose(RD_LOGNORMAL_F32);
 }
 
@@ -40,15 +40,17 @@ RD_INLINE rd_result rd_lognormal_attempt(const rd_lognormal_constants *c, rd_att
 {
     if (a.variant == RD_LOGNORMAL_F32) {
         float logs[2];
-        rd_box_mullerf(a.w, 0, c->stddevf, logs);
-        return rd_real_pair(c->medianf * rd_expf(logs[0]), c->medianf * rd_expf(logs[1]));
+        rd_attempt_normalsf(a, 0, c->stddevf, logs);
+        return rd_float_pair(rd_mulf(c->medianf, rd_expf(logs[0])),
+                             rd_mulf(c->medianf, rd_expf(logs[1])));
     }
     double z[2];
-    rd_normal_pair(a.square ? *a.square : rd_box_muller_square(a.w), rd_turn_open(a.w[2], a.w[3]),
-                   z);
-    return rd_real_pair(c->median * rd_exp(c->stddev * z[0]), c->median * rd_exp(c->stddev * z[1]));
+    rd_attempt_normals(a, z);
+    return rd_real_pair(rd_mul(c->median, rd_exp(rd_mul(c->stddev, z[0]))),
+                        rd_mul(c->median, rd_exp(rd_mul(c->stddev, z[1]))));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_lognormal_distribution = {
     .name = "lognormal",
     .summary = "The exponential of a normal with this mean and stddev.",
@@ -64,8 +66,9 @@ RD_CONSTEXPR const rd_distribution rd_lognormal_distribution = {
                     .narrow_bounds = {0, 12.8},
                     .condition =
                         "|mean| + 8.66 stddev at most 708 (f32: |mean| + 6.77 stddev at most 87)"}},
-    .variants = {[RD_LOGNORMAL_F64] = {.words = 4, .elements = 2, .bytes = 8, .staged = true},
-                 [RD_LOGNORMAL_F32] = {.words = 2, .elements = 2, .bytes = 4}},
+    .variants = {[RD_LOGNORMAL_F64] = {.words = 4, .elements = 2, .bytes = 8, .box_muller = true},
+                 [RD_LOGNORMAL_F32] = {.words = 2, .elements = 2, .bytes = 4, .box_muller = true}},
 };
+#endif
 
 #endif

@@ -90,6 +90,7 @@ RD_INLINE double rd_multivariate_normal_finish(const rd_multivariate_normal_cons
     return c->table[term.j * c->pitch + RD_ROW_MEAN] + fold.sum;
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_multivariate_normal_distribution = {
     .name = "multivariate-normal",
     .summary = "Normal vectors with this mean and covariance matrix, given row by row.",
@@ -114,5 +115,6 @@ RD_CONSTEXPR const rd_distribution rd_multivariate_normal_distribution = {
     .variants = {{.kind = RD_VECTOR, .words = 4, .elements = 2}},
     .tabulate = rd_multivariate_normal_tabulate,
 };
+#endif
 
 #endif

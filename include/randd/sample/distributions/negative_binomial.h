@@ -30,13 +30,14 @@ RD_INLINE double rd_negative_binomial_log_weight(const rd_negative_binomial_cons
     double total = c->earlier + (k + 1);
     double inverse_total = 1 / total;
     double excess = rd_fma(k + 1, c->p, -c->earlier_q) - c->earlier_q_rest;
-    double successes = rd_deviance_of(c->earlier, -excess, inverse_total * c->inverse_p).value;
-    return rd_poisson_term(k + 1, excess, inverse_total * c->inverse_q) +
+    double successes =
+        rd_deviance_of(c->earlier, -excess, rd_mul(inverse_total, c->inverse_p)).value;
+    return rd_poisson_term(k + 1, excess, rd_mul(inverse_total, c->inverse_q)) +
            (rd_stirling_error(total) - successes);
 }
 
-RD_FUNCTION rd_choice rd_negative_binomial_setup_hat(rd_negative_binomial_constants *c, double n,
-                                                     double p)
+RD_INLINE rd_choice rd_negative_binomial_setup_hat(rd_negative_binomial_constants *c, double n,
+                                                   double p)
 {
     double q = 1 - p;
     c->p = p;
@@ -47,27 +48,27 @@ RD_FUNCTION rd_choice rd_negative_binomial_setup_hat(rd_negative_binomial_consta
     /* Either q or this difference is exact. */
     c->earlier_q_rest = p >= 0.5 ? rd_fma(c->earlier, q, -c->earlier_q)
                                  : rd_fma(c->earlier, -p, c->earlier - c->earlier_q);
-    rd_hat_fit fit = rd_hat_fit_of(c->earlier_q, p, n * q / (p * p));
+    rd_hat_fit fit = rd_hat_fit_of(c->earlier_q, p, rd_mul(n, q) / rd_mul(p, p));
     for (int i = 0; i < RD_CONTACTS; i++)
         fit.heights[i] = rd_negative_binomial_log_weight(c, fit.contacts[i]);
     c->hat = rd_hat_of(&fit);
     return rd_choose(RD_NEGATIVE_BINOMIAL_HAT);
 }
 
-RD_FUNCTION rd_choice rd_negative_binomial_setup(rd_negative_binomial_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_negative_binomial_setup(rd_negative_binomial_constants *c, rd_inputs in)
 {
     double n = in.arguments[0].real, p = in.arguments[1].real;
     double q = 1 - p;
     /* No variant can give more. */
-    double farthest = (n * q + 30 * rd_sqrt(n * q) + 50) / p;
+    double farthest = (rd_mul(n, q) + rd_mul(30, rd_sqrt(rd_mul(n, q))) + 50) / p;
     if (farthest > RD_LARGEST_COUNT)
         return rd_refuse("p", "mean + 30 standard deviations + 50 / p must be at most 1e15");
-    if (farthest > INT32_MAX && in.dtype == RD_I32)
+    if (farthest > RD_I32_MAX && in.dtype == RD_I32)
         return rd_refuse("p", "in i32, mean + 30 standard deviations + 50 / p must be below 2^31");
-    if (rd_too_rare(in, n * -rd_log(p)))
+    if (rd_too_rare(in, rd_mul(n, -rd_log(p))))
         return rd_refuse("p", RD_RARE_RULE("-n log(p)"));
-    if (p >= 0.75 && n * q < 7 * p)
-        return rd_inversion_setup(&c->inversion, n, 1, q);
+    if (p >= 0.75 && rd_mul(n, q) < rd_mul(7, p))
+        return rd_inversion_setup(&c->inversion, in, n, 1, q);
     if (n >= 1)
         return rd_negative_binomial_setup_hat(c, n, p);
     c->inverse_n = 1 / n;
@@ -80,9 +81,9 @@ RD_FUNCTION rd_choice rd_negative_binomial_setup(rd_negative_binomial_constants 
  * beta / odds. Only Johnk's method for the beta rejects, and at least pi / 4 of attempts pass. */
 RD_INLINE rd_result rd_geometric_mixture(const rd_negative_binomial_constants *c, const uint32_t *w)
 {
-    double x = rd_exp(rd_max(rd_log(rd_uniform_open(w[0], w[1])) * c->inverse_n, -600));
-    double y = rd_exp(rd_max(rd_log(rd_uniform_open(w[2], w[3])) * c->inverse_rest, -600));
-    double count = floor(-rd_log(rd_uniform_fine(w + 4)) / rd_log1p(c->odds * (x + y) / x));
+    double x = rd_exp(rd_max(rd_mul(rd_log(rd_uniform_open(w[0], w[1])), c->inverse_n), -600));
+    double y = rd_exp(rd_max(rd_mul(rd_log(rd_uniform_open(w[2], w[3])), c->inverse_rest), -600));
+    double count = floor(-rd_log(rd_uniform_fine(w + 4)) / rd_log1p(rd_mul(c->odds, x + y) / x));
     return rd_accept_if(x + y <= 1, rd_count(count));
 }
 
@@ -104,6 +105,7 @@ RD_INLINE rd_result rd_negative_binomial_fallback(const rd_negative_binomial_con
     return rd_count(variant == RD_NEGATIVE_BINOMIAL_HAT ? c->hat.mode : 0);
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_negative_binomial_distribution = {
     .name = "negative-binomial",
     .summary = "The number of failures before the n-th success, where each trial succeeds with "
@@ -123,5 +125,6 @@ RD_CONSTEXPR const rd_distribution rd_negative_binomial_distribution = {
                                                    .words = 8,
                                                    .elements = 1}},
 };
+#endif
 
 #endif

@@ -8,7 +8,7 @@ typedef struct {
     double power;
 } rd_pareto_constants;
 
-RD_FUNCTION rd_choice rd_pareto_setup(rd_pareto_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_pareto_setup(rd_pareto_constants *c, rd_inputs in)
 {
     c->power = 1 / in.arguments[0].real;
     return rd_choose(0);
@@ -16,9 +16,10 @@ RD_FUNCTION rd_choice rd_pareto_setup(rd_pareto_constants *c, rd_inputs in)
 
 RD_INLINE rd_result rd_pareto_attempt(const rd_pareto_constants *c, rd_attempt a)
 {
-    return rd_real(rd_expm1(rd_standard_exponential(a.w) * c->power));
+    return rd_real(rd_expm1(rd_mul(rd_standard_exponential(a.w), c->power)));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_pareto_distribution = {
     .name = "pareto",
     .summary = "Pareto in NumPy's form, which starts at 0: add 1 for the classical one.",
@@ -30,5 +31,6 @@ RD_CONSTEXPR const rd_distribution rd_pareto_distribution = {
                     .narrow_bounds = {0.42, 1e20}}},
     .variants = {{.words = 2, .elements = 1}},
 };
+#endif
 
 #endif

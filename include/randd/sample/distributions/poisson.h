@@ -21,13 +21,13 @@ RD_INLINE double rd_poisson_log_weight(const rd_poisson_constants *c, double k)
     return rd_poisson_term(k + 1, (k + 1) - c->mean, c->inverse_mean);
 }
 
-RD_FUNCTION rd_choice rd_poisson_setup(rd_poisson_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_poisson_setup(rd_poisson_constants *c, rd_inputs in)
 {
     double mean = in.arguments[0].real;
     if (rd_too_rare(in, mean))
         return rd_refuse("lambda", RD_RARE_RULE("it"));
     if (mean < RD_INVERSION_MEAN)
-        return rd_inversion_setup(&c->inversion, 1, 0, mean);
+        return rd_inversion_setup(&c->inversion, in, 1, 0, mean);
     c->mean = mean;
     c->inverse_mean = 1 / mean;
     rd_hat_fit fit = rd_hat_fit_of(mean, 1, mean);
@@ -52,6 +52,7 @@ RD_INLINE rd_result rd_poisson_fallback(const rd_poisson_constants *c, uint32_t 
     return rd_count(c->hat.mode);
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_poisson_distribution = {
     .name = "poisson",
     .summary = "The number of events that occur at random with mean lambda.",
@@ -67,5 +68,6 @@ RD_CONSTEXPR const rd_distribution rd_poisson_distribution = {
                  [RD_INVERSION_LONG] = {.words = 4, .elements = 1},
                  [RD_POISSON_HAT] = {.kind = RD_REJECTING, .words = 4, .elements = 1}},
 };
+#endif
 
 #endif

@@ -8,7 +8,7 @@ typedef struct {
     double scale;
 } rd_rayleigh_constants;
 
-RD_FUNCTION rd_choice rd_rayleigh_setup(rd_rayleigh_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_rayleigh_setup(rd_rayleigh_constants *c, rd_inputs in)
 {
     c->scale = in.arguments[0].real;
     return rd_choose(0);
@@ -16,9 +16,10 @@ RD_FUNCTION rd_choice rd_rayleigh_setup(rd_rayleigh_constants *c, rd_inputs in)
 
 RD_INLINE rd_result rd_rayleigh_attempt(const rd_rayleigh_constants *c, rd_attempt a)
 {
-    return rd_real(c->scale * rd_sqrt(2 * rd_standard_exponential(a.w)));
+    return rd_real(rd_mul(c->scale, rd_sqrt(2 * rd_standard_exponential(a.w))));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_rayleigh_distribution = {
     .name = "rayleigh",
     .summary = "Rayleigh with mode scale.",
@@ -27,5 +28,6 @@ RD_CONSTEXPR const rd_distribution rd_rayleigh_distribution = {
     .parameters = {{.name = "scale", .default_value = 1, RD_SCALE_BOUNDS}},
     .variants = {{.words = 2, .elements = 1}},
 };
+#endif
 
 #endif

@@ -16,7 +16,7 @@ typedef struct {
     uint32_t dims;
 } rd_sphere_constants;
 
-RD_FUNCTION rd_choice rd_sphere_setup(rd_sphere_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_sphere_setup(rd_sphere_constants *c, rd_inputs in)
 {
     c->dims = (uint32_t)in.arguments[0].integer;
     rd_choice choice = rd_choose(c->dims == 2   ? RD_SPHERE_CIRCLE
@@ -32,7 +32,7 @@ RD_INLINE rd_result rd_sphere_from_disc(const uint32_t *w)
     double y = rd_fma(rd_uniform_open(w[2], w[3]), 2, -1);
     double rest = rd_fma(-x, x, rd_fma(-y, y, 1));
     double stretch = 2 * rd_sqrt(rd_abs(rest));
-    rd_result result = rd_real_pair(x * stretch, y * stretch);
+    rd_result result = rd_real_pair(rd_mul(x, stretch), rd_mul(y, stretch));
     result.real[2] = rd_fma(2, rest, -1);
     return rd_accept_if(rest > 0, result);
 }
@@ -78,6 +78,7 @@ RD_INLINE double rd_sphere_finish(const rd_sphere_constants *c, rd_term term, rd
     return term.raw / rd_sqrt(fold.sum);
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_sphere_distribution = {
     .name = "sphere",
     .summary = "Unit vectors with dims elements, all directions equally likely.",
@@ -91,5 +92,6 @@ RD_CONSTEXPR const rd_distribution rd_sphere_distribution = {
                  [RD_SPHERE_DISC] = {.kind = RD_REJECTING, .words = 4, .elements = 3},
                  [RD_SPHERE_NORMALS] = {.kind = RD_VECTOR, .words = 4, .elements = 2}},
 };
+#endif
 
 #endif

@@ -10,7 +10,7 @@ typedef struct {
     double df, per_df;
 } rd_student_t_constants;
 
-RD_FUNCTION rd_choice rd_student_t_setup(rd_student_t_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_student_t_setup(rd_student_t_constants *c, rd_inputs in)
 {
     c->df = in.arguments[0].real;
     c->per_df = 1 / c->df;
@@ -20,11 +20,12 @@ RD_FUNCTION rd_choice rd_student_t_setup(rd_student_t_constants *c, rd_inputs in
 /* The radius squared is df * m * (m + 2), which would overflow long before the radius. */
 RD_INLINE rd_result rd_student_t_attempt(const rd_student_t_constants *c, rd_attempt a)
 {
-    double m = rd_expm1(rd_standard_exponential(a.w) * c->per_df);
-    double radius = rd_sqrt(c->df * m) * rd_sqrt(m + 2);
-    return rd_real(radius * rd_sincos_turn(rd_turn_open(a.w[2], a.w[3])).sine);
+    double m = rd_expm1(rd_mul(rd_standard_exponential(a.w), c->per_df));
+    double radius = rd_mul(rd_sqrt(rd_mul(c->df, m)), rd_sqrt(m + 2));
+    return rd_real(rd_mul(radius, rd_sincos_turn(rd_turn_open(a.w[2], a.w[3])).sine));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_student_t_distribution = {
     .name = "student-t",
     .summary = "Student's t with df degrees of freedom.",
@@ -34,5 +35,6 @@ RD_CONSTEXPR const rd_distribution rd_student_t_distribution = {
         {{.name = "df", .required = true, .bounds = {0.06, 1e280}, .narrow_bounds = {0.42, 1e280}}},
     .variants = {{.words = 4, .elements = 1}},
 };
+#endif
 
 #endif

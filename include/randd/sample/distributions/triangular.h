@@ -10,7 +10,7 @@ typedef struct {
     rd_interval interval;
 } rd_triangular_constants;
 
-RD_FUNCTION rd_choice rd_triangular_setup(rd_triangular_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_triangular_setup(rd_triangular_constants *c, rd_inputs in)
 {
     double low = in.arguments[0].real, mode = in.arguments[1].real, high = in.arguments[2].real;
     c->interval = rd_interval_of(in.dtype, low, high);
@@ -30,12 +30,13 @@ RD_INLINE rd_result rd_triangular_attempt(const rd_triangular_constants *c, rd_a
 {
     double u = rd_uniform_open(a.w[0], a.w[1]);
     bool rising = u < c->below;
-    double share = rd_sqrt(rd_select(rising, u * c->below, (1 - u) * c->above));
+    double share = rd_sqrt(rd_select(rising, rd_mul(u, c->below), rd_mul(1 - u, c->above)));
     double value =
         rd_select(rising, rd_fma(share, c->width, c->low), rd_fma(-share, c->width, c->high));
     return rd_real(rd_clamp(value, c->interval.lowest, c->interval.highest));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_triangular_distribution = {
     .name = "triangular",
     .summary = "Triangular from low to high, with its peak at mode.",
@@ -50,5 +51,6 @@ RD_CONSTEXPR const rd_distribution rd_triangular_distribution = {
           .condition = "equal to low, or above it with a number of the dtype between them"}},
     .variants = {{.words = 2, .elements = 1}},
 };
+#endif
 
 #endif

@@ -22,16 +22,16 @@ typedef struct {
 } rd_truncated_normal_constants;
 
 /* start is the nearer bound, mirrored if need be so that the other lies above it. */
-RD_FUNCTION void rd_truncated_fit_tail(rd_truncated_normal_constants *c, double start, double width)
+RD_INLINE void rd_truncated_fit_tail(rd_truncated_normal_constants *c, double start, double width)
 {
-    double rate = (start + rd_sqrt(rd_fma(start, start, 4))) / 2;
+    double rate = rd_mul(start + rd_sqrt(rd_fma(start, start, 4)), 0.5);
     c->peak = 1 / rate;
-    c->mass = -rd_expm1(-rate * width);
+    c->mass = -rd_expm1(rd_mul(-rate, width));
     double beyond = rd_max(c->peak - width, 0);
-    c->shortfall = beyond * beyond;
+    c->shortfall = rd_mul(beyond, beyond);
 }
 
-RD_FUNCTION rd_choice rd_truncated_normal_setup(rd_truncated_normal_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_truncated_normal_setup(rd_truncated_normal_constants *c, rd_inputs in)
 {
     double mean = in.arguments[0].real, stddev = in.arguments[1].real;
     double low = in.arguments[2].real, high = in.arguments[3].real;
@@ -40,8 +40,8 @@ RD_FUNCTION rd_choice rd_truncated_normal_setup(rd_truncated_normal_constants *c
     if (low > high || c->interval.lowest > c->interval.highest)
         return rd_refuse("high", rd_interval_rule(low, high));
     if (low == high || (stddev == 0 && low <= mean && mean <= high)) {
-        c->low = -INFINITY;
-        c->high = INFINITY;
+        c->low = -RD_INFINITY;
+        c->high = RD_INFINITY;
         return rd_choose(RD_TRUNCATED_BODY);
     }
     c->low = (low - mean) / rd_abs(stddev);
@@ -79,7 +79,7 @@ RD_INLINE rd_result rd_truncated_normal_attempt(const rd_truncated_normal_consta
         double z = rd_select(rd_truncated_holds(c, pair[0]), pair[0], pair[1]);
         return rd_accept_if(rd_truncated_holds(c, z), rd_truncated_value(c, z));
     }
-    double excess = -c->peak * rd_log1p(-c->mass * rd_uniform_open(a.w[0], a.w[1]));
+    double excess = rd_mul(-c->peak, rd_log1p(rd_mul(-c->mass, rd_uniform_open(a.w[0], a.w[1]))));
     double off_peak = excess - c->peak;
     double level = 2 * rd_log(rd_uniform_open(a.w[2], a.w[3]));
     return rd_accept_if(level < rd_fma(-off_peak, off_peak, c->shortfall),
@@ -93,6 +93,7 @@ RD_INLINE rd_result rd_truncated_normal_fallback(const rd_truncated_normal_const
     return rd_truncated_value(c, 0);
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_truncated_normal_distribution = {
     .name = "truncated-normal",
     .summary = "A normal with this mean and stddev, given that it lies from low to high.",
@@ -118,5 +119,6 @@ RD_CONSTEXPR const rd_distribution rd_truncated_normal_distribution = {
     .variants = {[RD_TRUNCATED_BODY] = {.kind = RD_REJECTING, .words = 4, .elements = 1},
                  [RD_TRUNCATED_TAIL] = {.kind = RD_REJECTING, .words = 4, .elements = 1}},
 };
+#endif
 
 #endif

@@ -15,7 +15,7 @@ typedef struct {
     float lowestf, widthf, highestf;
 } rd_uniform_constants;
 
-RD_FUNCTION rd_choice rd_uniform_setup(rd_uniform_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_uniform_setup(rd_uniform_constants *c, rd_inputs in)
 {
     double low = in.arguments[0].real, high = in.arguments[1].real;
     bool closed = in.arguments[2].integer;
@@ -23,15 +23,15 @@ RD_FUNCTION rd_choice rd_uniform_setup(rd_uniform_constants *c, rd_inputs in)
     c->lowest = interval.lowest;
     c->width = rd_nearest(in.dtype, high) - c->lowest;
     /* Below high as given and as the dtype rounds it, whichever the caller compares with. */
-    c->highest = closed ? interval.highest : rd_next_toward(in.dtype, high, -INFINITY);
+    c->highest = closed ? interval.highest : rd_next_below(in.dtype, high);
     rd_choice choice = rd_choose(RD_UNIFORM_F64);
     if (c->lowest > c->highest)
         choice = rd_refuse_any_value("high", low == high ? "it must be above low, unless closed=1"
                                                          : rd_interval_rule(low, high));
     if (in.dtype == RD_F32) {
-        c->lowestf = (float)c->lowest;
-        c->widthf = (float)c->width;
-        c->highestf = (float)c->highest;
+        c->lowestf = rd_narrow(c->lowest);
+        c->widthf = rd_narrow(c->width);
+        c->highestf = rd_narrow(c->highest);
         choice.variant = c->lowest == 0 && c->width == 1 ? RD_UNIFORM_UNIT_F32 : RD_UNIFORM_F32;
     }
     return choice;
@@ -44,9 +44,10 @@ RD_INLINE rd_result rd_uniform_attempt(const rd_uniform_constants *c, rd_attempt
             rd_min(rd_fma(rd_uniform_closed(a.w[0], a.w[1]), c->width, c->lowest), c->highest));
     float u = rd_uniform_closedf(a.w[0]);
     float value = a.variant == RD_UNIFORM_UNIT_F32 ? u : rd_fmaf(u, c->widthf, c->lowestf);
-    return rd_real(rd_minf(value, c->highestf));
+    return rd_float(rd_minf(value, c->highestf));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_uniform_distribution = {
     .name = "uniform",
     .summary =
@@ -65,5 +66,6 @@ RD_CONSTEXPR const rd_distribution rd_uniform_distribution = {
                  [RD_UNIFORM_F32] = {.words = 1, .elements = 1, .bytes = 4},
                  [RD_UNIFORM_UNIT_F32] = {.words = 1, .elements = 1, .bytes = 4}},
 };
+#endif
 
 #endif

@@ -14,14 +14,14 @@ typedef struct {
     rd_interval interval;
 } rd_von_mises_constants;
 
-RD_FUNCTION double rd_without_whole_turns(double angle)
+RD_INLINE double rd_without_whole_turns(double angle)
 {
     const double pi_rest = 1.2246467991473532e-16; /* what rounding took from RD_PI */
     double turns = (angle / (2 * RD_PI) + RD_ROUNDER) - RD_ROUNDER;
     return rd_fma(turns, -2 * pi_rest, rd_fma(turns, -2 * RD_PI, angle));
 }
 
-RD_FUNCTION rd_choice rd_von_mises_setup(rd_von_mises_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_von_mises_setup(rd_von_mises_constants *c, rd_inputs in)
 {
     double kappa = in.arguments[1].real;
     c->mu = rd_without_whole_turns(in.arguments[0].real);
@@ -43,10 +43,10 @@ RD_INLINE rd_result rd_von_mises_attempt(const rd_von_mises_constants *c, rd_att
 {
     rd_direction direction = rd_sincospi(rd_uniform_open(a.w[0], a.w[1]) - 0.5);
     double x = direction.cosine;
-    double y = c->spread * direction.sine;
-    double level = rd_fma(c->two_kappa, y * y / rd_fma(x, x, y * y), c->least);
+    double y = rd_mul(c->spread, direction.sine);
+    double level = rd_fma(c->two_kappa, rd_mul(y, y) / rd_fma(x, x, rd_mul(y, y)), c->least);
     double value = rd_von_mises_value(c, 2 * rd_atan_ratio(y, x));
-    return rd_accept_if(rd_uniform_open(a.w[2], a.w[3]) < level * rd_exp(1 - level),
+    return rd_accept_if(rd_uniform_open(a.w[2], a.w[3]) < rd_mul(level, rd_exp(1 - level)),
                         rd_real(value));
 }
 
@@ -56,6 +56,7 @@ RD_INLINE rd_result rd_von_mises_fallback(const rd_von_mises_constants *c, uint3
     return rd_real(rd_von_mises_value(c, 0));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_von_mises_distribution = {
     .name = "von-mises",
     .summary = "Von Mises: an angle from -pi to pi, gathered around mu as kappa grows.",
@@ -66,5 +67,6 @@ RD_CONSTEXPR const rd_distribution rd_von_mises_distribution = {
          {.name = "kappa", .required = true, .bounds = {0, 1e150}, .narrow_bounds = {0, 1e60}}},
     .variants = {{.kind = RD_REJECTING, .words = 4, .elements = 1}},
 };
+#endif
 
 #endif

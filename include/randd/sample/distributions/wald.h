@@ -10,7 +10,7 @@ typedef struct {
     double spread; /* mean / (2 scale) */
 } rd_wald_constants;
 
-RD_FUNCTION rd_choice rd_wald_setup(rd_wald_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_wald_setup(rd_wald_constants *c, rd_inputs in)
 {
     c->mean = in.arguments[0].real;
     c->spread = c->mean / (2 * in.arguments[1].real);
@@ -21,9 +21,9 @@ RD_FUNCTION rd_choice rd_wald_setup(rd_wald_constants *c, rd_inputs in)
  * cancellation of the usual formula. */
 RD_INLINE double rd_wald_value(const rd_wald_constants *c, double z, double u)
 {
-    double y = c->spread * (z * z);
-    double ratio = 1 + (y + rd_sqrt(y * (y + 2)));
-    return rd_select(u * (1 + ratio) < 1, c->mean * ratio, c->mean / ratio);
+    double y = rd_mul(c->spread, rd_mul(z, z));
+    double ratio = 1 + (y + rd_sqrt(rd_mul(y, y + 2)));
+    return rd_select(rd_mul(u, 1 + ratio) < 1, rd_mul(c->mean, ratio), c->mean / ratio);
 }
 
 RD_INLINE rd_result rd_wald_attempt(const rd_wald_constants *c, rd_attempt a)
@@ -34,6 +34,7 @@ RD_INLINE rd_result rd_wald_attempt(const rd_wald_constants *c, rd_attempt a)
     return rd_real_pair(first, rd_wald_value(c, z[1], rd_uniform_open(a.w[6], a.w[7])));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_wald_distribution = {
     .name = "wald",
     .summary = "Wald (inverse Gaussian) with this mean and variance mean^3 / scale.",
@@ -50,5 +51,6 @@ RD_CONSTEXPR const rd_distribution rd_wald_distribution = {
                     .narrow_bounds = {1e-30, 1e75}}},
     .variants = {{.words = 8, .elements = 2}},
 };
+#endif
 
 #endif

@@ -9,7 +9,7 @@ typedef struct {
     rd_log_scale scale;
 } rd_weibull_constants;
 
-RD_FUNCTION rd_choice rd_weibull_setup(rd_weibull_constants *c, rd_inputs in)
+RD_INLINE rd_choice rd_weibull_setup(rd_weibull_constants *c, rd_inputs in)
 {
     double shape = in.arguments[0].real, scale = in.arguments[1].real;
     bool narrow = in.dtype == RD_F32;
@@ -28,9 +28,10 @@ RD_FUNCTION rd_choice rd_weibull_setup(rd_weibull_constants *c, rd_inputs in)
 
 RD_INLINE rd_result rd_weibull_attempt(const rd_weibull_constants *c, rd_attempt a)
 {
-    return rd_real(rd_scaled_exp(rd_log(rd_standard_exponential(a.w)) * c->power, c->scale));
+    return rd_real(rd_scaled_exp(rd_mul(rd_log(rd_standard_exponential(a.w)), c->power), c->scale));
 }
 
+#ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_weibull_distribution = {
     .name = "weibull",
     .summary = "Weibull: scale times an exponential to the power 1 / shape.",
@@ -47,5 +48,6 @@ RD_CONSTEXPR const rd_distribution rd_weibull_distribution = {
                     .condition = "scale * 37^(1 / shape) at most 1e308 (f32: 1e38)"}},
     .variants = {{.words = 2, .elements = 1}},
 };
+#endif
 
 #endif

@@ -1,19 +1,24 @@
-/* The exact and correctly rounded operations that all sampler math is made of. */
+/* The exact operations that, with those of rounded.h, all sampler math is made of. */
 #ifndef RD_SAMPLE_MATH_BASIC_H
 #define RD_SAMPLE_MATH_BASIC_H
 
-#include <randd/sample/inline.h>
+#include <randd/sample/math/rounded.h>
 
-#include <math.h>
-#include <string.h>
+/* The constant 2^n, for n from -120 to 120. CuPy 13 asks NVRTC for C++11, which lacks 0x1p-53. */
+#define RD_POW2_PART(n) ((double)(1ULL << (n) / 4) / (1 << 30))
+#define RD_POW2(n)                                                                 \
+    (RD_POW2_PART((n) + 120) * RD_POW2_PART((n) + 121) * RD_POW2_PART((n) + 122) * \
+     RD_POW2_PART((n) + 123))
+#define RD_POW2F(n) ((float)RD_POW2(n))
 
 #define RD_PI 3.141592653589793
 #define RD_LN2 0.6931471805599453
+#define RD_INFINITY rd_from_bits(0x7FF0000000000000U)
 
 /* Adding this rounds a number below 2^51 in size to an integer, held in the sum's low bits. */
-#define RD_ROUNDER 0x1.8p52
+#define RD_ROUNDER (1.5 * RD_POW2(52))
 /* The same below 2^22. */
-#define RD_ROUNDERF 0x1.8p23F
+#define RD_ROUNDERF (1.5F * RD_POW2F(23))
 
 RD_INLINE uint64_t rd_bits(double x)
 {
@@ -43,26 +48,6 @@ RD_INLINE float rd_from_bitsf(uint32_t bits)
     return x;
 }
 
-RD_INLINE double rd_fma(double a, double b, double c)
-{
-    return fma(a, b, c);
-}
-
-RD_INLINE float rd_fmaf(float a, float b, float c)
-{
-    return fmaf(a, b, c);
-}
-
-RD_INLINE double rd_sqrt(double x)
-{
-    return sqrt(x);
-}
-
-RD_INLINE float rd_sqrtf(float x)
-{
-    return sqrtf(x);
-}
-
 RD_INLINE double rd_abs(double x)
 {
     return fabs(x);
@@ -88,11 +73,6 @@ RD_INLINE double rd_min(double a, double b)
 RD_INLINE double rd_max(double a, double b)
 {
     return a > b ? a : b;
-}
-
-RD_INLINE float rd_minf(float a, float b)
-{
-    return a < b ? a : b;
 }
 
 RD_INLINE double rd_clamp(double x, double low, double high)

@@ -22,7 +22,7 @@ RD_INLINE rd_power rd_power_of(double x)
     double r = rd_fma(k, -RD_LN2_REST, rd_fma(k, -RD_LN2, x));
     rd_power power;
     power.k = rd_bits(shifted);
-    power.fraction = rd_fma(r * r, rd_exp_polynomial(r), r);
+    power.fraction = rd_fma(rd_mul(r, r), rd_exp_polynomial(r), r);
     return power;
 }
 
@@ -38,7 +38,7 @@ RD_INLINE double rd_exp(double x)
     rd_power power = rd_power_of(rd_clamp(x, -746, 710));
     uint64_t half = power.k >> 1;
     double scale = rd_two_to(half);
-    return rd_fma(power.fraction, scale, scale) * rd_two_to(power.k - half);
+    return rd_mul(rd_fma(power.fraction, scale, scale), rd_two_to(power.k - half));
 }
 
 /* exp(x) - 1, within 2.5 ulp for x up to 709. */

@@ -14,7 +14,7 @@ RD_INLINE rd_split rd_split_of(double x)
     const uint64_t root_half = 0x3FE6A09E00000000U;
     uint64_t shifted = rd_bits(x) + (rd_bits(1.0) - root_half);
     rd_split split;
-    split.exponent = rd_from_bits(rd_bits(0x1p52) | shifted >> 52) - (0x1p52 + 1023);
+    split.exponent = rd_from_bits(rd_bits(RD_POW2(52)) | shifted >> 52) - (RD_POW2(52) + 1023);
     split.fraction = rd_from_bits((shifted & 0x000FFFFFFFFFFFFFU) + root_half) - 1;
     return split;
 }
@@ -24,7 +24,7 @@ RD_INLINE double rd_log_of_split(rd_split split)
 {
     double f = split.fraction;
     double s = f / (2 + f);
-    double square = s * s;
+    double square = rd_mul(s, s);
     double near_one = rd_fma(s, rd_fma(square, rd_log_polynomial(square), -f), f);
     return rd_fma(split.exponent, RD_LN2, near_one);
 }
@@ -61,7 +61,7 @@ RD_INLINE rd_splitf rd_splitf_of(float x)
 
 RD_INLINE float rd_minus_two_log_of_splitf(rd_splitf split)
 {
-    float whole = split.exponent * (float)(-2 * RD_LN2 * 0x1p-23);
+    float whole = rd_mulf(split.exponent, (float)(-2 * RD_LN2 * RD_POW2(-23)));
     return rd_fmaf(split.fraction, rd_logf_polynomial(split.fraction), whole);
 }
 

@@ -10,17 +10,15 @@
 #define RD_NORMAL_REACH 8.66
 #define RD_NORMAL_REACHF 6.77
 
-/* Two independent normals from two words, as curand_normal gives them. */
-RD_INLINE void rd_box_mullerf(const uint32_t *w, float mean, float stddev, float *out)
+RD_INLINE float rd_box_muller_radiusf(uint32_t word)
 {
-    float radius = rd_sqrtf(rd_minus_two_logf(rd_uniform_closedf(w[0])));
-    rd_on_circlef(w[1], mean, radius * stddev, out);
+    return rd_sqrtf(rd_minus_two_logf(rd_uniform_closedf(word)));
 }
 
 /* Box-Muller's squared radius, from a uniform above 0. */
 RD_INLINE double rd_normal_square(double u)
 {
-    return -2 * rd_log(u);
+    return rd_mul(-2, rd_log(u));
 }
 
 /* Two independent standard normals from that and a uniform angle. */
@@ -28,8 +26,8 @@ RD_INLINE void rd_normal_pair(double square, uint64_t turn, double *out)
 {
     double radius = rd_sqrt(square);
     rd_direction direction = rd_sincos_turn(turn);
-    out[0] = radius * direction.sine;
-    out[1] = radius * direction.cosine;
+    out[0] = rd_mul(radius, direction.sine);
+    out[1] = rd_mul(radius, direction.cosine);
 }
 
 RD_INLINE double rd_box_muller_square(const uint32_t *w)
@@ -53,10 +51,10 @@ RD_INLINE void rd_nonzero_normals(const uint32_t *w, double *out)
 RD_INLINE double rd_normal_quantile(double u)
 {
     double centred = rd_fma(u, 2, -1);
-    rd_split split = rd_split_of(4 * u * (1 - u));
-    split.fraction = rd_select(split.exponent == 0, -centred * centred, split.fraction);
+    rd_split split = rd_split_of(rd_mul(rd_mul(4, u), 1 - u));
+    split.fraction = rd_select(split.exponent == 0, rd_mul(-centred, centred), split.fraction);
     double x = -rd_log_of_split(split);
-    double size = rd_sqrt(x) * (rd_quantile_numerator(x) / rd_quantile_denominator(x));
+    double size = rd_mul(rd_sqrt(x), rd_quantile_numerator(x) / rd_quantile_denominator(x));
     return rd_flip_sign(size, rd_bits(centred));
 }
 

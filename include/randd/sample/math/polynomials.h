@@ -35,7 +35,7 @@ RD_INLINE float rd_logf_polynomial(float x)
 /* (exp(x) - 1 - x) / x^2, for x from -0.3466 to 0.3466. */
 RD_INLINE double rd_exp_polynomial(double x)
 {
-    double square = x * x;
+    double square = rd_mul(x, x);
     double even = 2.0892457576830945e-09;
     even = rd_fma(even, square, 2.7557338912883036e-07);
     even = rd_fma(even, square, 2.4801587259396326e-05);
@@ -114,7 +114,7 @@ RD_INLINE float rd_cosf_polynomial(float x)
 /* (atan(t) / t - 1) / x, where x = t^2, for x from 0 to 0.1716. */
 RD_INLINE double rd_atan_polynomial(double x)
 {
-    double square = x * x;
+    double square = rd_mul(x, x);
     double even = -0.01919599861722357;
     even = rd_fma(even, square, -0.05086161343162688);
     even = rd_fma(even, square, -0.06664533401138492);
@@ -132,7 +132,7 @@ RD_INLINE double rd_atan_polynomial(double x)
 /* Over the next: |z| / sqrt(x), where x = -log(4 Phi(z) Phi(-z)), for x up to 35.4. */
 RD_INLINE double rd_quantile_numerator(double x)
 {
-    double square = x * x;
+    double square = rd_mul(x, x);
     double even = -1.214019076203641e-15;
     even = rd_fma(even, square, 1.0520069115391355e-10);
     even = rd_fma(even, square, 9.335746325803818e-08);
@@ -152,7 +152,7 @@ RD_INLINE double rd_quantile_numerator(double x)
 /* See above. */
 RD_INLINE double rd_quantile_denominator(double x)
 {
-    double square = x * x;
+    double square = rd_mul(x, x);
     double even = -8.593756032784317e-16;
     even = rd_fma(even, square, 7.510797195208311e-11);
     even = rd_fma(even, square, 6.821618222094598e-08);

@@ -9,7 +9,7 @@
 /* log Gamma(x) - (x - 1/2) log(x) + x - log(2 pi) / 2, within 1e-13 for x from 1 to 1e50. */
 RD_INLINE double rd_stirling_error(double x)
 {
-    return rd_stirling_numerator(x) / (x * rd_stirling_denominator(x));
+    return rd_stirling_numerator(x) / rd_mul(x, rd_stirling_denominator(x));
 }
 
 typedef struct rd_deviance {
@@ -21,16 +21,16 @@ typedef struct rd_deviance {
  * logarithm, given an excess and an inverse that are correctly rounded. */
 RD_INLINE rd_deviance rd_deviance_of(double x, double excess, double inverse_mean)
 {
-    rd_split split = rd_split_of(x * inverse_mean);
+    rd_split split = rd_split_of(rd_mul(x, inverse_mean));
     bool near = split.exponent == 0;
-    double f = rd_select(near, excess * inverse_mean, split.fraction);
+    double f = rd_select(near, rd_mul(excess, inverse_mean), split.fraction);
     double s = f / (2 + f);
-    double square = s * s;
-    double cubic = s * square * rd_log_polynomial(square);
+    double square = rd_mul(s, s);
+    double cubic = rd_mul(rd_mul(s, square), rd_log_polynomial(square));
     rd_deviance deviance;
     deviance.log_ratio = rd_fma(split.exponent, RD_LN2, rd_fma(2, s, cubic));
     /* Near the mean, 2 s x - excess is s excess. */
-    double close = rd_fma(x, cubic, s * excess);
+    double close = rd_fma(x, cubic, rd_mul(s, excess));
     deviance.value = rd_select(near, close, rd_fma(x, deviance.log_ratio, -excess));
     return deviance;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    CALLS = 8,
+    CALLS = 9,
     LONGEST_RUN = 700
 };
 
@@ -14,7 +14,7 @@ typedef union value {
     uint32_t word;
     uint64_t bits;
     int64_t integer;
-    double real;
+    double real, direction[3];
 } value;
 
 /* x, from 1 up, varies the parameters enough to reach each of a distribution's samplers. */
@@ -35,8 +35,10 @@ static randd_status one(randd_cursor *cursor, int call, int x, value *out)
         return randd_next_gamma(cursor, x / 2.0, 3, &out->real);
     case 6:
         return randd_next_integer(cursor, -3, INT64_C(1) << 10 * x, &out->integer);
-    default:
+    case 7:
         return randd_next_poisson(cursor, 9 * x, &out->integer);
+    default:
+        return randd_next_sphere(cursor, out->direction);
     }
 }
 
@@ -57,8 +59,10 @@ static randd_status bulk(randd_cursor *cursor, int call, int x, void *out, size_
         return randd_gamma_f64(cursor, x / 2.0, 3, out, count);
     case 6:
         return randd_integers_i64(cursor, -3, INT64_C(1) << 10 * x, out, count);
-    default:
+    case 7:
         return randd_poisson_i64(cursor, 9 * x, out, count);
+    default:
+        return randd_draw(cursor, REQUEST("sphere", .count = count), out, count * sizeof(value));
     }
 }
 
@@ -67,7 +71,7 @@ static bool agree(randd_cursor *single, randd_cursor *whole, int call, int x, si
 {
     static value expected[LONGEST_RUN];
     randd_status status = bulk(whole, call, x, expected, count);
-    size_t bytes = call == 0 ? sizeof(uint32_t) : sizeof(value);
+    size_t bytes = call == 0 ? sizeof(uint32_t) : call == 8 ? sizeof(value) : sizeof(double);
     for (size_t i = 0; i < count; i++) {
         value got;
         if (one(single, call, x, &got) != status ||
@@ -110,13 +114,35 @@ static void walk(const char *engine, uint64_t origin, int calls, int variants)
 static void any_mix_of_calls_gives_the_bulk_values(void)
 {
     for (size_t i = 0; i < 3; i++) {
-        walk(portable_engines[i], 0, CALLS, 1); /* each call keeps its tile */
-        walk(portable_engines[i], 3, CALLS, 4); /* they fight over the tiles */
+        walk(portable_engines[i], 0, CALLS, 1);
+        walk(portable_engines[i], 3, CALLS, 4);
         walk(portable_engines[i], (UINT64_C(1) << 34) - 1001, 3, 1);
     }
 }
 
-static void a_tile_serves_only_draws_that_line_up_with_it(void)
+/* With no look at the place between them, which would bring the cursor's state up to date. */
+static void a_long_series_of_changing_calls_gives_the_bulk_values(void)
+{
+    for (size_t i = 0; i < 6; i++) {
+        randd_cursor *single = OPEN(.engine = portable_engines[i / 2], .origin = i % 2);
+        randd_cursor *whole = OPEN(.engine = portable_engines[i / 2], .origin = i % 2);
+        unsigned short script[3] = {(unsigned short)i};
+        bool same = true;
+        for (int step = 0, call = 0, x = 1; step < 20000 && same; step++) {
+            bool repeats = step % 1000 > 900;
+            call = repeats || nrand48(script) % 2 ? call : (int)(nrand48(script) % CALLS);
+            x = repeats ? x : 1 + (int)(nrand48(script) % 4);
+            value got = {.direction = {0}}, expected = {.direction = {0}};
+            same = one(single, call, x, &got) == bulk(whole, call, x, &expected, 1) &&
+                   memcmp((char *)&got, (char *)&expected, sizeof got) == 0;
+        }
+        CU_ASSERT(same && same_place(single, whole));
+        randd_cursor_close(single);
+        randd_cursor_close(whole);
+    }
+}
+
+static void an_origin_inside_a_block_lasts_for_one_run(void)
 {
     for (uint64_t origin = 0; origin < 4; origin++)
         for (int call = 1; call < CALLS; call++) {
@@ -190,7 +216,8 @@ int main(void)
 {
     static const CU_TestInfo tests[] = {
         UNIT_TEST(any_mix_of_calls_gives_the_bulk_values),
-        UNIT_TEST(a_tile_serves_only_draws_that_line_up_with_it),
+        UNIT_TEST(a_long_series_of_changing_calls_gives_the_bulk_values),
+        UNIT_TEST(an_origin_inside_a_block_lasts_for_one_run),
         UNIT_TEST(gives_a_streams_last_values_and_no_more),
         UNIT_TEST(never_wraps_its_offset),
         UNIT_TEST(a_refusal_writes_and_moves_nothing),

@@ -1,0 +1,3 @@
+from support.python_client import use_python_client
+
+collect_ignore_glob = use_python_client()

@@ -1,0 +1,1 @@
+"""Calls the functions of <randd/sample.h> from Python, as any compiler has built them."""
