@@ -11,9 +11,9 @@
 /* A number that depends on every value that the photon drew. */
 RD_INLINE double follow_photon(source *random)
 {
-    double energy = 1, x = 0, y = 0, z = 0;
+    double energy = 1, x = 0, y = 0, z = 0, direction[3] = {0, 0, 1};
     for (int step = 0; step < RD_PHOTON_STEPS; step++) {
-        double path = next_exponential(random, 0.5 + energy), direction[3];
+        double path = next_exponential(random, 1.5 + energy + direction[2]);
         next_direction(random, direction);
         x += path + direction[0];
         y += direction[1];

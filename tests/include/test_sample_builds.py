@@ -32,7 +32,11 @@ MORE_HOST_BUILDS = [
 ]
 MORE_HOST_BUILDS += [f"gcc -O3 -flto {FUSING}", "gcc -O2 -fno-math-errno -fno-trapping-math"]
 MORE_HOST_BUILDS += ["gcc -O2 -masm=intel", "gcc -O2 -fsanitize=undefined -fno-sanitize-recover"]
-MORE_HOST_BUILDS += ["nvcc", "nvcc -O3 -std=c++20 -Xcompiler=-march=native"]
+MORE_HOST_BUILDS += [
+    "nvcc",
+    "nvcc -O3 -std=c++20 -Xcompiler=-march=native",
+    "nvcc -O2 -ccbin clang++",
+]
 
 
 @pytest.mark.parametrize(
@@ -40,6 +44,22 @@ MORE_HOST_BUILDS += ["nvcc", "nvcc -O3 -std=c++20 -Xcompiler=-march=native"]
 )
 def test_on_the_host(tmp_path, command):
     checks.check_all(builds.on_host(tmp_path, command))
+
+
+@pytest.mark.slow
+@needs_x86
+@pytest.mark.parametrize(
+    ("command", "emulator"),
+    [
+        ("aarch64-linux-gnu-gcc -O3", "qemu-aarch64"),
+        ("clang --target=aarch64-linux-gnu -O2 -ffp-contract=fast", "qemu-aarch64"),
+        ("gcc -O2", "qemu-x86_64 -cpu Nehalem"),  # which has no FMA
+    ],
+)
+def test_on_other_processors(tmp_path, command, emulator):
+    if "aarch64" in command:
+        tool("aarch64-linux-gnu-gcc")  # clang links with its libraries too
+    checks.check_all(builds.emulated(tmp_path, command, emulator))
 
 
 @pytest.mark.gpu
@@ -123,6 +143,15 @@ def test_unsafe_flags_stop_the_compile_with_the_reason(compiler, flags):
     run(tool(name), *options, "-fno-fast-math", input=source)
 
 
+@pytest.mark.parametrize("flags", [*UNSAFE, "-fno-honor-nans"])
+@pytest.mark.parametrize("target", ["aarch64", "x86_64"])
+def test_clang_stops_for_either_processor(target, flags):
+    header = ROOT / "include/randd/sample/flags.h"
+    command = tool("clang"), f"--target={target}-linux-gnu", "-O1", "-xc", "-S", "-o-", header
+    assert "randd needs IEEE" in run(*command, *flags.split(), status=1).stderr
+    run(*command, *builds.WARNINGS, *FUSING.split()[1:])
+
+
 @needs_x86
 @pytest.mark.parametrize("flag", ["-mfpmath=387", "-fsingle-precision-constant"])
 def test_other_precisions_stop_the_compile(flag):
@@ -151,8 +180,9 @@ def test_every_name_has_our_prefix():
 
 @needs_x86
 def test_it_has_no_global_state_and_needs_only_libm(tmp_path):
-    made = builds.compile_driver(tmp_path, "gcc -std=c11 -O0 -march=x86-64-v3 -c")
+    made = builds.compile_driver(tmp_path, "gcc -std=c11 -O0 -c")
     symbols = [line.split()[-2:] for line in run("nm", made).stdout.splitlines()]
     assert {kind for kind, _ in symbols} <= set("tTUr")
     needed = {name for kind, name in symbols if kind == "U"}
+    needed -= {"__cpu_model", "_GLOBAL_OFFSET_TABLE_"}  # the compiler's own
     assert needed <= {"fma", "fmaf", "sqrt", "sqrtf", "floor", "round", "memcpy", "memset"}

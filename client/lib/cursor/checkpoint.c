@@ -25,7 +25,7 @@ void rd_checkpoint_write(const rd_cursor_state *state, char text[RD_CHECKPOINT_B
                        state->position.offset, run->distribution->name,
                        run->method ? run->method : NO_METHOD, rd_dtype_name(run->dtype), run->dims,
                        run->words_per_draw, run->values_per_draw);
-    if (*state->provenance.backend)
+    if (run->distribution && *state->provenance.backend)
         rd_text_append(text, capacity, ":%s:%" PRIu32, state->provenance.backend,
                        state->provenance.curand_version);
     if (coupled)

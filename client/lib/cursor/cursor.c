@@ -115,7 +115,7 @@ static void jump(randd_cursor *cursor, const rd_cursor_state *state)
     cursor->state = *state;
     cursor->single.leads = false;
     cursor->single.serial = (rd_serial){0};
-    rd_prefetch_stop(&cursor->prefetch);
+    rd_prefetch_drop(&cursor->prefetch);
     cursor->setup_error.status = RANDD_OK;
     cursor->fork_stamp = rd_fork_stamp();
 }
@@ -229,7 +229,7 @@ static randd_status move_past(randd_cursor *cursor, const rd_plan *plan, const r
     rd_cursor_state *state = &cursor->state;
     if (count == 0)
         return RANDD_OK;
-    randd_status status = state->engine->portable || state->run.distribution
+    randd_status status = state->engine->portable || *state->provenance.backend
                               ? rd_provenance_check(&state->provenance, reply, &cursor->error)
                               : rd_provenance_of(reply, &state->provenance, &cursor->error);
     if (status != RANDD_OK)
@@ -377,13 +377,12 @@ next_slowly(randd_cursor *cursor, rd_single_sampler *sampler, void *out)
         status = require(cursor, out, "out");
     if (status != RANDD_OK)
         return status;
-    bool repeated = cursor->prefetch.repeats == RD_PREFETCH_AFTER;
-    if (!repeated && rd_single_lead(&cursor->single, &cursor->state) &&
+    if (!cursor->prefetch.pays && rd_single_lead(&cursor->single, &cursor->state) &&
         sample(cursor, sampler, call, out))
         return RANDD_OK;
     rd_single_settle(&cursor->single, &cursor->state);
-    status = rd_prefetch_fill(&cursor->prefetch, !repeated, &cursor->state, &cursor->single.serial,
-                              &cursor->error);
+    status = rd_prefetch_start(&cursor->prefetch, &cursor->state, &cursor->single.serial,
+                               &cursor->error);
     if (status == RANDD_OK)
         rd_prefetch_take(&cursor->prefetch, &cursor->state, out, value_bytes(call));
     return status;

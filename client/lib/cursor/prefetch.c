@@ -1,21 +1,91 @@
 #include "client/lib/cursor/prefetch.h"
 
-/* Makes this many draws, from the plan's offset, which begins one. */
-static randd_status generate(rd_prefetch *prefetch, rd_plan *plan, uint32_t draws,
-                             rd_serial *serial, rd_error *error)
+enum {
+    SECOND_FILL_WORDS = 64
+};
+
+/* The call's tile, or else the least recently used one, emptied for it. */
+static rd_prefetch_tile *claim_tile(rd_prefetch *prefetch, const rd_typed_call *call)
 {
-    plan->total = plan->count = (uint64_t)draws * plan->values_per_draw;
-    if (!plan->engine->serial)
-        return rd_generate(plan, prefetch->isa, 0, plan->count, prefetch->values, error);
-    uint32_t words[RD_PREFETCH_WORDS];
-    uint64_t first = plan->origin + plan->offset / plan->values_per_draw * plan->words_per_draw;
-    rd_serial_read(serial, plan->engine, plan->seed, plan->stream, first,
-                   (size_t)draws * plan->words_per_draw, words);
-    return rd_generate_from_words(plan, prefetch->isa, words, draws, prefetch->values, error);
+    rd_prefetch_tile *oldest = prefetch->tiles;
+    for (rd_prefetch_tile *tile = prefetch->tiles; tile < prefetch->tiles + RD_PREFETCH_TILES;
+         tile++) {
+        if (rd_same_call(&tile->call, call))
+            return tile;
+        if (tile->last_use < oldest->last_use)
+            oldest = tile;
+    }
+    if (oldest->last_use)
+        rd_prefetch_earn(prefetch, RD_CREDIT_REFILL);
+    *oldest = (rd_prefetch_tile){.call = *call};
+    return oldest;
 }
 
-randd_status rd_prefetch_fill(rd_prefetch *prefetch, bool few, rd_cursor_state *state,
-                              rd_serial *serial, rd_error *error)
+/* The first word of the draw that holds this position's value. False if it is past word 2^64. */
+static bool find_word(const rd_run *run, rd_position position, uint64_t *word)
+{
+    return !__builtin_mul_overflow(position.offset / run->values_per_draw, run->words_per_draw,
+                                   word) &&
+           !__builtin_add_overflow(*word, position.origin, word);
+}
+
+/* If the tile holds the cursor's next value, does the work of rd_prefetch_start. */
+static bool start_in(rd_prefetch *prefetch, const rd_prefetch_tile *tile, rd_cursor_state *state)
+{
+    const rd_run *run = &tile->run;
+    rd_position position;
+    uint64_t word;
+    if (tile->draws == 0 || !rd_cursor_state_find(state, run, &position) ||
+        !find_word(run, position, &word) || word < tile->first_word)
+        return false;
+    uint64_t draw = (word - tile->first_word) / run->words_per_draw;
+    if (draw >= tile->draws || tile->first_word + draw * run->words_per_draw != word)
+        return false;
+    uint64_t index = draw * run->values_per_draw + position.offset % run->values_per_draw;
+    uint64_t count = (uint64_t)tile->draws * run->values_per_draw - index;
+    if (count > UINT64_MAX - position.offset)
+        count = UINT64_MAX - position.offset;
+    if (count == 0)
+        return false;
+
+    size_t value_bytes = run->dims * rd_dtype_bytes(run->dtype);
+    prefetch->start = prefetch->next =
+        (uint32_t)((size_t)(tile - prefetch->tiles) * sizeof *prefetch->values +
+                   index * value_bytes);
+    prefetch->end = prefetch->next + (uint32_t)(count * value_bytes);
+    state->run = *run;
+    state->position = position;
+    return true;
+}
+
+/* Makes whole draws, from the one that holds the plan's first value. */
+static randd_status fill(rd_prefetch *prefetch, rd_prefetch_tile *tile, rd_plan *plan,
+                         rd_serial *serial, rd_error *error)
+{
+    tile->run = rd_run_of(plan);
+    find_word(&tile->run, (rd_position){plan->origin, plan->offset}, &tile->first_word);
+    uint64_t draws_after = (plan->last_value - plan->offset) / plan->values_per_draw;
+    /* A direction has more bytes than its words have. */
+    size_t room = plan->dims > 1 ? plan->value_bytes / 4 : plan->words_per_draw;
+    tile->draws = tile->next_fill ? (uint32_t)(tile->next_fill / room) : 1;
+    if (tile->draws - 1 > draws_after)
+        tile->draws = (uint32_t)draws_after + 1;
+    tile->next_fill = tile->next_fill ? RD_PREFETCH_WORDS : SECOND_FILL_WORDS;
+
+    void *values = prefetch->values[tile - prefetch->tiles];
+    if (!plan->engine->serial) {
+        plan->offset -= plan->offset % plan->values_per_draw;
+        plan->total = plan->count = (uint64_t)tile->draws * plan->values_per_draw;
+        return rd_generate(plan, prefetch->isa, 0, plan->count, values, error);
+    }
+    uint32_t words[RD_PREFETCH_WORDS];
+    rd_serial_read(serial, plan->engine, plan->seed, plan->stream, tile->first_word,
+                   (size_t)tile->draws * plan->words_per_draw, words);
+    return rd_generate_from_words(plan, prefetch->isa, words, tile->draws, values, error);
+}
+
+static randd_status refill(rd_prefetch *prefetch, rd_prefetch_tile *tile,
+                           const rd_cursor_state *state, rd_serial *serial, rd_error *error)
 {
     if (!state->engine->portable)
         return rd_fail(error, RANDD_ERR_UNSUPPORTED,
@@ -25,25 +95,27 @@ randd_status rd_prefetch_fill(rd_prefetch *prefetch, bool few, rd_cursor_state *
         return error->status;
     prefetch->has_isa = true;
     randd_param params[2];
-    randd_request request = rd_typed_request(&prefetch->call, 1, params);
+    randd_request request = rd_typed_request(&tile->call, 1, params);
     rd_plan plan;
-    if (rd_cursor_state_locate(state, &request, &plan, error) != RANDD_OK)
-        return error->status;
+    randd_status status = rd_cursor_state_locate(state, &request, &plan, error);
+    return status == RANDD_OK ? fill(prefetch, tile, &plan, serial, error) : status;
+}
 
-    const uint64_t offset = plan.offset, skipped = offset % plan.values_per_draw;
-    plan.offset -= skipped;
-    uint64_t draws_after = (plan.last_value - plan.offset) / plan.values_per_draw;
-    uint32_t draws = few ? 1 : RD_PREFETCH_WORDS / plan.words_per_draw;
-    if (draws - 1 > draws_after)
-        draws = (uint32_t)draws_after + 1;
-    if (generate(prefetch, &plan, draws, serial, error) != RANDD_OK)
-        return error->status;
+randd_status rd_prefetch_start(rd_prefetch *prefetch, rd_cursor_state *state, rd_serial *serial,
+                               rd_error *error)
+{
+    rd_prefetch_tile *tile = claim_tile(prefetch, &prefetch->call);
+    tile->last_use = ++prefetch->uses;
+    randd_status status = RANDD_OK;
+    while (status == RANDD_OK && !start_in(prefetch, tile, state))
+        status = refill(prefetch, tile, state, serial, error);
+    return status;
+}
 
-    /* A cursor never reaches offset 2^64. */
-    uint64_t usable = plan.count < UINT64_MAX - plan.offset ? plan.count : UINT64_MAX - plan.offset;
-    prefetch->next = (uint32_t)(skipped * plan.value_bytes);
-    prefetch->end = (uint32_t)(usable * plan.value_bytes);
-    state->run = rd_run_of(&plan);
-    state->position = (rd_position){plan.origin, offset};
-    return RANDD_OK;
+void rd_prefetch_drop(rd_prefetch *prefetch)
+{
+    rd_prefetch_stop(prefetch);
+    rd_prefetch_earn(prefetch, RD_CREDIT_REFILL);
+    for (size_t i = 0; i < RD_PREFETCH_TILES; i++)
+        prefetch->tiles[i].draws = 0;
 }

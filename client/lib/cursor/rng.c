@@ -36,7 +36,7 @@ randd_status rd_rng_of_state(const rd_cursor_state *state, const rd_quad_source 
 {
     const rd_run *run = &state->run;
     randd_rng made = randd_rng_make(state->seed, state->name_hash + state->stream);
-    randd_rng_seek(&made, state->position.origin);
+    randd_rng_set_origin(&made, state->position.origin);
     if (run->distribution) {
         rd_run_shape shape;
         if (!shape_of(run, state->engine, &shape))

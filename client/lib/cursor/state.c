@@ -144,26 +144,31 @@ randd_status rd_cursor_state_seek(rd_cursor_state *state, const randd_request *w
     if (rd_cursor_state_check(&moved, 0, error) != RANDD_OK)
         return error->status;
     if (what) {
-        randd_request nothing = *what;
-        rd_cursor_state_address(&moved, &nothing);
-        nothing.count = nothing.flags = 0;
+        /* A plan for the last value that is passed, if there is one. */
+        randd_request passed = *what;
+        rd_cursor_state_address(&moved, &passed);
+        passed.flags = 0;
+        passed.count = position.offset > 0;
+        passed.offset -= passed.count;
         rd_plan plan;
-        if (rd_plan_init(&plan, &nothing, error) != RANDD_OK)
+        if (rd_plan_init(&plan, &passed, error) != RANDD_OK)
             return error->status;
         moved.run = rd_run_of(&plan);
+    } else if (!moved.run.distribution) {
+        moved.run = state->sought;
     }
     if (position.offset == 0) {
+        moved.sought = moved.run;
         moved.run = (rd_run){0};
-        moved.provenance = (rd_provenance){0};
     } else if (!moved.run.distribution) {
         return rd_fail(error, RANDD_ERR_INVALID,
                        "an offset counts the values of one distribution, and the cursor has drawn "
-                       "none: say which");
+                       "none on this stream: say which");
     } else if (!is_inside(state->engine, &moved.run, position)) {
         return rd_fail(error, RANDD_ERR_INVALID,
                        "origin %" PRIu64 " with offset %" PRIu64 " is past the stream's end",
                        position.origin, position.offset);
-    } else if (!state->engine->portable && !state->run.distribution) {
+    } else if (!state->engine->portable && !*state->provenance.backend) {
         return rd_fail(error, RANDD_ERR_UNSUPPORTED,
                        "the values of %s depend on the server, so a cursor can seek in them only "
                        "after its first draw",

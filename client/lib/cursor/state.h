@@ -26,6 +26,7 @@ typedef struct rd_cursor_state {
     uint64_t name_hash, stream; /* their sum is the engine's stream */
     rd_position position;
     rd_run run;
+    rd_run sought; /* what a seek to offset 0 left, for a later seek to stay in */
     rd_provenance provenance;
 } rd_cursor_state;
 

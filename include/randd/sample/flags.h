@@ -12,13 +12,25 @@
     "randd needs IEEE arithmetic for its exact values, which the x87 lacks: use -msse2 -mfpmath=sse"
 
 #elif defined __clang__
-/* clang has no macro for the parts of -ffast-math, but refuses this pragma under any of them. */
+/* clang has no macro for the parts of -ffast-math, but refuses this pragma under most of them. */
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wunknown-pragmas"
 #pragma clang diagnostic ignored "-Wignored-pragmas"
 #pragma float_control(except, on, push) /* randd needs IEEE arithmetic: add -fno-fast-math */
 #pragma float_control(pop)
 #pragma clang diagnostic pop
+
+/* It ignores that pragma on Arm, and allows it with no NaNs. So also see what it would fold. */
+#if __has_attribute(error) && !defined __CUDACC__
+__attribute__((error("randd needs IEEE arithmetic: add -fno-fast-math"))) void
+rd_unsafe_flags(void);
+__attribute__((used)) static void rd_check_flags(double x)
+{
+    if (__builtin_constant_p(x / 3 < x * (1.0 / 3)) || __builtin_constant_p(x + 1 + 1 < x + 2) ||
+        __builtin_constant_p(__builtin_isnan(x)))
+        rd_unsafe_flags();
+}
+#endif
 
 #elif defined __GCC_IEC_559 && __GCC_IEC_559 == 0
 #if defined __cplusplus || !defined __STRICT_ANSI__

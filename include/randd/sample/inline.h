@@ -29,8 +29,8 @@ typedef unsigned long long uint64_t;
  * RD_OUTLINE is for what would only crowd that loop. */
 #ifdef __CUDACC__
 #define RD_EVERYWHERE __host__ __device__
-#define RD_FUNCTION static inline __host__ __device__
-#define RD_INLINE static __host__ __device__ __forceinline__
+#define RD_FUNCTION static inline __host__ __device__ __attribute__((unused))
+#define RD_INLINE static __host__ __device__ __forceinline__ __attribute__((unused))
 #else
 #define RD_EVERYWHERE
 #define RD_FUNCTION static inline __attribute__((unused))

@@ -39,7 +39,7 @@ RD_INLINE randd_rng randd_rng_make(uint64_t seed, uint64_t stream)
 }
 
 /* The next call begins a run at this word of the stream, as on a cursor opened with this origin. */
-RD_INLINE void randd_rng_seek(randd_rng *rng, uint64_t origin)
+RD_INLINE void randd_rng_set_origin(randd_rng *rng, uint64_t origin)
 {
     rng->first = rng->next = origin / 4;
     rng->skew = rd_skew_at(origin, origin / 4);

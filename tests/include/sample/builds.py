@@ -29,10 +29,10 @@ def nvcc() -> str:
     return tool("nvcc")
 
 
-def compile_driver(folder: Path, command: str, *flags: object) -> Path:
+def compile_driver(folder: Path, command: str, *flags: object, more: str = "") -> Path:
     compiler, *options = shlex.split(command)
     file = folder / f"driver.{'cu' if compiler == 'nvcc' else 'cpp' if '++' in compiler else 'c'}"
-    file.write_text(source())
+    file.write_text(source() + more)
     warnings = NVCC_WARNINGS if compiler == "nvcc" else WARNINGS
     made = folder / "driver.out"
     run(tool(compiler), *options, *warnings, INCLUDE, file, *flags, "-o", made, timeout=550)
@@ -45,6 +45,40 @@ def on_host(folder: Path, command: str) -> Runner:
 
     def runner(*arrays: Any) -> None:
         function(ctypes.c_uint64(len(arrays[0])), *(ctypes.c_void_p(x.ctypes.data) for x in arrays))
+
+    return runner
+
+
+ON_FILES = """
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+int main(int argc, char **argv)
+{
+    void *a[5] = {0};
+    size_t bytes[5] = {0};
+    for (int i = 0; i + 1 < argc; i++) {
+        int file = open(argv[i + 1], O_RDWR);
+        bytes[i] = (size_t)lseek(file, 0, SEEK_END);
+        a[i] = mmap(NULL, bytes[i], PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    }
+    run_on_host(bytes[0] / sizeof(series), a[0], a[1], a[2], a[3], a[4]);
+}
+"""
+
+
+def emulated(folder: Path, command: str, emulator: str) -> Runner:
+    """As a program of its own, which maps its arrays from files."""
+    program = compile_driver(folder, command, "-static", "-lm", more=ON_FILES)
+    name, *options = emulator.split()
+
+    def runner(*arrays: Any) -> None:
+        files = [folder / str(n) for n in range(len(arrays))]
+        for each, file in zip(arrays, files):
+            each.tofile(file)
+        run(tool(name), *options, program, *files, timeout=550)
+        for each, file in zip(arrays, files):
+            each[...] = np.fromfile(file, each.dtype).reshape(each.shape)
 
     return runner
 

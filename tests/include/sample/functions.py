@@ -141,7 +141,7 @@ def own_number(name: str) -> int:
 def dispatcher() -> str:
     bodies = [function.statement() for _, function in all_functions().values()]
     bodies += [
-        "randd_rng_seek(x->rng, x->a[0].bits);",
+        "randd_rng_set_origin(x->rng, x->a[0].bits);",
         "PUT(uint64_t, randd_rng_failed(x->rng)); randd_rng_clear_failure(x->rng);",
     ]
     for expression in EXPRESSIONS:

@@ -64,8 +64,9 @@ RD_INLINE rd_choice rd_inversion_setup(rd_inversion *c, rd_inputs in, double fir
         return rd_choose(RD_INVERSION_LONG);
     rd_tabulate_tails(law, c->above);
     /* No uniform is below 2^-65. */
-    return rd_choose(c->above[RD_SHORT_TAIL] < RD_POW2(-65) ? RD_INVERSION_SHORT
-                                                            : RD_INVERSION_LONG);
+    if (c->above[RD_SHORT_TAIL] < RD_POW2(-65))
+        return rd_choose(RD_INVERSION_SHORT);
+    return rd_choose(RD_INVERSION_LONG);
 }
 
 RD_OUTLINE uint64_t rd_count_by_table(rd_count_law law, double u)

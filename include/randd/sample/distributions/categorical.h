@@ -14,8 +14,9 @@
 typedef struct {
     const double *weights;
     size_t length, heaviest;
-    double scale;      /* from a weight over the heaviest to its mass */
-    uint64_t leftover; /* which goes to the heaviest, and may be negative */
+    double scale;           /* from a weight over the heaviest to its mass */
+    uint64_t leftover;      /* which goes to the heaviest, and may be negative */
+    const uint64_t *masses; /* NULL, or those of all the columns, made once */
 } rd_shares;
 
 /* Gives the masses in order. Each is rounded down, and the fraction carried to the next. */
@@ -59,6 +60,8 @@ RD_INLINE double rd_exact_mass(const rd_shares *shares, size_t i)
 RD_INLINE uint64_t rd_next_mass(const rd_shares *shares, rd_mass_reader *reader)
 {
     size_t i = reader->next++;
+    if (shares->masses)
+        return shares->masses[i];
     if (i >= shares->length || shares->weights[i] == 0)
         return 0;
     double exact = rd_exact_mass(shares, i);
@@ -71,7 +74,8 @@ RD_INLINE uint64_t rd_next_mass(const rd_shares *shares, rd_mass_reader *reader)
     return i == shares->heaviest ? mass + shares->leftover : mass;
 }
 
-RD_FUNCTION rd_choice rd_share_out(rd_inputs in, rd_shares *shares)
+/* masses is NULL, or zeroed room for them. */
+RD_FUNCTION rd_choice rd_share_out(rd_inputs in, uint64_t *masses, rd_shares *shares)
 {
     const double *weights = shares->weights = in.arguments[0].array;
     size_t length = shares->length = in.arguments[0].length, heaviest = 0;
@@ -82,15 +86,22 @@ RD_FUNCTION rd_choice rd_share_out(rd_inputs in, rd_shares *shares)
     shares->heaviest = heaviest;
     shares->scale = (double)RD_WHOLE_MASS / rd_relative_total(weights, length, weights[heaviest]);
     shares->leftover = 0;
+    shares->masses = NULL;
     uint64_t given = 0;
     rd_mass_reader reader = {0, 0};
     for (size_t i = 0; i < length; i++) {
         if (weights[i] > 0 &&
             rd_too_rare(in, rd_mul(rd_max(rd_exact_mass(shares, i), 1), RD_POW2(-63))))
             return rd_refuse_element("weights", i, RD_RARE_RULE("its share of the sum"));
-        given += rd_next_mass(shares, &reader);
+        uint64_t mass = rd_next_mass(shares, &reader);
+        given += mass;
+        if (masses)
+            masses[i] = mass;
     }
     shares->leftover = RD_WHOLE_MASS - given;
+    if (masses)
+        masses[heaviest] += shares->leftover;
+    shares->masses = masses;
     return rd_choose(0);
 }
 
@@ -133,17 +144,16 @@ RD_INLINE rd_choice rd_categorical_setup(rd_categorical_constants *c, rd_inputs 
 {
     c->column_bits = rd_alias_column_bits(in.arguments[0].length);
     if (in.single)
-        return rd_share_out(in, &c->shares);
+        return rd_share_out(in, NULL, &c->shares);
     rd_choice choice = rd_choose(0);
-    choice.table_bytes = sizeof(uint64_t) << c->column_bits;
+    choice.table_bytes = choice.scratch_bytes = sizeof(uint64_t) << c->column_bits;
     return choice;
 }
 
 RD_FUNCTION rd_choice rd_categorical_tabulate(rd_inputs in, void *table, void *scratch)
 {
-    (void)scratch;
-    rd_shares shares;
-    rd_choice choice = rd_share_out(in, &shares);
+    rd_shares shares = RD_ZEROED;
+    rd_choice choice = rd_share_out(in, (uint64_t *)scratch, &shares);
     uint64_t bits = rd_alias_column_bits(shares.length);
     if (choice.verdict == RD_ACCEPTED)
         rd_alias_fill(&shares, bits, 0, 1ULL << bits, (uint64_t *)table);

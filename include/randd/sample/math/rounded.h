@@ -51,7 +51,7 @@ RD_INLINE float rd_opaquef(float x)
  * processor each time costs one predictable branch. */
 #if defined __x86_64__ && !defined __FMA__ && !defined __CUDA_ARCH__ && !defined RD_EXACT_FLAGS
 #define RD_FMA_IF_PRESENT(instruction, a, b, c)                                               \
-    if (!(__builtin_constant_p(a) && __builtin_constant_p(b)) &&                              \
+    if (!(__builtin_constant_p(a) & __builtin_constant_p(b)) &&                               \
         __builtin_expect(__builtin_cpu_supports("fma"), 1)) {                                 \
         __asm__ volatile(instruction " {%2, %1, %0|%0, %1, %2}" : "+x"(a) : "x"(b), "xm"(c)); \
         return a;                                                                             \

@@ -22,8 +22,8 @@ typedef struct rd_deviance {
 RD_INLINE rd_deviance rd_deviance_of(double x, double excess, double inverse_mean)
 {
     rd_split split = rd_split_of(rd_mul(x, inverse_mean));
-    bool near = split.exponent == 0;
-    double f = rd_select(near, rd_mul(excess, inverse_mean), split.fraction);
+    bool is_near = split.exponent == 0;
+    double f = rd_select(is_near, rd_mul(excess, inverse_mean), split.fraction);
     double s = f / (2 + f);
     double square = rd_mul(s, s);
     double cubic = rd_mul(rd_mul(s, square), rd_log_polynomial(square));
@@ -31,7 +31,7 @@ RD_INLINE rd_deviance rd_deviance_of(double x, double excess, double inverse_mea
     deviance.log_ratio = rd_fma(split.exponent, RD_LN2, rd_fma(2, s, cubic));
     /* Near the mean, 2 s x - excess is s excess. */
     double close = rd_fma(x, cubic, rd_mul(s, excess));
-    deviance.value = rd_select(near, close, rd_fma(x, deviance.log_ratio, -excess));
+    deviance.value = rd_select(is_near, close, rd_fma(x, deviance.log_ratio, -excess));
     return deviance;
 }
 

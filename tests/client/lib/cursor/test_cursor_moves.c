@@ -63,6 +63,7 @@ static void a_seek_goes_back_to_a_place_in_the_latest_run(void)
     SUCCEEDS(randd_normal_f64(cursor, 0, 1, x, 3));
     SUCCEEDS(randd_cursor_place(cursor, &place));
     SUCCEEDS(randd_normal_f64(cursor, 0, 1, x, 2));
+    SUCCEEDS(randd_cursor_seek(cursor, NULL, place.origin, 0));
     SUCCEEDS(randd_cursor_seek(cursor, NULL, place.origin, place.offset));
     SUCCEEDS(randd_next_normal(cursor, 0, 1, &again));
     CU_ASSERT(again == x[0]);
@@ -78,12 +79,31 @@ static void a_seek_that_is_refused_moves_nothing(void)
     REFUSED(cursor, REQUEST("gamma"), 0, 1, RANDD_ERR_INVALID, "shape is required");
     REFUSED(cursor, REQUEST("normal", .offset = 1), 0, 1, RANDD_ERR_INVALID, "sets offset");
     REFUSED(cursor, REQUEST("normal"), 4, 1ULL << 63, RANDD_ERR_INVALID, "stream's end");
+    REFUSED(cursor, REQUEST("uniform", PARAMS(randd_param_real("low", 5))), 0, 1, RANDD_ERR_INVALID,
+            "high");
     REFUSED(curand, NULL, 4, 0, RANDD_ERR_INVALID, "no origin");
     REFUSED(curand, REQUEST("normal"), 0, 2, RANDD_ERR_UNSUPPORTED, "first draw");
     CU_ASSERT(next_is_at(cursor, REQUEST("normal"), 8, 0));
     SUCCEEDS(randd_cursor_seek(cursor, REQUEST("normal"), 0, 1ULL << 63));
     randd_cursor_close(cursor);
     randd_cursor_close(curand);
+}
+
+static void a_seek_on_a_curand_engine_remembers_the_server(void)
+{
+    randd_cursor *cursor = OPEN(.engine = "curand-philox"), *resumed = OPEN(.seed = 0);
+    randd_request located;
+    SUCCEEDS(randd_cursor_locate(cursor, REQUEST("normal", .count = 4), &located));
+    SUCCEEDS(randd_cursor_advance(cursor, &located, &from_gpu, 4));
+    for (uint64_t offset = 0; offset < 3; offset++) {
+        SUCCEEDS(randd_cursor_seek(cursor, NULL, 0, offset));
+        SUCCEEDS(randd_restore(resumed, checkpoint_of(cursor)));
+        CU_ASSERT(next_is_at(resumed, REQUEST("normal"), 0, offset));
+        SUCCEEDS(randd_cursor_locate(cursor, REQUEST("normal", .count = 4), &located));
+        CU_ASSERT_EQUAL(randd_cursor_advance(cursor, &located, &from_cpu, 4), RANDD_ERR_MISMATCH);
+    }
+    randd_cursor_close(cursor);
+    randd_cursor_close(resumed);
 }
 
 static void an_rng_holds_a_run_that_it_cannot_draw_and_keeps_the_name(void)
@@ -113,7 +133,7 @@ static void an_rng_ends_with_its_streams_last_whole_quad(void)
     for (uint64_t words = 9; words <= 12; words++) {
         randd_cursor *cursor = OPEN(.origin = 0 - words);
         randd_rng rng = randd_rng_make(0, 0);
-        randd_rng_seek(&rng, 0 - words);
+        randd_rng_set_origin(&rng, 0 - words);
         for (uint64_t i = 0; i < words / 4 * 4; i++) {
             uint32_t word;
             SUCCEEDS(randd_bits_u32(cursor, &word, 1));
@@ -158,6 +178,7 @@ int main(void)
         UNIT_TEST(a_seek_stands_where_the_draws_would),
         UNIT_TEST(a_seek_goes_back_to_a_place_in_the_latest_run),
         UNIT_TEST(a_seek_that_is_refused_moves_nothing),
+        UNIT_TEST(a_seek_on_a_curand_engine_remembers_the_server),
         UNIT_TEST(an_rng_holds_a_run_that_it_cannot_draw_and_keeps_the_name),
         UNIT_TEST(an_rng_ends_with_its_streams_last_whole_quad),
         UNIT_TEST(other_engines_and_damaged_rngs_are_refused),

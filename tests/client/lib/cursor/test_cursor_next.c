@@ -129,9 +129,10 @@ static void a_long_series_of_changing_calls_gives_the_bulk_values(void)
         unsigned short script[3] = {(unsigned short)i};
         bool same = true;
         for (int step = 0, call = 0, x = 1; step < 20000 && same; step++) {
+            /* Bursts turn prefetching on, and with two sets of arguments it stays on. */
             bool repeats = step % 1000 > 900;
             call = repeats || nrand48(script) % 2 ? call : (int)(nrand48(script) % CALLS);
-            x = repeats ? x : 1 + (int)(nrand48(script) % 4);
+            x = repeats ? x : 1 + (int)(nrand48(script) % (step < 10000 ? 6 : 2));
             value got = {.direction = {0}}, expected = {.direction = {0}};
             same = one(single, call, x, &got) == bulk(whole, call, x, &expected, 1) &&
                    memcmp((char *)&got, (char *)&expected, sizeof got) == 0;
