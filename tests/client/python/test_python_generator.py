@@ -481,3 +481,29 @@ def test_at_exit_threads_leave_tls_to_the_caller(start_daemon, certificates):
     # The read keeps its client, so the second draw has another, whose threads must not connect.
     accepted = [n for name, n in daemon.metrics().items() if "connections_accepted" in name]
     assert sum(accepted) <= (1 + 2) + 1
+
+
+def test_seek_moves_within_a_run_or_into_another():
+    whole = randd.Generator(3).gamma(2.5, size=10, dtype=np.float32)
+    rng = randd.Generator(3)
+    rng.seek(7, "gamma", shape=2.5, dtype=np.float32)
+    assert rng.gamma(2.5, dtype=np.float32) == whole[7]
+    rng.seek(0)
+    rng.seek(4)
+    assert rng.gamma(2.5, dtype=np.float32) == whole[4]
+    rng.seek(3, "normal")  # after five gammas, which took three draws of four words
+    assert rng.normal() == randd.Generator(3, origin=12).normal(size=4)[3]
+    rng.seek(3, "normal", origin=0)
+    assert rng.normal() == randd.Generator(3).normal(size=4)[3]
+    with pytest.raises(TypeError, match="need a distribution"):
+        rng.seek(1, shape=2)
+
+
+def test_an_rng_carries_the_place_and_bad_bytes_change_nothing():
+    rng, other = randd.Generator(3, name="job"), randd.Generator(0)
+    rng.normal(size=3)
+    other.set_rng(rng.get_rng().tobytes())
+    for bad, cause in (bytes(63), "this has 63"), (np.full(8, -1), "damaged"):
+        with pytest.raises(randd.RefusedError, match=cause):
+            other.set_rng(bad)
+    assert (other.seed, other.stream, other.normal()) == (3, rng.stream, rng.normal())
