@@ -10,8 +10,8 @@
 typedef struct randd_rng {
     uint64_t seed, stream;
     uint64_t first, next; /* the run's first quad and its next: each is a word's number over 4 */
-    /* What is left of the latest quad is in held, and the latest call's coupling in spare, if the
-     * run holds its quads. Otherwise it is in spare. */
+    /* If rd_holds_quads, these are the rest of the latest quad and the latest call's coupling.
+     * Otherwise spare is that quad's last two words, and held is free. */
     rd_quad held;
     uint64_t spare;
     uint32_t run;  /* see rd_run_code; 0: nothing has been drawn */
@@ -70,8 +70,7 @@ typedef struct rd_draw {
     uint32_t slot;
 } rd_draw;
 
-/* Drops the first count words, from 0 to 3. An index would take the quad out of a GPU's registers.
- */
+/* Drops the first count words, from 0 to 3. On a GPU, an index would spill the quad. */
 RD_INLINE rd_quad rd_drop_words(rd_quad quad, uint32_t count)
 {
     rd_quad halved = {{count & 2 ? quad.w[2] : quad.w[0], count & 2 ? quad.w[3] : quad.w[1],
@@ -178,8 +177,7 @@ RD_INLINE bool rd_rng_take(randd_rng *rng, rd_run_shape shape, rd_agreement agre
     return true;
 }
 
-/* The draw that holds a stream's value of this index, from origin 0. False past the stream's end.
- */
+/* The draw that holds value index, from origin 0. False past the stream's end. */
 RD_INLINE bool rd_draw_at(uint64_t seed, uint64_t stream, uint64_t index, rd_run_shape shape,
                           rd_draw *draw)
 {
