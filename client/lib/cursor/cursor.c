@@ -131,8 +131,7 @@ randd_status randd_cursor_set_stream(randd_cursor *cursor, uint64_t stream)
                                    .seed = now->seed,
                                    .name_hash = now->name_hash,
                                    .stream = stream};
-    /* The rest of the address was checked before, and a plan would cost a particle several values.
-     */
+    /* The rest of the address is known to be good, and a plan costs several values. */
     if (!rd_cursor_state_has_stream(&start))
         status = rd_cursor_state_check(&start, 0, &cursor->error);
     if (status == RANDD_OK)

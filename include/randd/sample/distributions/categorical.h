@@ -105,8 +105,7 @@ RD_FUNCTION rd_choice rd_share_out(rd_inputs in, uint64_t *masses, rd_shares *sh
     return rd_choose(0);
 }
 
-/* Reads on to the next heavy column. The masses add up exactly, so there is one while it is needed.
- */
+/* Reads on to the next heavy column. The masses add up exactly, so there always is one. */
 RD_INLINE uint64_t rd_next_heavy(const rd_shares *shares, rd_mass_reader *reader, uint64_t full)
 {
     uint64_t mass = 0;
