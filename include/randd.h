@@ -63,9 +63,16 @@ typedef enum randd_param_type {
     RANDD_PARAM_INT = 2,
     RANDD_PARAM_UINT = 3,
     RANDD_PARAM_WORD = 4,
-    RANDD_PARAM_ARRAY = 5
+    RANDD_PARAM_ARRAY = 5, /* of double */
+    /* These serve only as a parameter for each value. */
+    RANDD_PARAM_ARRAY_F32 = 6,
+    RANDD_PARAM_ARRAY_I32 = 7,
+    RANDD_PARAM_ARRAY_I64 = 8,
+    RANDD_PARAM_ARRAY_U64 = 9
 } randd_param_type;
 
+/* An array in the place of a number gives a parameter for each value. It has one element for each
+ * of the request's positions. */
 typedef struct randd_param {
     const char *name;
     randd_param_type type;
@@ -75,6 +82,7 @@ typedef struct randd_param {
         uint64_t unsigned_integer;
         const char *word;
         const double *array;
+        const void *elements; /* of an array of any type */
     } value;
     size_t length; /* of an array */
 } randd_param;
@@ -85,17 +93,31 @@ randd_param randd_param_int(const char *name, int64_t value);
 randd_param randd_param_uint(const char *name, uint64_t value);
 randd_param randd_param_word(const char *name, const char *word);
 randd_param randd_param_array(const char *name, const double *values, size_t length);
+randd_param randd_param_array_f32(const char *name, const float *values, size_t length);
+randd_param randd_param_array_i32(const char *name, const int32_t *values, size_t length);
+randd_param randd_param_array_i64(const char *name, const int64_t *values, size_t length);
+randd_param randd_param_array_u64(const char *name, const uint64_t *values, size_t length);
+
+#define RANDD_MAX_AXES 8
+
+/* One axis of a logical array, of which a box takes indices start to stop - 1. */
+typedef struct randd_axis {
+    uint64_t length, start, stop;
+} randd_axis;
 
 enum randd_request_flags {
     RANDD_ENDLESS = 1,   /* read until closed; count must be 0 */
     RANDD_SEED_GIVEN = 2 /* seed 0 is meant as a seed, so an engine that has none refuses it */
 };
 
-/* The address of some values. Calls copy what they need of it before they return. */
+/* The address of some values, whose positions run row after row. Calls copy what they need of it
+ * before they return, except for stream_ids and any parameter for each value: those must live
+ * unchanged until the transfer is closed. */
 typedef struct randd_request {
     size_t size; /* sizeof(randd_request) */
     const char *distribution;
-    const char *dtype;  /* f32, f64, u32, u64, i32 or i64; NULL: the distribution's default */
+    /* f64, f32, f16, bf16, i64, i32, i16, i8, u64, u32, u16, u8 or bool; NULL: the default */
+    const char *dtype;
     const char *engine; /* NULL: philox */
     const randd_param *params;
     size_t param_count;
@@ -108,6 +130,14 @@ typedef struct randd_request {
     uint64_t count;          /* values per row; a vector is one value */
     uint32_t version;        /* of the stream definitions; 0: 1 */
     uint32_t flags;
+    /* Unless it is NULL, row r comes from stream + stream_ids[r], and streams is 0 or their count.
+     */
+    const uint64_t *stream_ids;
+    size_t stream_id_count;
+    /* With axes, each row's values form a logical array in C order, of which only this box is made.
+     * count is then 0 or the size of the whole array. */
+    const randd_axis *box;
+    size_t axes;
 } randd_request;
 
 typedef enum randd_transport {
@@ -168,7 +198,7 @@ void randd_close(randd_client *client);
 /* The cause of the latest error of the client or one of its transfers. Never NULL. */
 const char *randd_message(const randd_client *client);
 
-/* Writes streams * count values to out, which holds capacity bytes. Errors: any refusal (INVALID
+/* Writes all the request's values to out, which holds capacity bytes. Errors: any refusal (INVALID
  * too if out is too small), or any failure, after which out's contents are unspecified. */
 randd_status randd_fill(randd_client *client, const randd_request *request, void *out,
                         size_t capacity);
@@ -187,7 +217,7 @@ typedef struct randd_block {
     const void *data;
     size_t bytes;
     size_t count;      /* values */
-    uint64_t position; /* of the first value among the request's streams * count */
+    uint64_t position; /* of the first value among the request's */
 } randd_block;
 
 /* Starts a fill and returns at once; out must live until the transfer is closed. */

@@ -64,3 +64,23 @@ randd_param randd_param_array(const char *name, const double *values, size_t len
     return (randd_param){
         .name = name, .type = RANDD_PARAM_ARRAY, .value.array = values, .length = length};
 }
+
+randd_param randd_param_array_f32(const char *name, const float *values, size_t length)
+{
+    return (randd_param){name, RANDD_PARAM_ARRAY_F32, {.elements = values}, length};
+}
+
+randd_param randd_param_array_i32(const char *name, const int32_t *values, size_t length)
+{
+    return (randd_param){name, RANDD_PARAM_ARRAY_I32, {.elements = values}, length};
+}
+
+randd_param randd_param_array_i64(const char *name, const int64_t *values, size_t length)
+{
+    return (randd_param){name, RANDD_PARAM_ARRAY_I64, {.elements = values}, length};
+}
+
+randd_param randd_param_array_u64(const char *name, const uint64_t *values, size_t length)
+{
+    return (randd_param){name, RANDD_PARAM_ARRAY_U64, {.elements = values}, length};
+}

@@ -82,6 +82,8 @@ static void copy_param(rd_arena *arena, randd_param *param, Randd__Parameter *me
         message->value_case = RANDD__PARAMETER__VALUE_ARRAY;
         message->array = copy_array(arena, param);
         break;
+    default:
+        break;
     }
 }
 
