@@ -39,16 +39,16 @@ target_link_libraries(randd_exact_math INTERFACE m)
 
 randd_wrap_distributions(entry_sources entries core/entry.h c)
 add_library(randd_core STATIC
-  arguments.c catalogue.c curand_entries.c engine.c error.c names.c plan.c text.c
+  arguments.c catalogue.c curand_entries.c engine.c error.c layout.c names.c plan.c text.c
   engines/mrg32k3a.c engines/xorwow.c
-  cpu/generate.c cpu/isa.c cpu/tile.c cpu/words.c
+  cpu/generate.c cpu/isa.c cpu/per_value.c cpu/tile.c cpu/trim.c cpu/words.c
   ${entry_sources})
 target_link_libraries(randd_core PRIVATE randd_exact_math Threads::Threads)
 
 randd_wrap_distributions(distribution_sources distributions core/cpu/loops.h c)
 
 function(randd_add_isa isa)
-  add_library(randd_core_${isa} OBJECT cpu/philox_${isa}.c ${distribution_sources})
+  add_library(randd_core_${isa} OBJECT cpu/philox_${isa}.c cpu/steps.c ${distribution_sources})
   target_compile_definitions(randd_core_${isa} PRIVATE RD_ISA=${isa})
   target_compile_options(randd_core_${isa} PRIVATE ${ARGN})
   target_link_libraries(randd_core_${isa} PRIVATE randd_exact_math)

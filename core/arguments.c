@@ -7,12 +7,38 @@
 #include <string.h>
 
 enum {
-    VALUE_TEXT_BYTES = 160
+    NAME_BYTES = 64,
+    VALUE_TEXT_BYTES = 256
 };
+
+rd_dtype rd_element_dtype(randd_param_type type)
+{
+    static const rd_dtype dtypes[] = {[RANDD_PARAM_ARRAY] = RD_F64,
+                                      [RANDD_PARAM_ARRAY_F32] = RD_F32,
+                                      [RANDD_PARAM_ARRAY_I32] = RD_I32,
+                                      [RANDD_PARAM_ARRAY_I64] = RD_I64,
+                                      [RANDD_PARAM_ARRAY_U64] = RD_U64};
+    return (size_t)type < sizeof dtypes / sizeof *dtypes ? dtypes[type] : RD_DTYPE_NONE;
+}
+
+typedef struct {
+    char text[NAME_BYTES];
+} label;
+
+/* A parameter's name, with the index of the element in question. */
+static label label_of(const rd_binding *binding, size_t index)
+{
+    label made = {""};
+    rd_text_append(made.text, sizeof made.text, "%s",
+                   binding->distribution->parameters[index].name);
+    if (binding->position && binding->elements[index].dtype)
+        rd_text_append(made.text, sizeof made.text, "[%" PRIu64 "]", *binding->position);
+    return made;
+}
 
 static bool is_narrowed(const rd_binding *binding, const rd_parameter *parameter)
 {
-    return rd_dtype_bytes(binding->dtype) == 4 && rd_bounds_given(parameter->narrow_bounds);
+    return rd_dtype_bytes(binding->dtype) <= 4 && rd_bounds_given(parameter->narrow_bounds);
 }
 
 static rd_bounds bounds_of(const rd_binding *binding, const rd_parameter *parameter)
@@ -28,7 +54,7 @@ static randd_status refuse(const rd_binding *binding, size_t index, const char *
     char range[RD_RANGE_TEXT_BYTES] = "";
     rd_parameter_append_bounds(parameter, bounds_of(binding, parameter), range);
     return rd_fail(error, RANDD_ERR_INVALID, "%s: %s%sits range is: %s",
-                   binding->distribution->name, parameter->name, problem, range);
+                   binding->distribution->name, label_of(binding, index).text, problem, range);
 }
 
 /* value is what follows the parameter's name. A NULL rule stands for its bounds. */
@@ -38,31 +64,61 @@ static randd_status refuse_value(const rd_binding *binding, size_t index, const 
     const rd_parameter *parameter = &binding->distribution->parameters[index];
     if (rule)
         return rd_fail(error, RANDD_ERR_INVALID, "%s: %s%s is out of range: %s",
-                       binding->distribution->name, parameter->name, value, rule);
+                       binding->distribution->name, label_of(binding, index).text, value, rule);
     char problem[VALUE_TEXT_BYTES] = "";
     rd_text_append(problem, sizeof problem, "%s is out of range", value);
     if (is_narrowed(binding, parameter))
-        rd_text_append(problem, sizeof problem, " for %s", rd_dtype_name(binding->dtype));
+        rd_text_append(problem, sizeof problem, " for %s%s",
+                       rd_dtype_name(rd_dtype_sampled(binding->dtype)),
+                       rd_dtype_is_narrow(binding->dtype) ? " and all narrower dtypes" : "");
     rd_text_append(problem, sizeof problem, "; ");
     return refuse(binding, index, problem, error);
+}
+
+static void append_value(const rd_binding *binding, size_t index, char text[VALUE_TEXT_BYTES])
+{
+    rd_parameter_type type = binding->distribution->parameters[index].type;
+    const rd_argument *argument = &binding->arguments[index];
+    if (type == RD_ARRAY) {
+        rd_text_append(text, VALUE_TEXT_BYTES, " (length %zu)", argument->length);
+    } else if (type == RD_INTEGER) {
+        rd_text_append(text, VALUE_TEXT_BYTES, "=%s%" PRIu64, argument->negative ? "-" : "",
+                       argument->negative ? 0 - argument->integer : argument->integer);
+    } else {
+        rd_text_append(text, VALUE_TEXT_BYTES, "=");
+        rd_text_append_real(text, VALUE_TEXT_BYTES, argument->real);
+    }
+}
+
+static void append_argument(const rd_binding *binding, size_t index, const char *before,
+                            char text[VALUE_TEXT_BYTES])
+{
+    rd_text_append(text, VALUE_TEXT_BYTES, "%s%s", before, label_of(binding, index).text);
+    append_value(binding, index, text);
 }
 
 static randd_status refuse_parameter(const rd_binding *binding, size_t index, const char *rule,
                                      rd_error *error)
 {
-    rd_parameter_type type = binding->distribution->parameters[index].type;
-    const rd_argument *argument = &binding->arguments[index];
     char value[VALUE_TEXT_BYTES] = "";
-    if (type == RD_ARRAY) {
-        rd_text_append(value, sizeof value, " (length %zu)", argument->length);
-    } else if (type == RD_INTEGER) {
-        rd_text_append(value, sizeof value, "=%s%" PRIu64, argument->negative ? "-" : "",
-                       argument->negative ? 0 - argument->integer : argument->integer);
-    } else {
-        rd_text_append(value, sizeof value, "=");
-        rd_text_append_real(value, sizeof value, argument->real);
-    }
+    append_value(binding, index, value);
+    /* Another parameter's element may be the one to mend. */
+    for (size_t other = 0; rule && binding->position && other < RD_MAX_PARAMETERS; other++)
+        if (other != index && binding->elements[other].dtype)
+            append_argument(binding, other, " with ", value);
     return refuse_value(binding, index, value, rule, error);
+}
+
+randd_status rd_arguments_refuse_all(const rd_binding *binding, const char *reason, rd_error *error)
+{
+    const rd_parameter *parameters = binding->distribution->parameters;
+    char list[VALUE_TEXT_BYTES] = "";
+    for (size_t index = 0; parameters[index].name; index++)
+        if (parameters[index].type != RD_WORD)
+            append_argument(binding, index, *list ? ", " : "", list);
+    return rd_fail(error, RANDD_ERR_INVALID,
+                   "%s: out of range for %s: with %s, %s; use a wider dtype",
+                   binding->distribution->name, rd_dtype_name(binding->dtype), list, reason);
 }
 
 static randd_status refuse_element(const rd_binding *binding, size_t index, size_t element,
@@ -158,11 +214,22 @@ static randd_status refuse_type(const rd_binding *binding, size_t index, const r
     } else if (given->type == RANDD_PARAM_REAL) {
         rd_text_append(problem, sizeof problem, ", not ");
         rd_text_append_real(problem, sizeof problem, given->value.real);
-    } else if (given->type == RANDD_PARAM_ARRAY && given->value.array) {
-        rd_text_append(problem, sizeof problem, ", not an array");
+    } else if (rd_element_dtype(given->type) && given->value.elements) {
+        rd_text_append(problem, sizeof problem,
+                       parameter->type == RD_ARRAY ? " in f64" : ", not an array");
     }
     rd_text_append(problem, sizeof problem, "; %s", words.hint);
     return refuse(binding, index, problem, error);
+}
+
+static randd_status check_elements(rd_elements elements, const char *name, rd_error *error)
+{
+    if (elements.length && !elements.data)
+        return rd_fail(error, RANDD_ERR_INVALID, "parameter %s is NULL", name);
+    if ((uintptr_t)elements.data % rd_dtype_bytes(elements.dtype) != 0)
+        return rd_fail(error, RANDD_ERR_INVALID, "parameter %s is not aligned for %s", name,
+                       rd_dtype_name(elements.dtype));
+    return RANDD_OK;
 }
 
 static randd_status take(const rd_binding *binding, size_t index, const randd_param *given,
@@ -177,6 +244,10 @@ static randd_status take(const rd_binding *binding, size_t index, const randd_pa
     } else if (parameter->type == RD_ARRAY) {
         typed = set_array(argument, given);
         within = argument->length >= 1 && argument->length <= parameter->max_length;
+    } else if (rd_element_dtype(given->type) && rd_takes_arrays(binding->distribution)) {
+        binding->elements[index] =
+            (rd_elements){given->value.elements, given->length, rd_element_dtype(given->type)};
+        return check_elements(binding->elements[index], parameter->name, error);
     } else {
         typed = set_number(argument, given, parameter->type == RD_INTEGER);
         within = rd_in_bounds(bounds_of(binding, parameter), argument->real);
@@ -239,6 +310,28 @@ randd_status rd_arguments_resolve_arrays(const rd_binding *binding, rd_error *er
         for (size_t i = 0; i < argument->length; i++)
             if (!rd_in_bounds(bounds, argument->array[i]))
                 return refuse_element(binding, index, i, NULL, error);
+    }
+    return RANDD_OK;
+}
+
+static randd_param element_of(rd_elements elements, size_t i)
+{
+    rd_argument number = rd_element_integer(elements.data, elements.dtype, i);
+    if (rd_dtypes[elements.dtype].kind == 'f')
+        return (randd_param){.type = RANDD_PARAM_REAL,
+                             .value.real = rd_element_real(elements.data, elements.dtype, i)};
+    return (randd_param){.type = number.negative ? RANDD_PARAM_INT : RANDD_PARAM_UINT,
+                         .value.unsigned_integer = number.integer};
+}
+
+randd_status rd_arguments_take_elements(const rd_binding *binding, rd_error *error)
+{
+    for (size_t index = 0; index < RD_MAX_PARAMETERS; index++) {
+        if (!binding->elements[index].dtype)
+            continue;
+        const randd_param element = element_of(binding->elements[index], binding->element);
+        if (take(binding, index, &element, error) != RANDD_OK)
+            return error->status;
     }
     return RANDD_OK;
 }

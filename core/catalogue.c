@@ -37,6 +37,11 @@ rd_choice rd_catalogue_setup(size_t index, void *constants, rd_inputs in)
                : rd_curand_setup(&rd_curand_entries[index - PORTABLE_COUNT], constants, in);
 }
 
+rd_extent rd_catalogue_extent(size_t index, const rd_argument *arguments)
+{
+    return portable[index]->extent(arguments);
+}
+
 bool rd_distribution_serves(const rd_distribution *distribution, const rd_engine *engine)
 {
     return distribution->engines ? distribution->engines >> engine->id & 1 : engine->portable;

@@ -1,8 +1,8 @@
 #include "core/plan.h"
 
-#include "core/arguments.h"
 #include "core/fp_mode.h"
 #include "core/names.h"
+#include "core/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -51,10 +51,16 @@ static randd_status check_seed(const rd_plan *plan, rd_error *error)
     return RANDD_OK;
 }
 
-static randd_status check_curand_stream(const rd_plan *plan, uint32_t flags, rd_error *error)
+static randd_status check_curand_stream(const rd_plan *plan, const randd_request *request,
+                                        rd_error *error)
 {
     const char *engine = plan->engine->name;
-    if (plan->stream != 0 || plan->streams > 1)
+    if (request->axes)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "engine %s takes no box, because cuRAND's host API makes only consecutive "
+                       "values; philox, xorwow and mrg32k3a take one",
+                       engine);
+    if (plan->stream != 0 || plan->streams > 1 || plan->layout.ids)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "engine %s has only stream 0, because cuRAND's host API cannot choose a "
                        "subsequence; philox, xorwow and mrg32k3a have streams",
@@ -62,7 +68,7 @@ static randd_status check_curand_stream(const rd_plan *plan, uint32_t flags, rd_
     if (plan->origin != 0)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "engine %s takes no origin; use offset, which counts values", engine);
-    if (!plan->engine->seeded && (plan->seed != 0 || flags & RANDD_SEED_GIVEN))
+    if (!plan->engine->seeded && (plan->seed != 0 || request->flags & RANDD_SEED_GIVEN))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "engine %s takes no seed, because a Sobol sequence has none", engine);
     return check_seed(plan, error);
@@ -71,7 +77,7 @@ static randd_status check_curand_stream(const rd_plan *plan, uint32_t flags, rd_
 static randd_status check_portable_stream(const rd_plan *plan, rd_error *error)
 {
     uint64_t last = plan->engine->last_stream;
-    if (plan->stream > last || plan->streams - 1 > last - plan->stream)
+    if (plan->stream > last || (!plan->layout.ids && plan->streams - 1 > last - plan->stream))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "stream %" PRIu64 " with streams %" PRIu64
                        " is out of range; the streams of %s are 0 to %" PRIu64,
@@ -101,13 +107,15 @@ static const char *stream_end(const rd_plan *plan)
 
 static rd_binding binding_of(rd_plan *plan)
 {
-    return (rd_binding){plan->distribution, plan->engine, plan->dtype, plan->dims, plan->arguments};
+    return (rd_binding){plan->distribution, plan->engine,   plan->dtype, plan->dims,
+                        plan->arguments,    plan->elements, NULL,        0};
 }
 
 static rd_inputs inputs_of(const rd_plan *plan)
 {
-    return (rd_inputs){
-        .arguments = plan->arguments, .dtype = plan->dtype, .coarse = plan->engine->coarse};
+    return (rd_inputs){.arguments = plan->arguments,
+                       .dtype = rd_dtype_sampled(plan->dtype),
+                       .coarse = plan->engine->coarse};
 }
 
 static randd_status refuse(rd_plan *plan, const rd_choice *choice, rd_error *error)
@@ -116,14 +124,79 @@ static randd_status refuse(rd_plan *plan, const rd_choice *choice, rd_error *err
     return rd_arguments_refuse(&binding, choice, error);
 }
 
+static randd_status check_reach(const rd_binding *binding, rd_extent extent, rd_error *error)
+{
+    const rd_dtype_info *dtype = &rd_dtypes[binding->dtype];
+    if (rd_narrow_holds(dtype, extent))
+        return RANDD_OK;
+    bool too_high = extent.greatest > dtype->greatest;
+    char reason[RD_RANGE_TEXT_BYTES] = "values can reach ";
+    rd_text_append_real(reason, sizeof reason,
+                        too_high ? ceil(extent.greatest) : floor(extent.least));
+    rd_text_append(reason, sizeof reason, ", and %s ends at ", dtype->name);
+    rd_text_append_real(reason, sizeof reason, too_high ? dtype->greatest : dtype->least);
+    return rd_arguments_refuse_all(binding, reason, error);
+}
+
+/* What a narrow dtype asks of arguments whose set-up has passed. It sets ends. */
+static randd_status check_narrow(const rd_binding *binding, size_t entry, rd_ends *ends,
+                                 rd_error *error)
+{
+    const rd_dtype_info *dtype = &rd_dtypes[binding->dtype];
+    if (!dtype->made_from)
+        return RANDD_OK;
+    rd_extent extent = rd_catalogue_extent(entry, binding->arguments);
+    if (check_reach(binding, extent, error) != RANDD_OK)
+        return error->status;
+    if (dtype->kind != 'f')
+        return RANDD_OK;
+    *ends = rd_narrow_ends(dtype, extent);
+    return ends->lowest <= ends->highest
+               ? RANDD_OK
+               : rd_arguments_refuse_all(binding, "it has no number from low to high", error);
+}
+
+static randd_status choose(const rd_binding *binding, size_t entry, rd_inputs in,
+                           rd_constants *constants, rd_choice *choice, rd_error *error)
+{
+    *choice = rd_catalogue_setup(entry, constants, in);
+    if (choice->verdict == RD_ACCEPTED || choice->verdict == RD_EMPTY)
+        return RANDD_OK;
+    /* The rule would speak of the sampler's dtype. */
+    if (rd_dtype_is_narrow(binding->dtype) && !binding->distribution->tabulate &&
+        check_reach(binding, rd_catalogue_extent(entry, binding->arguments), error) != RANDD_OK)
+        return error->status;
+    return rd_arguments_refuse(binding, choice, error);
+}
+
+/* The first variant that a value could have. They all have the same shape. */
+static rd_choice choose_any(const rd_plan *plan)
+{
+    const rd_parameter *parameters = plan->distribution->parameters;
+    rd_variant wanted = {.words = 1, .bytes = 4U << rd_width_of(plan->dtype)};
+    for (size_t i = 0; parameters[i].name; i++)
+        if (parameters[i].type == RD_WORD)
+            wanted.method = (uint32_t)plan->arguments[i].integer;
+    uint32_t variant = 0;
+    while (!rd_variants_compete(plan->distribution->variants[variant], wanted))
+        variant++;
+    return rd_choose(variant);
+}
+
 static randd_status set_up(rd_plan *plan, const randd_request *request, rd_error *error)
 {
     rd_binding binding = binding_of(plan);
     if (rd_arguments_resolve(&binding, request, error) != RANDD_OK)
         return error->status;
-    plan->choice = rd_catalogue_setup(plan->catalogue_index, &plan->constants, inputs_of(plan));
-    if (plan->choice.verdict != RD_ACCEPTED && plan->choice.verdict != RD_EMPTY)
-        return refuse(plan, &plan->choice, error);
+    for (size_t i = 0; i < RD_MAX_PARAMETERS; i++)
+        plan->per_value |= plan->elements[i].dtype != RD_DTYPE_NONE;
+    if (plan->per_value)
+        plan->choice = choose_any(plan);
+    else if (choose(&binding, plan->catalogue_index, inputs_of(plan), &plan->constants,
+                    &plan->choice, error) != RANDD_OK ||
+             (plan->choice.verdict == RD_ACCEPTED && !plan->choice.table_bytes &&
+              check_narrow(&binding, plan->catalogue_index, &plan->ends, error) != RANDD_OK))
+        return error->status;
     plan->dims = plan->choice.dims;
     plan->value_bytes = plan->dims * rd_dtype_bytes(plan->dtype);
     plan->last_value = plan->engine->last_value;
@@ -136,15 +209,46 @@ static randd_status set_up(rd_plan *plan, const randd_request *request, rd_error
     return RANDD_OK;
 }
 
-randd_status rd_plan_set_extent(rd_plan *plan, const randd_request *request, rd_error *error)
+static RD_NOINLINE randd_status check_value(const rd_plan *plan, uint64_t position, rd_error *error)
+{
+    rd_plan own = *plan;
+    rd_binding binding = binding_of(&own);
+    binding.position = &position;
+    binding.element = position - plan->held.first;
+    rd_inputs in = inputs_of(&own);
+    in.single = in.per_value = true;
+    if (rd_arguments_take_elements(&binding, error) != RANDD_OK ||
+        choose(&binding, own.catalogue_index, in, &own.constants, &own.choice, error) != RANDD_OK)
+        return error->status;
+    return own.choice.verdict == RD_EMPTY
+               ? rd_arguments_refuse(&binding, &own.choice, error)
+               : check_narrow(&binding, own.catalogue_index, &own.ends, error);
+}
+
+randd_status rd_plan_check_value(const rd_plan *plan, uint64_t position, rd_error *error)
+{
+    rd_fp_mode mode = rd_fp_mode_enter();
+    randd_status status = check_value(plan, position, error);
+    rd_fp_mode_leave(&mode);
+    return status;
+}
+
+static randd_status lay_out(rd_plan *plan, const randd_request *request, rd_error *error)
 {
     plan->offset = request->offset;
     plan->origin = request->origin;
-    plan->count = request->count;
+    plan->total = 0;
     plan->endless = (request->flags & RANDD_ENDLESS) != 0;
-    if (plan->endless && (plan->count != 0 || plan->streams > 1))
-        return rd_fail(error, RANDD_ERR_INVALID, "an endless request takes no %s",
-                       plan->count ? "count" : "streams above 1");
+    if (rd_layout_init(&plan->layout, request, &plan->count, error) != RANDD_OK)
+        return error->status;
+    const char *bounded = request->axes       ? "box"
+                          : plan->count       ? "count"
+                          : plan->layout.ids  ? "stream ids"
+                          : plan->streams > 1 ? "streams above 1"
+                          : plan->per_value   ? "parameter for each value"
+                                              : NULL;
+    if (plan->endless && bounded)
+        return rd_fail(error, RANDD_ERR_INVALID, "an endless request takes no %s", bounded);
     if (!plan->endless && plan->count == 0)
         return RANDD_OK;
     if (plan->choice.verdict == RD_EMPTY)
@@ -161,14 +265,43 @@ randd_status rd_plan_set_extent(rd_plan *plan, const randd_request *request, rd_
                        plan->offset, plan->count, stream_end(plan), plan->last_value);
     if (plan->endless) {
         plan->total = plan->count = after_first + (after_first != UINT64_MAX);
+        plan->layout.row_values = plan->layout.stream_values = plan->count;
         return RANDD_OK;
     }
-    if (__builtin_mul_overflow(plan->streams, plan->count, &plan->total) ||
+    if (__builtin_mul_overflow(plan->streams, plan->layout.stream_values, &plan->total) ||
         plan->total > UINT64_MAX / plan->value_bytes)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "count %" PRIu64 " with streams %" PRIu64 " makes 2^64 bytes or more",
-                       plan->count, plan->streams);
+                       plan->layout.stream_values, plan->streams);
     return RANDD_OK;
+}
+
+static randd_status hold(rd_plan *plan, rd_range positions, rd_error *error)
+{
+    plan->held = positions;
+    for (size_t i = 0; plan->per_value && i < RD_MAX_PARAMETERS; i++)
+        if (plan->elements[i].dtype && plan->elements[i].length != positions.count)
+            return rd_fail(error, RANDD_ERR_INVALID,
+                           "%s: %s has %zu elements for %" PRIu64
+                           " values; it must be a number, or have one for each value",
+                           plan->distribution->name, plan->distribution->parameters[i].name,
+                           plan->elements[i].length, positions.count);
+    return RANDD_OK;
+}
+
+randd_status rd_plan_set_extent(rd_plan *plan, const randd_request *request, rd_error *error)
+{
+    return lay_out(plan, request, error) == RANDD_OK ? hold(plan, (rd_range){0, plan->total}, error)
+                                                     : error->status;
+}
+
+rd_range rd_plan_ids_of(const rd_plan *plan, rd_range positions)
+{
+    if (!plan->layout.ids || positions.count == 0)
+        return (rd_range){0, 0};
+    uint64_t first = positions.first / plan->layout.stream_values;
+    return (rd_range){first, (positions.first + positions.count - 1) / plan->layout.stream_values -
+                                 first + 1};
 }
 
 static RD_NOINLINE randd_status check_request(rd_plan *plan, const randd_request *request,
@@ -185,24 +318,63 @@ static RD_NOINLINE randd_status check_request(rd_plan *plan, const randd_request
         find_distribution(plan, request->distribution, error) != RANDD_OK ||
         find_dtype(plan, request->dtype, error) != RANDD_OK ||
         (plan->engine->portable ? check_portable_stream(plan, error)
-                                : check_curand_stream(plan, request->flags, error)) != RANDD_OK ||
+                                : check_curand_stream(plan, request, error)) != RANDD_OK ||
         set_up(plan, request, error) != RANDD_OK)
         return error->status;
-    return rd_plan_set_extent(plan, request, error);
+    return RANDD_OK;
 }
 
-randd_status rd_plan_init(rd_plan *plan, const randd_request *request, rd_error *error)
+randd_status rd_plan_init_sampler(rd_plan *plan, const randd_request *request, rd_error *error)
 {
     memset(plan, 0, offsetof(rd_plan, constants));
     plan->seed = request->seed;
     plan->stream = request->stream;
     plan->streams = request->streams ? request->streams : 1;
     plan->origin = request->origin;
+    plan->layout.ids = request->stream_ids;
+    if (request->stream_ids)
+        plan->streams = request->stream_id_count;
+    else if (request->stream_id_count)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "stream_ids is NULL, but stream_id_count is not 0");
+    if (request->streams && request->streams != plan->streams)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "streams is %" PRIu64 ", but there are %zu stream ids", request->streams,
+                       request->stream_id_count);
 
     rd_fp_mode mode = rd_fp_mode_enter();
     randd_status status = check_request(plan, request, error);
     rd_fp_mode_leave(&mode);
     return status;
+}
+
+randd_status rd_plan_init(rd_plan *plan, const randd_request *request, rd_error *error)
+{
+    return rd_plan_init_sampler(plan, request, error) == RANDD_OK
+               ? rd_plan_set_extent(plan, request, error)
+               : error->status;
+}
+
+randd_status rd_plan_init_part(rd_plan *plan, const randd_request *request, rd_range part,
+                               rd_error *error)
+{
+    randd_request whole = *request;
+    whole.stream_id_count = request->stream_ids ? request->streams : 0;
+    if (rd_plan_init_sampler(plan, &whole, error) != RANDD_OK ||
+        lay_out(plan, &whole, error) != RANDD_OK)
+        return error->status;
+    if (part.first > plan->total || part.count > plan->total - part.first)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "the part from %" PRIu64 " with count %" PRIu64
+                       " passes the request's %" PRIu64 " values",
+                       part.first, part.count, plan->total);
+    rd_range ids = rd_plan_ids_of(plan, part);
+    plan->layout.first_id = ids.first;
+    if (request->stream_id_count != ids.count)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "there are %zu stream ids, and the values asked for need %" PRIu64,
+                       request->stream_id_count, ids.count);
+    return hold(plan, part, error);
 }
 
 static randd_status begin_table(rd_plan *plan, rd_error *error)
@@ -229,7 +401,8 @@ static RD_NOINLINE randd_status tabulate(rd_plan *plan, rd_error *error)
     if (choice.verdict != RD_ACCEPTED)
         return refuse(plan, &choice, error);
     plan->choice.variant = choice.variant;
-    return RANDD_OK;
+    rd_binding binding = binding_of(plan);
+    return check_narrow(&binding, plan->catalogue_index, &plan->ends, error);
 }
 
 randd_status rd_plan_build_table_step(rd_plan *plan, rd_error *error)

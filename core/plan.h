@@ -1,11 +1,13 @@
 /* A checked request, ready for any back end.
  *
- * A plan numbers its values by position: row p / count, value offset + p % count. */
+ * A plan numbers its values by position, and its layout says where each one comes from. */
 #ifndef RD_CORE_PLAN_H
 #define RD_CORE_PLAN_H
 
-#include "core/catalogue.h"
+#include "core/arguments.h"
 #include "core/curand_entries.h"
+#include "core/layout.h"
+#include "core/narrow.h"
 
 enum {
     RD_STREAM_VERSION = 1
@@ -17,22 +19,34 @@ typedef union rd_constants {
     unsigned char bytes[RD_CONSTANTS_BYTES];
 } rd_constants;
 
+/* Of a plan's positions. */
+typedef struct rd_range {
+    uint64_t first, count;
+} rd_range;
+
 typedef struct rd_plan {
     const rd_engine *engine;
     const rd_distribution *distribution;
     size_t catalogue_index;
     rd_dtype dtype;
     uint64_t seed, stream, streams, origin, offset;
-    uint64_t count; /* per row; if endless, all that the stream has left */
-    uint64_t total; /* streams * count */
+    uint64_t count; /* of each stream: a box's whole array or, if endless, all that is left */
+    uint64_t total; /* positions */
     bool endless;   /* reaching total is then a failure: see rd_plan_exhausted */
     rd_argument arguments[RD_MAX_PARAMETERS]; /* in the order of distribution->parameters */
+    rd_layout layout;
+
+    /* With a parameter for each value, choice.variant stands only for the shape of a draw. */
+    bool per_value;
+    rd_elements elements[RD_MAX_PARAMETERS];
+    rd_range held; /* the positions that the elements and the layout's ids are for */
 
     rd_choice choice; /* with table_bytes, call rd_plan_build_table before generating */
     uint32_t dims;    /* elements in one value */
     uint32_t words_per_draw;
     uint32_t values_per_draw;
     size_t value_bytes;
+    rd_ends ends;        /* for f16 and bf16, unless per_value */
     uint64_t last_value; /* of a stream */
     void *table;
     void *scratch; /* while the table is being built */
@@ -57,12 +71,31 @@ static inline uint64_t rd_plan_work(const rd_plan *plan)
 }
 
 /* Checks a request whose stream name, if any, is already added to its stream. It is quick and
- * allocates nothing. Errors: INVALID, UNKNOWN_NAME, UNSUPPORTED. */
+ * allocates nothing. The plan borrows its ids and any parameter for each value, and reads neither:
+ * see rd_check_arrays. Errors: INVALID, UNKNOWN_NAME, UNSUPPORTED. */
 randd_status rd_plan_init(rd_plan *plan, const randd_request *request, rd_error *error);
 
-/* Gives a plan that was made for count 0 the request's origin, offset, count and endlessness.
- * Errors: INVALID. */
+/* The same for a part, which alone can then be made. The request has only the elements and ids that
+ * the part needs. With ids, streams counts the whole list, which may be empty. */
+randd_status rd_plan_init_part(rd_plan *plan, const randd_request *request, rd_range part,
+                               rd_error *error);
+
+/* The two halves of rd_plan_init. The second reads the request's origin, offset, count, box and
+ * endlessness, and may be repeated. */
+randd_status rd_plan_init_sampler(rd_plan *plan, const randd_request *request, rd_error *error);
 randd_status rd_plan_set_extent(rd_plan *plan, const randd_request *request, rd_error *error);
+
+/* Whether it borrows ids or elements. */
+static inline bool rd_plan_has_arrays(const rd_plan *plan)
+{
+    return plan->per_value || plan->layout.ids;
+}
+
+/* The numbers, in the list, of the ids that these positions need. */
+rd_range rd_plan_ids_of(const rd_plan *plan, rd_range positions);
+
+/* Checks the parameters of the value at this position, which is held. Errors: INVALID. */
+randd_status rd_plan_check_value(const rd_plan *plan, uint64_t position, rd_error *error);
 
 /* Checks array elements and builds the table; does nothing if table_bytes is 0. It can be slow, and
  * it reads the request's arrays for the last time. Errors: INVALID, NO_MEMORY. */

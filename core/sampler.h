@@ -11,7 +11,8 @@
 #include <randd/sample/retry.h>
 
 enum {
-    RD_WIDTHS = 2, /* width n is 4 << n bytes */
+    RD_WIDTHS = 2,             /* width n is 4 << n bytes */
+    RD_MAX_SAMPLED_DTYPES = 4, /* which a description lists before its narrow ones */
     RD_MAX_QUAD_BYTES = 32,
     RD_CONSTANTS_BYTES = 1024
 };
@@ -27,7 +28,7 @@ static inline size_t rd_parameter_index(const rd_parameter *parameters, const ch
 
 static inline uint32_t rd_width_of(rd_dtype dtype)
 {
-    return (uint32_t)__builtin_ctz(rd_dtypes[dtype].bytes / 4);
+    return (uint32_t)__builtin_ctz(rd_dtype_bytes(rd_dtype_sampled(dtype)) / 4);
 }
 
 /* The dtype that a sampler stores, or RD_DTYPE_NONE if there is no such sampler. Integers of one
@@ -38,10 +39,25 @@ RD_CONSTEXPR inline rd_dtype rd_sampler_dtype(const rd_distribution *distributio
     rd_variant shape = distribution->variants[variant];
     uint32_t bytes = 4U << width;
     rd_dtype found = RD_DTYPE_NONE;
-    for (int i = RD_MAX_DTYPES - 1; i >= 0; i--)
+    for (int i = RD_MAX_SAMPLED_DTYPES - 1; i >= 0; i--)
         if (rd_dtypes[distribution->dtypes[i]].bytes == bytes)
             found = distribution->dtypes[i];
     return shape.words && (!shape.bytes || shape.bytes == bytes) ? found : RD_DTYPE_NONE;
+}
+
+/* Whether its parameters may have an element for each value. */
+RD_CONSTEXPR inline bool rd_takes_arrays(const rd_distribution *distribution)
+{
+    const rd_parameter *first = distribution->parameters;
+    return !distribution->is_vector && !distribution->engines && first->name &&
+           first->type != RD_ARRAY;
+}
+
+/* Whether a value's parameters can choose between this variant and another. */
+RD_CONSTEXPR inline bool rd_variants_compete(rd_variant a, rd_variant b)
+{
+    return a.words && b.words && a.method == b.method &&
+           (!a.bytes || !b.bytes || a.bytes == b.bytes);
 }
 
 /* The CPU and the GPU both work in quads: runs of four words from the origin, which hold whole

@@ -10,11 +10,6 @@
  * ordered on the device, as they are on one stream. */
 typedef struct rd_launcher rd_launcher;
 
-/* Of a plan's positions. */
-typedef struct rd_range {
-    uint64_t first, count;
-} rd_range;
-
 randd_status rd_launcher_open(cudaStream_t stream, rd_launcher **launcher, rd_error *error);
 void rd_launcher_close(rd_launcher *launcher);
 

@@ -57,7 +57,7 @@ template <uint32_t variant_index, uint32_t width> struct sampler {
             for (int i = 0; i < 4; i++)
                 w[4 * n + i] = block.w[i];
         }
-        return RD_OF(attempt)(&c, {index, group, w + draw * words, nullptr, false, 0});
+        return RD_OF(attempt)(&c, {index, group, w + draw * words, nullptr, false, 0, false});
     }
 };
 

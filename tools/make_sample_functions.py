@@ -29,7 +29,7 @@ static void describe(const rd_distribution *d)
 {
     printf("{\"vector\": %d, \"agrees\": %d, \"dtypes\": \"", d->is_vector, !!d->couplings_agree);
     for (const rd_dtype *dtype = d->dtypes; *dtype; dtype++)
-        printf("%s ", rd_dtype_name(*dtype));
+        printf("%s ", rd_dtype_is_narrow(*dtype) ? "" : rd_dtype_name(*dtype));
     printf("\", \"parameters\": [null");
     for (const rd_parameter *p = d->parameters; p->name; p++) {
         printf(", [\"%s\", %d, \"%a %a\", \"%a %a\", %zu, \"", p->name, p->type, p->bounds.min,

@@ -77,7 +77,7 @@ static char *write_element(char *out, rd_dtype dtype, const void *element)
     case RD_I64:
         return rd_decimal_i64(out, *(const int64_t *)element);
     case RD_DTYPE_NONE:
-    case RD_DTYPE_END:
+    default:
         break;
     }
     return out;

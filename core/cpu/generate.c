@@ -1,48 +1,40 @@
 #include "core/cpu/generate.h"
 
+#include "core/cpu/per_value.h"
+#include "core/cpu/trim.h"
 #include "core/cpu/words.h"
 #include "core/fp_mode.h"
 
+#include <inttypes.h>
 #include <stdalign.h>
 #include <string.h>
 
 enum {
     STACK_SCRATCH_BYTES = 16384, /* a full tile of most direct samplers */
-    SHORT_ROW_BYTES = 32,
-    ALIGNING_BYTES = 32768 /* from here, aligned stores repay one more tile */
+    ALIGNING_BYTES = 32768       /* from here, aligned stores repay one more tile */
 };
 
 _Static_assert(STACK_SCRATCH_BYTES >= 112 * RD_MAX_LANE_BYTES &&
                    sizeof(rd_scratch) >= RD_TILE_LANES * RD_MAX_LANE_BYTES + 16384 * sizeof(double),
                "generate.h promises that these tiles need no allocation");
 
-/* A bound. A row can start and end inside a quad. */
-static uint64_t max_quads(const rd_plan *plan, uint64_t count)
-{
-    if (plan->streams > 1 || count <= RD_FOLD_LANES)
-        return count;
-    return (count - 2) / rd_plan_values_per_quad(plan) + 2;
-}
-
 /* A first tile of this many lanes, if not 0, keeps later stores from straddling cache lines. */
 static size_t lanes_before_line(const rd_plan *plan, const rd_cpu_kernels *kernels, uint64_t count,
                                 const unsigned char *out)
 {
-    if (kernels->variant->kind != RD_DIRECT || count * plan->value_bytes < ALIGNING_BYTES)
+    if (kernels->variant->kind != RD_DIRECT || count * plan->value_bytes < ALIGNING_BYTES ||
+        rd_dtype_is_narrow(plan->dtype))
         return 0;
     return -(uintptr_t)out % RD_LINE_BYTES / kernels->lane_bytes;
 }
 
-static void pack_rows(unsigned char *out, const unsigned char *from, size_t rows, size_t row_bytes,
-                      size_t pitch)
+static void emit_vectors(const rd_plan *plan, const rd_tile *tile, size_t lanes, unsigned char *out)
 {
-    size_t row = 0;
-    /* A copy of fixed size needs no call, and later rows overwrite its excess. */
-    if (row_bytes <= SHORT_ROW_BYTES)
-        for (; (rows - row) * row_bytes >= SHORT_ROW_BYTES; row++)
-            memcpy(out + row * row_bytes, from + row * pitch, SHORT_ROW_BYTES);
-    for (; row < rows; row++)
-        memcpy(out + row * row_bytes, from + row * pitch, row_bytes);
+    bool narrow = rd_dtype_is_narrow(plan->dtype);
+    rd_tile_sample_vectors(tile, lanes, narrow ? tile->wide : out);
+    if (narrow)
+        tile->kernels.steps->narrow(plan->dtype, plan->ends, (const uint32_t *)tile->wide,
+                                    lanes * plan->dims, out);
 }
 
 /* Samples a tile of quads and writes the values that the rectangle wants. */
@@ -51,23 +43,25 @@ static void emit(const rd_plan *plan, const rd_tile *tile, const rd_rectangle *r
 {
     size_t lanes = rectangle->rows * rectangle->quads;
     if (tile->kernels.variant->kind == RD_VECTOR) {
-        rd_tile_sample_vectors(tile, lanes, out);
+        emit_vectors(plan, tile, lanes, out);
         return;
     }
-    bool whole = rd_rectangle_is_whole(plan, rectangle);
+    bool whole = rd_rectangle_is_whole(plan, rectangle), narrow = rd_dtype_is_narrow(plan->dtype);
     bool aligned = ((uintptr_t)out & (rd_dtype_bytes(plan->dtype) - 1)) == 0;
-    if (whole && aligned && lanes == rd_round_up(lanes, tile->kernels.step)) {
+    if (whole && aligned && !narrow && lanes == rd_round_up(lanes, tile->kernels.step)) {
         rd_tile_sample(tile, 0, lanes, out);
         return;
     }
-    rd_tile_sample(tile, 0, lanes, tile->values);
-    size_t row_bytes = rectangle->values * plan->value_bytes;
-    size_t pitch = rectangle->quads * tile->kernels.lane_bytes;
-    if (whole)
-        memcpy(out, tile->values, rectangle->rows * row_bytes);
-    else
-        pack_rows(out, tile->values + rectangle->skip * plan->value_bytes, rectangle->rows,
-                  row_bytes, pitch);
+    unsigned char *values = tile->values;
+    rd_tile_sample(tile, 0, lanes, values);
+    if (narrow) {
+        /* The words are spent. */
+        values = whole ? out : (unsigned char *)tile->planes.words;
+        tile->kernels.steps->narrow(plan->dtype, plan->ends, (const uint32_t *)tile->values,
+                                    lanes * tile->kernels.lane_bytes / sizeof(uint32_t), values);
+    }
+    if (values != out)
+        rd_trim_rows(plan, rectangle, plan->value_bytes, values, out);
 }
 
 static RD_NOINLINE void generate(const rd_plan *plan, const rd_tile *tile, uint64_t first,
@@ -109,12 +103,36 @@ static RD_NOINLINE void generate_from_words(const rd_plan *plan, const rd_tile *
     }
 }
 
+static randd_status check_ids(const rd_plan *plan, rd_error *error)
+{
+    rd_range held = rd_plan_ids_of(plan, plan->held);
+    uint64_t last = plan->engine->last_stream - plan->stream;
+    for (uint64_t i = 0; last != UINT64_MAX && i < held.count; i++)
+        if (plan->layout.ids[i] > last)
+            return rd_fail(
+                error, RANDD_ERR_INVALID,
+                "stream_ids[%" PRIu64 "]=%" PRIu64 " is out of range: added to stream %" PRIu64
+                " of %s, an id is 0 to %" PRIu64,
+                held.first + i, plan->layout.ids[i], plan->stream, plan->engine->name, last);
+    return RANDD_OK;
+}
+
+randd_status rd_check_arrays(const rd_plan *plan, rd_isa isa, rd_error *error)
+{
+    if (check_ids(plan, error) != RANDD_OK)
+        return error->status;
+    return plan->per_value ? rd_check_elements(plan, isa, error) : RANDD_OK;
+}
+
 randd_status rd_generate_in(void *scratch, size_t scratch_bytes, const rd_plan *plan, rd_isa isa,
                             uint64_t first, uint64_t count, void *out, rd_error *error)
 {
+    if (plan->per_value)
+        return rd_generate_per_value(scratch, scratch_bytes, plan, isa, (rd_range){first, count},
+                                     out, error);
     rd_tile tile;
     randd_status status =
-        rd_tile_open(&tile, plan, isa, max_quads(plan, count), scratch, scratch_bytes, error);
+        rd_tile_open(&tile, plan, isa, rd_max_quads(plan, count), scratch, scratch_bytes, error);
     if (status != RANDD_OK)
         return status;
     rd_fp_mode mode = rd_fp_mode_enter();

@@ -14,6 +14,10 @@
 randd_status rd_generate(const rd_plan *plan, rd_isa isa, uint64_t first, uint64_t count, void *out,
                          rd_error *error);
 
+/* A plan that has arrays must have passed this. It checks all the ids and elements that the plan
+ * holds, and refuses the first bad one by its index. Errors: INVALID. */
+randd_status rd_check_arrays(const rd_plan *plan, rd_isa isa, rd_error *error);
+
 /* Holds any tile, except for one with over 16,384 elements of vectors. */
 typedef struct rd_scratch {
     alignas(64) unsigned char bytes[200 << 10];

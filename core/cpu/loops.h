@@ -1,25 +1,9 @@
 /* Makes one distribution's loops for one instruction set, RD_ISA: see core/sampler.h. */
-#include "core/cpu/tile.h"
+#include "core/cpu/per_value_loops.h"
 
 #include <randd/sample/math/normal.h>
 
 #include <string.h>
-
-#ifdef __clang__
-#define INDEPENDENT_LANES
-#elif RD_STEP > 1 && !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
-/* Two vectors at a time hide each other's latency. */
-#define INDEPENDENT_LANES _Pragma("GCC ivdep") _Pragma("GCC unroll 2")
-#else
-#define INDEPENDENT_LANES _Pragma("GCC ivdep")
-#endif
-
-RD_INLINE void load_lane(const uint32_t *planes, size_t pitch, size_t count, uint32_t *w)
-{
-    RD_UNROLL
-    for (size_t i = 0; i < count; i++)
-        w[i] = planes[i * pitch];
-}
 
 RD_INLINE void run(uint32_t index, rd_dtype dtype, const void *constants, uint32_t group,
                    const uint32_t *restrict planes, size_t pitch, size_t lanes,
@@ -53,7 +37,8 @@ RD_INLINE void run(uint32_t index, rd_dtype dtype, const void *constants, uint32
                                   draws > 1 ? w + draw * variant.words : w,
                                   staged ? &squares[lane] : NULL,
                                   false,
-                                  0};
+                                  0,
+                                  false};
             rd_result result = RD_OF(attempt)(&c, attempt);
             rd_store(rd_attempt_dtype(variant, dtype), result, variant.elements,
                      out + (lane * draws + draw) * draw_bytes);
@@ -158,5 +143,8 @@ const rd_cpu_loops RD_JOIN(RD_OF(loops), RD_ISA) = {
                  {{run_5_32, finish_5_32}, {run_5_64, finish_5_64}}},
 #if RD_CAN_REJECT
     .fallback = fallback,
+#endif
+#if !RD_HAS_VECTORS
+    .per_value = &per_value_loops,
 #endif
 };

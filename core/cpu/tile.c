@@ -31,22 +31,24 @@ static const rd_cpu_loops *const all_loops[][RD_ISA_COUNT] = {
 void rd_cpu_kernels_init(rd_cpu_kernels *kernels, const rd_plan *plan, rd_isa isa)
 {
     static const rd_cpu_philox *const philox[RD_ISA_COUNT] = {FOR_EACH_ISA(&rd_philox)};
-    static const size_t steps[RD_ISA_COUNT] = {FOR_EACH_ISA(RD_STEP)};
+    static const rd_cpu_steps *const steps[RD_ISA_COUNT] = {FOR_EACH_ISA(&rd_steps)};
+    static const size_t step_lanes[RD_ISA_COUNT] = {FOR_EACH_ISA(RD_STEP)};
     kernels->plan = plan;
     kernels->variant = rd_plan_variant(plan);
     kernels->loops = all_loops[plan->catalogue_index][isa];
     kernels->sampler = &kernels->loops->samplers[plan->choice.variant][rd_width_of(plan->dtype)];
     kernels->philox = philox[isa];
-    kernels->lane_bytes = rd_quad_bytes(*kernels->variant, plan->dtype);
-    kernels->step = steps[isa];
+    kernels->lane_bytes = rd_quad_bytes(*kernels->variant, rd_dtype_sampled(plan->dtype));
+    kernels->steps = steps[isa];
+    kernels->step = step_lanes[isa];
 }
 
 void rd_cpu_store_fallback(const rd_cpu_kernels *kernels, void *out)
 {
     const rd_plan *plan = kernels->plan;
     rd_result result = kernels->loops->fallback(&plan->constants, plan->choice.variant);
-    rd_store(rd_attempt_dtype(*kernels->variant, plan->dtype), result, kernels->variant->elements,
-             out);
+    rd_store(rd_attempt_dtype(*kernels->variant, rd_dtype_sampled(plan->dtype)), result,
+             kernels->variant->elements, out);
 }
 
 static size_t capacity(uint64_t quads, size_t raw_dims)
@@ -64,6 +66,17 @@ static size_t plane_count(const rd_plan *plan, const rd_variant *variant)
     return plan->origin % 4 ? 8 : 4;
 }
 
+unsigned char *rd_tile_memory_of(size_t bytes, void *scratch, size_t scratch_bytes,
+                                 void **allocation)
+{
+    *allocation = NULL;
+    if (bytes <= scratch_bytes)
+        return scratch;
+    /* aligned_alloc is several times slower. */
+    unsigned char *memory = *allocation = malloc(bytes + RD_LINE_BYTES - 1);
+    return memory ? memory + -(uintptr_t)memory % RD_LINE_BYTES : NULL;
+}
+
 randd_status rd_tile_open(rd_tile *tile, const rd_plan *plan, rd_isa isa, uint64_t quads,
                           void *scratch, size_t scratch_bytes, rd_error *error)
 {
@@ -74,17 +87,12 @@ randd_status rd_tile_open(rd_tile *tile, const rd_plan *plan, rd_isa isa, uint64
     size_t values = lanes * plane_count(plan, variant) * sizeof(uint32_t);
     size_t retries = values + results;
     size_t raw = retries + (variant->kind == RD_DIRECT ? 0 : results);
-    size_t bytes = raw + lanes * raw_dims * sizeof(double);
-
-    unsigned char *memory = scratch;
-    tile->allocation = NULL;
-    if (bytes > scratch_bytes) {
-        /* aligned_alloc is several times slower. */
-        memory = tile->allocation = malloc(bytes + RD_LINE_BYTES - 1);
-        if (!memory)
-            return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
-        memory += -(uintptr_t)memory % RD_LINE_BYTES;
-    }
+    size_t wide = raw + lanes * raw_dims * sizeof(double);
+    size_t bytes = wide + (rd_dtype_is_narrow(plan->dtype) ? lanes * raw_dims * sizeof(float) : 0);
+    unsigned char *memory = rd_tile_memory_of(bytes, scratch, scratch_bytes, &tile->allocation);
+    if (!memory)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    tile->wide = memory + wide;
     tile->planes = (rd_planes){(uint32_t *)memory, lanes};
     tile->values = memory + values;
     tile->retries = memory + retries;
@@ -92,37 +100,30 @@ randd_status rd_tile_open(rd_tile *tile, const rd_plan *plan, rd_isa isa, uint64
     return RANDD_OK;
 }
 
-/* Makes an attempt's words from draws, in the planes after the first four, and runs the sampler.
- * draws may be the last four of those planes. */
 static inline void run_attempt(const rd_tile *tile, rd_planes draws, uint32_t group,
                                uint32_t attempt, size_t lanes, void *out, uint32_t *rejected)
 {
     const rd_cpu_kernels *kernels = &tile->kernels;
-    uint32_t first_spill = rd_first_spill(*kernels->variant, attempt);
-    rd_planes words = rd_planes_from(tile->planes, first_spill ? 0 : 4);
-    for (uint32_t n = first_spill; n < rd_blocks_of(*kernels->variant); n++) {
-        rd_spill_key key = rd_spill_key_of(*kernels->variant, group, attempt, n);
-        kernels->philox->encrypt(draws, key.low, key.high, lanes,
-                                 rd_planes_from(words, 4 * (size_t)n));
-    }
+    rd_planes words = rd_attempt_words(kernels->philox, *kernels->variant, tile->planes, draws,
+                                       group, attempt, lanes);
     kernels->sampler->run(&kernels->plan->constants, group, words.words, words.pitch, lanes, out,
                           rejected);
 }
 
-/* Lists the rejected lanes. Most samplers reject few, so it looks at several at a time. */
-static size_t list_rejected(const uint32_t *rejected, size_t lanes, uint16_t *list)
+/* Most samplers reject few lanes, so it looks at several at a time. */
+size_t rd_list_lanes(const uint32_t *flags, size_t lanes, uint16_t *list)
 {
     size_t count = 0, lane = 0;
     for (; lane + SCAN_LANES <= lanes; lane += SCAN_LANES) {
         uint64_t pairs[SCAN_LANES / 2];
-        memcpy(pairs, rejected + lane, sizeof pairs);
+        memcpy(pairs, flags + lane, sizeof pairs);
         /* Each flag is 0 or 1: gather the even ones in the low half, the odd in the high. */
         uint64_t spread = pairs[0] | pairs[1] << 2 | pairs[2] << 4 | pairs[3] << 6;
         for (uint32_t bits = (uint32_t)(spread | spread >> 31) & 0xFF; bits; bits &= bits - 1)
             list[count++] = (uint16_t)(lane + (size_t)__builtin_ctz(bits));
     }
     for (; lane < lanes; lane++)
-        if (rejected[lane])
+        if (flags[lane])
             list[count++] = (uint16_t)lane;
     return count;
 }
@@ -147,7 +148,7 @@ static void retry(const rd_tile *tile, uint32_t group, size_t lanes, uint32_t *r
     const unsigned char *results = tile->retries;
     rd_planes draws = tile->planes, gathered = rd_planes_from(draws, tile->kernels.variant->words);
     uint16_t pending[RD_TILE_LANES];
-    size_t count = list_rejected(rejected, lanes, pending);
+    size_t count = rd_list_lanes(rejected, lanes, pending);
 
     for (uint32_t attempt = 1; count && attempt < RD_MAX_ATTEMPTS; attempt++) {
         for (size_t i = 0; i < count; i++)
@@ -199,8 +200,9 @@ void rd_tile_sample_vectors(const rd_tile *tile, size_t lanes, unsigned char *ou
 {
     const rd_cpu_kernels *kernels = &tile->kernels;
     const rd_plan *plan = kernels->plan;
+    size_t value_bytes = plan->dims * rd_dtype_bytes(rd_dtype_sampled(plan->dtype));
     make_components(tile, plan->dims, lanes, tile->raw);
     for (size_t lane = 0; lane < lanes; lane += RD_FOLD_LANES)
         kernels->sampler->finish(&plan->constants, plan->dims, tile->raw + lane * plan->dims,
-                                 MIN(lanes - lane, RD_FOLD_LANES), out + lane * plan->value_bytes);
+                                 MIN(lanes - lane, RD_FOLD_LANES), out + lane * value_bytes);
 }

@@ -43,9 +43,40 @@ typedef struct rd_cpu_sampler {
                    unsigned char *out);
 } rd_cpu_sampler;
 
+/* With a parameter for each value, a lane is one value, and has arguments of its own. */
+typedef struct rd_lane_arguments {
+    double *reals[RD_MAX_PARAMETERS];
+    uint64_t *integers[RD_MAX_PARAMETERS]; /* not for a real parameter */
+} rd_lane_arguments;
+
+typedef struct rd_value_lanes {
+    rd_lane_arguments arguments;
+    const uint32_t *slots; /* as in rd_attempt; only if a draw has two values */
+    rd_planes words;       /* of an attempt, staged as for a single value */
+} rd_value_lanes;
+
+enum {
+    RD_NO_VARIANT = RD_MAX_VARIANTS
+};
+
+/* A distribution's loops for those, which round lanes up in the same way. */
+typedef struct rd_per_value_loops {
+    /* Gives each lane's variant, or RD_NO_VARIANT if its arguments are refused. */
+    void (*choose[RD_WIDTHS])(const rd_lane_arguments *arguments, rd_dtype dtype, bool coarse,
+                              size_t lanes, uint32_t *variants);
+    /* For a narrow dtype: sets the ends, and RD_NO_VARIANT for a lane that it refuses. */
+    void (*fit)(const rd_lane_arguments *arguments, rd_dtype dtype, size_t lanes, rd_ends *ends,
+                uint32_t *variants);
+    void (*run[RD_MAX_VARIANTS][RD_WIDTHS])(const rd_value_lanes *in, size_t lanes, void *out,
+                                            uint32_t *rejected);
+    /* For a lane that run has rejected for the last time. */
+    rd_result (*settle)(const rd_value_lanes *in, rd_dtype dtype, size_t lane);
+} rd_per_value_loops;
+
 typedef struct rd_cpu_loops {
     rd_cpu_sampler samplers[RD_MAX_VARIANTS][RD_WIDTHS];
     rd_result (*fallback)(const void *constants, uint32_t variant);
+    const rd_per_value_loops *per_value; /* NULL for vectors */
 } rd_cpu_loops;
 
 /* Where a tile's values will go. Fetching it while Philox computes hides the memory's latency. */
@@ -66,12 +97,28 @@ typedef struct rd_cpu_philox {
     void (*encrypt)(rd_planes counters, uint32_t key0, uint32_t key1, size_t lanes, rd_planes out);
 } rd_cpu_philox;
 
+/* The other steps that are built for each instruction set. */
+typedef struct rd_cpu_steps {
+    /* From 4-byte elements to exactly count narrow ones, which need no alignment. */
+    void (*narrow)(rd_dtype dtype, rd_ends ends, const uint32_t *from, size_t count, void *out);
+    /* Holds each f32 between ends of its own. */
+    void (*keep_within)(const rd_ends *ends, size_t count, uint32_t *values);
+    /* rd_box_muller_stage on four planes. It rounds lanes up. */
+    void (*stage)(rd_planes quads, uint32_t words, size_t lanes);
+    /* out[ways i + j] = from[j][i], for 2 or 4 ways. */
+    void (*interleave)(const uint32_t *const *from, uint32_t ways, size_t lanes, uint32_t *out);
+    /* Reads count elements as arguments. integers is NULL for a real parameter; otherwise an
+     * element that is no 64-bit integer gives a real that is NaN. */
+    void (*load)(rd_elements from, size_t first, size_t count, double *reals, uint64_t *integers);
+} rd_cpu_steps;
+
 typedef struct rd_cpu_kernels {
     const rd_plan *plan;
     const rd_variant *variant;
     const rd_cpu_loops *loops;
     const rd_cpu_sampler *sampler;
     const rd_cpu_philox *philox;
+    const rd_cpu_steps *steps;
     size_t lane_bytes; /* written by run */
     size_t step;       /* a power of two */
 } rd_cpu_kernels;
@@ -82,6 +129,7 @@ typedef struct rd_cpu_kernels {
 #define RD_STEP RD_JOIN(RD_STEP, RD_ISA) /* in code that is built once for each */
 
 extern const rd_cpu_philox rd_philox_portable, rd_philox_avx2, rd_philox_avx512;
+extern const rd_cpu_steps rd_steps_portable, rd_steps_avx2, rd_steps_avx512;
 
 void rd_cpu_kernels_init(rd_cpu_kernels *kernels, const rd_plan *plan, rd_isa isa);
 /* Writes a lane's fallback as run would. */
@@ -100,6 +148,29 @@ static inline void rd_tile_pad(rd_planes planes, size_t lanes, size_t step)
             rd_plane(planes, word)[lane] = 0;
 }
 
+/* Makes an attempt's words from draws, in planes, and gives the first of theirs. If that is not the
+ * fifth of planes, draws must be the first four; otherwise they may also be the attempt's last. */
+static inline rd_planes rd_attempt_words(const rd_cpu_philox *philox, rd_variant variant,
+                                         rd_planes planes, rd_planes draws, uint32_t group,
+                                         uint32_t attempt, size_t lanes)
+{
+    uint32_t first_spill = rd_first_spill(variant, attempt);
+    rd_planes words = rd_planes_from(planes, first_spill ? 0 : 4);
+    for (uint32_t n = first_spill; n < rd_blocks_of(variant); n++) {
+        rd_spill_key key = rd_spill_key_of(variant, group, attempt, n);
+        philox->encrypt(draws, key.low, key.high, lanes, rd_planes_from(words, 4 * (size_t)n));
+    }
+    return words;
+}
+
+/* Lists the lanes whose flag, which is 0 or 1, is set. */
+size_t rd_list_lanes(const uint32_t *flags, size_t lanes, uint16_t *list);
+
+/* Gives memory that is aligned to a line: scratch if it fits there, else from the heap, when
+ * *allocation is to be freed. NULL when out of memory. */
+unsigned char *rd_tile_memory_of(size_t bytes, void *scratch, size_t scratch_bytes,
+                                 void **allocation);
+
 /* A plan's loops and their working memory, which is only as large as the request needs. */
 typedef struct rd_tile {
     rd_cpu_kernels kernels;
@@ -107,6 +178,7 @@ typedef struct rd_tile {
     unsigned char *values;  /* for what cannot be sampled straight into the output */
     unsigned char *retries; /* the values of a later attempt */
     double *raw;            /* the components of vectors */
+    unsigned char *wide;    /* vectors that are yet to be narrowed */
     void *allocation;
 } rd_tile;
 
@@ -125,7 +197,8 @@ static inline void rd_tile_close(rd_tile *tile)
  * have room for the spare lanes. */
 void rd_tile_sample(const rd_tile *tile, uint32_t group, size_t lanes, void *out);
 
-/* The same for a vector sampler, but out is written exactly and needs no alignment. */
+/* The same for a vector sampler, but out is written exactly and needs no alignment. Both write the
+ * sampler's own dtype. */
 void rd_tile_sample_vectors(const rd_tile *tile, size_t lanes, unsigned char *out);
 
 #endif

@@ -2,38 +2,64 @@
 
 #include <string.h>
 
-static void philox_blocks(uint64_t seed, const rd_cpu_kernels *kernels,
-                          const rd_rectangle *rectangle, uint64_t block, rd_planes planes,
+static bool carries(uint64_t block, uint64_t quads)
+{
+    return block >> 32 != (block + quads - 1) >> 32;
+}
+
+static void count_scattered_rows(const rd_plan *plan, const rd_rectangle *rectangle, uint64_t later,
+                                 rd_planes out)
+{
+    const uint32_t per_quad = rd_plan_values_per_quad(plan);
+    for (size_t row = 0, lane = 0; row < rectangle->rows; row++) {
+        rd_quad_place place = rd_quad_in_row(plan, per_quad, rectangle->row + row, 0);
+        for (uint64_t quad = 0; quad < rectangle->quads; quad++, lane++) {
+            rd_quad counter = rd_philox_counter(place.stream, place.word / 4 + later + quad);
+            for (size_t word = 0; word < 4; word++)
+                rd_plane(out, word)[lane] = counter.w[word];
+        }
+    }
+}
+
+/* The block in which each quad starts or, if later is 1, the next. */
+static void philox_blocks(const rd_plan *plan, const rd_cpu_kernels *kernels,
+                          const rd_rectangle *rectangle, uint64_t later, rd_planes planes,
                           rd_destination destination)
 {
-    if (rectangle->rows == 1 && block >> 32 == (block + rectangle->quads - 1) >> 32) {
+    uint64_t seed = plan->seed, block = rectangle->word / 4 + later;
+    if (rectangle->rows == 1 && !carries(block, rectangle->quads)) {
         kernels->philox->sequence(seed, rectangle->stream, block, rectangle->quads, planes,
                                   destination);
         return;
     }
     size_t lanes = rectangle->rows * rectangle->quads;
-    kernels->philox->count_rows(rectangle->stream, block, (uint32_t)rectangle->quads, lanes,
-                                planes);
+    if (rectangle->scattered) {
+        count_scattered_rows(plan, rectangle, later, planes);
+        rd_tile_pad(planes, lanes, kernels->step);
+    } else {
+        kernels->philox->count_rows(rectangle->stream, block, (uint32_t)rectangle->quads, lanes,
+                                    planes);
+    }
     kernels->philox->encrypt(planes, (uint32_t)seed, (uint32_t)(seed >> 32), lanes, planes);
 }
 
-static void philox_words(uint64_t seed, const rd_cpu_kernels *kernels,
+static void philox_words(const rd_plan *plan, const rd_cpu_kernels *kernels,
                          const rd_rectangle *rectangle, rd_planes planes,
                          rd_destination destination)
 {
     size_t shift = rectangle->word % 4;
     if (shift == 0) {
-        philox_blocks(seed, kernels, rectangle, rectangle->word / 4, planes, destination);
+        philox_blocks(plan, kernels, rectangle, 0, planes, destination);
         return;
     }
     /* Each quad straddles two blocks. */
     rd_planes blocks = rd_planes_from(planes, 4);
     size_t bytes =
         rd_round_up(rectangle->rows * rectangle->quads, kernels->step) * sizeof(uint32_t);
-    philox_blocks(seed, kernels, rectangle, rectangle->word / 4, blocks, destination);
+    philox_blocks(plan, kernels, rectangle, 0, blocks, destination);
     for (size_t word = shift; word < 4; word++)
         memcpy(rd_plane(planes, word - shift), rd_plane(blocks, word), bytes);
-    philox_blocks(seed, kernels, rectangle, rectangle->word / 4 + 1, blocks, (rd_destination){0});
+    philox_blocks(plan, kernels, rectangle, 1, blocks, (rd_destination){0});
     for (size_t word = 0; word < shift; word++)
         memcpy(rd_plane(planes, 4 - shift + word), rd_plane(blocks, word), bytes);
 }
@@ -49,8 +75,8 @@ static void seek(const rd_plan *plan, rd_word_cache *cache, uint64_t stream, uin
     if (is_at(&cache->end, stream, word))
         return;
     rd_serial_position *start = &cache->row_start;
-    if (stream > 0 && is_at(start, stream - 1, word))
-        plan->engine->serial->next_stream(&start->state);
+    if (start->known && stream >= start->stream && word >= start->word)
+        plan->engine->serial->advance(&start->state, stream - start->stream, word - start->word);
     else
         plan->engine->serial->seek(&start->state, plan->seed, stream, word);
     start->known = true;
@@ -64,11 +90,14 @@ void rd_words_fill(const rd_plan *plan, const rd_cpu_kernels *kernels,
                    rd_destination destination)
 {
     if (plan->engine->id == RD_PHILOX) {
-        philox_words(plan->seed, kernels, rectangle, planes, destination);
+        philox_words(plan, kernels, rectangle, planes, destination);
         return;
     }
     for (uint64_t row = 0; row < rectangle->rows; row++) {
-        seek(plan, cache, rectangle->stream + row, rectangle->word);
+        rd_quad_place place = {rectangle->stream + row, rectangle->word, 0};
+        if (rectangle->scattered)
+            place = rd_quad_in_row(plan, rd_plan_values_per_quad(plan), rectangle->row + row, 0);
+        seek(plan, cache, place.stream, place.word);
         plan->engine->serial->read_quads(&cache->end.state, rectangle->quads,
                                          planes.words + row * rectangle->quads, planes.pitch);
         cache->end.word += 4 * rectangle->quads;

@@ -11,6 +11,14 @@ typedef struct rd_word_cache {
     rd_serial_position row_start, end;
 } rd_word_cache;
 
+/* A bound on the quads of count positions. A row can start and end inside a quad. */
+static inline uint64_t rd_max_quads(const rd_plan *plan, uint64_t count)
+{
+    if (plan->layout.row_values < plan->total || count <= RD_FOLD_LANES)
+        return count;
+    return (count - 2) / rd_plan_values_per_quad(plan) + 2;
+}
+
 /* Puts the rectangle's quads, row after row, in the first four planes. Unless the origin is a
  * multiple of 4, it uses the next four too. */
 void rd_words_fill(const rd_plan *plan, const rd_cpu_kernels *kernels,

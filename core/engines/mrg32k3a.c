@@ -66,17 +66,16 @@ bool rd_mrg_seed_is_dead(uint64_t seed)
     return (state.first[0] | state.first[1]) == 0 || (state.second[0] | state.second[1]) == 0;
 }
 
-static void seek(void *state, uint64_t seed, uint64_t stream, uint64_t word)
+static void advance(void *state, uint64_t streams, uint64_t words)
 {
-    rd_mrg local = seeded(seed);
-    skip(&local, all_jumps(), word);
-    skip(&local, jumps + RD_MRG_STREAM_LOG2, stream);
-    *(rd_mrg *)state = local;
+    skip(state, all_jumps(), words);
+    skip(state, jumps + RD_MRG_STREAM_LOG2, streams);
 }
 
-static void next_stream(void *state)
+static void seek(void *state, uint64_t seed, uint64_t stream, uint64_t word)
 {
-    skip(state, jumps + RD_MRG_STREAM_LOG2, 1);
+    *(rd_mrg *)state = seeded(seed);
+    advance(state, stream, word);
 }
 
 static void read_words(void *state, size_t count, uint32_t *restrict words)
@@ -94,4 +93,4 @@ static void read_quads(void *state, size_t quads, uint32_t *restrict planes, siz
     *(rd_mrg *)state = local;
 }
 
-const rd_serial_engine rd_mrg_engine = {seek, next_stream, read_words, read_quads, all_jumps};
+const rd_serial_engine rd_mrg_engine = {seek, advance, read_words, read_quads, all_jumps};

@@ -9,8 +9,8 @@
 typedef struct rd_serial_engine {
     /* Makes this word the state's next output. */
     void (*seek)(void *state, uint64_t seed, uint64_t stream, uint64_t word);
-    /* Moves a state from seek to the same word of the next stream. */
-    void (*next_stream)(void *state);
+    /* Moves a state from seek on by so many streams and words. */
+    void (*advance)(void *state, uint64_t streams, uint64_t words);
     void (*read)(void *state, size_t count, uint32_t *words);
     /* Word j of quad i goes to planes[j * pitch + i]. */
     void (*read_quads)(void *state, size_t quads, uint32_t *planes, size_t pitch);

@@ -50,20 +50,21 @@ static const void *all_jumps(void)
     return jumps;
 }
 
+static void advance(void *state, uint64_t streams, uint64_t words)
+{
+    ((rd_xorwow *)state)->weyl += RD_XORWOW_INCREMENT * (uint32_t)words;
+    jump(state, all_jumps(), words);
+    jump(state, jumps + RD_XORWOW_STREAM_LOG2, streams);
+}
+
 static void seek(void *state, uint64_t seed, uint64_t stream, uint64_t word)
 {
     uint32_t low = 1099087573U * ((uint32_t)seed ^ 0xAAD26B49U);
     uint32_t high = 2591861531U * ((uint32_t)(seed >> 32) ^ 0xF7DCEFDDU);
     *(rd_xorwow *)state = (rd_xorwow){
         {123456789U + low, 362436069U ^ low, 521288629U + high, 88675123U ^ high, 5783321U + low},
-        6615241U + low + high + RD_XORWOW_INCREMENT * (uint32_t)word};
-    jump(state, all_jumps(), word);
-    jump(state, jumps + RD_XORWOW_STREAM_LOG2, stream);
-}
-
-static void next_stream(void *state)
-{
-    jump(state, jumps + RD_XORWOW_STREAM_LOG2, 1);
+        6615241U + low + high};
+    advance(state, stream, word);
 }
 
 static void read_words(void *state, size_t count, uint32_t *restrict words)
@@ -81,4 +82,4 @@ static void read_quads(void *state, size_t quads, uint32_t *restrict planes, siz
     *(rd_xorwow *)state = local;
 }
 
-const rd_serial_engine rd_xorwow_engine = {seek, next_stream, read_words, read_quads, all_jumps};
+const rd_serial_engine rd_xorwow_engine = {seek, advance, read_words, read_quads, all_jumps};

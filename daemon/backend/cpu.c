@@ -22,8 +22,8 @@ static uint64_t piece_values(const rd_fill_job *job)
 {
     const rd_plan *plan = job->plan;
     uint64_t least = FIRST_PIECE_WORK / rd_plan_work(plan);
-    if (plan->engine->serial && plan->streams > 1 && plan->count < least)
-        least = MIN(least, FIRST_PIECE_JUMPS * plan->count);
+    if (plan->engine->serial && plan->layout.row_values < least)
+        least = MIN(least, FIRST_PIECE_JUMPS * plan->layout.row_values);
     uint64_t paced = atomic_load(job->cpu_pace) * job->turn->length / RD_MILLISECOND;
     uint64_t values = rd_values_in(MAX(least, paced) * plan->value_bytes, plan);
     uint64_t left = job->count - job->turn->done;

@@ -150,7 +150,8 @@ static bool is_quick(const rd_request_spec *spec)
 {
     const rd_plan *plan = &spec->plan;
     return !plan->endless && spec->end - spec->first <= AT_ONCE_ELEMENTS / rd_plan_work(plan) &&
-           (plan->engine->id == RD_PHILOX || plan->streams <= AT_ONCE_JUMPS);
+           (plan->engine->id == RD_PHILOX ||
+            plan->total / AT_ONCE_JUMPS <= plan->layout.row_values);
 }
 
 /* Makes the values straight into the outbox: no thread, no block and no request in flight. */

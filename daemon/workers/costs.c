@@ -59,17 +59,18 @@ static uint64_t bit_length(uint64_t number)
 static uint64_t kind_of(rd_work_shape work)
 {
     const rd_plan *plan = work.plan;
-    const uint64_t traits[] = {
-        plan->catalogue_index,
-        plan->choice.variant,
-        plan->dtype,
-        plan->engine->id,
-        bit_length(plan->dims),
-        bit_length(plan->choice.table_bytes),
-        bit_length(plan->streams > 1 ? MIN(plan->count, LONG_ROW_VALUES) : LONG_ROW_VALUES),
-        bit_length(work.bytes - 1),
-        work.in_ring,
-        work.gpu_is_busy};
+    const uint64_t traits[] = {plan->catalogue_index,
+                               plan->choice.variant,
+                               plan->dtype,
+                               plan->engine->id,
+                               bit_length(plan->dims),
+                               bit_length(plan->choice.table_bytes),
+                               bit_length(plan->total > plan->layout.row_values
+                                              ? MIN(plan->layout.row_values, LONG_ROW_VALUES)
+                                              : LONG_ROW_VALUES),
+                               bit_length(work.bytes - 1),
+                               work.in_ring,
+                               work.gpu_is_busy};
     uint64_t hash = 0;
     for (size_t i = 0; i < sizeof traits / sizeof *traits; i++)
         hash = ((hash ^ hash >> 32) + traits[i] + 1) * UINT64_C(0x9E3779B97F4A7C15);

@@ -75,8 +75,8 @@ static randd_status fill(rd_prefetch *prefetch, rd_prefetch_tile *tile, rd_plan 
     void *values = prefetch->values[tile - prefetch->tiles];
     if (!plan->engine->serial) {
         plan->offset -= plan->offset % plan->values_per_draw;
-        plan->total = plan->count = (uint64_t)tile->draws * plan->values_per_draw;
-        return rd_generate(plan, prefetch->isa, 0, plan->count, values, error);
+        plan->layout.row_values = (uint64_t)tile->draws * plan->values_per_draw;
+        return rd_generate(plan, prefetch->isa, 0, plan->layout.row_values, values, error);
     }
     uint32_t words[RD_PREFETCH_WORDS];
     rd_serial_read(serial, plan->engine, plan->seed, plan->stream, tile->first_word,

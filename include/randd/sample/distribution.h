@@ -8,6 +8,8 @@
  *     that this reads. It must be quick, so it reads no element of an array unless in.single.
  *   rd_result rd_NAME_attempt(const rd_NAME_constants *c, rd_attempt a);
  *     Turns words into the elements of one draw. retry.h says which words.
+ *   rd_extent rd_NAME_extent(const rd_argument *a);
+ *     Where its 32-bit values lie, given numbers within their bounds. Narrow dtypes go by this.
  *
  * If a variant can reject, also the result to use after RD_MAX_ATTEMPTS rejections:
  *
@@ -22,9 +24,10 @@
  *   double rd_NAME_finish(const rd_NAME_constants *c, rd_term term, rd_fold fold);
  *
  * The CPU runs attempt, fold and finish in loops that the compiler must vectorise. So they branch
- * only on the variant, which is a constant there, and have no loop that cannot be unrolled. Only
- * correctly rounded operations are allowed, in the set-up too, and those that math/rounded.h has
- * must come from there. */
+ * only on the variant, which is a constant there, and have no loop that cannot be unrolled. With a
+ * parameter for each value the set-up is in those loops too, so its branches only choose between
+ * values. Only correctly rounded operations are allowed, and those that math/rounded.h has must
+ * come from there. */
 #ifndef RD_SAMPLE_DISTRIBUTION_H
 #define RD_SAMPLE_DISTRIBUTION_H
 
@@ -39,7 +42,7 @@
 
 enum {
     RD_MAX_PARAMETERS = 6,
-    RD_MAX_DTYPES = 4,
+    RD_MAX_DTYPES = 9,
     RD_MAX_VARIANTS = 6,
     RD_MAX_ATTEMPT_WORDS = 16,
     RD_MAX_DIMS = 65536
@@ -97,7 +100,21 @@ typedef struct rd_attempt {
     const double *square; /* see common/box_muller.h */
     bool single;          /* as in the set-up's inputs */
     uint32_t slot;        /* of that single value in the draw; the others may come out wrong */
+    /* The single value is in a vector loop, so nothing may branch. A direct variant may then
+     * reject, to ask for the same attempt outside the loop. */
+    bool in_lanes;
 } rd_attempt;
+
+RD_INLINE bool rd_may_branch(rd_attempt a)
+{
+    return a.single && !a.in_lanes;
+}
+
+typedef struct rd_extent {
+    double least, greatest; /* no value lies beyond these, or fewer than 1e-16 do */
+    double low, high;       /* the ends of the support, past which no rounding may go */
+    bool excludes_high;
+} rd_extent;
 
 /* Raw component i, for element j. In finish, i is j. */
 typedef struct rd_term {
@@ -128,6 +145,26 @@ typedef struct rd_distribution {
     rd_choice (*tabulate)(rd_inputs in, void *table, void *scratch);
     rd_agreement couplings_agree; /* NULL: none do */
 } rd_distribution;
+
+#define RD_REAL_DTYPES RD_F64, RD_F32, RD_F16, RD_BF16
+#define RD_NARROW_INTEGERS RD_I16, RD_I8, RD_U16, RD_U8
+
+RD_INLINE rd_extent rd_extent_of(double least, double greatest)
+{
+    rd_extent extent = {least, greatest, -RD_INFINITY, RD_INFINITY, false};
+    return extent;
+}
+
+RD_INLINE rd_extent rd_extent_around(double location, double distance)
+{
+    return rd_extent_of(location - distance, location + distance);
+}
+
+RD_INLINE rd_extent rd_extent_within(rd_extent extent, double low, double high)
+{
+    rd_extent cut = {rd_max(extent.least, low), rd_min(extent.greatest, high), low, high, false};
+    return cut;
+}
 
 RD_INLINE rd_choice rd_choose(uint32_t variant)
 {

@@ -13,6 +13,14 @@ typedef enum rd_dtype {
     RD_U64,
     RD_I32,
     RD_I64,
+    /* Narrow dtypes. A sampler never sees one: they are made from its f32 or i32. */
+    RD_F16,
+    RD_BF16,
+    RD_BOOL,
+    RD_U8,
+    RD_I8,
+    RD_U16,
+    RD_I16,
     RD_DTYPE_END
 } rd_dtype;
 

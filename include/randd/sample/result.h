@@ -78,8 +78,7 @@ RD_INLINE void rd_store(rd_dtype dtype, rd_result result, uint32_t count, void *
         case RD_I64:
             ((uint64_t *)out)[i] = result.integer[i];
             break;
-        case RD_DTYPE_NONE:
-        case RD_DTYPE_END:
+        default:
             break;
         }
 }

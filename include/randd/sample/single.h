@@ -25,7 +25,7 @@ RD_INLINE rd_result RD_OF(sample)(const RD_OF(constants) * c, rd_variant_kind ki
                 w[4 * n + 2] = block.w[2];
                 w[4 * n + 3] = block.w[3];
             }
-        const rd_attempt attempt = {index, group, w, NULL, true, draw.slot};
+        const rd_attempt attempt = {index, group, w, NULL, true, draw.slot, false};
         rd_result result = RD_OF(attempt)(c, attempt);
 #if RD_CAN_REJECT
         if (RD_UNLIKELY(!result.accepted)) {

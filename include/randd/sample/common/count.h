@@ -35,6 +35,13 @@ RD_INLINE rd_result rd_count(double whole)
     return rd_integer(rd_bits(whole + RD_POW2(52)) ^ rd_bits(RD_POW2(52)));
 }
 
+/* Of a Poisson or binomial count. A hat passes none whose log-probability is 74 below its peak, and
+ * by Bernstein's inequality this one's is. Inversion stops sooner. */
+RD_INLINE double rd_greatest_count(double mean, double variance)
+{
+    return mean > 0 ? floor(mean + 76.0 / 3 + rd_sqrt(rd_fma(152, variance, 76.0 * 76 / 9))) : 0;
+}
+
 #define RD_RARE_RULE(what) "with mrg32k3a, " what " must be 0 or at least 2^-32"
 
 /* Whether an event can happen, yet is too rare for the engine to resolve. */

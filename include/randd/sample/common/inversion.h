@@ -10,7 +10,11 @@
 
 enum {
     RD_SHORT_TAIL = 16,
-    RD_LONG_TAIL = 64
+    RD_LONG_TAIL = 64,
+    /* A vector loop searches so many counts, which is enough for all but one value in 1,000. */
+    RD_SHORT_SEARCH_MEAN = 3,
+    RD_SHORT_SEARCH = 11,
+    RD_LONG_SEARCH = 29
 };
 
 /* Below this mean, a Poisson or binomial count reaches RD_LONG_TAIL less often than 2^-65. */
@@ -61,7 +65,9 @@ RD_INLINE rd_choice rd_inversion_setup(rd_inversion *c, rd_inputs in, double fir
     c->law = law;
     c->base = c->flip = 0;
     if (in.single)
-        return rd_choose(RD_INVERSION_LONG);
+        return rd_choose(in.per_value && rd_mul(first, scale) < RD_SHORT_SEARCH_MEAN
+                             ? RD_INVERSION_SHORT
+                             : RD_INVERSION_LONG);
     rd_tabulate_tails(law, c->above);
     /* No uniform is below 2^-65. */
     if (c->above[RD_SHORT_TAIL] < RD_POW2(-65))
@@ -85,35 +91,70 @@ RD_OUTLINE uint64_t rd_count_by_table(rd_count_law law, double u)
  * within this margin of a tail needs the table. */
 #define RD_SEARCH_MARGIN 1e-12
 
-RD_INLINE uint64_t rd_count_by_search(rd_count_law law, double u)
+/* P(count), P(above count) - u and the margin are all kept times count!, which spares a division.
+ */
+typedef struct {
+    double count, mass, gap, margin;
+} rd_count_search;
+
+RD_INLINE rd_count_search rd_count_search_start(rd_count_law law, double u)
 {
     double rate =
         law.step == 0 ? -law.scale : rd_mul(law.step, rd_log1p(rd_mul(-law.step, law.scale)));
-    /* P(k), P(above k) - u and the margin are all kept times k!, which spares a division. */
     double mass = rd_exp(rd_mul(law.first, rate));
-    double gap = (1 - u) - mass, margin = RD_SEARCH_MARGIN, k = 0;
-    while (gap > margin) {
-        mass = rd_mul(mass, rd_count_growth(law, k));
-        k += 1;
-        gap = rd_mul(gap, k) - mass;
-        margin = rd_mul(margin, k);
+    rd_count_search search = {0, mass, (1 - u) - mass, RD_SEARCH_MARGIN};
+    return search;
+}
+
+RD_INLINE rd_count_search rd_count_search_step(rd_count_law law, rd_count_search search)
+{
+    search.mass = rd_mul(search.mass, rd_count_growth(law, search.count));
+    search.count += 1;
+    search.gap = rd_mul(search.gap, search.count) - search.mass;
+    search.margin = rd_mul(search.margin, search.count);
+    return search;
+}
+
+RD_INLINE uint64_t rd_count_by_search(rd_count_law law, double u)
+{
+    rd_count_search search = rd_count_search_start(law, u);
+    while (search.gap > search.margin)
+        search = rd_count_search_step(law, search);
+    return RD_UNLIKELY(search.gap >= -search.margin) ? rd_count_by_table(law, u)
+                                                     : rd_count(search.count).integer[0];
+}
+
+/* The same with no branch. It rejects if the count is not plainly one of the first length. */
+RD_INLINE rd_result rd_count_by_fixed_search(rd_count_law law, double u, int length)
+{
+    rd_count_search search = rd_count_search_start(law, u);
+    uint64_t at_least = 0, at_most = 0;
+    RD_UNROLL
+    for (int k = 0; k < length; k++) {
+        at_least += (uint64_t)(search.gap > search.margin);
+        at_most += (uint64_t)(search.gap >= -search.margin);
+        search = rd_count_search_step(law, search);
     }
-    return RD_UNLIKELY(gap >= -margin) ? rd_count_by_table(law, u) : rd_count(k).integer[0];
+    return rd_accept_if((at_least == at_most) & ((int64_t)at_most < length), rd_integer(at_least));
 }
 
 RD_INLINE rd_result rd_invert(const rd_inversion *c, rd_attempt a)
 {
-    int length = a.variant == RD_INVERSION_SHORT ? RD_SHORT_TAIL : RD_LONG_TAIL;
+    bool is_short = a.variant == RD_INVERSION_SHORT;
     double u = rd_uniform_fine(a.w);
-    uint64_t count = 0;
-    if (a.single) {
-        count = rd_count_by_search(c->law, u);
+    rd_result result = rd_integer(0);
+    if (a.in_lanes) {
+        result = rd_count_by_fixed_search(c->law, u, is_short ? RD_SHORT_SEARCH : RD_LONG_SEARCH);
+    } else if (a.single) {
+        result.integer[0] = rd_count_by_search(c->law, u);
     } else {
+        int length = is_short ? RD_SHORT_TAIL : RD_LONG_TAIL;
         RD_UNROLL
         for (int k = 0; k < length; k++)
-            count += (uint64_t)(u < c->above[k]);
+            result.integer[0] += (uint64_t)(u < c->above[k]);
     }
-    return rd_integer(c->base + (count ^ c->flip));
+    result.integer[0] = c->base + (result.integer[0] ^ c->flip);
+    return result;
 }
 
 #endif

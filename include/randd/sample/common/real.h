@@ -40,7 +40,11 @@ RD_INLINE double rd_place(const rd_placement *placement, double standard)
     return rd_fma(standard, placement->scale, placement->location);
 }
 
-/* From 1.1e-16 to 36.74 for an open uniform. */
+#define RD_EXPONENTIAL_REACH 36.74
+/* As the low end of a support, this keeps a narrow dtype from 0. */
+#define RD_ABOVE_ZERO 1e-300
+
+/* From 1.1e-16 to RD_EXPONENTIAL_REACH for an open uniform. */
 RD_INLINE double rd_exponential_quantile(double u)
 {
     return -rd_log(1 - u);
@@ -84,8 +88,9 @@ RD_INLINE rd_placement rd_placement_of(double location, double scale)
 
 RD_INLINE double rd_nearest(rd_dtype dtype, double x)
 {
-    /* Left in sight, this rounding is dropped by gcc 12 when it vectorises two of them. */
-    return dtype == RD_F32 ? rd_widen(rd_opaquef(rd_narrow(x))) : x;
+    /* The sign goes round, since gcc 12 drops a plain cast to float and back in a vector. */
+    float size = rd_from_bitsf(rd_bitsf(rd_narrow(x)) & RD_I32_MAX);
+    return dtype == RD_F32 ? rd_flip_sign(rd_widen(size), rd_bits(x)) : x;
 }
 
 /* The dtype's number just below x, once that is rounded. Unlike nextafter, it is inlined. */

@@ -25,13 +25,19 @@ RD_INLINE rd_result rd_bernoulli_attempt(const rd_bernoulli_constants *c, rd_att
     return rd_integer((uint64_t)(rd_join_64(a.w) < c->threshold) ^ c->usual);
 }
 
+RD_INLINE rd_extent rd_bernoulli_extent(const rd_argument *a)
+{
+    (void)a;
+    return rd_extent_of(0, 1);
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_bernoulli_distribution = {
     .name = "bernoulli",
     .summary = "1 with probability p, else 0.",
     .reach = "p is rounded to a multiple of 2^-64, which moves 1e-15 by less than 0.003%. With "
              "mrg32k3a it holds to 2^-32.",
-    .dtypes = {RD_I64, RD_I32},
+    .dtypes = {RD_I64, RD_I32, RD_NARROW_INTEGERS, RD_BOOL},
     .parameters = {{.name = "p",
                     .required = true,
                     .bounds = {0, 1},

@@ -32,7 +32,7 @@ RD_INLINE double rd_beta_share(double x, double y)
 RD_INLINE rd_result rd_beta_attempt(const rd_beta_constants *c, rd_attempt a)
 {
     double x[2];
-    bool accepted = rd_gamma_attempt_two(&c->a, &c->b, a.w, a.single, x);
+    bool accepted = rd_gamma_attempt_two(&c->a, &c->b, a.w, rd_may_branch(a), x);
     if (a.variant == RD_BETA_BOOSTED) {
         /* Only the boosts' ratio matters. Applied to the side it shrinks, it cannot give 0 / 0. */
         double log_ratio = rd_gamma_log_boost(&c->a, a.w + 4) - rd_gamma_log_boost(&c->b, a.w + 6);
@@ -49,13 +49,19 @@ RD_INLINE rd_result rd_beta_fallback(const rd_beta_constants *c, uint32_t varian
     return rd_real(rd_beta_share(c->a.d, c->b.d));
 }
 
+RD_INLINE rd_extent rd_beta_extent(const rd_argument *a)
+{
+    (void)a;
+    return rd_extent_of(0, 1);
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_beta_distribution = {
     .name = "beta",
     .summary = "Beta with mean a / (a + b).",
     .reach = RD_TAIL_REACH " With small shapes, values round to 0 and 1." RD_SPACING(
         "a (a + b) / b is above 1e26 (f32: 1e12)"),
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "a", .required = true, .bounds = {1e-300, 1e300}},
                    {.name = "b", .required = true, .bounds = {1e-300, 1e300}}},
     .variants = {[RD_BETA_PLAIN] = {.kind = RD_REJECTING, .words = 4, .elements = 1},

@@ -37,6 +37,7 @@ RD_INLINE rd_choice rd_binomial_setup_hat(rd_binomial_constants *c, double n, do
     c->inverse_mean = 1 / rd_mul(n + 2, p);
     c->inverse_rest = 1 / rd_mul(n + 2, q);
     rd_hat_fit fit = rd_hat_fit_of(rd_mul(n + 1, p) / q, 1 / q, rd_mul(rd_mul(n, p), q));
+    RD_UNROLL
     for (int i = 0; i < RD_CONTACTS; i++)
         fit.heights[i] = rd_binomial_log_weight(c, fit.contacts[i]);
     c->hat = rd_hat_of(&fit);
@@ -77,13 +78,19 @@ RD_INLINE rd_result rd_binomial_fallback(const rd_binomial_constants *c, uint32_
     return rd_count(c->base + rd_mul(c->sign, c->hat.mode));
 }
 
+RD_INLINE rd_extent rd_binomial_extent(const rd_argument *a)
+{
+    double mean = rd_mul(a[0].real, a[1].real);
+    return rd_extent_of(0, rd_min(a[0].real, rd_greatest_count(mean, rd_mul(mean, 1 - a[1].real))));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_binomial_distribution = {
     .name = "binomial",
     .summary = "The number of successes in n trials that each succeed with probability p.",
     .reach = "Both tails to a probability of 2^-52, and where n p or n (1 - p) is below 15 the "
              "longer tail to 2^-64. With mrg32k3a, to 2^-32.",
-    .dtypes = {RD_I64, RD_I32},
+    .dtypes = {RD_I64, RD_I32, RD_NARROW_INTEGERS, RD_BOOL},
     .parameters = {{.name = "n",
                     .type = RD_INTEGER,
                     .required = true,

@@ -25,6 +25,12 @@ RD_INLINE rd_result rd_bits_attempt(const rd_bits_constants *c, rd_attempt a)
     return rd_integer(a.variant == RD_BITS_64 ? (uint64_t)a.w[1] << 32 | a.w[0] : a.w[0]);
 }
 
+RD_INLINE rd_extent rd_bits_extent(const rd_argument *a)
+{
+    (void)a;
+    return rd_extent_of(0, RD_U32_MAX);
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_bits_distribution = {
     .name = "bits",

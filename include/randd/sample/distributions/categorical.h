@@ -173,6 +173,11 @@ RD_INLINE rd_result rd_categorical_attempt(const rd_categorical_constants *c, rd
     return rd_integer((entry ^ ((entry ^ column) & stays)) & mask);
 }
 
+RD_INLINE rd_extent rd_categorical_extent(const rd_argument *a)
+{
+    return rd_extent_of(0, (double)(a[0].length - 1));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_categorical_distribution = {
     .name = "categorical",
@@ -180,7 +185,7 @@ RD_CONSTEXPR const rd_distribution rd_categorical_distribution = {
         "An index into weights, counted from 0, with probability in proportion to its weight.",
     .reach = "Each probability is within 2^-63 plus a relative 2^-30; with mrg32k3a, within 2^-32. "
              "A zero weight is never drawn.",
-    .dtypes = {RD_I64, RD_I32},
+    .dtypes = {RD_I64, RD_I32, RD_NARROW_INTEGERS, RD_BOOL},
     .parameters = {{.name = "weights",
                     .type = RD_ARRAY,
                     .required = true,

@@ -19,12 +19,17 @@ RD_INLINE rd_result rd_cauchy_attempt(const rd_cauchy_constants *c, rd_attempt a
     return rd_real(rd_place(c, direction.sine / direction.cosine));
 }
 
+RD_INLINE rd_extent rd_cauchy_extent(const rd_argument *a)
+{
+    return rd_extent_around(a[0].real, rd_mul(2.9e15, a[1].real));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_cauchy_distribution = {
     .name = "cauchy",
     .summary = "Cauchy with median loc and quartiles at one scale from it.",
     .reach = RD_TAIL_REACH " Values end 2.8e15 scales from loc." RD_SPREAD_SPACING,
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters =
         {{.name = "loc", RD_LOCATION_BOUNDS},
          {.name = "scale", .default_value = 1, .bounds = {0, 1e291}, .narrow_bounds = {0, 1e22}}},

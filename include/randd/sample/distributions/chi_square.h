@@ -21,13 +21,18 @@ RD_INLINE rd_result rd_chi_square_fallback(const rd_chi_square_constants *c, uin
     return rd_gamma_fallback(c, variant);
 }
 
+RD_INLINE rd_extent rd_chi_square_extent(const rd_argument *a)
+{
+    return rd_extent_of(0, 2 * rd_greatest_gamma(rd_mul(a[0].real, 0.5)));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_chi_square_distribution = {
     .name = "chi-square",
     .summary = "Chi-square with df degrees of freedom, which need not be whole.",
     .reach = RD_TAIL_REACH " A value too small for the dtype rounds to 0: over 1% of them below df "
                            "0.013 (f32: 0.089)." RD_SPACING("df is above 1e26 (f32: 1e12)"),
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "df",
                     .required = true,
                     .bounds = {DBL_TRUE_MIN, 1e300},

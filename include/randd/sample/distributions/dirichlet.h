@@ -60,7 +60,7 @@ RD_INLINE rd_result rd_dirichlet_attempt(const rd_dirichlet_constants *c, rd_att
     if (a.variant == RD_DIRICHLET_FLAT)
         rd_exponential_pair(a.w, x);
     else
-        accepted = rd_gamma_attempt_two(&pair[0], &pair[1], a.w, a.single, x);
+        accepted = rd_gamma_attempt_two(&pair[0], &pair[1], a.w, rd_may_branch(a), x);
     if (a.variant == RD_DIRICHLET_LOGGED) {
         x[0] = rd_max(rd_log(x[0]) + rd_gamma_log_boost(&pair[0], a.w + 4), log_of_zero);
         x[1] = rd_max(rd_log(x[1]) + rd_gamma_log_boost(&pair[1], a.w + 6), log_of_zero);
@@ -101,13 +101,19 @@ RD_INLINE double rd_dirichlet_finish(const rd_dirichlet_constants *c, rd_term te
            fold.sum;
 }
 
+RD_INLINE rd_extent rd_dirichlet_extent(const rd_argument *a)
+{
+    (void)a;
+    return rd_extent_of(0, 1);
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_dirichlet_distribution = {
     .name = "dirichlet",
     .summary = "Vectors of shares that add up to 1, with means in proportion to alpha.",
     .reach = "Each element's tails to probability 1e-15. With small alphas, elements round to 0 "
              "and 1." RD_SPREAD_SPACING,
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "alpha",
                     .type = RD_ARRAY,
                     .required = true,

@@ -33,12 +33,17 @@ RD_INLINE rd_result rd_exponential_attempt(const rd_exponential_constants *c, rd
     return rd_float(rd_mulf(c->half_scale, rd_minus_two_log_of_splitf(split)));
 }
 
+RD_INLINE rd_extent rd_exponential_extent(const rd_argument *a)
+{
+    return rd_extent_of(0, rd_mul(22.9, a[0].real));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_exponential_distribution = {
     .name = "exponential",
     .summary = "Exponential with mean scale.",
     .reach = "From 1.1e-16 to 36.7 scales; in f32, from 1.2e-10 (mrg32k3a: 3.5e-10) to 22.8.",
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "scale", .default_value = 1, RD_SCALE_BOUNDS}},
     .variants = {[RD_EXPONENTIAL_F64] = {.words = 2, .elements = 1, .bytes = 8},
                  [RD_EXPONENTIAL_F32] = {.words = 1, .elements = 1, .bytes = 4}},

@@ -30,7 +30,7 @@ RD_INLINE rd_choice rd_f_setup(rd_f_constants *c, rd_inputs in)
 RD_INLINE rd_result rd_f_attempt(const rd_f_constants *c, rd_attempt a)
 {
     double x[2];
-    bool accepted = rd_gamma_attempt_two(&c->above, &c->below, a.w, a.single, x);
+    bool accepted = rd_gamma_attempt_two(&c->above, &c->below, a.w, rd_may_branch(a), x);
     double ratio = rd_mul(x[0], c->per_above) / rd_mul(x[1], c->per_below);
     if (a.variant == RD_F_BOOSTED) {
         double log_boost =
@@ -46,6 +46,13 @@ RD_INLINE rd_result rd_f_fallback(const rd_f_constants *c, uint32_t variant)
     return rd_real(1);
 }
 
+RD_INLINE rd_extent rd_f_extent(const rd_argument *a)
+{
+    /* For any s up to dfden / 2, P(F > x) is at most (e (1 + 2 s / dfnum) / x)^s. */
+    double s = rd_min(rd_mul(a[1].real, 0.5), 37);
+    return rd_extent_of(0, rd_mul(1 + 2 * s / a[0].real, rd_exp(1 + 37 / s)));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_f_distribution = {
     .name = "f",
@@ -53,7 +60,7 @@ RD_CONSTEXPR const rd_distribution rd_f_distribution = {
     .reach = RD_TAIL_REACH " A value too small for the dtype rounds to 0; fewer than 1e-16 are too "
                            "large, and give its largest number." RD_SPACING(
                                "both dfnum and dfden are above 1e26 (f32: 1e12)"),
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "dfnum", .required = true, .bounds = {1e-100, 1e300}},
                    {.name = "dfden",
                     .required = true,

@@ -65,7 +65,7 @@ RD_INLINE rd_choice rd_gamma_setup(rd_gamma_constants *c, rd_inputs in)
 RD_INLINE bool rd_gamma_unboosted(const rd_gamma_shape *shape, rd_attempt a, double *out)
 {
     if (a.variant != RD_GAMMA_UNIT)
-        return rd_gamma_attempt_pair(shape, a.w, a.single, out);
+        return rd_gamma_attempt_pair(shape, a.w, rd_may_branch(a), out);
     rd_exponential_pair(a.w, out);
     return true;
 }
@@ -95,6 +95,11 @@ RD_INLINE rd_result rd_gamma_fallback(const rd_gamma_constants *c, uint32_t vari
     return rd_real_pair(rd_mul(c->shape.d, c->scale), rd_mul(c->shape.d, c->scale));
 }
 
+RD_INLINE rd_extent rd_gamma_extent(const rd_argument *a)
+{
+    return rd_extent_of(0, rd_mul(rd_greatest_gamma(a[0].real), a[1].real));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_gamma_distribution = {
     .name = "gamma",
@@ -102,7 +107,7 @@ RD_CONSTEXPR const rd_distribution rd_gamma_distribution = {
     .reach = RD_TAIL_REACH
     " A value too small for the dtype rounds to 0: over 1% of them below "
     "shape 0.0062 (f32: 0.045). Use log-gamma there." RD_SPACING("shape is above 1e26 (f32: 1e12)"),
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "shape",
                     .required = true,
                     .bounds = {0, 1e300},

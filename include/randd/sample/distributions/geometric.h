@@ -23,13 +23,18 @@ RD_INLINE rd_result rd_geometric_attempt(const rd_geometric_constants *c, rd_att
     return rd_count(floor(rd_mul(rd_log(rd_uniform_fine(a.w)), c->scale)) + 1);
 }
 
+RD_INLINE rd_extent rd_geometric_extent(const rd_argument *a)
+{
+    return rd_extent_of(0, a[0].real < 1 ? floor(-45.1 / rd_log1p(-a[0].real)) + 1 : 1);
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_geometric_distribution = {
     .name = "geometric",
     .summary = "The number of trials up to the first success, where each succeeds with probability "
                "p. It starts at 1.",
     .reach = "To a tail probability of 2^-64, which is about 45 / p. With mrg32k3a, to 2^-32.",
-    .dtypes = {RD_I64, RD_I32},
+    .dtypes = {RD_I64, RD_I32, RD_NARROW_INTEGERS},
     .parameters = {{.name = "p",
                     .required = true,
                     .bounds = {1e-12, 1},

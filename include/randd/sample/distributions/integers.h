@@ -106,12 +106,17 @@ RD_FUNCTION bool rd_integers_couplings_agree(uint64_t first, uint64_t second)
     return rd_span_rejects_within(first, second) || rd_span_rejects_within(second, first);
 }
 
+RD_INLINE rd_extent rd_integers_extent(const rd_argument *a)
+{
+    return rd_extent_of(a[0].real, rd_max(a[1].real - 1, a[0].real));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_integers_distribution = {
     .name = "integers",
     .summary = "Integers from low up to but not including high, all equally likely.",
     .reach = "Every value, with a relative bias below 2^-32; with mrg32k3a, below 2^-22.",
-    .dtypes = {RD_I64, RD_I32, RD_U32, RD_U64},
+    .dtypes = {RD_I64, RD_I32, RD_U32, RD_U64, RD_NARROW_INTEGERS, RD_BOOL},
     .parameters = {{.name = "low", .type = RD_INTEGER, .condition = "within the dtype"},
                    {.name = "high",
                     .type = RD_INTEGER,

@@ -19,12 +19,17 @@ RD_INLINE rd_result rd_laplace_attempt(const rd_laplace_constants *c, rd_attempt
     return rd_real(rd_place(c, rd_flip_sign(size, rd_bits(u - 0.5))));
 }
 
+RD_INLINE rd_extent rd_laplace_extent(const rd_argument *a)
+{
+    return rd_extent_around(a[0].real, rd_mul(RD_EXPONENTIAL_REACH, a[1].real));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_laplace_distribution = {
     .name = "laplace",
     .summary = "Laplace: an exponential of this scale on either side of loc.",
     .reach = RD_TAIL_REACH " Values end 36 scales from loc." RD_SPREAD_SPACING,
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "loc", RD_LOCATION_BOUNDS},
                    {.name = "scale", .default_value = 1, RD_SCALE_BOUNDS}},
     .variants = {{.words = 2, .elements = 1}},

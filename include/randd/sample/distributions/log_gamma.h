@@ -31,12 +31,19 @@ RD_INLINE rd_result rd_log_gamma_fallback(const rd_log_gamma_constants *c, uint3
     return rd_real_pair(rd_log(c->d), rd_log(c->d));
 }
 
+RD_INLINE rd_extent rd_log_gamma_extent(const rd_argument *a)
+{
+    /* A candidate is at least d 2^-159, and a boost at least 2^(-53 / shape). */
+    double least = -111 - RD_EXPONENTIAL_REACH / rd_min(a[0].real, 1);
+    return rd_extent_of(least, rd_log(rd_greatest_gamma(a[0].real)));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_log_gamma_distribution = {
     .name = "log-gamma",
     .summary = "The logarithm of a gamma variate of scale 1.",
     .reach = RD_TAIL_REACH " Always finite." RD_SPACING("shape is above 1e22 (f32: 1e9)"),
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "shape",
                     .required = true,
                     .bounds = {1e-300, 1e300},

@@ -18,12 +18,17 @@ RD_INLINE rd_result rd_logistic_attempt(const rd_logistic_constants *c, rd_attem
     return rd_real(rd_place(c, rd_log(u / (1 - u))));
 }
 
+RD_INLINE rd_extent rd_logistic_extent(const rd_argument *a)
+{
+    return rd_extent_around(a[0].real, rd_mul(RD_EXPONENTIAL_REACH, a[1].real));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_logistic_distribution = {
     .name = "logistic",
     .summary = "Logistic with mean loc.",
     .reach = RD_TAIL_REACH " Values end 36.7 scales from loc." RD_SPREAD_SPACING,
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "loc", RD_LOCATION_BOUNDS},
                    {.name = "scale", .default_value = 1, RD_SCALE_BOUNDS}},
     .variants = {{.words = 2, .elements = 1}},

@@ -50,13 +50,19 @@ RD_INLINE rd_result rd_lognormal_attempt(const rd_lognormal_constants *c, rd_att
                         rd_mul(c->median, rd_exp(rd_mul(c->stddev, z[1]))));
 }
 
+RD_INLINE rd_extent rd_lognormal_extent(const rd_argument *a)
+{
+    double greatest = rd_exp(rd_fma(RD_NORMAL_REACHF, a[1].real, a[0].real));
+    return rd_extent_within(rd_extent_of(0, greatest), RD_ABOVE_ZERO, RD_INFINITY);
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_lognormal_distribution = {
     .name = "lognormal",
     .summary = "The exponential of a normal with this mean and stddev.",
     .reach = "8.6 standard deviations of the normal; 6.7 in f32 (mrg32k3a: 6.5). Never 0 or "
              "infinite." RD_SPACING("stddev is below 1e-13 (f32: 1e-6)"),
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "mean",
                     .bounds = {-RD_MAX_LOG, RD_MAX_LOG},
                     .narrow_bounds = {-RD_MAX_LOGF, RD_MAX_LOGF}},

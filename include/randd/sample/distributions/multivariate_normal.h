@@ -90,12 +90,22 @@ RD_INLINE double rd_multivariate_normal_finish(const rd_multivariate_normal_cons
     return c->table[term.j * c->pitch + RD_ROW_MEAN] + fold.sum;
 }
 
+RD_INLINE rd_extent rd_multivariate_normal_extent(const rd_argument *a)
+{
+    double farthest = 0;
+    for (size_t i = 0, dims = a[0].length; i < dims; i++) {
+        double stddev = rd_sqrt(rd_abs(a[1].array[i * dims + i]));
+        farthest = rd_max(rd_fma(RD_NORMAL_REACH, stddev, rd_abs(a[0].array[i])), farthest);
+    }
+    return rd_extent_around(0, farthest);
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_multivariate_normal_distribution = {
     .name = "multivariate-normal",
     .summary = "Normal vectors with this mean and covariance matrix, given row by row.",
     .reach = "At least 8.5 standard deviations in every direction." RD_SPREAD_SPACING,
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "mean",
                     .type = RD_ARRAY,
                     .required = true,

@@ -49,18 +49,25 @@ RD_INLINE rd_choice rd_negative_binomial_setup_hat(rd_negative_binomial_constant
     c->earlier_q_rest = p >= 0.5 ? rd_fma(c->earlier, q, -c->earlier_q)
                                  : rd_fma(c->earlier, -p, c->earlier - c->earlier_q);
     rd_hat_fit fit = rd_hat_fit_of(c->earlier_q, p, rd_mul(n, q) / rd_mul(p, p));
+    RD_UNROLL
     for (int i = 0; i < RD_CONTACTS; i++)
         fit.heights[i] = rd_negative_binomial_log_weight(c, fit.contacts[i]);
     c->hat = rd_hat_of(&fit);
     return rd_choose(RD_NEGATIVE_BINOMIAL_HAT);
 }
 
+/* No variant can give more. */
+RD_INLINE double rd_negative_binomial_farthest(double n, double p)
+{
+    double failures = rd_mul(n, 1 - p);
+    return (failures + rd_mul(30, rd_sqrt(failures)) + 50) / p;
+}
+
 RD_INLINE rd_choice rd_negative_binomial_setup(rd_negative_binomial_constants *c, rd_inputs in)
 {
     double n = in.arguments[0].real, p = in.arguments[1].real;
     double q = 1 - p;
-    /* No variant can give more. */
-    double farthest = (rd_mul(n, q) + rd_mul(30, rd_sqrt(rd_mul(n, q))) + 50) / p;
+    double farthest = rd_negative_binomial_farthest(n, p);
     if (farthest > RD_LARGEST_COUNT)
         return rd_refuse("p", "mean + 30 standard deviations + 50 / p must be at most 1e15");
     if (farthest > RD_I32_MAX && in.dtype == RD_I32)
@@ -105,13 +112,18 @@ RD_INLINE rd_result rd_negative_binomial_fallback(const rd_negative_binomial_con
     return rd_count(variant == RD_NEGATIVE_BINOMIAL_HAT ? c->hat.mode : 0);
 }
 
+RD_INLINE rd_extent rd_negative_binomial_extent(const rd_argument *a)
+{
+    return rd_extent_of(0, floor(rd_negative_binomial_farthest(a[0].real, a[1].real)));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_negative_binomial_distribution = {
     .name = "negative-binomial",
     .summary = "The number of failures before the n-th success, where each trial succeeds with "
                "probability p. n need not be whole.",
     .reach = "Both tails to a probability of 2^-52. With mrg32k3a, to 2^-32.",
-    .dtypes = {RD_I64, RD_I32},
+    .dtypes = {RD_I64, RD_I32, RD_NARROW_INTEGERS},
     .parameters = {{.name = "n", .required = true, .bounds = {1e-100, RD_LARGEST_COUNT}},
                    {.name = "p",
                     .required = true,

@@ -91,6 +91,11 @@ RD_INLINE rd_result rd_normal_fallback(const rd_normal_constants *c, uint32_t va
     return rd_real_pair(c->placement.location, c->placement.location);
 }
 
+RD_INLINE rd_extent rd_normal_extent(const rd_argument *a)
+{
+    return rd_extent_around(a[0].real, rd_mul(RD_NORMAL_REACH, a[1].real));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_normal_distribution = {
     .name = "normal",
@@ -98,7 +103,7 @@ RD_CONSTEXPR const rd_distribution rd_normal_distribution = {
                "address.",
     .reach = "In standard deviations: box-muller 8.6, polar 11, inverse 8.2; in f32, 6.7, 8 and "
              "6.3 (mrg32k3a: 6.5, 8 and 6.1)." RD_SPREAD_SPACING,
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "mean", RD_LOCATION_BOUNDS},
                    {.name = "stddev", .default_value = 1, RD_SCALE_BOUNDS},
                    {.name = "method",

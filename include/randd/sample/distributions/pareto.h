@@ -19,12 +19,17 @@ RD_INLINE rd_result rd_pareto_attempt(const rd_pareto_constants *c, rd_attempt a
     return rd_real(rd_expm1(rd_mul(rd_standard_exponential(a.w), c->power)));
 }
 
+RD_INLINE rd_extent rd_pareto_extent(const rd_argument *a)
+{
+    return rd_extent_of(0, rd_expm1(RD_EXPONENTIAL_REACH / a[0].real));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_pareto_distribution = {
     .name = "pareto",
     .summary = "Pareto in NumPy's form, which starts at 0: add 1 for the classical one.",
     .reach = RD_TAIL_REACH " No shape in range can overflow.",
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "shape",
                     .required = true,
                     .bounds = {0.06, 1e280},

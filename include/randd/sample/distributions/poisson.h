@@ -31,6 +31,7 @@ RD_INLINE rd_choice rd_poisson_setup(rd_poisson_constants *c, rd_inputs in)
     c->mean = mean;
     c->inverse_mean = 1 / mean;
     rd_hat_fit fit = rd_hat_fit_of(mean, 1, mean);
+    RD_UNROLL
     for (int i = 0; i < RD_CONTACTS; i++)
         fit.heights[i] = rd_poisson_log_weight(c, fit.contacts[i]);
     c->hat = rd_hat_of(&fit);
@@ -52,13 +53,18 @@ RD_INLINE rd_result rd_poisson_fallback(const rd_poisson_constants *c, uint32_t 
     return rd_count(c->hat.mode);
 }
 
+RD_INLINE rd_extent rd_poisson_extent(const rd_argument *a)
+{
+    return rd_extent_of(0, rd_greatest_count(a[0].real, a[0].real));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_poisson_distribution = {
     .name = "poisson",
     .summary = "The number of events that occur at random with mean lambda.",
     .reach = "Both tails to a probability of 2^-52, and below lambda 15 the upper tail to 2^-64. "
              "With mrg32k3a, to 2^-32.",
-    .dtypes = {RD_I64, RD_I32},
+    .dtypes = {RD_I64, RD_I32, RD_NARROW_INTEGERS},
     .parameters = {{.name = "lambda",
                     .required = true,
                     .bounds = {0, RD_LARGEST_COUNT},

@@ -19,12 +19,17 @@ RD_INLINE rd_result rd_rayleigh_attempt(const rd_rayleigh_constants *c, rd_attem
     return rd_real(rd_mul(c->scale, rd_sqrt(2 * rd_standard_exponential(a.w))));
 }
 
+RD_INLINE rd_extent rd_rayleigh_extent(const rd_argument *a)
+{
+    return rd_extent_of(0, rd_mul(8.58, a[0].real));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_rayleigh_distribution = {
     .name = "rayleigh",
     .summary = "Rayleigh with mode scale.",
     .reach = RD_TAIL_REACH " Values run from 1.5e-8 to 8.5 scales.",
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "scale", .default_value = 1, RD_SCALE_BOUNDS}},
     .variants = {{.words = 2, .elements = 1}},
 };

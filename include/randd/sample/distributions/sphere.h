@@ -78,13 +78,19 @@ RD_INLINE double rd_sphere_finish(const rd_sphere_constants *c, rd_term term, rd
     return term.raw / rd_sqrt(fold.sum);
 }
 
+RD_INLINE rd_extent rd_sphere_extent(const rd_argument *a)
+{
+    (void)a;
+    return rd_extent_of(-1, 1);
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_sphere_distribution = {
     .name = "sphere",
     .summary = "Unit vectors with dims elements, all directions equally likely.",
     .reach = "Every cap that holds 1e-15 of the sphere. The length is within 1e-7 of 1 in f32, and "
              "1e-13 in f64.",
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters =
         {{.name = "dims", .type = RD_INTEGER, .default_value = 3, .bounds = {1, RD_MAX_DIMS}}},
     .is_vector = true,

@@ -25,12 +25,18 @@ RD_INLINE rd_result rd_student_t_attempt(const rd_student_t_constants *c, rd_att
     return rd_real(rd_mul(radius, rd_sincos_turn(rd_turn_open(a.w[2], a.w[3])).sine));
 }
 
+RD_INLINE rd_extent rd_student_t_extent(const rd_argument *a)
+{
+    double growth = rd_expm1(2 * RD_EXPONENTIAL_REACH / a[0].real);
+    return rd_extent_around(0, rd_sqrt(rd_mul(a[0].real, growth)));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_student_t_distribution = {
     .name = "student-t",
     .summary = "Student's t with df degrees of freedom.",
     .reach = RD_TAIL_REACH " No df in range can overflow.",
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters =
         {{.name = "df", .required = true, .bounds = {0.06, 1e280}, .narrow_bounds = {0.42, 1e280}}},
     .variants = {{.words = 4, .elements = 1}},

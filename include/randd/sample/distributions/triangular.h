@@ -36,12 +36,17 @@ RD_INLINE rd_result rd_triangular_attempt(const rd_triangular_constants *c, rd_a
     return rd_real(rd_clamp(value, c->interval.lowest, c->interval.highest));
 }
 
+RD_INLINE rd_extent rd_triangular_extent(const rd_argument *a)
+{
+    return rd_extent_within(rd_extent_of(a[0].real, a[2].real), a[0].real, a[2].real);
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_triangular_distribution = {
     .name = "triangular",
     .summary = "Triangular from low to high, with its peak at mode.",
     .reach = RD_TAIL_REACH RD_SPREAD_SPACING,
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters =
         {{.name = "low", .required = true, RD_LOCATION_BOUNDS},
          {.name = "mode", .required = true, RD_LOCATION_BOUNDS, .condition = "from low to high"},

@@ -93,13 +93,20 @@ RD_INLINE rd_result rd_truncated_normal_fallback(const rd_truncated_normal_const
     return rd_truncated_value(c, 0);
 }
 
+RD_INLINE rd_extent rd_truncated_normal_extent(const rd_argument *a)
+{
+    double low = a[2].real, high = a[3].real;
+    double mode = rd_clamp(a[0].real, low, high);
+    return rd_extent_within(rd_extent_around(mode, rd_mul(10, a[1].real)), low, high);
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_truncated_normal_distribution = {
     .name = "truncated-normal",
     .summary = "A normal with this mean and stddev, given that it lies from low to high.",
     .reach = RD_TAIL_REACH
     " That is of the truncated law, however far out the bounds are." RD_SPREAD_SPACING,
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "mean", RD_LOCATION_BOUNDS},
                    {.name = "stddev",
                     .default_value = 1,

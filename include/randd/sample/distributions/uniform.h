@@ -47,6 +47,15 @@ RD_INLINE rd_result rd_uniform_attempt(const rd_uniform_constants *c, rd_attempt
     return rd_float(rd_minf(value, c->highestf));
 }
 
+RD_INLINE rd_extent rd_uniform_extent(const rd_argument *a)
+{
+    double low = a[0].real, high = a[1].real;
+    /* A value can round to any low but 0. */
+    double lowest = rd_select((low == 0) & (high > 0), RD_ABOVE_ZERO, low);
+    rd_extent extent = {low, high, lowest, high, a[2].integer == 0};
+    return extent;
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_uniform_distribution = {
     .name = "uniform",
@@ -54,7 +63,7 @@ RD_CONSTEXPR const rd_distribution rd_uniform_distribution = {
         "Uniform from low to high, and never high unless closed=1. By default inside (0, 1).",
     .reach = "To 2^-54 of the width from low and 2^-53 from high; in f32, 2^-33 and 2^-24 "
              "(mrg32k3a: 1.5 * 2^-32 from low)." RD_SPREAD_SPACING,
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "low", RD_LOCATION_BOUNDS},
                    {.name = "high",
                     .default_value = 1,

@@ -56,12 +56,18 @@ RD_INLINE rd_result rd_von_mises_fallback(const rd_von_mises_constants *c, uint3
     return rd_real(rd_von_mises_value(c, 0));
 }
 
+RD_INLINE rd_extent rd_von_mises_extent(const rd_argument *a)
+{
+    (void)a;
+    return rd_extent_within(rd_extent_around(0, RD_PI), -RD_PI, RD_PI);
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_von_mises_distribution = {
     .name = "von-mises",
     .summary = "Von Mises: an angle from -pi to pi, gathered around mu as kappa grows.",
     .reach = RD_TAIL_REACH RD_SPREAD_SPACING,
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters =
         {{.name = "mu", .bounds = {-1e15, 1e15}},
          {.name = "kappa", .required = true, .bounds = {0, 1e150}, .narrow_bounds = {0, 1e60}}},

@@ -34,13 +34,19 @@ RD_INLINE rd_result rd_wald_attempt(const rd_wald_constants *c, rd_attempt a)
     return rd_real_pair(first, rd_wald_value(c, z[1], rd_uniform_open(a.w[6], a.w[7])));
 }
 
+RD_INLINE rd_extent rd_wald_extent(const rd_argument *a)
+{
+    double ratio = rd_fma(RD_NORMAL_REACH * RD_NORMAL_REACH, a[0].real / a[1].real, 2);
+    return rd_extent_within(rd_extent_of(0, rd_mul(a[0].real, ratio)), RD_ABOVE_ZERO, RD_INFINITY);
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_wald_distribution = {
     .name = "wald",
     .summary = "Wald (inverse Gaussian) with this mean and variance mean^3 / scale.",
     .reach =
         RD_TAIL_REACH " Never 0 or infinite." RD_SPACING("scale / mean is above 1e26 (f32: 1e12)"),
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "mean",
                     .required = true,
                     .bounds = {1e-75, 1e75},

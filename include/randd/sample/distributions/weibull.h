@@ -31,13 +31,18 @@ RD_INLINE rd_result rd_weibull_attempt(const rd_weibull_constants *c, rd_attempt
     return rd_real(rd_scaled_exp(rd_mul(rd_log(rd_standard_exponential(a.w)), c->power), c->scale));
 }
 
+RD_INLINE rd_extent rd_weibull_extent(const rd_argument *a)
+{
+    return rd_extent_of(0, rd_mul(a[1].real, rd_exp(rd_log(RD_EXPONENTIAL_REACH) / a[0].real)));
+}
+
 #ifdef RD_DESCRIPTIONS
 RD_CONSTEXPR const rd_distribution rd_weibull_distribution = {
     .name = "weibull",
     .summary = "Weibull: scale times an exponential to the power 1 / shape.",
     .reach = RD_TAIL_REACH
     " A value too small for the dtype rounds to 0." RD_SPACING("shape is above 1e13 (f32: 1e6)"),
-    .dtypes = {RD_F64, RD_F32},
+    .dtypes = {RD_REAL_DTYPES},
     .parameters = {{.name = "shape",
                     .required = true,
                     .bounds = {0.006, 1e300},

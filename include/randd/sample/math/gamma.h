@@ -29,6 +29,14 @@ RD_INLINE rd_gamma_shape rd_gamma_shape_of(double shape)
     return g;
 }
 
+/* The greatest candidate of a shape. */
+RD_INLINE double rd_greatest_gamma(double shape)
+{
+    rd_gamma_shape g = rd_gamma_shape_of(shape);
+    double root = rd_fma(RD_NORMAL_REACH, g.c, 1);
+    return rd_mul(rd_mul(g.d, root), rd_mul(root, root));
+}
+
 /* The first three terms of log(1 + t). */
 RD_INLINE double rd_gamma_cubic(double t)
 {
@@ -66,11 +74,11 @@ RD_INLINE bool rd_gamma_squeeze(const rd_gamma_shape *a, const rd_gamma_shape *b
 
 /* One attempt, from four words, at a variate of shape a and one of shape b. */
 RD_INLINE bool rd_gamma_attempt_two(const rd_gamma_shape *a, const rd_gamma_shape *b,
-                                    const uint32_t *w, bool single, double *out)
+                                    const uint32_t *w, bool may_branch, double *out)
 {
     double t[2];
     rd_gamma_propose(a, b, w, t, out);
-    if (single && rd_gamma_squeeze(a, b, w, t))
+    if (may_branch && rd_gamma_squeeze(a, b, w, t))
         return true;
     double first = rd_mul(a->weight, rd_log1p(t[0]) - rd_gamma_cubic(t[0]));
     double both = rd_fma(b->weight, rd_log1p(t[1]) - rd_gamma_cubic(t[1]), first);
@@ -78,12 +86,12 @@ RD_INLINE bool rd_gamma_attempt_two(const rd_gamma_shape *a, const rd_gamma_shap
 }
 
 /* The same for one shape twice, which saves a logarithm. */
-RD_INLINE bool rd_gamma_attempt_pair(const rd_gamma_shape *a, const uint32_t *w, bool single,
+RD_INLINE bool rd_gamma_attempt_pair(const rd_gamma_shape *a, const uint32_t *w, bool may_branch,
                                      double *out)
 {
     double t[2];
     rd_gamma_propose(a, a, w, t, out);
-    if (single && rd_gamma_squeeze(a, a, w, t))
+    if (may_branch && rd_gamma_squeeze(a, a, w, t))
         return true;
     double logs = rd_log1p(rd_fma(t[0], t[1], t[0] + t[1]));
     double cubics = rd_gamma_cubic(t[0]) + rd_gamma_cubic(t[1]);
