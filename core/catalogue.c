@@ -37,9 +37,9 @@ rd_choice rd_catalogue_setup(size_t index, void *constants, rd_inputs in)
                : rd_curand_setup(&rd_curand_entries[index - PORTABLE_COUNT], constants, in);
 }
 
-rd_extent rd_catalogue_extent(size_t index, const rd_argument *arguments)
+rd_reach rd_catalogue_reach(size_t index, const rd_argument *arguments)
 {
-    return portable[index]->extent(arguments);
+    return portable[index]->reach(arguments);
 }
 
 bool rd_distribution_serves(const rd_distribution *distribution, const rd_engine *engine)

@@ -12,7 +12,7 @@ enum {
 typedef struct rd_entry {
     const rd_distribution *distribution;
     rd_choice (*setup)(void *constants, rd_inputs in);
-    rd_extent (*extent)(const rd_argument *arguments);
+    rd_reach (*reach)(const rd_argument *arguments);
 } rd_entry;
 
 /* The portable distributions come first, in the order of catalogue.def; then libcurand's. A name
@@ -22,7 +22,7 @@ const rd_distribution *rd_catalogue_entry(size_t index);
 /* Runs that entry's set-up. constants has room for RD_CONSTANTS_BYTES. */
 rd_choice rd_catalogue_setup(size_t index, void *constants, rd_inputs in);
 /* Of a portable entry. */
-rd_extent rd_catalogue_extent(size_t index, const rd_argument *arguments);
+rd_reach rd_catalogue_reach(size_t index, const rd_argument *arguments);
 
 bool rd_distribution_serves(const rd_distribution *distribution, const rd_engine *engine);
 /* NULL if this engine has no such entry. A NULL engine stands for any; index may be NULL. */

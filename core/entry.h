@@ -8,4 +8,4 @@ static rd_choice setup(void *constants, rd_inputs in)
     return RD_OF(setup)(constants, in);
 }
 
-const rd_entry RD_OF(entry) = {&RD_OF(distribution), setup, RD_OF(extent)};
+const rd_entry RD_OF(entry) = {&RD_OF(distribution), setup, RD_OF(reach)};

@@ -33,23 +33,23 @@ RD_INLINE double rd_narrow_nearest(const rd_dtype_info *dtype, double x)
 
 /* lowest is above highest if there are none. As in f32, a single point is rounded, and an excluded
  * end is avoided both as given and as the dtype rounds it. */
-RD_INLINE rd_ends rd_narrow_ends(const rd_dtype_info *dtype, rd_extent extent)
+RD_INLINE rd_ends rd_narrow_ends(const rd_dtype_info *dtype, rd_reach reach)
 {
-    double low = rd_clamp(extent.low, dtype->least, dtype->greatest);
-    double high = rd_clamp(extent.high, dtype->least, dtype->greatest);
+    double low = rd_clamp(reach.low, dtype->least, dtype->greatest);
+    double high = rd_clamp(reach.high, dtype->least, dtype->greatest);
     double top = rd_narrow_nearest(dtype, high);
     double under = top - rd_narrow_spacing(dtype, top) / 4;
-    double highest = rd_narrow_floor(dtype, rd_select(extent.excludes_high, under, high));
+    double highest = rd_narrow_floor(dtype, rd_select(reach.excludes_high, under, high));
     double lowest = -rd_narrow_floor(dtype, -low);
-    bool is_point = (low == high) & !extent.excludes_high;
+    bool is_point = (low == high) & !reach.excludes_high;
     rd_ends ends = {(float)(rd_select(is_point, dtype->least, lowest) + 0.0),
                     (float)(rd_select(is_point, dtype->greatest, highest) + 0.0)};
     return ends;
 }
 
-RD_INLINE bool rd_narrow_holds(const rd_dtype_info *dtype, rd_extent extent)
+RD_INLINE bool rd_narrow_holds(const rd_dtype_info *dtype, rd_reach reach)
 {
-    return (extent.least >= dtype->least) & (extent.greatest <= dtype->greatest);
+    return (reach.least >= dtype->least) & (reach.greatest <= dtype->greatest);
 }
 
 RD_INLINE float rd_keep_within(float x, rd_ends ends)

@@ -124,15 +124,15 @@ static randd_status refuse(rd_plan *plan, const rd_choice *choice, rd_error *err
     return rd_arguments_refuse(&binding, choice, error);
 }
 
-static randd_status check_reach(const rd_binding *binding, rd_extent extent, rd_error *error)
+static randd_status check_reach(const rd_binding *binding, rd_reach reach, rd_error *error)
 {
     const rd_dtype_info *dtype = &rd_dtypes[binding->dtype];
-    if (rd_narrow_holds(dtype, extent))
+    if (rd_narrow_holds(dtype, reach))
         return RANDD_OK;
-    bool too_high = extent.greatest > dtype->greatest;
+    bool too_high = reach.greatest > dtype->greatest;
     char reason[RD_RANGE_TEXT_BYTES] = "values can reach ";
     rd_text_append_real(reason, sizeof reason,
-                        too_high ? ceil(extent.greatest) : floor(extent.least));
+                        too_high ? ceil(reach.greatest) : floor(reach.least));
     rd_text_append(reason, sizeof reason, ", and %s ends at ", dtype->name);
     rd_text_append_real(reason, sizeof reason, too_high ? dtype->greatest : dtype->least);
     return rd_arguments_refuse_all(binding, reason, error);
@@ -145,12 +145,12 @@ static randd_status check_narrow(const rd_binding *binding, size_t entry, rd_end
     const rd_dtype_info *dtype = &rd_dtypes[binding->dtype];
     if (!dtype->made_from)
         return RANDD_OK;
-    rd_extent extent = rd_catalogue_extent(entry, binding->arguments);
-    if (check_reach(binding, extent, error) != RANDD_OK)
+    rd_reach reach = rd_catalogue_reach(entry, binding->arguments);
+    if (check_reach(binding, reach, error) != RANDD_OK)
         return error->status;
     if (dtype->kind != 'f')
         return RANDD_OK;
-    *ends = rd_narrow_ends(dtype, extent);
+    *ends = rd_narrow_ends(dtype, reach);
     return ends->lowest <= ends->highest
                ? RANDD_OK
                : rd_arguments_refuse_all(binding, "it has no number from low to high", error);
@@ -164,7 +164,7 @@ static randd_status choose(const rd_binding *binding, size_t entry, rd_inputs in
         return RANDD_OK;
     /* The rule would speak of the sampler's dtype. */
     if (rd_dtype_is_narrow(binding->dtype) && !binding->distribution->tabulate &&
-        check_reach(binding, rd_catalogue_extent(entry, binding->arguments), error) != RANDD_OK)
+        check_reach(binding, rd_catalogue_reach(entry, binding->arguments), error) != RANDD_OK)
         return error->status;
     return rd_arguments_refuse(binding, choice, error);
 }

@@ -75,13 +75,13 @@ static void fit(const rd_lane_arguments *from, rd_dtype dtype, size_t lanes, rd_
     for (size_t lane = 0; lane < lanes; lane++) {
         rd_argument arguments[RD_MAX_PARAMETERS];
         load_arguments(&local, lane, arguments);
-        rd_extent extent = RD_OF(extent)(arguments);
+        rd_reach reach = RD_OF(reach)(arguments);
         rd_ends found = {0, 0};
         if (rd_dtypes[RD_OF(distribution).dtypes[0]].kind == 'f')
-            found = rd_narrow_ends(&info, extent);
+            found = rd_narrow_ends(&info, reach);
         ends[lane].lowest = found.lowest;
         ends[lane].highest = found.highest;
-        bool fits = rd_narrow_holds(&info, extent) & (found.lowest <= found.highest);
+        bool fits = rd_narrow_holds(&info, reach) & (found.lowest <= found.highest);
         variants[lane] = fits ? variants[lane] : RD_NO_VARIANT;
     }
 }

@@ -8,7 +8,7 @@
  *     that this reads. It must be quick, so it reads no element of an array unless in.single.
  *   rd_result rd_NAME_attempt(const rd_NAME_constants *c, rd_attempt a);
  *     Turns words into the elements of one draw. retry.h says which words.
- *   rd_extent rd_NAME_extent(const rd_argument *a);
+ *   rd_reach rd_NAME_reach(const rd_argument *a);
  *     Where its 32-bit values lie, given numbers within their bounds. Narrow dtypes go by this.
  *
  * If a variant can reject, also the result to use after RD_MAX_ATTEMPTS rejections:
@@ -110,11 +110,11 @@ RD_INLINE bool rd_may_branch(rd_attempt a)
     return a.single && !a.in_lanes;
 }
 
-typedef struct rd_extent {
+typedef struct rd_reach {
     double least, greatest; /* no value lies beyond these, or fewer than 1e-16 do */
     double low, high;       /* the ends of the support, past which no rounding may go */
     bool excludes_high;
-} rd_extent;
+} rd_reach;
 
 /* Raw component i, for element j. In finish, i is j. */
 typedef struct rd_term {
@@ -149,20 +149,20 @@ typedef struct rd_distribution {
 #define RD_REAL_DTYPES RD_F64, RD_F32, RD_F16, RD_BF16
 #define RD_NARROW_INTEGERS RD_I16, RD_I8, RD_U16, RD_U8
 
-RD_INLINE rd_extent rd_extent_of(double least, double greatest)
+RD_INLINE rd_reach rd_reach_of(double least, double greatest)
 {
-    rd_extent extent = {least, greatest, -RD_INFINITY, RD_INFINITY, false};
-    return extent;
+    rd_reach reach = {least, greatest, -RD_INFINITY, RD_INFINITY, false};
+    return reach;
 }
 
-RD_INLINE rd_extent rd_extent_around(double location, double distance)
+RD_INLINE rd_reach rd_reach_around(double location, double distance)
 {
-    return rd_extent_of(location - distance, location + distance);
+    return rd_reach_of(location - distance, location + distance);
 }
 
-RD_INLINE rd_extent rd_extent_within(rd_extent extent, double low, double high)
+RD_INLINE rd_reach rd_reach_within(rd_reach reach, double low, double high)
 {
-    rd_extent cut = {rd_max(extent.least, low), rd_min(extent.greatest, high), low, high, false};
+    rd_reach cut = {rd_max(reach.least, low), rd_min(reach.greatest, high), low, high, false};
     return cut;
 }
 

@@ -25,10 +25,10 @@ RD_INLINE rd_result rd_bernoulli_attempt(const rd_bernoulli_constants *c, rd_att
     return rd_integer((uint64_t)(rd_join_64(a.w) < c->threshold) ^ c->usual);
 }
 
-RD_INLINE rd_extent rd_bernoulli_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_bernoulli_reach(const rd_argument *a)
 {
     (void)a;
-    return rd_extent_of(0, 1);
+    return rd_reach_of(0, 1);
 }
 
 #ifdef RD_DESCRIPTIONS

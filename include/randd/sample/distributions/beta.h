@@ -49,10 +49,10 @@ RD_INLINE rd_result rd_beta_fallback(const rd_beta_constants *c, uint32_t varian
     return rd_real(rd_beta_share(c->a.d, c->b.d));
 }
 
-RD_INLINE rd_extent rd_beta_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_beta_reach(const rd_argument *a)
 {
     (void)a;
-    return rd_extent_of(0, 1);
+    return rd_reach_of(0, 1);
 }
 
 #ifdef RD_DESCRIPTIONS

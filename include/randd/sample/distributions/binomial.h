@@ -78,10 +78,10 @@ RD_INLINE rd_result rd_binomial_fallback(const rd_binomial_constants *c, uint32_
     return rd_count(c->base + rd_mul(c->sign, c->hat.mode));
 }
 
-RD_INLINE rd_extent rd_binomial_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_binomial_reach(const rd_argument *a)
 {
     double mean = rd_mul(a[0].real, a[1].real);
-    return rd_extent_of(0, rd_min(a[0].real, rd_greatest_count(mean, rd_mul(mean, 1 - a[1].real))));
+    return rd_reach_of(0, rd_min(a[0].real, rd_greatest_count(mean, rd_mul(mean, 1 - a[1].real))));
 }
 
 #ifdef RD_DESCRIPTIONS

@@ -25,10 +25,10 @@ RD_INLINE rd_result rd_bits_attempt(const rd_bits_constants *c, rd_attempt a)
     return rd_integer(a.variant == RD_BITS_64 ? (uint64_t)a.w[1] << 32 | a.w[0] : a.w[0]);
 }
 
-RD_INLINE rd_extent rd_bits_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_bits_reach(const rd_argument *a)
 {
     (void)a;
-    return rd_extent_of(0, RD_U32_MAX);
+    return rd_reach_of(0, RD_U32_MAX);
 }
 
 #ifdef RD_DESCRIPTIONS

@@ -173,9 +173,9 @@ RD_INLINE rd_result rd_categorical_attempt(const rd_categorical_constants *c, rd
     return rd_integer((entry ^ ((entry ^ column) & stays)) & mask);
 }
 
-RD_INLINE rd_extent rd_categorical_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_categorical_reach(const rd_argument *a)
 {
-    return rd_extent_of(0, (double)(a[0].length - 1));
+    return rd_reach_of(0, (double)(a[0].length - 1));
 }
 
 #ifdef RD_DESCRIPTIONS

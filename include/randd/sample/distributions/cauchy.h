@@ -19,9 +19,9 @@ RD_INLINE rd_result rd_cauchy_attempt(const rd_cauchy_constants *c, rd_attempt a
     return rd_real(rd_place(c, direction.sine / direction.cosine));
 }
 
-RD_INLINE rd_extent rd_cauchy_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_cauchy_reach(const rd_argument *a)
 {
-    return rd_extent_around(a[0].real, rd_mul(2.9e15, a[1].real));
+    return rd_reach_around(a[0].real, rd_mul(2.9e15, a[1].real));
 }
 
 #ifdef RD_DESCRIPTIONS

@@ -21,9 +21,9 @@ RD_INLINE rd_result rd_chi_square_fallback(const rd_chi_square_constants *c, uin
     return rd_gamma_fallback(c, variant);
 }
 
-RD_INLINE rd_extent rd_chi_square_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_chi_square_reach(const rd_argument *a)
 {
-    return rd_extent_of(0, 2 * rd_greatest_gamma(rd_mul(a[0].real, 0.5)));
+    return rd_reach_of(0, 2 * rd_greatest_gamma(rd_mul(a[0].real, 0.5)));
 }
 
 #ifdef RD_DESCRIPTIONS

@@ -101,10 +101,10 @@ RD_INLINE double rd_dirichlet_finish(const rd_dirichlet_constants *c, rd_term te
            fold.sum;
 }
 
-RD_INLINE rd_extent rd_dirichlet_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_dirichlet_reach(const rd_argument *a)
 {
     (void)a;
-    return rd_extent_of(0, 1);
+    return rd_reach_of(0, 1);
 }
 
 #ifdef RD_DESCRIPTIONS

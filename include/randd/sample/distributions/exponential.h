@@ -33,9 +33,9 @@ RD_INLINE rd_result rd_exponential_attempt(const rd_exponential_constants *c, rd
     return rd_float(rd_mulf(c->half_scale, rd_minus_two_log_of_splitf(split)));
 }
 
-RD_INLINE rd_extent rd_exponential_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_exponential_reach(const rd_argument *a)
 {
-    return rd_extent_of(0, rd_mul(22.9, a[0].real));
+    return rd_reach_of(0, rd_mul(22.9, a[0].real));
 }
 
 #ifdef RD_DESCRIPTIONS

@@ -46,11 +46,11 @@ RD_INLINE rd_result rd_f_fallback(const rd_f_constants *c, uint32_t variant)
     return rd_real(1);
 }
 
-RD_INLINE rd_extent rd_f_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_f_reach(const rd_argument *a)
 {
     /* For any s up to dfden / 2, P(F > x) is at most (e (1 + 2 s / dfnum) / x)^s. */
     double s = rd_min(rd_mul(a[1].real, 0.5), 37);
-    return rd_extent_of(0, rd_mul(1 + 2 * s / a[0].real, rd_exp(1 + 37 / s)));
+    return rd_reach_of(0, rd_mul(1 + 2 * s / a[0].real, rd_exp(1 + 37 / s)));
 }
 
 #ifdef RD_DESCRIPTIONS

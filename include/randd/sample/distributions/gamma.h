@@ -95,9 +95,9 @@ RD_INLINE rd_result rd_gamma_fallback(const rd_gamma_constants *c, uint32_t vari
     return rd_real_pair(rd_mul(c->shape.d, c->scale), rd_mul(c->shape.d, c->scale));
 }
 
-RD_INLINE rd_extent rd_gamma_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_gamma_reach(const rd_argument *a)
 {
-    return rd_extent_of(0, rd_mul(rd_greatest_gamma(a[0].real), a[1].real));
+    return rd_reach_of(0, rd_mul(rd_greatest_gamma(a[0].real), a[1].real));
 }
 
 #ifdef RD_DESCRIPTIONS

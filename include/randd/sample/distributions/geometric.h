@@ -23,9 +23,9 @@ RD_INLINE rd_result rd_geometric_attempt(const rd_geometric_constants *c, rd_att
     return rd_count(floor(rd_mul(rd_log(rd_uniform_fine(a.w)), c->scale)) + 1);
 }
 
-RD_INLINE rd_extent rd_geometric_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_geometric_reach(const rd_argument *a)
 {
-    return rd_extent_of(0, a[0].real < 1 ? floor(-45.1 / rd_log1p(-a[0].real)) + 1 : 1);
+    return rd_reach_of(0, a[0].real < 1 ? floor(-45.1 / rd_log1p(-a[0].real)) + 1 : 1);
 }
 
 #ifdef RD_DESCRIPTIONS

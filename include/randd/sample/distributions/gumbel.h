@@ -17,10 +17,10 @@ RD_INLINE rd_result rd_gumbel_attempt(const rd_gumbel_constants *c, rd_attempt a
     return rd_real(rd_place(c, -rd_log(-rd_log(rd_uniform_open(a.w[0], a.w[1])))));
 }
 
-RD_INLINE rd_extent rd_gumbel_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_gumbel_reach(const rd_argument *a)
 {
-    return rd_extent_of(rd_fma(-3.61, a[1].real, a[0].real),
-                        rd_fma(RD_EXPONENTIAL_REACH, a[1].real, a[0].real));
+    return rd_reach_of(rd_fma(-3.61, a[1].real, a[0].real),
+                       rd_fma(RD_EXPONENTIAL_REACH, a[1].real, a[0].real));
 }
 
 #ifdef RD_DESCRIPTIONS

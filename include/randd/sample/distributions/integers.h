@@ -106,9 +106,9 @@ RD_FUNCTION bool rd_integers_couplings_agree(uint64_t first, uint64_t second)
     return rd_span_rejects_within(first, second) || rd_span_rejects_within(second, first);
 }
 
-RD_INLINE rd_extent rd_integers_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_integers_reach(const rd_argument *a)
 {
-    return rd_extent_of(a[0].real, rd_max(a[1].real - 1, a[0].real));
+    return rd_reach_of(a[0].real, rd_max(a[1].real - 1, a[0].real));
 }
 
 #ifdef RD_DESCRIPTIONS

@@ -19,9 +19,9 @@ RD_INLINE rd_result rd_laplace_attempt(const rd_laplace_constants *c, rd_attempt
     return rd_real(rd_place(c, rd_flip_sign(size, rd_bits(u - 0.5))));
 }
 
-RD_INLINE rd_extent rd_laplace_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_laplace_reach(const rd_argument *a)
 {
-    return rd_extent_around(a[0].real, rd_mul(RD_EXPONENTIAL_REACH, a[1].real));
+    return rd_reach_around(a[0].real, rd_mul(RD_EXPONENTIAL_REACH, a[1].real));
 }
 
 #ifdef RD_DESCRIPTIONS

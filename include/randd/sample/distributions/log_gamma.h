@@ -31,11 +31,11 @@ RD_INLINE rd_result rd_log_gamma_fallback(const rd_log_gamma_constants *c, uint3
     return rd_real_pair(rd_log(c->d), rd_log(c->d));
 }
 
-RD_INLINE rd_extent rd_log_gamma_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_log_gamma_reach(const rd_argument *a)
 {
     /* A candidate is at least d 2^-159, and a boost at least 2^(-53 / shape). */
     double least = -111 - RD_EXPONENTIAL_REACH / rd_min(a[0].real, 1);
-    return rd_extent_of(least, rd_log(rd_greatest_gamma(a[0].real)));
+    return rd_reach_of(least, rd_log(rd_greatest_gamma(a[0].real)));
 }
 
 #ifdef RD_DESCRIPTIONS

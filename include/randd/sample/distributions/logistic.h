@@ -18,9 +18,9 @@ RD_INLINE rd_result rd_logistic_attempt(const rd_logistic_constants *c, rd_attem
     return rd_real(rd_place(c, rd_log(u / (1 - u))));
 }
 
-RD_INLINE rd_extent rd_logistic_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_logistic_reach(const rd_argument *a)
 {
-    return rd_extent_around(a[0].real, rd_mul(RD_EXPONENTIAL_REACH, a[1].real));
+    return rd_reach_around(a[0].real, rd_mul(RD_EXPONENTIAL_REACH, a[1].real));
 }
 
 #ifdef RD_DESCRIPTIONS

@@ -50,10 +50,10 @@ RD_INLINE rd_result rd_lognormal_attempt(const rd_lognormal_constants *c, rd_att
                         rd_mul(c->median, rd_exp(rd_mul(c->stddev, z[1]))));
 }
 
-RD_INLINE rd_extent rd_lognormal_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_lognormal_reach(const rd_argument *a)
 {
     double greatest = rd_exp(rd_fma(RD_NORMAL_REACHF, a[1].real, a[0].real));
-    return rd_extent_within(rd_extent_of(0, greatest), RD_ABOVE_ZERO, RD_INFINITY);
+    return rd_reach_within(rd_reach_of(0, greatest), RD_ABOVE_ZERO, RD_INFINITY);
 }
 
 #ifdef RD_DESCRIPTIONS

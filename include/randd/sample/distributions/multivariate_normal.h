@@ -90,14 +90,14 @@ RD_INLINE double rd_multivariate_normal_finish(const rd_multivariate_normal_cons
     return c->table[term.j * c->pitch + RD_ROW_MEAN] + fold.sum;
 }
 
-RD_INLINE rd_extent rd_multivariate_normal_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_multivariate_normal_reach(const rd_argument *a)
 {
     double farthest = 0;
     for (size_t i = 0, dims = a[0].length; i < dims; i++) {
         double stddev = rd_sqrt(rd_abs(a[1].array[i * dims + i]));
         farthest = rd_max(rd_fma(RD_NORMAL_REACH, stddev, rd_abs(a[0].array[i])), farthest);
     }
-    return rd_extent_around(0, farthest);
+    return rd_reach_around(0, farthest);
 }
 
 #ifdef RD_DESCRIPTIONS

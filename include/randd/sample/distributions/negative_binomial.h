@@ -112,9 +112,9 @@ RD_INLINE rd_result rd_negative_binomial_fallback(const rd_negative_binomial_con
     return rd_count(variant == RD_NEGATIVE_BINOMIAL_HAT ? c->hat.mode : 0);
 }
 
-RD_INLINE rd_extent rd_negative_binomial_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_negative_binomial_reach(const rd_argument *a)
 {
-    return rd_extent_of(0, floor(rd_negative_binomial_farthest(a[0].real, a[1].real)));
+    return rd_reach_of(0, floor(rd_negative_binomial_farthest(a[0].real, a[1].real)));
 }
 
 #ifdef RD_DESCRIPTIONS

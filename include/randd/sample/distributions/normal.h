@@ -91,9 +91,9 @@ RD_INLINE rd_result rd_normal_fallback(const rd_normal_constants *c, uint32_t va
     return rd_real_pair(c->placement.location, c->placement.location);
 }
 
-RD_INLINE rd_extent rd_normal_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_normal_reach(const rd_argument *a)
 {
-    return rd_extent_around(a[0].real, rd_mul(RD_NORMAL_REACH, a[1].real));
+    return rd_reach_around(a[0].real, rd_mul(RD_NORMAL_REACH, a[1].real));
 }
 
 #ifdef RD_DESCRIPTIONS

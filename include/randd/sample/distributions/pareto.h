@@ -19,9 +19,9 @@ RD_INLINE rd_result rd_pareto_attempt(const rd_pareto_constants *c, rd_attempt a
     return rd_real(rd_expm1(rd_mul(rd_standard_exponential(a.w), c->power)));
 }
 
-RD_INLINE rd_extent rd_pareto_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_pareto_reach(const rd_argument *a)
 {
-    return rd_extent_of(0, rd_expm1(RD_EXPONENTIAL_REACH / a[0].real));
+    return rd_reach_of(0, rd_expm1(RD_EXPONENTIAL_REACH / a[0].real));
 }
 
 #ifdef RD_DESCRIPTIONS

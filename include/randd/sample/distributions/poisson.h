@@ -53,9 +53,9 @@ RD_INLINE rd_result rd_poisson_fallback(const rd_poisson_constants *c, uint32_t 
     return rd_count(c->hat.mode);
 }
 
-RD_INLINE rd_extent rd_poisson_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_poisson_reach(const rd_argument *a)
 {
-    return rd_extent_of(0, rd_greatest_count(a[0].real, a[0].real));
+    return rd_reach_of(0, rd_greatest_count(a[0].real, a[0].real));
 }
 
 #ifdef RD_DESCRIPTIONS

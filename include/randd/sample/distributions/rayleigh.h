@@ -19,9 +19,9 @@ RD_INLINE rd_result rd_rayleigh_attempt(const rd_rayleigh_constants *c, rd_attem
     return rd_real(rd_mul(c->scale, rd_sqrt(2 * rd_standard_exponential(a.w))));
 }
 
-RD_INLINE rd_extent rd_rayleigh_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_rayleigh_reach(const rd_argument *a)
 {
-    return rd_extent_of(0, rd_mul(8.58, a[0].real));
+    return rd_reach_of(0, rd_mul(8.58, a[0].real));
 }
 
 #ifdef RD_DESCRIPTIONS

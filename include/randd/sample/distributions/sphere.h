@@ -78,10 +78,10 @@ RD_INLINE double rd_sphere_finish(const rd_sphere_constants *c, rd_term term, rd
     return term.raw / rd_sqrt(fold.sum);
 }
 
-RD_INLINE rd_extent rd_sphere_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_sphere_reach(const rd_argument *a)
 {
     (void)a;
-    return rd_extent_of(-1, 1);
+    return rd_reach_of(-1, 1);
 }
 
 #ifdef RD_DESCRIPTIONS

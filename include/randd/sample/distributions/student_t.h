@@ -25,10 +25,10 @@ RD_INLINE rd_result rd_student_t_attempt(const rd_student_t_constants *c, rd_att
     return rd_real(rd_mul(radius, rd_sincos_turn(rd_turn_open(a.w[2], a.w[3])).sine));
 }
 
-RD_INLINE rd_extent rd_student_t_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_student_t_reach(const rd_argument *a)
 {
     double growth = rd_expm1(2 * RD_EXPONENTIAL_REACH / a[0].real);
-    return rd_extent_around(0, rd_sqrt(rd_mul(a[0].real, growth)));
+    return rd_reach_around(0, rd_sqrt(rd_mul(a[0].real, growth)));
 }
 
 #ifdef RD_DESCRIPTIONS

@@ -36,9 +36,9 @@ RD_INLINE rd_result rd_triangular_attempt(const rd_triangular_constants *c, rd_a
     return rd_real(rd_clamp(value, c->interval.lowest, c->interval.highest));
 }
 
-RD_INLINE rd_extent rd_triangular_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_triangular_reach(const rd_argument *a)
 {
-    return rd_extent_within(rd_extent_of(a[0].real, a[2].real), a[0].real, a[2].real);
+    return rd_reach_within(rd_reach_of(a[0].real, a[2].real), a[0].real, a[2].real);
 }
 
 #ifdef RD_DESCRIPTIONS

@@ -93,11 +93,11 @@ RD_INLINE rd_result rd_truncated_normal_fallback(const rd_truncated_normal_const
     return rd_truncated_value(c, 0);
 }
 
-RD_INLINE rd_extent rd_truncated_normal_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_truncated_normal_reach(const rd_argument *a)
 {
     double low = a[2].real, high = a[3].real;
     double mode = rd_clamp(a[0].real, low, high);
-    return rd_extent_within(rd_extent_around(mode, rd_mul(10, a[1].real)), low, high);
+    return rd_reach_within(rd_reach_around(mode, rd_mul(10, a[1].real)), low, high);
 }
 
 #ifdef RD_DESCRIPTIONS

@@ -47,13 +47,13 @@ RD_INLINE rd_result rd_uniform_attempt(const rd_uniform_constants *c, rd_attempt
     return rd_float(rd_minf(value, c->highestf));
 }
 
-RD_INLINE rd_extent rd_uniform_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_uniform_reach(const rd_argument *a)
 {
     double low = a[0].real, high = a[1].real;
     /* A value can round to any low but 0. */
     double lowest = rd_select((low == 0) & (high > 0), RD_ABOVE_ZERO, low);
-    rd_extent extent = {low, high, lowest, high, a[2].integer == 0};
-    return extent;
+    rd_reach reach = {low, high, lowest, high, a[2].integer == 0};
+    return reach;
 }
 
 #ifdef RD_DESCRIPTIONS

@@ -56,10 +56,10 @@ RD_INLINE rd_result rd_von_mises_fallback(const rd_von_mises_constants *c, uint3
     return rd_real(rd_von_mises_value(c, 0));
 }
 
-RD_INLINE rd_extent rd_von_mises_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_von_mises_reach(const rd_argument *a)
 {
     (void)a;
-    return rd_extent_within(rd_extent_around(0, RD_PI), -RD_PI, RD_PI);
+    return rd_reach_within(rd_reach_around(0, RD_PI), -RD_PI, RD_PI);
 }
 
 #ifdef RD_DESCRIPTIONS

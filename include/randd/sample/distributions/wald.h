@@ -34,10 +34,10 @@ RD_INLINE rd_result rd_wald_attempt(const rd_wald_constants *c, rd_attempt a)
     return rd_real_pair(first, rd_wald_value(c, z[1], rd_uniform_open(a.w[6], a.w[7])));
 }
 
-RD_INLINE rd_extent rd_wald_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_wald_reach(const rd_argument *a)
 {
     double ratio = rd_fma(RD_NORMAL_REACH * RD_NORMAL_REACH, a[0].real / a[1].real, 2);
-    return rd_extent_within(rd_extent_of(0, rd_mul(a[0].real, ratio)), RD_ABOVE_ZERO, RD_INFINITY);
+    return rd_reach_within(rd_reach_of(0, rd_mul(a[0].real, ratio)), RD_ABOVE_ZERO, RD_INFINITY);
 }
 
 #ifdef RD_DESCRIPTIONS

@@ -31,9 +31,9 @@ RD_INLINE rd_result rd_weibull_attempt(const rd_weibull_constants *c, rd_attempt
     return rd_real(rd_scaled_exp(rd_mul(rd_log(rd_standard_exponential(a.w)), c->power), c->scale));
 }
 
-RD_INLINE rd_extent rd_weibull_extent(const rd_argument *a)
+RD_INLINE rd_reach rd_weibull_reach(const rd_argument *a)
 {
-    return rd_extent_of(0, rd_mul(a[1].real, rd_exp(rd_log(RD_EXPONENTIAL_REACH) / a[0].real)));
+    return rd_reach_of(0, rd_mul(a[1].real, rd_exp(rd_log(RD_EXPONENTIAL_REACH) / a[0].real)));
 }
 
 #ifdef RD_DESCRIPTIONS
