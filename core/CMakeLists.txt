@@ -39,7 +39,8 @@ target_link_libraries(randd_exact_math INTERFACE m)
 
 randd_wrap_distributions(entry_sources entries core/entry.h c)
 add_library(randd_core STATIC
-  arguments.c catalogue.c curand_entries.c engine.c error.c layout.c names.c plan.c text.c
+  arguments.c catalogue.c curand_entries.c curand_history.c engine.c error.c layout.c names.c
+  plan.c text.c
   engines/mrg32k3a.c engines/xorwow.c
   cpu/generate.c cpu/isa.c cpu/per_value.c cpu/tile.c cpu/trim.c cpu/words.c
   ${entry_sources})

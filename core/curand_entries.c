@@ -1,6 +1,5 @@
 #include "core/curand_entries.h"
 
-#include "core/engine.h"
 #include "core/sampler.h"
 
 enum {
@@ -36,6 +35,31 @@ rd_choice rd_curand_setup(const rd_curand_entry *entry, rd_curand_call *call, rd
     if (entry->distribution.is_vector)
         choice.dims = (uint32_t)argument(entry, in, "dims").integer;
     return choice;
+}
+
+bool rd_curand_has_large_poisson(rd_engine_id engine)
+{
+    return engine == RD_CURAND_DEFAULT || engine == RD_CURAND_XORWOW ||
+           engine == RD_CURAND_MRG32K3A;
+}
+
+rd_curand_kind rd_curand_kind_of(rd_engine_id engine, const rd_curand_call *call, rd_dtype dtype)
+{
+    switch (call->function) {
+    case RD_GENERATE_BITS:
+        return RD_KIND_BITS;
+    case RD_GENERATE_UNIFORM:
+        return dtype == RD_F32 ? RD_KIND_UNIFORM_F32 : RD_KIND_UNIFORM_F64;
+    case RD_GENERATE_NORMAL:
+        return dtype == RD_F32 ? RD_KIND_NORMAL_F32 : RD_KIND_NORMAL_F64;
+    case RD_GENERATE_LOGNORMAL:
+        return dtype == RD_F32 ? RD_KIND_LOGNORMAL_F32 : RD_KIND_LOGNORMAL_F64;
+    case RD_GENERATE_POISSON:
+        return rd_curand_has_large_poisson(engine) && call->lambda >= RD_CURAND_LARGE_LAMBDA
+                   ? RD_KIND_LARGE_POISSON
+                   : RD_KIND_POISSON;
+    }
+    return RD_NO_KIND;
 }
 
 /* clang-format off */

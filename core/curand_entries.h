@@ -3,6 +3,9 @@
 #ifndef RD_CORE_CURAND_ENTRIES_H
 #define RD_CORE_CURAND_ENTRIES_H
 
+#include "core/curand_history.h"
+#include "core/engine.h"
+
 #include <randd/sample/distribution.h>
 
 typedef enum rd_curand_function {
@@ -30,5 +33,10 @@ extern const size_t rd_curand_entry_count;
 
 /* The call is what a plan holds as its constants. */
 rd_choice rd_curand_setup(const rd_curand_entry *entry, rd_curand_call *call, rd_inputs in);
+
+/* From this lambda up, some engines make a Poisson count from a normal, which takes more words. */
+#define RD_CURAND_LARGE_LAMBDA 2000.0
+bool rd_curand_has_large_poisson(rd_engine_id engine);
+rd_curand_kind rd_curand_kind_of(rd_engine_id engine, const rd_curand_call *call, rd_dtype dtype);
 
 #endif

@@ -65,9 +65,10 @@ static randd_status check_curand_stream(const rd_plan *plan, const randd_request
                        "engine %s has only stream 0, because cuRAND's host API cannot choose a "
                        "subsequence; philox, xorwow and mrg32k3a have streams",
                        engine);
-    if (plan->origin != 0)
+    if (plan->origin != 0 && (!plan->history || !plan->engine->seeded))
         return rd_fail(error, RANDD_ERR_INVALID,
-                       "engine %s takes no origin; use offset, which counts values", engine);
+                       "engine %s takes no origin%s; use offset, which counts values", engine,
+                       plan->engine->seeded ? " without a cursor's history" : "");
     if (!plan->engine->seeded && (plan->seed != 0 || request->flags & RANDD_SEED_GIVEN))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "engine %s takes no seed, because a Sobol sequence has none", engine);
@@ -77,6 +78,8 @@ static randd_status check_curand_stream(const rd_plan *plan, const randd_request
 static randd_status check_portable_stream(const rd_plan *plan, rd_error *error)
 {
     uint64_t last = plan->engine->last_stream;
+    if (plan->history)
+        return rd_fail(error, RANDD_ERR_INVALID, "only the curand-* engines take a history");
     if (plan->stream > last || (!plan->layout.ids && plan->streams - 1 > last - plan->stream))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "stream %" PRIu64 " with streams %" PRIu64
@@ -331,6 +334,7 @@ randd_status rd_plan_init_sampler(rd_plan *plan, const randd_request *request, r
     plan->stream = request->stream;
     plan->streams = request->streams ? request->streams : 1;
     plan->origin = request->origin;
+    plan->history = request->history;
     plan->layout.ids = request->stream_ids;
     if (request->stream_ids)
         plan->streams = request->stream_id_count;

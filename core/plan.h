@@ -35,6 +35,7 @@ typedef struct rd_plan {
     bool endless;   /* reaching total is then a failure: see rd_plan_exhausted */
     rd_argument arguments[RD_MAX_PARAMETERS]; /* in the order of distribution->parameters */
     rd_layout layout;
+    const randd_history *history; /* borrowed, and never read here */
 
     /* With a parameter for each value, choice.variant stands only for the shape of a draw. */
     bool per_value;

@@ -105,6 +105,9 @@ typedef struct randd_axis {
     uint64_t length, start, stop;
 } randd_axis;
 
+/* The series of calls that a cursor has made on a curand-* engine. */
+typedef struct randd_history randd_history;
+
 enum randd_request_flags {
     RANDD_ENDLESS = 1,   /* read until closed; count must be 0 */
     RANDD_SEED_GIVEN = 2 /* seed 0 is meant as a seed, so an engine that has none refuses it */
@@ -138,6 +141,10 @@ typedef struct randd_request {
      * count is then 0 or the size of the whole array. */
     const randd_axis *box;
     size_t axes;
+    /* On a curand-* engine, origin counts the values of earlier calls, and this says what they
+     * were. It belongs to the cursor or the receipt that gave the request, and is valid until that
+     * is closed or given another place. A transfer that has started no longer depends on either. */
+    const randd_history *history;
 } randd_request;
 
 typedef enum randd_transport {

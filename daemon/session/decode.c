@@ -47,7 +47,37 @@ static randd_status read_parameter(const Randd__Parameter *sent, randd_param *pa
     }
 }
 
-static randd_status make_plan(const Randd__Request *sent, rd_plan *plan, rd_error *error)
+static randd_status read_history(const Randd__Request *sent, rd_tenant *tenant,
+                                 rd_request_spec *spec, rd_error *error)
+{
+    spec->history = NULL;
+    spec->history_bytes = 0;
+    if (sent->earlier_calls_case == RANDD__REQUEST__EARLIER_CALLS_HISTORY_DIGEST) {
+        spec->history = rd_history_new(sent->origin, sent->history_digest);
+        return spec->history ? RANDD_OK
+                             : rd_fail(error, RANDD_ERR_NO_MEMORY, "the daemon is out of memory");
+    }
+    if (sent->earlier_calls_case != RANDD__REQUEST__EARLIER_CALLS_HISTORY)
+        return RANDD_OK;
+    size_t bytes = rd_history_bytes(sent->history);
+    if (rd_tenant_charge(tenant, RD_BUDGET_HOST, bytes, "the request's history", error) != RANDD_OK)
+        return error->status;
+    spec->history_bytes = bytes;
+    if (rd_history_read(sent->history, &spec->history, error) != RANDD_OK)
+        return error->status;
+    if (rd_history_values(spec->history) < sent->origin)
+        return rd_fail(error, RANDD_ERR_INVALID, "the request's history does not reach its origin");
+    return RANDD_OK;
+}
+
+static void release_history(rd_request_spec *spec, rd_tenant *tenant)
+{
+    rd_history_release(spec->history);
+    rd_tenant_refund(tenant, RD_BUDGET_HOST, spec->history_bytes);
+}
+
+static randd_status make_plan(const Randd__Request *sent, const randd_history *history,
+                              rd_plan *plan, rd_error *error)
 {
     if (sent->n_parameters > MAX_PARAMETERS)
         return rd_fail(error, RANDD_ERR_INVALID, "no distribution has %zu parameters",
@@ -72,6 +102,7 @@ static randd_status make_plan(const Randd__Request *sent, rd_plan *plan, rd_erro
         .count = sent->count,
         .version = sent->version,
         .flags = (sent->endless ? RANDD_ENDLESS : 0) | (seeded ? RANDD_SEED_GIVEN : 0),
+        .history = history,
     };
     return rd_plan_init(plan, &request, error);
 }
@@ -97,17 +128,18 @@ static randd_status choose_part(const Randd__Part *part, rd_request_spec *spec, 
 
 void rd_request_spec_release(rd_request_spec *spec, rd_tenant *tenant)
 {
+    release_history(spec, tenant);
     rd_plan_release(&spec->plan);
     rd_tenant_refund(tenant, RD_BUDGET_HOST, spec->plan.choice.table_bytes);
 }
 
 /* It charges for the table, and leaves building it to the caller. */
-static randd_status read_request(const Randd__Request *sent, rd_tenant *tenant, bool may_be_slow,
-                                 rd_request_spec *spec, rd_error *error)
+static randd_status read_plan(const Randd__Request *sent, rd_tenant *tenant, bool may_be_slow,
+                              rd_request_spec *spec, rd_error *error)
 {
     spec->window = sent->window;
     spec->mapping = sent->mapping;
-    if (make_plan(sent, &spec->plan, error) != RANDD_OK ||
+    if (make_plan(sent, spec->history, &spec->plan, error) != RANDD_OK ||
         choose_part(sent->part, spec, error) != RANDD_OK)
         return error->status;
     size_t table_bytes = spec->plan.choice.table_bytes;
@@ -116,6 +148,17 @@ static randd_status read_request(const Randd__Request *sent, rd_tenant *tenant, 
     if (table_bytes > QUICK_TABLE_BYTES && !may_be_slow)
         return RANDD_AGAIN;
     return rd_tenant_charge(tenant, RD_BUDGET_HOST, table_bytes, "the request's table", error);
+}
+
+static randd_status read_request(const Randd__Request *sent, rd_tenant *tenant, bool may_be_slow,
+                                 rd_request_spec *spec, rd_error *error)
+{
+    randd_status status = read_history(sent, tenant, spec, error);
+    if (status == RANDD_OK)
+        status = read_plan(sent, tenant, may_be_slow, spec, error);
+    if (status != RANDD_OK)
+        release_history(spec, tenant);
+    return status;
 }
 
 static bool needs_table(const rd_message *message)

@@ -12,7 +12,9 @@ typedef struct rd_request_spec {
     uint64_t first, end; /* positions */
     uint64_t window;
     uint64_t mapping;
-    rd_plan plan; /* its table is built, and charged to the tenant */
+    rd_plan plan;           /* its table is built, and charged to the tenant */
+    randd_history *history; /* the plan's, or NULL */
+    size_t history_bytes;   /* charged likewise */
 } rd_request_spec;
 
 typedef struct rd_map_spec {
@@ -51,7 +53,7 @@ typedef struct rd_decoder {
 /* Call it for as long as it gives AGAIN. Errors: those of rd_decode, and CANCELLED. */
 randd_status rd_decoder_step(rd_decoder *decoder, rd_error *error);
 
-/* Frees the table of an accepted request's plan, and refunds it. */
+/* Frees the table and the history of an accepted request, and refunds them. */
 void rd_request_spec_release(rd_request_spec *spec, rd_tenant *tenant);
 
 #endif

@@ -33,7 +33,7 @@ static void describe_backend(const rd_capabilities *caps, char text[BACKEND_TEXT
 void rd_reply_welcome(rd_peer *peer)
 {
     const rd_capabilities *caps = peer->host->caps;
-    char *features[5];
+    char *features[6];
     Randd__Welcome welcome = RANDD__WELCOME__INIT;
     welcome.features = features;
     bool has_gpu = rd_has_gpu(caps);
@@ -46,6 +46,7 @@ void rd_reply_welcome(rd_peer *peer)
     if (peer->access.passes_descriptors && has_gpu)
         features[welcome.n_features++] = "device-memory";
     features[welcome.n_features++] = "tenants";
+    features[welcome.n_features++] = "curand-history";
 
     char backend[BACKEND_TEXT_BYTES];
     describe_backend(caps, backend);

@@ -163,15 +163,24 @@ static void send_with_mapping(rd_server_connection *connection, rd_subrequest *s
     rd_mappings_trim(&wire->mappings, KEPT_MAPPINGS);
 }
 
+/* Sets the subrequest's error if so. */
+static bool lacks(const rd_server_connection *connection, const char *feature,
+                  rd_subrequest *subrequest)
+{
+    if (rd_wire_has_feature(&connection->wire, feature))
+        return false;
+    rd_error_set(&subrequest->error, RANDD_ERR_UNSUPPORTED,
+                 "%s (%.64s) lacks the feature '%s': this needs a later release of randd",
+                 connection->server->text, connection->wire.replies.welcome->software, feature);
+    return true;
+}
+
 static randd_status ask(rd_server_connection *connection, rd_subrequest *subrequest)
 {
     rd_wire *wire = &connection->wire;
     rd_question *question = subrequest->job->sink.target.question;
-    if (question->feature && !rd_wire_has_feature(wire, question->feature))
-        return rd_fail(&subrequest->error, RANDD_ERR_UNSUPPORTED,
-                       "%s (%.64s) lacks the feature '%s': this needs a later release of randd",
-                       connection->server->text, wire->replies.welcome->software,
-                       question->feature);
+    if (question->feature && lacks(connection, question->feature, subrequest))
+        return RANDD_ERR_UNSUPPORTED;
     question->sent = true;
     return rd_wire_ask(wire, subrequest, &question->wire, &subrequest->call, &subrequest->error);
 }
@@ -186,6 +195,8 @@ static void send_call(rd_server_connection *connection, rd_subrequest *subreques
         rd_subrequest_end(subrequest, RD_READY);
     else if (job->sink.target.kind == RD_ASK)
         fail_unless_ok(subrequest, ask(connection, subrequest));
+    else if (job->query.history && lacks(connection, "curand-history", subrequest))
+        rd_subrequest_end(subrequest, RD_EXCLUDED);
     else if (rd_job_needs_mapping(job) || ring_is_faster(connection, job))
         send_with_mapping(connection, subrequest);
     else
@@ -269,6 +280,14 @@ static void on_end(rd_server_connection *connection, rd_subrequest *subrequest,
         if (job->sink.target.kind == RD_DEVICE_FILL)
             rd_sink_take_array(&job->sink, event->call->mapping->array);
         rd_subrequest_end(subrequest, RD_DONE);
+        return;
+    }
+    if (failure->status == RANDD_ERR_UNKNOWN_NAME &&
+        job->query.message.earlier_calls_case == RANDD__REQUEST__EARLIER_CALLS_HISTORY_DIGEST) {
+        if (rd_query_spell_out_history(&job->query, &subrequest->error) == RANDD_OK)
+            start(subrequest);
+        else
+            rd_subrequest_end(subrequest, RD_FAILED);
         return;
     }
     rd_outcome outcome = rd_failover_judge_request(failure->status);

@@ -57,5 +57,5 @@ void rd_job_release(rd_job *job)
     rd_reader_close(&job->sink.reader);
     if (job->planned)
         rd_plan_release(&job->plan);
-    rd_arena_release(&job->query.arena);
+    rd_query_release(&job->query);
 }

@@ -2,7 +2,9 @@
 
 #include "client/lib/common/sized.h"
 #include "client/lib/common/stream_name.h"
+#include "core/curand_history.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static randd_status check_param(const randd_param *param, size_t index, rd_error *error)
@@ -126,6 +128,45 @@ static void build_message(rd_query *query)
     message->version = request->version;
 }
 
+/* The digest's size does not grow with the series, and it is enough while the daemon keeps the
+ * generator. */
+static randd_status add_history(rd_query *query, rd_error *error)
+{
+    const randd_request *request = &query->request;
+    if (!request->history)
+        return RANDD_OK;
+    if (!rd_history_digest(request->history, request->origin, &query->message.history_digest))
+        return rd_fail(error, RANDD_ERR_INVALID, "the request's history does not reach its origin");
+    query->message.earlier_calls_case = RANDD__REQUEST__EARLIER_CALLS_HISTORY_DIGEST;
+    rd_history_retain(query->history = request->history);
+    return RANDD_OK;
+}
+
+randd_status rd_query_spell_out_history(rd_query *query, rd_error *error)
+{
+    char *text;
+    uint64_t digest;
+    if (rd_history_write(query->history, query->request.origin, &text, error) != RANDD_OK)
+        return error->status;
+    char *copy = rd_arena_copy_text(&query->arena, text);
+    free(text);
+    if (!copy)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    if (!rd_history_digest(query->history, query->request.origin, &digest) ||
+        digest != query->message.history_digest)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "the cursor has gone back since the request began");
+    query->message.earlier_calls_case = RANDD__REQUEST__EARLIER_CALLS_HISTORY;
+    query->message.history = copy;
+    return RANDD_OK;
+}
+
+void rd_query_release(rd_query *query)
+{
+    rd_history_release(query->history);
+    rd_arena_release(&query->arena);
+}
+
 randd_status rd_query_init(rd_query *query, const randd_request *given, bool shape_only,
                            rd_error *error)
 {
@@ -146,7 +187,7 @@ randd_status rd_query_init(rd_query *query, const randd_request *given, bool sha
     uint64_t rows = request->streams ? request->streams : 1;
     if (query->message.endless || __builtin_mul_overflow(rows, request->count, &query->total))
         query->total = UINT64_MAX;
-    return RANDD_OK;
+    return add_history(query, error);
 }
 
 size_t rd_query_frame_bound(const rd_query *query)

@@ -48,7 +48,7 @@ static void destroy_now(curand_backend *self, unsigned worker, rd_curand_generat
         self->api.destroy(generator->handle);
     atomic_fetch_sub(&generator->owner->generators, 1);
     rd_tenant_refund(generator->owner, self->cache.budget,
-                     rd_curand_state_bytes(generator->sequence.engine, on_gpu(self)));
+                     rd_curand_state_bytes(generator->settings.engine, on_gpu(self)));
     free(generator);
 }
 
@@ -68,7 +68,7 @@ static void destroy_doomed(curand_backend *self, unsigned worker)
 /* False if that has had to be put off. */
 static bool destroy(curand_backend *self, unsigned worker, rd_curand_generator *generator)
 {
-    if (generator->sequence.engine != RD_CURAND_MT19937) {
+    if (generator->settings.engine != RD_CURAND_MT19937) {
         destroy_now(self, worker, generator);
         return true;
     }
@@ -104,16 +104,50 @@ static randd_status required_device(curand_backend *self, const rd_fill_job *job
                    job->device);
 }
 
+/* How many values a seek may discard, once the calls of the history are counted. */
+static uint64_t seek_allowance(const curand_backend *self, const rd_curand_sequence *sequence)
+{
+    uint64_t calls = sequence->origin ? rd_history_runs(sequence->history) : 0;
+    return calls > self->seek_limit / RD_CURAND_CALL_VALUES
+               ? 0
+               : self->seek_limit - calls * RD_CURAND_CALL_VALUES;
+}
+
+/* Whether a new generator can reach the query's value. */
+static randd_status check_seek(const curand_backend *self, const rd_curand_query *query,
+                               rd_error *error)
+{
+    const rd_curand_sequence *sequence = &query->sequence;
+    uint64_t digest;
+    if (sequence->origin != 0 && !rd_history_digest(sequence->history, 0, &digest))
+        return rd_fail(error, RANDD_ERR_UNKNOWN_NAME,
+                       "no generator here has the request's history_digest; send its history");
+    if (rd_curand_can_skip(sequence) || query->value <= query->max_distance)
+        return RANDD_OK;
+    if (sequence->origin != 0)
+        return rd_fail(error, RANDD_ERR_LIMIT,
+                       "this daemon no longer has the generator, and making its %" PRIu64
+                       " values in %" PRIu64 " runs again would pass the curand-seek-limit of "
+                       "%" PRIu64 ", in which each run counts as %d values more",
+                       query->value, rd_history_runs(sequence->history), self->seek_limit,
+                       RD_CURAND_CALL_VALUES);
+    return rd_fail(error, RANDD_ERR_LIMIT,
+                   "%s cannot skip, and offset %" PRIu64 " is past the %" PRIu64
+                   " values that this daemon will discard to seek",
+                   rd_engines[sequence->settings.engine].name, query->value, self->seek_limit);
+}
+
 /* Gives a cached generator, or else one that has a device and no handle yet. */
 static randd_status find_generator(curand_backend *self, const rd_fill_job *job,
+                                   const rd_curand_sequence *sequence,
                                    rd_curand_generator **generator, rd_error *error)
 {
     const rd_plan *plan = job->plan;
-    bool can_skip = rd_curand_can_skip(plan->engine->id);
     rd_curand_query query = {
-        .sequence = rd_curand_sequence_of(plan),
-        .value = plan->offset + job->first + job->turn->done,
-        .max_distance = can_skip ? NEAR_ELEMENTS / plan->dims : self->seek_limit,
+        .sequence = *sequence,
+        .value = rd_curand_next_value(job),
+        .max_distance = rd_curand_can_skip(sequence) ? NEAR_ELEMENTS / plan->dims
+                                                     : seek_allowance(self, sequence),
         .owner = job->turn->tenant,
         .reader = job->plan_serial,
     };
@@ -123,17 +157,15 @@ static randd_status find_generator(curand_backend *self, const rd_fill_job *job,
     *generator = rd_curand_cache_take(&self->cache, &query);
     if (*generator)
         return RANDD_OK;
-    if (!can_skip && query.value > self->seek_limit)
-        return rd_fail(error, RANDD_ERR_LIMIT,
-                       "%s cannot skip, and offset %" PRIu64 " is past the %" PRIu64
-                       " values that this daemon will discard to seek",
-                       plan->engine->name, query.value, self->seek_limit);
+    status = check_seek(self, &query, error);
+    if (status != RANDD_OK)
+        return status;
     *generator = calloc(1, sizeof **generator);
     if (!*generator)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "no memory for a cuRAND generator");
     bool any_device = query.device == RD_CURAND_ANY_DEVICE;
     (*generator)->device = any_device ? job->plan_serial % self->device_count : query.device;
-    (*generator)->sequence = query.sequence;
+    (*generator)->settings = sequence->settings;
     (*generator)->owner = job->turn->tenant;
     atomic_fetch_add(&job->turn->tenant->generators, 1);
     rd_tenant_overdraw(job->turn->tenant, self->cache.budget,
@@ -150,20 +182,14 @@ static randd_status create_and_fill(const curand_backend *self, const rd_curand_
                                     rd_error *error)
 {
     const rd_fill_job *job = fill->job;
-    rd_curand_sequence sequence = rd_curand_sequence_of(job->plan);
     if (atomic_load(job->cancelled))
         return rd_fail(error, RANDD_ERR_CANCELLED, "the request was cancelled");
     randd_status status = self->platform->enter(fill->workspace, RD_CURAND_PIECE_BYTES, error);
     if (status != RANDD_OK)
         return status;
-    if (fill->generator->handle) {
-        fill->generator->sequence = sequence; /* mean and stddev can be new */
-    } else {
-        uint64_t next = job->plan->offset + job->first + job->turn->done;
-        status =
-            rd_curand_create(&self->api, on_gpu(self), &sequence,
-                             rd_curand_start_for(sequence.engine, next), fill->generator, error);
-    }
+    if (!fill->generator->handle)
+        status = rd_curand_create(&self->api, on_gpu(self), fill->sequence,
+                                  rd_curand_next_value(job), fill->generator, error);
     if (status == RANDD_OK)
         status = rd_curand_fill_piece(fill, error);
     /* cuRAND's own status does not tell whether the GPU is lost. */
@@ -180,8 +206,7 @@ static randd_status create_and_fill(const curand_backend *self, const rd_curand_
  * generator that way it stops, since two seeks could evict each other for ever. */
 static bool keeps_place(const rd_fill_job *job, const rd_curand_generator *generator)
 {
-    bool is_seeking = !rd_curand_can_skip(generator->sequence.engine) &&
-                      generator->position < job->plan->offset + job->first;
+    bool is_seeking = !generator->is_cheap && generator->position < rd_curand_next_value(job);
     bool was_evicted = job->turn->resumed && generator->reader != job->plan_serial;
     return !is_seeking || was_evicted || job->turn->keeps_place;
 }
@@ -191,13 +216,15 @@ static randd_status fill_piece(rd_backend *backend, unsigned worker, const rd_fi
 {
     curand_backend *self = (curand_backend *)backend;
     rd_curand_generator *generator = NULL;
-    randd_status status = find_generator(self, job, &generator, error);
+    const rd_curand_sequence sequence = rd_curand_sequence_of(job->plan);
+    randd_status status = find_generator(self, job, &sequence, &generator, error);
     if (status != RANDD_OK)
         return status;
 
-    rd_curand_fill fill = {&self->api, self->platform,
-                           workspace_of(self, generator->device, worker), generator, job};
-    bool is_mt19937 = generator->sequence.engine == RD_CURAND_MT19937;
+    rd_curand_fill fill = {
+        &self->api, self->platform, workspace_of(self, generator->device, worker),
+        generator,  &sequence,      job};
+    bool is_mt19937 = generator->settings.engine == RD_CURAND_MT19937;
     if (is_mt19937)
         pthread_mutex_lock(&self->mt19937_lock);
     status = create_and_fill(self, &fill, error);
@@ -205,6 +232,7 @@ static randd_status fill_piece(rd_backend *backend, unsigned worker, const rd_fi
         pthread_mutex_unlock(&self->mt19937_lock);
     destroy_doomed(self, worker);
 
+    generator->is_cheap = rd_curand_can_skip(&sequence);
     job->turn->gpu = generator->device;
     job->turn->keeps_place = generator->pinned =
         status == RANDD_AGAIN && keeps_place(job, generator);

@@ -67,7 +67,7 @@ static rd_curand_generator **victim_of(rd_curand_cache *cache, const rd_tenant *
     rd_curand_generator **oldest[2] = {NULL, NULL};
     unsigned counts[2] = {0, 0};
     for (rd_curand_generator **link = &cache->newest; *link; link = &(*link)->older) {
-        bool can_skip = rd_curand_can_skip((*link)->sequence.engine);
+        bool can_skip = (*link)->is_cheap;
         if ((*link)->owner == owner && !(*link)->pinned) {
             oldest[can_skip] = link;
             counts[can_skip]++;

@@ -16,19 +16,20 @@ typedef struct generator_type {
     uint32_t skip_multiple;    /* in values; 0: it cannot skip */
     uint32_t f64_offset;       /* what one f64 value adds to cuRAND's offset */
     uint32_t cpu_kib, gpu_kib; /* what one takes with cuRAND 10.4; Sobol's at its most dimensions */
+    bool normals_in_pairs;
 } generator_type;
 
 static const generator_type types[RD_ENGINE_COUNT] = {
-    [RD_CURAND_DEFAULT] = {100, FULL_ROUND, 2, 256, 288},
-    [RD_CURAND_XORWOW] = {101, FULL_ROUND, 2, 256, 288},
-    [RD_CURAND_MRG32K3A] = {121, FULL_ROUND, 1, 4096, 4096},
-    [RD_CURAND_MTGP32] = {141, 0, 0, 1024, 5376},
-    [RD_CURAND_MT19937] = {142, 0, 0, 40960, 61440},
-    [RD_CURAND_PHILOX] = {161, FULL_ROUND, 2, 4224, 4096},
-    [RD_CURAND_SOBOL32] = {201, 1, 1, 4, 2560},
-    [RD_CURAND_SCRAMBLED_SOBOL32] = {202, 1, 1, 4, 2560},
-    [RD_CURAND_SOBOL64] = {203, 1, 1, 4, 10240},
-    [RD_CURAND_SCRAMBLED_SOBOL64] = {204, 1, 1, 4, 10240},
+    [RD_CURAND_DEFAULT] = {100, FULL_ROUND, 2, 256, 288, true},
+    [RD_CURAND_XORWOW] = {101, FULL_ROUND, 2, 256, 288, true},
+    [RD_CURAND_MRG32K3A] = {121, FULL_ROUND, 1, 4096, 4096, true},
+    [RD_CURAND_MTGP32] = {141, 0, 0, 1024, 5376, false},
+    [RD_CURAND_MT19937] = {142, 0, 0, 40960, 61440, false},
+    [RD_CURAND_PHILOX] = {161, FULL_ROUND, 2, 4224, 4096, false},
+    [RD_CURAND_SOBOL32] = {201, 1, 1, 4, 2560, false},
+    [RD_CURAND_SCRAMBLED_SOBOL32] = {202, 1, 1, 4, 2560, false},
+    [RD_CURAND_SOBOL64] = {203, 1, 1, 4, 10240, false},
+    [RD_CURAND_SCRAMBLED_SOBOL64] = {204, 1, 1, 4, 10240, false},
 };
 
 static bool is_sobol(rd_engine_id engine)
@@ -38,18 +39,22 @@ static bool is_sobol(rd_engine_id engine)
 
 rd_curand_sequence rd_curand_sequence_of(const rd_plan *plan)
 {
-    return (rd_curand_sequence){
-        .engine = plan->engine->id,
-        .dtype = plan->dtype,
-        .dims = plan->dims,
-        .seed = plan->seed,
-        .call = plan->constants.curand,
+    const rd_curand_call *call = &plan->constants.curand;
+    rd_curand_sequence sequence = {
+        .settings = {plan->engine->id, plan->dims, plan->seed, call->legacy_ordering},
+        .history = plan->history,
+        .origin = plan->origin,
+        .kind = rd_curand_kind_of(plan->engine->id, call, plan->dtype),
+        .call = *call,
     };
+    if (plan->origin != 0)
+        rd_history_digest(plan->history, plan->origin, &sequence.origin_digest);
+    return sequence;
 }
 
-bool rd_curand_can_skip(rd_engine_id engine)
+bool rd_curand_can_skip(const rd_curand_sequence *sequence)
 {
-    return types[engine].skip_multiple != 0;
+    return types[sequence->settings.engine].skip_multiple != 0 && sequence->origin == 0;
 }
 
 uint64_t rd_curand_state_bytes(rd_engine_id engine, bool on_gpu)
@@ -57,22 +62,16 @@ uint64_t rd_curand_state_bytes(rd_engine_id engine, bool on_gpu)
     return (uint64_t)(on_gpu ? types[engine].gpu_kib : types[engine].cpu_kib) << 10;
 }
 
-unsigned rd_curand_granularity(rd_engine_id engine)
+bool rd_curand_makes_pairs(rd_engine_id engine, rd_curand_kind kind)
 {
-    return is_sobol(engine) ? 1 : 2;
+    return types[engine].normals_in_pairs && kind >= RD_KIND_NORMAL_F32 &&
+           kind <= RD_KIND_LOGNORMAL_F64;
 }
 
-uint64_t rd_curand_start_for(rd_engine_id engine, uint64_t value)
+static bool same_settings(const rd_curand_settings *a, const rd_curand_settings *b)
 {
-    return rd_curand_can_skip(engine) ? value - value % types[engine].skip_multiple : 0;
-}
-
-/* mean and stddev only scale what the generator gives, so a cursor may change them as it goes. */
-static bool same_states(const rd_curand_sequence *a, const rd_curand_sequence *b)
-{
-    return a->engine == b->engine && a->dtype == b->dtype && a->dims == b->dims &&
-           a->seed == b->seed && a->call.function == b->call.function &&
-           a->call.legacy_ordering == b->call.legacy_ordering && a->call.lambda == b->call.lambda;
+    return a->engine == b->engine && a->dims == b->dims && a->seed == b->seed &&
+           a->legacy_ordering == b->legacy_ordering;
 }
 
 /* The sign of a zero can show in the values. */
@@ -81,82 +80,102 @@ static bool same_real(double a, double b)
     return a == b && !signbit(a) == !signbit(b);
 }
 
+/* Parameters change no state, except as the kinds tell, so a cursor may change them as it goes. */
+static bool is_on_the_way(const rd_curand_generator *generator, const rd_curand_sequence *sequence)
+{
+    uint64_t position = generator->position, digest;
+    if (position >= sequence->origin)
+        return generator->digest == rd_digest_extend(sequence->origin_digest, sequence->kind,
+                                                     position - sequence->origin);
+    return rd_history_digest(sequence->history, position, &digest) && generator->digest == digest;
+}
+
 uint64_t rd_curand_distance(const rd_curand_generator *generator,
                             const rd_curand_sequence *sequence, uint64_t value)
 {
-    if (!same_states(&generator->sequence, sequence))
+    if (!same_settings(&generator->settings, &sequence->settings) || value < generator->position ||
+        !is_on_the_way(generator, sequence))
         return RD_CURAND_UNREACHABLE;
-    if (value >= generator->position)
-        return value - generator->position;
-    const rd_curand_call *last = &generator->sequence.call;
-    bool is_spare = generator->has_spare && value == generator->position - 1 &&
-                    same_real(last->mean, sequence->call.mean) &&
-                    same_real(last->stddev, sequence->call.stddev);
-    return is_spare ? 0 : RD_CURAND_UNREACHABLE;
+    if (value == generator->position && generator->spare.kind == sequence->kind &&
+        !(same_real(generator->spare.mean, sequence->call.mean) &&
+          same_real(generator->spare.stddev, sequence->call.stddev)))
+        return RD_CURAND_UNREACHABLE;
+    return value - generator->position;
 }
 
-static int configure(const rd_curand_api *api, const rd_curand_generator *generator)
+static bool is_f64(rd_curand_kind kind)
 {
-    const rd_curand_sequence *sequence = &generator->sequence;
+    return kind == RD_KIND_UNIFORM_F64 || kind == RD_KIND_NORMAL_F64 ||
+           kind == RD_KIND_LOGNORMAL_F64;
+}
+
+static int configure(const rd_curand_api *api, const rd_curand_generator *generator,
+                     rd_curand_kind kind)
+{
+    const rd_curand_settings *settings = &generator->settings;
     rd_curand_handle *handle = generator->handle;
-    int result = is_sobol(sequence->engine) ? api->set_dimensions(handle, sequence->dims)
-                                            : api->set_seed(handle, sequence->seed);
-    if (result == 0 && sequence->call.legacy_ordering)
+    int result = is_sobol(settings->engine) ? api->set_dimensions(handle, settings->dims)
+                                            : api->set_seed(handle, settings->seed);
+    if (result == 0 && settings->legacy_ordering)
         result = api->set_ordering(handle, ORDERING_PSEUDO_LEGACY);
     if (result == 0 && generator->position != 0) {
-        uint64_t scale = sequence->dtype == RD_F64 ? types[sequence->engine].f64_offset : 1;
+        uint64_t scale = is_f64(kind) ? types[settings->engine].f64_offset : 1;
         result = api->set_offset(handle, generator->position * scale);
     }
     return result;
 }
 
 randd_status rd_curand_create(const rd_curand_api *api, bool on_gpu,
-                              const rd_curand_sequence *sequence, uint64_t position,
+                              const rd_curand_sequence *sequence, uint64_t value,
                               rd_curand_generator *generator, rd_error *error)
 {
+    const generator_type *type = &types[sequence->settings.engine];
     rd_curand_handle *handle = NULL;
-    int result = (on_gpu ? api->create : api->create_host)(&handle, types[sequence->engine].number);
+    int result = (on_gpu ? api->create : api->create_host)(&handle, type->number);
     if (result != 0)
         return rd_curand_check(result, "create a generator", error);
     generator->handle = handle;
-    generator->sequence = *sequence;
-    generator->position = position;
-    return rd_curand_check(configure(api, generator), "configure a generator", error);
+    generator->position = rd_curand_can_skip(sequence) ? value - value % type->skip_multiple : 0;
+    generator->digest = rd_digest_extend(0, sequence->kind, generator->position);
+    return rd_curand_check(configure(api, generator, sequence->kind), "configure a generator",
+                           error);
 }
 
-static int call_curand(const rd_curand_api *api, const rd_curand_generator *generator, void *out,
-                       size_t elements)
+static int call_curand(const rd_curand_api *api, const rd_curand_generator *generator,
+                       rd_curand_kind kind, const rd_curand_call *call, void *out, size_t elements)
 {
     rd_curand_handle *handle = generator->handle;
-    const rd_curand_call *call = &generator->sequence.call;
-    rd_curand_function function = call->function;
-    rd_dtype dtype = generator->sequence.dtype;
-    if (function == RD_GENERATE_BITS && dtype == RD_U32)
-        return api->bits_u32(handle, out, elements);
-    if (function == RD_GENERATE_BITS && dtype == RD_U64)
-        return api->bits_u64(handle, out, elements);
-    if (function == RD_GENERATE_UNIFORM && dtype == RD_F32)
+    rd_engine_id engine = generator->settings.engine;
+    switch (kind) {
+    case RD_KIND_BITS:
+        return engine == RD_CURAND_SOBOL64 || engine == RD_CURAND_SCRAMBLED_SOBOL64
+                   ? api->bits_u64(handle, out, elements)
+                   : api->bits_u32(handle, out, elements);
+    case RD_KIND_UNIFORM_F32:
         return api->uniform_f32(handle, out, elements);
-    if (function == RD_GENERATE_UNIFORM && dtype == RD_F64)
+    case RD_KIND_UNIFORM_F64:
         return api->uniform_f64(handle, out, elements);
-    if (function == RD_GENERATE_NORMAL && dtype == RD_F32)
+    case RD_KIND_NORMAL_F32:
         return api->normal_f32(handle, out, elements, (float)call->mean, (float)call->stddev);
-    if (function == RD_GENERATE_NORMAL && dtype == RD_F64)
+    case RD_KIND_NORMAL_F64:
         return api->normal_f64(handle, out, elements, call->mean, call->stddev);
-    if (function == RD_GENERATE_LOGNORMAL && dtype == RD_F32)
+    case RD_KIND_LOGNORMAL_F32:
         return api->lognormal_f32(handle, out, elements, (float)call->mean, (float)call->stddev);
-    if (function == RD_GENERATE_LOGNORMAL && dtype == RD_F64)
+    case RD_KIND_LOGNORMAL_F64:
         return api->lognormal_f64(handle, out, elements, call->mean, call->stddev);
-    if (function == RD_GENERATE_POISSON && (dtype == RD_I32 || dtype == RD_I64))
+    case RD_KIND_POISSON:
+    case RD_KIND_LARGE_POISSON:
         return api->poisson(handle, out, elements, call->lambda);
+    case RD_NO_KIND:
+        break;
+    }
     return RESULT_TYPE_ERROR;
 }
 
-randd_status rd_curand_generate(const rd_curand_api *api, rd_curand_generator *generator, void *out,
+randd_status rd_curand_generate(const rd_curand_api *api, const rd_curand_generator *generator,
+                                rd_curand_kind kind, const rd_curand_call *call, void *out,
                                 size_t count, rd_error *error)
 {
-    int result = call_curand(api, generator, out, count * generator->sequence.dims);
-    generator->position += count;
-    generator->has_spare = false;
+    int result = call_curand(api, generator, kind, call, out, count * generator->settings.dims);
     return rd_curand_check(result, "generate values", error);
 }
