@@ -14,7 +14,7 @@ rd_split *rd_split_make(const rd_routing *routing, rd_job *job, rd_penalties *pe
     /* A request has under 2^64 bytes. That also bounds an endless one, far past any reader. */
     uint64_t max_total = UINT64_MAX / job->plan.value_bytes;
     const rd_spread spread = {.total = job->plan.total < max_total ? job->plan.total : max_total,
-                              .value_bytes = job->plan.value_bytes,
+                              .value_cost = rd_plan_cost(&job->plan),
                               .request_bytes = daemons ? job->query.arena.heap_bytes : 0,
                               .in_order = kind == RD_READ,
                               .needs_rings = rd_job_needs_mapping(job),

@@ -37,8 +37,8 @@ static uint64_t stripe_length(const rd_spread *spread, size_t lanes)
 {
     uint64_t bytes = larger(spread->threads ? THREAD_STRIPE_BYTES : STRIPE_BYTES,
                             (uint64_t)spread->request_bytes * BYTES_PER_REQUEST_BYTE);
-    uint64_t length = spread->in_order ? smaller(bytes, MAX_READ_STRIPE_BYTES) / spread->value_bytes
-                                       : larger(bytes / spread->value_bytes,
+    uint64_t length = spread->in_order ? smaller(bytes, MAX_READ_STRIPE_BYTES) / spread->value_cost
+                                       : larger(bytes / spread->value_cost,
                                                 spread->total / lanes / FILL_STRIPES_PER_LANE);
     /* Every lane gets one, so that a good daemon sets the pace whichever are bad. */
     return larger(smaller(length, spread->total / lanes), 1);
@@ -46,11 +46,11 @@ static uint64_t stripe_length(const rd_spread *spread, size_t lanes)
 
 bool rd_stripes_init(rd_stripes *stripes, rd_spread spread, rd_penalties *penalties)
 {
-    if (spread.total < MIN_SPREAD_BYTES / spread.value_bytes)
+    if (spread.total < MIN_SPREAD_BYTES / spread.value_cost)
         return false;
     if (count(spread.daemons) < 2)
         spread.daemons = 0;
-    uint64_t max_threads = spread.total / larger(THREAD_STRIPE_BYTES / 2 / spread.value_bytes, 1);
+    uint64_t max_threads = spread.total / larger(THREAD_STRIPE_BYTES / 2 / spread.value_cost, 1);
     spread.threads = smaller(spread.threads, max_threads);
     if (spread.threads < 2 ||
         (spread.in_order && spread.request_bytes > MAX_READ_STRIPE_BYTES / BYTES_PER_REQUEST_BYTE))

@@ -19,8 +19,8 @@ typedef struct rd_penalties {
 
 /* A request, and what it may be spread over. */
 typedef struct rd_spread {
-    uint64_t total; /* values */
-    size_t value_bytes;
+    uint64_t total;       /* values */
+    size_t value_cost;    /* as rd_plan_cost: sizes in bytes are measured in this */
     size_t request_bytes; /* sent again with every stripe */
     bool in_order;        /* a read */
     bool needs_rings;     /* shared memory is forced */

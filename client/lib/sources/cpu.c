@@ -1,8 +1,11 @@
 #include "client/lib/sources/cpu.h"
 
+#include <sys/param.h>
+
 enum {
     READ_STEP_BYTES = 256 << 10,
-    FILL_STEP_BYTES = 1 << 20
+    FILL_STEP_BYTES = 1 << 20,
+    MAX_STEP_COST = 8 << 20
 };
 
 void rd_cpu_source_check(const rd_cpu_source *cpu, const rd_job *job, rd_error *refusal)
@@ -87,8 +90,7 @@ static randd_status make_block(rd_subrequest *subrequest, rd_error *error)
         return rd_plan_exhausted(plan, error);
     size_t step_bytes = sink->target.kind == RD_FILL ? FILL_STEP_BYTES : READ_STEP_BYTES;
     uint64_t count = (step_bytes + plan->value_bytes - 1) / plan->value_bytes;
-    if (count > end - first)
-        count = end - first;
+    count = MIN(MIN(count, MAX_STEP_COST / rd_plan_cost(plan) + 1), end - first);
 
     const randd_block block = {
         .bytes = count * plan->value_bytes, .count = count, .position = first};

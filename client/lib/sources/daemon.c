@@ -197,6 +197,8 @@ static void send_call(rd_server_connection *connection, rd_subrequest *subreques
         fail_unless_ok(subrequest, ask(connection, subrequest));
     else if (job->query.history && lacks(connection, "curand-history", subrequest))
         rd_subrequest_end(subrequest, RD_EXCLUDED);
+    else if (job->query.needs_plan && lacks(connection, "arrays", subrequest))
+        rd_subrequest_end(subrequest, RD_EXCLUDED);
     else if (rd_job_needs_mapping(job) || ring_is_faster(connection, job))
         send_with_mapping(connection, subrequest);
     else

@@ -6,8 +6,17 @@ enum {
     GUESSED_VALUE_BYTES = 8
 };
 
+static randd_status plan_now(rd_job *job, rd_isa isa, rd_error *error)
+{
+    job->planned = rd_plan_init(&job->plan, &job->query.request, error) == RANDD_OK;
+    if (!job->planned)
+        return error->status;
+    job->query.total = job->plan.total;
+    return rd_check_arrays(&job->plan, isa, error);
+}
+
 randd_status rd_job_init(rd_job *job, const rd_target *target, const randd_request *request,
-                         randd_transport transport, rd_error *error)
+                         randd_transport transport, rd_isa isa, rd_error *error)
 {
     job->sink.target = *target;
     job->transport = target->kind == RD_DEVICE_FILL ? RANDD_TRANSPORT_DEVICE : transport;
@@ -15,7 +24,8 @@ randd_status rd_job_init(rd_job *job, const rd_target *target, const randd_reque
         job->transport = RANDD_TRANSPORT_SOCKET;
     if (target->kind < RD_SHAPE)
         return RANDD_OK;
-    if (rd_query_init(&job->query, request, target->kind == RD_SHAPE, error) != RANDD_OK)
+    if (rd_query_init(&job->query, request, target->kind == RD_SHAPE, error) != RANDD_OK ||
+        (job->query.needs_plan && plan_now(job, isa, error) != RANDD_OK))
         return error->status;
     job->sink.total = target->kind == RD_SHAPE ? 0 : job->query.total;
     if (job->query.message.endless && target->kind != RD_READ && target->kind != RD_SHAPE)
@@ -28,7 +38,7 @@ void rd_job_plan(rd_job *job, bool local_is_listed, rd_error *refusal)
     const rd_target *target = &job->sink.target;
     /* Planning would only slow a small fill that must go to a daemon. */
     bool small_fill = target->kind == RD_FILL && target->capacity <= RD_SMALL_BYTES;
-    if (target->kind >= RD_SHAPE && (local_is_listed || !small_fill))
+    if (!job->planned && target->kind >= RD_SHAPE && (local_is_listed || !small_fill))
         job->planned = rd_plan_init(&job->plan, &job->query.request, refusal) == RANDD_OK;
     size_t value_bytes = job->planned ? job->plan.value_bytes : GUESSED_VALUE_BYTES;
     if (__builtin_mul_overflow(job->sink.total, value_bytes, &job->expected_bytes))

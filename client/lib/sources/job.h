@@ -5,7 +5,8 @@
 
 #include "client/lib/sinks/sink.h"
 #include "client/lib/wire/query.h"
-#include "core/plan.h"
+#include "core/cost.h"
+#include "core/cpu/generate.h"
 
 enum {
     RD_SMALL_BYTES = 64 << 10 /* made in about the time that a daemon's answer would take to come */
@@ -21,9 +22,10 @@ typedef struct rd_job {
 } rd_job;
 
 /* job must be zeroed up to query.storage, and must not move. Release it even after a failure.
- * Errors: those of rd_query_init. */
+ * A request that needs a plan gets it now, and its arrays are checked, so that a bad element is
+ * refused before any value is made. Errors: those of rd_query_init and rd_plan_init. */
 randd_status rd_job_init(rd_job *job, const rd_target *target, const randd_request *request,
-                         randd_transport transport, rd_error *error);
+                         randd_transport transport, rd_isa isa, rd_error *error);
 /* Checks the request against this library's catalogue, and sets refusal if it fails. */
 void rd_job_plan(rd_job *job, bool local_is_listed, rd_error *refusal);
 /* Sets the capacity of a device fill, which is not known at first. Errors: LIMIT. */

@@ -2,6 +2,7 @@
 
 #include "client/lib/common/sized.h"
 #include "client/lib/common/stream_name.h"
+#include "core/arguments.h"
 #include "core/curand_history.h"
 
 #include <stdlib.h>
@@ -11,10 +12,10 @@ static randd_status check_param(const randd_param *param, size_t index, rd_error
 {
     if (!param->name)
         return rd_fail(error, RANDD_ERR_INVALID, "parameter %zu has no name", index);
-    if (param->type < RANDD_PARAM_REAL || param->type > RANDD_PARAM_ARRAY)
+    if (param->type < RANDD_PARAM_REAL || param->type > RANDD_PARAM_ARRAY_U64)
         return rd_fail(error, RANDD_ERR_INVALID, "parameter %.64s has no known type", param->name);
     if ((param->type == RANDD_PARAM_WORD && !param->value.word) ||
-        (param->type == RANDD_PARAM_ARRAY && param->length > 0 && !param->value.array))
+        (rd_element_dtype(param->type) && param->length > 0 && !param->value.elements))
         return rd_fail(error, RANDD_ERR_INVALID, "parameter %.64s is NULL", param->name);
     return RANDD_OK;
 }
@@ -32,6 +33,19 @@ static randd_status check(const randd_request *request, rd_error *error)
         if (check_param(&request->params[i], i, error) != RANDD_OK)
             return error->status;
     return RANDD_OK;
+}
+
+/* An array of doubles is a table, unless the catalogue has a number in its place. */
+static bool is_per_value(const randd_request *request, const randd_param *param)
+{
+    if (param->type != RANDD_PARAM_ARRAY)
+        return rd_element_dtype(param->type) != RD_DTYPE_NONE;
+    const rd_distribution *distribution = rd_catalogue_find(request->distribution, NULL, NULL);
+    if (!distribution)
+        return false;
+    const rd_parameter *parameters = distribution->parameters;
+    const rd_parameter *parameter = &parameters[rd_parameter_index(parameters, param->name)];
+    return parameter->name && parameter->type != RD_ARRAY;
 }
 
 /* Each of these leaves a failure in the arena's flags. */
@@ -59,10 +73,15 @@ static Randd__Array *copy_array(rd_arena *arena, randd_param *param)
     return array;
 }
 
-static void copy_param(rd_arena *arena, randd_param *param, Randd__Parameter *message)
+static void copy_param(rd_query *query, randd_param *param, Randd__Parameter *message)
 {
+    rd_arena *arena = &query->arena;
     randd__parameter__init(message);
     message->name = copy_text(arena, &param->name);
+    if (is_per_value(&query->request, param)) {
+        query->needs_plan = true;
+        return;
+    }
     switch (param->type) {
     case RANDD_PARAM_REAL:
         message->value_case = RANDD__PARAMETER__VALUE_REAL;
@@ -100,11 +119,22 @@ static void copy_params(rd_query *query)
     for (size_t i = 0; i < count; i++) {
         params[i] = query->request.params[i];
         list[i] = &messages[i];
-        copy_param(&query->arena, &params[i], list[i]);
+        copy_param(query, &params[i], list[i]);
     }
     query->request.params = params;
     query->message.parameters = list;
     query->message.n_parameters = count;
+}
+
+static void copy_box(rd_query *query)
+{
+    randd_request *request = &query->request;
+    /* A plan refuses any other. */
+    if (!request->box || request->axes == 0 || request->axes > RANDD_MAX_AXES)
+        return;
+    randd_axis *box = rd_arena_alloc(&query->arena, request->axes, sizeof *box);
+    if (box)
+        request->box = memcpy(box, request->box, request->axes * sizeof *box);
 }
 
 static void build_message(rd_query *query)
@@ -115,7 +145,9 @@ static void build_message(rd_query *query)
     message->distribution = copy_text(&query->arena, &request->distribution);
     message->dtype = copy_text(&query->arena, &request->dtype);
     message->engine = copy_text(&query->arena, &request->engine);
+    query->needs_plan = request->axes || request->stream_ids || request->stream_id_count;
     copy_params(query);
+    copy_box(query);
     if (request->seed != 0 || request->flags & RANDD_SEED_GIVEN)
         message->seeding_case = RANDD__REQUEST__SEEDING_SEED;
     message->seed = request->seed;

@@ -14,7 +14,7 @@ static rd_stripes stripes;
 /* Values have one byte, so that lengths are sizes. */
 static bool spreads(rd_spread spread)
 {
-    spread.value_bytes = 1;
+    spread.value_cost = 1;
     return rd_stripes_init(&stripes, spread, &penalties);
 }
 
