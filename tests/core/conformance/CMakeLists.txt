@@ -1,10 +1,11 @@
-add_executable(test-conformance test_conformance.c cases.c edges.c reference.c subject.c)
+add_executable(test-conformance test_conformance.c cases.c edges.c forms.c narrowing.c
+                                reference.c subject.c)
 target_link_libraries(test-conformance PRIVATE randd_unit randd_backend_cuda randd::client m)
 if(RANDD_HAVE_CUDA)
   target_compile_definitions(test-conformance PRIVATE RD_HAVE_CUDA)
 endif()
 
-# test_conformance.py runs it against daemons.
+# test_conformance.py runs it against daemons, and with each form of request.
 foreach(subject portable avx2 avx512 local gpu)
   add_test(NAME conformance-${subject} COMMAND test-conformance ${subject})
   set_tests_properties(conformance-${subject} PROPERTIES SKIP_RETURN_CODE 77)

@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 enum {
-    SEARCH_TRIES = 20000
+    SEARCH_TRIES = 20000,
+    NARROW_SEARCH_TRIES = 1500 /* many samplers have no values small enough */
 };
 
 /* SplitMix64 from a fixed seed: nothing of the code under test. */
@@ -31,7 +32,7 @@ static double random_between(double low, double high)
 }
 
 /* Ordinary more often than not, but also tiny, huge, and on the bounds. */
-static double random_number(const rd_parameter *parameter)
+double random_number(const rd_parameter *parameter)
 {
     static const double spans[] = {2, 2, 5, 5, 12, 40, 64};
     rd_bounds bounds = parameter->bounds;
@@ -90,30 +91,47 @@ static void random_parameters(test_case *made, const rd_distribution *distributi
     made->request.param_count = count;
 }
 
-bool case_plan(test_case *planned)
+void case_forget_plan(test_case *planned)
 {
     static uint64_t serial;
-    rd_error error;
     planned->serial = ++serial;
     rd_plan_release(&planned->plan);
+}
+
+bool case_plan(test_case *planned)
+{
+    rd_error error;
+    case_forget_plan(planned);
     return rd_plan_init(&planned->plan, &planned->request, &error) == RANDD_OK &&
            rd_plan_build_table(&planned->plan, &error) == RANDD_OK;
 }
 
+randd_request case_scalar_request(const test_case *asked, const randd_param *params)
+{
+    return (randd_request){.size = sizeof(randd_request),
+                           .distribution = asked->request.distribution,
+                           .dtype = asked->request.dtype,
+                           .engine = asked->request.engine,
+                           .params = params,
+                           .param_count = asked->request.param_count,
+                           .seed = asked->request.seed,
+                           .count = 1};
+}
+
 bool case_find_parameters(test_case *found, size_t catalogue_index, uint32_t sampler,
-                          rd_engine_id engine)
+                          rd_engine_id engine, rd_dtype dtype)
 {
     const rd_distribution *distribution = rd_catalogue_entry(catalogue_index);
     size_t dtypes = 1;
-    while (distribution->dtypes[dtypes])
+    while (distribution->dtypes[dtypes] && !rd_dtype_is_narrow(distribution->dtypes[dtypes]))
         dtypes++;
-    for (int attempt = 0; attempt < SEARCH_TRIES; attempt++) {
-        found->request =
-            (randd_request){.size = sizeof found->request,
-                            .distribution = distribution->name,
-                            .dtype = rd_dtype_name(distribution->dtypes[random_below(dtypes)]),
-                            .engine = rd_engines[engine].name,
-                            .count = 1};
+    for (int attempt = 0; attempt < (dtype ? NARROW_SEARCH_TRIES : SEARCH_TRIES); attempt++) {
+        rd_dtype tried = dtype ? dtype : distribution->dtypes[random_below(dtypes)];
+        found->request = (randd_request){.size = sizeof found->request,
+                                         .distribution = distribution->name,
+                                         .dtype = rd_dtype_name(tried),
+                                         .engine = rd_engines[engine].name,
+                                         .count = 1};
         random_parameters(found, distribution);
         if (case_plan(found) && sampler_of(&found->plan) == sampler)
             return true;
@@ -155,22 +173,43 @@ void case_move(test_case *moved, size_t bytes)
     } while (!case_plan(moved));
 }
 
-void case_print(const test_case *printed)
+static void print_params(const randd_param *params, size_t count)
 {
-    const randd_request *request = &printed->request;
-    printf("%s", request->distribution);
-    for (const randd_param *param = request->params; param < request->params + request->param_count;
-         param++) {
+    for (const randd_param *param = params; param < params + count; param++) {
         printf(" %s=", param->name);
         if (param->type == RANDD_PARAM_WORD)
             printf("%s", param->value.word);
         else if (param->type == RANDD_PARAM_REAL)
             printf("%.17g", param->value.real);
+        else if (param->type == RANDD_PARAM_INT)
+            printf("%" PRId64, param->value.integer);
+        else if (param->type == RANDD_PARAM_UINT)
+            printf("%" PRIu64, param->value.unsigned_integer);
         else
-            printf("(%zu numbers from %.17g)", param->length, param->value.array[0]);
+            printf("(%zu of %s)", param->length, rd_dtype_name(rd_element_dtype(param->type)));
     }
+}
+
+void case_print(const test_case *printed, uint64_t position)
+{
+    const randd_request *request = &printed->request;
+    printf("%s", request->distribution);
+    print_params(request->params, request->param_count);
     printf(" --dtype %s --engine %s --seed %" PRIu64 " --stream %" PRIu64 " --streams %" PRIu64
-           " --origin %" PRIu64 " --offset %" PRIu64 " --count %" PRIu64 "\n",
+           " --origin %" PRIu64 " --offset %" PRIu64 " --count %" PRIu64,
            request->dtype, request->engine, request->seed, request->stream, request->streams,
            request->origin, request->offset, request->count);
+    for (size_t i = 0; i < request->axes; i++)
+        printf("%s%" PRIu64, i ? "," : " --shape ", request->box[i].length);
+    for (size_t i = 0; i < request->axes; i++)
+        printf("%s%" PRIu64 ":%" PRIu64, i ? "," : " --box ", request->box[i].start,
+               request->box[i].stop);
+    if (request->stream_ids)
+        printf("; %zu ids, and there %" PRIu64, request->stream_id_count,
+               request->stream_ids[position / (printed->plan.total / request->stream_id_count)]);
+    if (printed->plan.per_value) {
+        printf("; there");
+        print_params(printed->sets[printed->set_of[position]], request->param_count);
+    }
+    printf("\n");
 }

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
 enum {
     ENGINES = RD_MRG32K3A + 1,
     /* Enough for full tiles, and for several to a warp, on a GPU of 132 multiprocessors. */
@@ -30,6 +32,21 @@ static const edge_sampler scalars[] = {
     {"cauchy", "f32", "scale", 2, 0}, {"student-t", "f32", "df", 5, 0},
     {"sphere", "f64", "dims", 2, 0},  {"gamma", "f64", "shape", 1.1, 0},
     {"sphere", "f32", "dims", 3, 0},  {"sphere", "f64", "dims", 3, 0},
+};
+
+static const edge_sampler narrow_scalars[LENGTH(scalars)] = {
+    {"uniform", "f16", "high", 1, 0},   {"normal", "bf16", "stddev", 2, 0},
+    {"gamma", "f16", "shape", 1.1, 0},  {"bernoulli", "bool", "p", 0.5, 0},
+    {"poisson", "u8", "lambda", 40, 0}, {"integers", "i16", "high", 30000, 0},
+    {"sphere", "bf16", "dims", 2, 0},   {"sphere", "f16", "dims", 3, 0},
+};
+
+/* Each shape of draw, with one variant and with several. */
+static const edge_sampler per_value_scalars[LENGTH(scalars)] = {
+    {"uniform", "f32", "high", 1, 0},     {"normal", "f32", "stddev", 2, 0},
+    {"normal", "f64", "stddev", 2, 0},    {"exponential", "f64", "scale", 2, 0},
+    {"gamma", "f64", "shape", 1, 0},      {"poisson", "i32", "lambda", 14, 0},
+    {"integers", "u64", "high", 1000, 0}, {"bernoulli", "bool", "p", 0.5, 0},
 };
 
 static const edge_row scalar_rows[] = {
@@ -74,8 +91,6 @@ static const edge_sampler vectors[] = {
 
 static const edge_row vector_rows[] = {
     {1, 0, 0, 0}, {3, 0, 5, 1}, {130, 0, 0, 0}, {QUADS, 0, 0, 0}};
-
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
 
 size_t edge_count(void)
 {
@@ -143,12 +158,18 @@ static bool make(test_case *made, const edge_sampler *sampler, edge_row row, rd_
     return case_plan(made);
 }
 
-bool edge_case(test_case *made, size_t n)
+bool edge_case(test_case *made, size_t n, form purpose)
 {
+    const edge_sampler *listed = purpose == FORM_DTYPES       ? narrow_scalars
+                                 : purpose == FORM_PARAMETERS ? per_value_scalars
+                                                              : scalars;
     rd_engine_id engine = (rd_engine_id)(n % ENGINES);
     n /= ENGINES;
     if (n < LENGTH(scalars) * LENGTH(scalar_rows))
-        return make(made, &scalars[n % LENGTH(scalars)], scalar_rows[n / LENGTH(scalars)], engine);
+        return make(made, &listed[n % LENGTH(scalars)], scalar_rows[n / LENGTH(scalars)], engine);
     n -= LENGTH(scalars) * LENGTH(scalar_rows);
-    return make(made, &vectors[n % LENGTH(vectors)], vector_rows[n / LENGTH(vectors)], engine);
+    edge_sampler vector = vectors[n % LENGTH(vectors)];
+    if (purpose == FORM_DTYPES)
+        vector.dtype = random_below(2) ? "f16" : "bf16";
+    return make(made, &vector, vector_rows[n / LENGTH(vectors)], engine);
 }

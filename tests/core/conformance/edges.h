@@ -3,10 +3,10 @@
 #ifndef RD_TESTS_CONFORMANCE_EDGES_H
 #define RD_TESTS_CONFORMANCE_EDGES_H
 
-#include "tests/core/conformance/cases.h"
+#include "tests/core/conformance/forms.h"
 
 size_t edge_count(void);
-/* Makes and plans request n; false if it is refused. */
-bool edge_case(test_case *made, size_t n);
+/* Makes and plans request n, with a sampler that suits this form; false if it is refused. */
+bool edge_case(test_case *made, size_t n, form purpose);
 
 #endif

@@ -1,12 +1,14 @@
-/* The bytes that a plan must give, straight from the definition of an address: each row's words one
- * at a time from the scalar engines, through the sampler. It shares nothing with the back ends'
- * ways of cutting rows, seeking or making words. */
+/* The bytes that a case must give, straight from the definition of an address: each row's words one
+ * at a time from the scalar engines, through the sampler of a request that has lone numbers and a
+ * dtype of 32 or 64 bits. It shares nothing with the back ends' layouts, their ways of seeking or
+ * making words, their loops for a parameter for each value, or their narrowing. */
 #ifndef RD_TESTS_CONFORMANCE_REFERENCE_H
 #define RD_TESTS_CONFORMANCE_REFERENCE_H
 
 #include "core/cpu/generate.h"
+#include "tests/core/conformance/cases.h"
 
-/* Aborts if out of memory. */
-void reference_values(const rd_plan *plan, rd_isa isa, unsigned char *out);
+/* Gives false if a value does not fit the dtype. Aborts if out of memory. */
+bool reference_values(const test_case *wanted, rd_isa isa, unsigned char *out);
 
 #endif

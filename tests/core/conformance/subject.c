@@ -1,6 +1,7 @@
 #include "tests/core/conformance/subject.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #ifdef RD_HAVE_CUDA
 #include "gpu/check.h"
@@ -9,11 +10,24 @@ static randd_status download(void *to, const void *from, size_t bytes, rd_error 
 {
     return rd_cuda_check(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), "downloading", error);
 }
+
+static randd_status set_on_device(void *to, int byte, size_t bytes, rd_error *error)
+{
+    cudaError_t status = cudaMemset(to, byte, bytes);
+    return rd_cuda_check(status == cudaSuccess ? cudaDeviceSynchronize() : status, "setting",
+                         error);
+}
 #else
 static randd_status download(void *to, const void *from, size_t bytes, rd_error *error)
 {
     (void)to, (void)from, (void)bytes;
     return rd_fail(error, RANDD_ERR_UNSUPPORTED, "built without CUDA");
+}
+
+static randd_status set_on_device(void *to, int byte, size_t bytes, rd_error *error)
+{
+    (void)byte;
+    return download(to, NULL, bytes, error);
 }
 #endif
 
@@ -26,6 +40,8 @@ enum {
 static randd_status fill_on_cpu(subject *self, const test_case *wanted, uint64_t first,
                                 uint64_t count, unsigned char *out, rd_error *error)
 {
+    if (rd_check_arrays(&wanted->plan, self->isa, error) != RANDD_OK)
+        return error->status;
     return rd_generate(&wanted->plan, self->isa, first, count, out, error);
 }
 
@@ -50,6 +66,8 @@ static randd_status ask(subject *self, const randd_request *request, unsigned ch
 static randd_status fill_from_server(subject *self, const test_case *wanted, uint64_t first,
                                      uint64_t count, unsigned char *out, rd_error *error)
 {
+    if (count == wanted->plan.total)
+        return ask(self, &wanted->request, out, count * wanted->plan.value_bytes, error);
     uint64_t row_values = wanted->request.count;
     while (count) {
         randd_request part = wanted->request;
@@ -84,7 +102,8 @@ static randd_status fill_on_gpu(subject *self, const test_case *wanted, uint64_t
         return error->status;
 
     size_t bytes = count * wanted->plan.value_bytes;
-    size_t shift = GUARD_BYTES + (random_below(4) ? 0 : (size_t)4 << random_below(3));
+    size_t unit = MIN(rd_dtype_bytes(wanted->plan.dtype), 4);
+    size_t shift = GUARD_BYTES + (random_below(3) ? 0 : unit * random_below(32 / unit));
     size_t end = shift + bytes + GUARD_BYTES;
     rd_turn turn = {0};
     rd_fill_job job = {.plan = &wanted->plan,
@@ -99,20 +118,24 @@ static randd_status fill_on_gpu(subject *self, const test_case *wanted, uint64_t
     job.out = places[job.memory];
     if (job.memory == RD_MEMORY_PINNED)
         memset(pinned, POISON, end);
+    if (job.memory == RD_MEMORY_DEVICE &&
+        set_on_device(shared.pointer, POISON, end, error) != RANDD_OK)
+        return error->status;
     randd_status status = RANDD_AGAIN;
     while (status == RANDD_AGAIN) {
         turn.gives_way = random_below(2);
         status = self->backend->fill(self->backend, (unsigned)random_below(self->backend->workers),
                                      &job, error);
     }
-    if (status != RANDD_OK)
+    if (status == RANDD_OK && job.memory == RD_MEMORY_DEVICE)
+        status = download(pinned, shared.pointer, end, error);
+    if (status != RANDD_OK || job.memory == RD_MEMORY_PAGEABLE)
         return status;
-    if (job.memory == RD_MEMORY_PINNED) {
-        if (!is_poison(pinned + shift - GUARD_BYTES) || !is_poison(pinned + shift + bytes))
-            return rd_fail(error, RANDD_ERR_MISMATCH, "wrote outside its place in pinned memory");
-        memcpy(out, job.out, bytes);
-    }
-    return job.memory == RD_MEMORY_DEVICE ? download(out, job.out, bytes, error) : RANDD_OK;
+    if (!is_poison(pinned + shift - GUARD_BYTES) || !is_poison(pinned + shift + bytes))
+        return rd_fail(error, RANDD_ERR_MISMATCH, "wrote outside its place in %s memory",
+                       job.memory == RD_MEMORY_PINNED ? "pinned" : "GPU");
+    memcpy(out, pinned + shift, bytes);
+    return RANDD_OK;
 }
 
 static randd_status open_client(subject *opened, const char *address, randd_transport transport,

@@ -10,7 +10,8 @@ typedef struct subject subject;
 
 struct subject {
     const char *name;
-    /* Writes these positions to out, which is ordinary memory. */
+    /* Writes these positions to out, which is ordinary memory. A subject with a client makes a box,
+     * a list of streams or a parameter for each value only whole. */
     randd_status (*fill)(subject *self, const test_case *wanted, uint64_t first, uint64_t count,
                          unsigned char *out, rd_error *error);
     rd_isa isa;

@@ -1,4 +1,4 @@
-"""Runs test-conformance against real daemons, by every delivery."""
+"""Runs test-conformance against real daemons, by every delivery, and with each form of request."""
 
 import pytest
 
@@ -6,6 +6,8 @@ from support import SANITIZERS, program, run
 
 SKIPPED = 77
 HUGE = pytest.mark.skipif(bool(SANITIZERS), reason="1 GiB is too slow under a sanitizer")
+FORMS = pytest.mark.parametrize("form", ["parameters", "ids", "boxes", "dtypes"])
+ISAS = ["portable", "avx2", "avx512"]
 
 
 def conform(*arguments):
@@ -25,6 +27,19 @@ def test_cpu_daemon(start_daemon):
     conform("--rounds", 2, *by(unix, "socket", "shm"), *by(tcp, "socket"))
 
 
+@FORMS
+@pytest.mark.parametrize("subject", [*ISAS, "local"])
+def test_form_in_process(form, subject):
+    conform("--form", form, "--rounds", 2, subject)
+
+
+@pytest.mark.slow
+@FORMS
+@pytest.mark.parametrize("isa", ISAS)
+def test_form_at_length(form, isa):
+    conform("--form", form, "--rounds", 20, "--large", "--edges", isa)
+
+
 @HUGE
 def test_cpu_daemon_and_local_over_one_gibibyte(start_daemon):
     daemon = start_daemon("--backend", "cpu")
@@ -32,7 +47,7 @@ def test_cpu_daemon_and_local_over_one_gibibyte(start_daemon):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("isa", ["portable", "avx2", "avx512"])
+@pytest.mark.parametrize("isa", ISAS)
 def test_instruction_set_at_length(isa):
     conform("--rounds", 20, "--large", "--huge", isa)
 
@@ -58,3 +73,9 @@ def test_one_gpu_named_twice_with_small_requests_on_the_cpu(start_daemon):
 @pytest.mark.gpu
 def test_gpu_back_end_into_every_kind_of_memory():
     conform("--rounds", 20, "--large", "--edges", "gpu")
+
+
+@pytest.mark.gpu
+@FORMS
+def test_form_on_the_gpu(form):
+    conform("--form", form, "--rounds", 4, "--large", "--edges", "gpu")
