@@ -31,6 +31,13 @@ typedef struct rd_curand_entry {
 extern const rd_curand_entry rd_curand_entries[];
 extern const size_t rd_curand_entry_count;
 
+/* Of the distribution of an entry. */
+static inline rd_curand_function rd_curand_function_of(const rd_distribution *distribution)
+{
+    const void *entry = (const char *)distribution - offsetof(rd_curand_entry, distribution);
+    return ((const rd_curand_entry *)entry)->function;
+}
+
 /* The call is what a plan holds as its constants. */
 rd_choice rd_curand_setup(const rd_curand_entry *entry, rd_curand_call *call, rd_inputs in);
 

@@ -177,14 +177,14 @@ void rd_history_retain(const randd_history *history)
         atomic_fetch_add(&((randd_history *)history)->owners, 1);
 }
 
-void rd_history_release(const randd_history *shared)
+void rd_history_release(const randd_history *history)
 {
-    randd_history *history = (randd_history *)shared;
-    if (!history || atomic_fetch_sub(&history->owners, 1) > 1)
+    randd_history *own = (randd_history *)history;
+    if (!own || atomic_fetch_sub(&own->owners, 1) > 1)
         return;
-    pthread_mutex_destroy(&history->lock);
-    free(history->entries);
-    free(history);
+    pthread_mutex_destroy(&own->lock);
+    free(own->entries);
+    free(own);
 }
 
 /* ---- Recording ---- */
@@ -235,6 +235,8 @@ static randd_status record(randd_history *history, uint64_t values, rd_curand_ki
                        "origin %" PRIu64 " is neither 0 nor in the latest run of cuRAND calls, "
                        "from %" PRIu64 " to %" PRIu64 "; restore a checkpoint to go further back",
                        values, earliest, last->values);
+    if (count > MAX_VALUES - values)
+        return rd_fail(error, RANDD_ERR_INVALID, "a series of cuRAND calls ends at value 2^62");
     if (values == 0) {
         entries[history->last = 0] = (entry){0};
     } else if (values == earliest) {

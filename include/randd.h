@@ -395,12 +395,13 @@ randd_status randd_cursor_set_stream(randd_cursor *cursor, uint64_t stream);
  * Errors: those of the options. */
 randd_status randd_cursor_place(randd_cursor *cursor, randd_request *place);
 /* Moves to where it would stand after drawing offset values of what from word origin. what is as
- * for randd_draw, and its count is ignored. NULL stands for the latest draw, if offset needs one.
- * Errors, which leave it unchanged: any refusal, FORKED. */
+ * for randd_draw, and its count, box and arrays' lengths are ignored. NULL stands for the latest
+ * draw, if offset needs one. Errors, which leave it unchanged: any refusal, FORKED. */
 randd_status randd_cursor_seek(randd_cursor *cursor, const randd_request *what, uint64_t origin,
                                uint64_t offset);
 
-/* The cursor's place as a randd_rng of <randd/sample.h>, which goes on with the same values.
+/* The cursor's place as a randd_rng of <randd/sample.h>, which goes on with the same values. After
+ * a call with a parameter for each value, it stands where the next run begins.
  * Errors: UNSUPPORTED (an engine other than philox), INVALID, FORKED. */
 struct randd_rng;
 randd_status randd_cursor_get_rng(randd_cursor *cursor, struct randd_rng *rng);
@@ -408,20 +409,22 @@ randd_status randd_cursor_get_rng(randd_cursor *cursor, struct randd_rng *rng);
  * Errors, which leave it unchanged: INVALID. */
 randd_status randd_cursor_set_rng(randd_cursor *cursor, const struct randd_rng *rng);
 
-/* Draws what->count values (in each of what->streams rows) of what->distribution, dtype and params;
- * what's other fields must be zero. The cursor moves only on success. Errors: those of randd_fill,
- * FORKED, MISMATCH. */
+/* Draws what->count values of what->distribution, dtype and params, in each row of its streams or
+ * stream_ids, or a box of them; what's other fields must be zero. The cursor moves only on success,
+ * past one row or the whole of a box's array. Errors: those of randd_fill, FORKED, MISMATCH. */
 randd_status randd_draw(randd_cursor *cursor, const randd_request *what, void *out,
                         size_t capacity);
 /* The two halves of randd_draw, for reads, non-blocking fills and GPU memory: the first gives the
  * full address of the next draw, and the second moves past count values of it once they are
- * delivered. It may be called after each block, with the count so far. */
+ * delivered. It may be called after each block, with the count so far. With a box, located has
+ * the size of the whole array as its count, and any count but 0 moves past all of that. */
 randd_status randd_cursor_locate(randd_cursor *cursor, const randd_request *what,
                                  randd_request *located);
 randd_status randd_cursor_advance(randd_cursor *cursor, const randd_request *located,
                                   const randd_reply *reply, uint64_t count);
 
-/* randd_draw for the common distributions. */
+/* randd_draw for the common distributions. On a curand-* engine a uniform's low and high must be 0
+ * and 1, and its values are cuRAND's, in (0, 1]. */
 randd_status randd_bits_u32(randd_cursor *cursor, uint32_t *out, size_t count);
 randd_status randd_bits_u64(randd_cursor *cursor, uint64_t *out, size_t count);
 randd_status randd_uniform_f32(randd_cursor *cursor, double low, double high, float *out,
@@ -457,7 +460,7 @@ randd_status randd_next_sphere(randd_cursor *cursor, double out[3]);
 /* ---- Checkpoints and receipts ---- */
 
 /* A printable string that restores the cursor in any process; valid until the cursor's next call.
- * Errors: INVALID (bad options), FORKED. */
+ * Errors: INVALID (bad options), FORKED; for a history of cuRAND calls, LIMIT and NO_MEMORY. */
 randd_status randd_checkpoint(randd_cursor *cursor, const char **checkpoint);
 /* Replaces the cursor's whole place. Errors, which leave it unchanged: INVALID (damaged),
  * UNSUPPORTED (a later format). */
@@ -474,6 +477,13 @@ randd_status randd_receipt_parse(const char *text, randd_receipt **receipt);
 /* These two give NULL after an error. */
 const char *randd_receipt_text(const randd_receipt *receipt);
 const randd_request *randd_receipt_request(const randd_receipt *receipt);
+/* A receipt holds only the hash of a parameter for each value, or of ids, with over 256 elements.
+ * Its request has NULL for those, and is refused until they are supplied. This names the next one:
+ * a parameter's name or "stream_ids". It gives NULL when none is missing. */
+const char *randd_receipt_needs(const randd_receipt *receipt);
+/* Checks an array of any type against its hash, and lends it to the receipt's request. stream_ids
+ * takes only u64. Errors: MISMATCH, UNKNOWN_NAME (it has no hash of that name), INVALID. */
+randd_status randd_receipt_supply(randd_receipt *receipt, const randd_param *array);
 /* Whether values served as reply says are the receipt's. Errors: MISMATCH. */
 randd_status randd_receipt_check(randd_receipt *receipt, const randd_reply *reply);
 const char *randd_receipt_message(const randd_receipt *receipt);

@@ -1,5 +1,6 @@
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
 
+randd_unit_test(curand_history randd_core m)
 randd_unit_test(plan randd_core m)
 
 add_subdirectory(conformance)

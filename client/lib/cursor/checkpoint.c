@@ -8,18 +8,49 @@
 
 #define NO_METHOD "-"
 
-void rd_checkpoint_write(const rd_cursor_state *state, char text[RD_CHECKPOINT_BYTES])
+/* The fields of format 1 stand for the first run of calls, unless those can be of two kinds. */
+static bool needs_history(const rd_cursor_state *state)
 {
+    return rd_keeps_history(state->engine) && state->run.distribution &&
+           (state->position.origin != 0 ||
+            (state->run.kind >= RD_KIND_POISSON && rd_curand_has_large_poisson(state->engine->id)));
+}
+
+static randd_status add_history(const rd_cursor_state *state, rd_checkpoint *checkpoint,
+                                rd_error *error)
+{
+    char *history;
+    if (rd_history_write(state->history, rd_history_values(state->history), &history, error) !=
+        RANDD_OK)
+        return error->status;
+    char *text = checkpoint->with_history = malloc(RD_CHECKPOINT_BYTES + strlen(history));
+    if (text) {
+        char *end = stpcpy(stpcpy(stpcpy(text, checkpoint->brief), ":history="), history);
+        rd_token_add_checksum(text, (size_t)(end - text));
+    }
+    free(history);
+    return text ? RANDD_OK
+                : rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory for the checkpoint");
+}
+
+randd_status rd_checkpoint_write(const rd_cursor_state *state, rd_checkpoint *checkpoint,
+                                 rd_error *error)
+{
+    free(checkpoint->with_history);
+    checkpoint->with_history = NULL;
+    char *text = checkpoint->brief;
     const size_t capacity = RD_CHECKPOINT_BYTES - RD_CHECKSUM_BYTES;
     const rd_run *run = &state->run;
     /* Format 1 wherever it is enough, since every release reads it. */
     bool coupled = run->coupling && rd_cursor_state_rest_of_draw(state);
+    bool has_history = state->history && needs_history(state);
+    int format = coupled || run->per_value || has_history ? 2 : 1;
     text[0] = '\0';
     rd_text_append(text, capacity,
                    RD_CHECKPOINT_TAG "%d:%" PRIu32 ":%s:%" PRIu64 ":%" PRIu64 ":%" PRIu64
                                      ":%" PRIu64,
-                   coupled ? 2 : 1, state->version, state->engine->name, state->seed,
-                   state->name_hash, state->stream, state->position.origin);
+                   format, state->version, state->engine->name, state->seed, state->name_hash,
+                   state->stream, state->position.origin);
     if (run->distribution)
         rd_text_append(text, capacity, ":%" PRIu64 ":%s:%s:%s:%" PRIu32 ":%" PRIu32 ":%" PRIu32,
                        state->position.offset, run->distribution->name,
@@ -30,7 +61,12 @@ void rd_checkpoint_write(const rd_cursor_state *state, char text[RD_CHECKPOINT_B
                        state->provenance.curand_version);
     if (coupled)
         rd_text_append(text, capacity, ":coupling=%" PRIu64, run->coupling);
+    if (run->per_value)
+        rd_text_append(text, capacity, ":per-value=1");
+    if (has_history)
+        return add_history(state, checkpoint, error);
     rd_token_add_checksum(text, strlen(text));
+    return RANDD_OK;
 }
 
 /* An undamaged checkpoint may name something that only a later release has. */
@@ -71,23 +107,44 @@ static randd_status read_run(rd_fields *fields, rd_cursor_state *state)
     run->dims = (uint32_t)rd_fields_number(fields, "dims", 1, UINT32_MAX);
     run->words_per_draw = (uint32_t)rd_fields_number(fields, "words per draw", 1, 4);
     run->values_per_draw = (uint32_t)rd_fields_number(fields, "values per draw", 1, UINT32_MAX);
-    if (!state->engine->portable)
+    if (!state->engine->portable) {
+        const rd_curand_call call = {.function = rd_curand_function_of(run->distribution)};
+        run->kind = rd_curand_kind_of(state->engine->id, &call, run->dtype);
         state->provenance = rd_provenance_read(fields);
+    }
     return fields->error->status;
+}
+
+static void read_history(rd_fields *fields, rd_cursor_state *state)
+{
+    if (rd_history_read(rd_fields_text(fields, "history"), &state->history, fields->error) !=
+        RANDD_OK)
+        return;
+    uint64_t values = rd_history_values(state->history), count;
+    rd_curand_kind last = rd_history_kind_at(state->history, values - 1, &count);
+    if (last == RD_KIND_LARGE_POISSON && state->run.kind == RD_KIND_POISSON)
+        state->run.kind = last;
+    if (!needs_history(state) || last != state->run.kind || values < state->position.offset ||
+        values - state->position.offset != state->position.origin)
+        rd_fields_refuse(fields, "history");
 }
 
 /* What format 2 adds to format 1. */
 static randd_status read_named_fields(rd_fields *fields, rd_cursor_state *state)
 {
     rd_fields_expect_keys(fields);
-    if (!fields->rest || rd_fields_has(fields, "coupling")) {
+    if (rd_fields_has(fields, "history")) {
+        read_history(fields, state);
+    } else if (rd_fields_has(fields, "per-value")) {
+        state->run.per_value = rd_fields_number(fields, "per-value", 1, 1);
+        if (!state->engine->portable || !rd_takes_arrays(state->run.distribution))
+            rd_fields_refuse(fields, "distribution");
+    } else if (!fields->rest || rd_fields_has(fields, "coupling")) {
         state->run.coupling = rd_fields_number(fields, "coupling", 1, UINT64_MAX);
         if (!rd_cursor_state_rest_of_draw(state))
             rd_fields_refuse(fields, "offset");
     }
-    char *rest = fields->rest;
-    if (rest && strchr(rest, '='))
-        return refuse_unknown("field", strsep(&rest, "="), fields->error);
+    rd_fields_refuse_unknown(fields);
     return fields->error->status;
 }
 
@@ -109,7 +166,12 @@ static randd_status read_state(rd_fields *fields, rd_cursor_state *state)
         return error->status;
     if (fields->rest)
         rd_fields_refuse(fields, "end");
-    return error->status == RANDD_OK ? rd_cursor_state_check(state, 0, error) : error->status;
+    if (error->status != RANDD_OK || rd_cursor_state_check(state, 0, error) != RANDD_OK)
+        return error->status;
+    bool implies_history =
+        rd_keeps_history(state->engine) && state->run.distribution && !needs_history(state);
+    return implies_history ? rd_cursor_state_record(state, 0, state->position.offset, error)
+                           : RANDD_OK;
 }
 
 randd_status rd_checkpoint_read(const char *text, rd_cursor_state *state, rd_error *error)
@@ -119,6 +181,8 @@ randd_status rd_checkpoint_read(const char *text, rd_cursor_state *state, rd_err
     randd_status status = rd_fields_open(&fields, RD_CHECKPOINT, text, error);
     if (status == RANDD_OK)
         status = read_state(&fields, state);
+    if (status != RANDD_OK)
+        rd_history_release(state->history);
     free(fields.copy);
     return status;
 }

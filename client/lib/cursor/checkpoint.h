@@ -6,8 +6,16 @@
 
 #define RD_CHECKPOINT_BYTES 384
 
-void rd_checkpoint_write(const rd_cursor_state *state, char text[RD_CHECKPOINT_BYTES]);
-/* Errors: INVALID (damaged), UNSUPPORTED (from a later release), NO_MEMORY. */
+/* Starts zeroed. */
+typedef struct rd_checkpoint {
+    char brief[RD_CHECKPOINT_BYTES];
+    char *with_history; /* if this is not NULL it is the text, and the owner frees it */
+} rd_checkpoint;
+
+/* Errors: those of rd_history_write. */
+randd_status rd_checkpoint_write(const rd_cursor_state *state, rd_checkpoint *checkpoint,
+                                 rd_error *error);
+/* Errors: INVALID (damaged), UNSUPPORTED (from a later release), LIMIT, NO_MEMORY. */
 randd_status rd_checkpoint_read(const char *text, rd_cursor_state *state, rd_error *error);
 
 #endif

@@ -1,27 +1,13 @@
 /* The public calls on a cursor. Its bulk draws go through the client's public calls. */
+#include "client/lib/cursor/cursor.h"
+
 #include "client/lib/common/fork.h"
 #include "client/lib/common/sized.h"
 #include "client/lib/common/stream_name.h"
-#include "client/lib/cursor/checkpoint.h"
-#include "client/lib/cursor/prefetch.h"
-#include "client/lib/cursor/single.h"
-#include "core/fp_mode.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct randd_cursor {
-    rd_cursor_state state; /* see single.leads */
-    unsigned fork_stamp;
-    randd_client *client;
-    bool owns_client;     /* it was given none, and opens one on local when it needs it */
-    rd_error setup_error; /* from the options; every call returns it, until a restore */
-    rd_error error;
-    char checkpoint[RD_CHECKPOINT_BYTES];
-    rd_single single;
-    rd_prefetch prefetch;
-};
 
 static randd_status apply_options(rd_cursor_state *state, const randd_cursor_options *given,
                                   rd_error *error)
@@ -67,13 +53,21 @@ randd_cursor *randd_cursor_copy(const randd_cursor *cursor)
     *copy = *cursor;
     if (copy->owns_client)
         copy->client = NULL;
-    return copy;
+    copy->checkpoint.with_history = NULL;
+    if (!cursor->state.history || (copy->state.history = rd_history_copy(cursor->state.history)))
+        return copy;
+    free(copy);
+    return NULL;
 }
 
 void randd_cursor_close(randd_cursor *cursor)
 {
-    if (cursor && cursor->owns_client)
+    if (!cursor)
+        return;
+    if (cursor->owns_client)
         randd_close(cursor->client);
+    rd_history_release(cursor->state.history);
+    free(cursor->checkpoint.with_history);
     free(cursor);
 }
 
@@ -93,8 +87,7 @@ static randd_status check_setup(randd_cursor *cursor)
     return cursor->setup_error.status;
 }
 
-/* Begins most public calls. Errors: NO_MEMORY (cursor is NULL), FORKED, or that of the options. */
-static randd_status enter(randd_cursor *cursor)
+randd_status rd_cursor_enter(randd_cursor *cursor)
 {
     if (cursor && rd_forked_since(cursor->fork_stamp))
         return rd_fail(&cursor->error, RANDD_ERR_FORKED,
@@ -104,7 +97,7 @@ static randd_status enter(randd_cursor *cursor)
     return check_setup(cursor);
 }
 
-static randd_status require(randd_cursor *cursor, const void *argument, const char *name)
+randd_status rd_cursor_require(randd_cursor *cursor, const void *argument, const char *name)
 {
     return argument ? RANDD_OK : rd_fail(&cursor->error, RANDD_ERR_INVALID, "%s is NULL", name);
 }
@@ -112,6 +105,8 @@ static randd_status require(randd_cursor *cursor, const void *argument, const ch
 /* The caller chose this state, so a forked child may use the cursor from now on. */
 static void jump(randd_cursor *cursor, const rd_cursor_state *state)
 {
+    if (cursor->state.history)
+        rd_history_release(cursor->state.history);
     cursor->state = *state;
     cursor->single.leads = false;
     cursor->single.serial = (rd_serial){0};
@@ -175,7 +170,7 @@ static const char *address_field_set_in(const randd_request *what)
         {"engine", what->engine != NULL}, {"seed", what->seed || what->flags & RANDD_SEED_GIVEN},
         {"stream", what->stream != 0},    {"stream_name", what->stream_name != NULL},
         {"origin", what->origin != 0},    {"offset", what->offset != 0},
-        {"version", what->version != 0},
+        {"version", what->version != 0},  {"history", what->history != NULL},
     };
     for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++)
         if (fields[i].set)
@@ -186,7 +181,7 @@ static const char *address_field_set_in(const randd_request *what)
 /* Begins a call that takes a request with no address, and copies that. */
 static randd_status enter_with(randd_cursor *cursor, const randd_request *what, randd_request *own)
 {
-    randd_status status = enter(cursor);
+    randd_status status = rd_cursor_enter(cursor);
     if (status != RANDD_OK)
         return status;
     rd_error *error = &cursor->error;
@@ -216,33 +211,34 @@ randd_status randd_cursor_locate(randd_cursor *cursor, const randd_request *what
     rd_plan plan;
     randd_status status = locate(cursor, what, &own, &plan);
     if (status == RANDD_OK)
-        status = require(cursor, located, "located");
-    if (status == RANDD_OK)
-        export_request(located, what->size, &own);
-    return status;
+        status = rd_cursor_require(cursor, located, "located");
+    if (status != RANDD_OK)
+        return status;
+    if (own.history && what->size <= offsetof(randd_request, history))
+        return rd_fail(&cursor->error, RANDD_ERR_UNSUPPORTED,
+                       "after a change of run on %s a request needs a history, and this program's "
+                       "randd_request has no such field: build it with a later randd.h",
+                       own.engine);
+    export_request(located, what->size, &own);
+    return RANDD_OK;
 }
 
 static randd_status move_past(randd_cursor *cursor, const rd_plan *plan, const randd_reply *reply,
                               uint64_t count)
 {
-    rd_cursor_state *state = &cursor->state;
     if (count == 0)
         return RANDD_OK;
-    randd_status status = state->engine->portable || *state->provenance.backend
-                              ? rd_provenance_check(&state->provenance, reply, &cursor->error)
-                              : rd_provenance_of(reply, &state->provenance, &cursor->error);
-    if (status != RANDD_OK)
-        return status;
-    state->run = rd_run_of(plan);
-    state->position = (rd_position){plan->origin, plan->offset + count};
-    rd_prefetch_stop(&cursor->prefetch);
-    return RANDD_OK;
+    randd_status status =
+        rd_cursor_state_move_past(&cursor->state, plan, reply, count, &cursor->error);
+    if (status == RANDD_OK)
+        rd_prefetch_stop(&cursor->prefetch);
+    return status;
 }
 
 randd_status randd_cursor_advance(randd_cursor *cursor, const randd_request *located,
                                   const randd_reply *reply, uint64_t count)
 {
-    randd_status status = enter(cursor);
+    randd_status status = rd_cursor_enter(cursor);
     if (status != RANDD_OK)
         return status;
     rd_error *error = &cursor->error;
@@ -251,10 +247,17 @@ randd_status randd_cursor_advance(randd_cursor *cursor, const randd_request *loc
     if (rd_copy_request(&own, located, error) != RANDD_OK ||
         rd_plan_init(&plan, &own, error) != RANDD_OK)
         return error->status;
-    if (count > plan.count || count > UINT64_MAX - plan.offset)
+    if (count > plan.count)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "count %" PRIu64 " is more than the located request has in a row", count);
-    if (count && !rd_cursor_state_leads_to(&cursor->state, &plan, count))
+    /* An empty box has no values to deliver. */
+    bool is_box = own.axes != 0;
+    if (is_box && (count != 0 || plan.total == 0))
+        count = plan.count;
+    if (count > UINT64_MAX - plan.offset)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "count %" PRIu64 " would take the cursor to offset 2^64", count);
+    if (count && !rd_cursor_state_leads_to(&cursor->state, &plan, count, is_box))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "the request is not the cursor's next, or the cursor is already past these "
                        "values; count is of all that were delivered since randd_cursor_locate");
@@ -265,7 +268,7 @@ randd_status randd_cursor_seek(randd_cursor *cursor, const randd_request *what, 
                                uint64_t offset)
 {
     randd_request own;
-    randd_status status = what ? enter_with(cursor, what, &own) : enter(cursor);
+    randd_status status = what ? enter_with(cursor, what, &own) : rd_cursor_enter(cursor);
     if (status == RANDD_OK)
         status = rd_cursor_state_seek(&cursor->state, what ? &own : NULL,
                                       (rd_position){origin, offset}, &cursor->error);
@@ -276,9 +279,9 @@ randd_status randd_cursor_seek(randd_cursor *cursor, const randd_request *what, 
 
 randd_status randd_cursor_get_rng(randd_cursor *cursor, randd_rng *rng)
 {
-    randd_status status = enter(cursor);
+    randd_status status = rd_cursor_enter(cursor);
     if (status == RANDD_OK)
-        status = require(cursor, rng, "rng");
+        status = rd_cursor_require(cursor, rng, "rng");
     if (status != RANDD_OK)
         return status;
     const rd_engine *engine = cursor->state.engine;
@@ -293,7 +296,7 @@ randd_status randd_cursor_set_rng(randd_cursor *cursor, const randd_rng *rng)
 {
     if (!cursor)
         return RANDD_ERR_NO_MEMORY;
-    if (require(cursor, rng, "rng") != RANDD_OK)
+    if (rd_cursor_require(cursor, rng, "rng") != RANDD_OK)
         return cursor->error.status;
     const rd_cursor_state *now = &cursor->state;
     bool same_stream = cursor->setup_error.status == RANDD_OK && rng->seed == now->seed &&
@@ -330,14 +333,16 @@ randd_status randd_checkpoint(randd_cursor *cursor, const char **checkpoint)
 {
     if (checkpoint)
         *checkpoint = NULL;
-    randd_status status = enter(cursor);
+    randd_status status = rd_cursor_enter(cursor);
     if (status == RANDD_OK)
-        status = require(cursor, checkpoint, "checkpoint");
+        status = rd_cursor_require(cursor, checkpoint, "checkpoint");
     if (status != RANDD_OK)
         return status;
-    rd_checkpoint_write(&cursor->state, cursor->checkpoint);
-    *checkpoint = cursor->checkpoint;
-    return RANDD_OK;
+    rd_checkpoint *written = &cursor->checkpoint;
+    status = rd_checkpoint_write(&cursor->state, written, &cursor->error);
+    if (status == RANDD_OK)
+        *checkpoint = written->with_history ? written->with_history : written->brief;
+    return status;
 }
 
 randd_status randd_restore(randd_cursor *cursor, const char *checkpoint)
@@ -349,123 +354,4 @@ randd_status randd_restore(randd_cursor *cursor, const char *checkpoint)
     if (status == RANDD_OK)
         jump(cursor, &state);
     return status;
-}
-
-static inline uint32_t value_bytes(const rd_typed_call *call)
-{
-    return (uint32_t)rd_dtype_bytes(call->dtype) * (call->distribution == RD_TYPED_SPHERE ? 3 : 1);
-}
-
-static inline bool sample(randd_cursor *cursor, rd_single_sampler *sampler,
-                          const rd_typed_call *call, void *out)
-{
-    rd_fp_mode mode = rd_fp_mode_enter();
-    bool made = sampler(&cursor->single, call->arguments[0], call->arguments[1], out);
-    rd_fp_mode_leave(&mode);
-    return made;
-}
-
-/* For the latest call. What cannot be sampled singly goes through a plan, which also gives the
- * reason for a refusal. */
-static RD_NOINLINE __attribute__((cold)) randd_status
-next_slowly(randd_cursor *cursor, rd_single_sampler *sampler, void *out)
-{
-    const rd_typed_call *call = &cursor->prefetch.call;
-    randd_status status = enter(cursor);
-    if (status == RANDD_OK)
-        status = require(cursor, out, "out");
-    if (status != RANDD_OK)
-        return status;
-    if (!cursor->prefetch.pays && rd_single_lead(&cursor->single, &cursor->state) &&
-        sample(cursor, sampler, call, out))
-        return RANDD_OK;
-    rd_single_settle(&cursor->single, &cursor->state);
-    status = rd_prefetch_start(&cursor->prefetch, &cursor->state, &cursor->single.serial,
-                               &cursor->error);
-    if (status == RANDD_OK)
-        rd_prefetch_take(&cursor->prefetch, &cursor->state, out, value_bytes(call));
-    return status;
-}
-
-typedef struct call_kind {
-    rd_typed_distribution distribution;
-    rd_dtype dtype;
-} call_kind;
-
-/* Apart from next, which then needs no stack frame. The call comes in pieces that fit registers. */
-static RD_NOINLINE randd_status next_unfetched(randd_cursor *cursor, void *out,
-                                               rd_typed_argument first, rd_typed_argument second,
-                                               call_kind kind, rd_single_sampler *sampler)
-{
-    const rd_typed_call call = {kind.distribution, kind.dtype, {first, second}};
-    if (out && !rd_forked_since(cursor->fork_stamp) &&
-        !rd_prefetch_pays(&cursor->prefetch, &call) && cursor->single.leads &&
-        sample(cursor, sampler, &call, out))
-        return RANDD_OK;
-    return next_slowly(cursor, sampler, out);
-}
-
-static inline __attribute__((always_inline)) randd_status
-next(randd_cursor *cursor, rd_single_sampler *sampler, rd_typed_call call, void *out)
-{
-    if (!cursor)
-        return RANDD_ERR_NO_MEMORY;
-    if (RD_UNLIKELY(!rd_prefetch_has(&cursor->prefetch, &call) || !out ||
-                    rd_forked_since(cursor->fork_stamp)))
-        return next_unfetched(cursor, out, call.arguments[0], call.arguments[1],
-                              (call_kind){call.distribution, call.dtype}, sampler);
-    rd_prefetch_take(&cursor->prefetch, &cursor->state, out, value_bytes(&call));
-    return RANDD_OK;
-}
-
-randd_status randd_next_u32(randd_cursor *cursor, uint32_t *out)
-{
-    return next(cursor, rd_single_u32, (rd_typed_call){RD_TYPED_BITS, RD_U32, {{0}}}, out);
-}
-
-randd_status randd_next_u64(randd_cursor *cursor, uint64_t *out)
-{
-    return next(cursor, rd_single_u64, (rd_typed_call){RD_TYPED_BITS, RD_U64, {{0}}}, out);
-}
-
-randd_status randd_next_uniform(randd_cursor *cursor, double low, double high, double *out)
-{
-    return next(cursor, rd_single_uniform,
-                (rd_typed_call){RD_TYPED_UNIFORM, RD_F64, {{low}, {high}}}, out);
-}
-
-randd_status randd_next_normal(randd_cursor *cursor, double mean, double stddev, double *out)
-{
-    return next(cursor, rd_single_normal,
-                (rd_typed_call){RD_TYPED_NORMAL, RD_F64, {{mean}, {stddev}}}, out);
-}
-
-randd_status randd_next_exponential(randd_cursor *cursor, double scale, double *out)
-{
-    return next(cursor, rd_single_exponential,
-                (rd_typed_call){RD_TYPED_EXPONENTIAL, RD_F64, {{scale}}}, out);
-}
-
-randd_status randd_next_gamma(randd_cursor *cursor, double shape, double scale, double *out)
-{
-    return next(cursor, rd_single_gamma,
-                (rd_typed_call){RD_TYPED_GAMMA, RD_F64, {{shape}, {scale}}}, out);
-}
-
-randd_status randd_next_integer(randd_cursor *cursor, int64_t low, int64_t high, int64_t *out)
-{
-    return next(cursor, rd_single_integer,
-                (rd_typed_call){RD_TYPED_INTEGERS, RD_I64, {{.integer = low}, {.integer = high}}},
-                out);
-}
-
-randd_status randd_next_poisson(randd_cursor *cursor, double lambda, int64_t *out)
-{
-    return next(cursor, rd_single_poisson, (rd_typed_call){RD_TYPED_POISSON, RD_I64, {{lambda}}},
-                out);
-}
-
-randd_status randd_next_sphere(randd_cursor *cursor, double out[3])
-{
-    return next(cursor, rd_single_sphere, (rd_typed_call){RD_TYPED_SPHERE, RD_F64, {{0}}}, out);
 }

@@ -31,13 +31,22 @@ static bool shape_of(const rd_run *run, const rd_engine *engine, rd_run_shape *s
     return true;
 }
 
+static randd_status refuse_end(rd_error *error)
+{
+    return rd_fail(error, RANDD_ERR_INVALID,
+                   "the cursor has reached the stream's end at word 2^64");
+}
+
 randd_status rd_rng_of_state(const rd_cursor_state *state, const rd_quad_source *source,
                              randd_rng *rng, rd_error *error)
 {
     const rd_run *run = &state->run;
     randd_rng made = randd_rng_make(state->seed, state->name_hash + state->stream);
-    randd_rng_set_origin(&made, state->position.origin);
-    if (run->distribution) {
+    rd_position start = state->position;
+    if (run->per_value && !rd_cursor_state_find(state, &(rd_run){0}, &start))
+        return refuse_end(error);
+    randd_rng_set_origin(&made, start.origin);
+    if (run->distribution && !run->per_value) {
         rd_run_shape shape;
         if (!shape_of(run, state->engine, &shape))
             return rd_fail(error, RANDD_ERR_UNSUPPORTED,
@@ -51,8 +60,7 @@ randd_status rd_rng_of_state(const rd_cursor_state *state, const rd_quad_source 
         rd_draw draw;
         for (uint64_t i = 0; i <= last % in_quad; i++)
             if (!rd_rng_take(&made, shape, NULL, run->coupling, source, &draw))
-                return rd_fail(error, RANDD_ERR_INVALID,
-                               "the cursor has reached the stream's end at word 2^64");
+                return refuse_end(error);
     }
     *rng = made;
     return RANDD_OK;

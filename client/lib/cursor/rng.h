@@ -6,8 +6,9 @@
 
 #include <randd/sample/rng.h>
 
-/* source is NULL for Philox. Errors: UNSUPPORTED (no rng can hold the run), INVALID (the position
- * is past the stream's last whole quad). */
+/* An rng has no calls with a parameter for each value, so after those it stands where the next run
+ * begins. source is NULL for Philox. Errors: UNSUPPORTED (no rng can hold the run), INVALID (the
+ * position is past the stream's last whole quad). */
 randd_status rd_rng_of_state(const rd_cursor_state *state, const rd_quad_source *source,
                              randd_rng *rng, rd_error *error);
 

@@ -19,7 +19,10 @@ rd_run rd_run_of(const rd_plan *plan)
                   .dims = plan->dims,
                   .words_per_draw = plan->words_per_draw,
                   .values_per_draw = plan->values_per_draw,
+                  .per_value = plan->per_value,
                   .coupling = plan->choice.coupling};
+    if (!plan->engine->portable)
+        run.kind = rd_curand_kind_of(plan->engine->id, &plan->constants.curand, plan->dtype);
     const rd_parameter *method = rd_method_parameter(plan->distribution);
     if (method)
         run.method =
@@ -31,7 +34,7 @@ static bool same_run(const rd_run *a, const rd_run *b)
 {
     return a->distribution == b->distribution && a->method == b->method && a->dtype == b->dtype &&
            a->dims == b->dims && a->words_per_draw == b->words_per_draw &&
-           a->values_per_draw == b->values_per_draw;
+           a->values_per_draw == b->values_per_draw && a->per_value == b->per_value;
 }
 
 uint32_t rd_cursor_state_rest_of_draw(const rd_cursor_state *state)
@@ -46,6 +49,13 @@ bool rd_cursor_state_find(const rd_cursor_state *state, const rd_run *run, rd_po
     *position = state->position;
     if (!last->distribution)
         return true;
+    if (!state->engine->portable) {
+        /* Release 1.0.0 served the first run as one long call, whatever its lambdas. */
+        bool goes_on = same_run(last, run) && (position->origin == 0 || last->kind == run->kind);
+        if (rd_keeps_history(state->engine) && !goes_on)
+            *position = (rd_position){.origin = position->origin + position->offset};
+        return true;
+    }
     if (same_run(last, run))
         return !rd_couplings_clash(run->distribution->couplings_agree, last->coupling,
                                    run->coupling) ||
@@ -67,6 +77,7 @@ void rd_cursor_state_address(const rd_cursor_state *state, randd_request *reques
     request->stream = state->name_hash + state->stream;
     request->origin = state->position.origin;
     request->offset = state->position.offset;
+    request->history = request->origin ? state->history : NULL;
 }
 
 bool rd_cursor_state_has_stream(const rd_cursor_state *state)
@@ -93,33 +104,40 @@ static randd_status find_start(const rd_cursor_state *state, const rd_plan *plan
                                randd_request *request, rd_error *error)
 {
     const rd_run *last = &state->run, run = rd_run_of(plan);
-    if (!state->engine->portable && last->distribution && !same_run(last, &run))
+    if (!state->engine->portable && last->distribution && last->method != run.method)
         return rd_fail(error, RANDD_ERR_UNSUPPORTED,
-                       "this cursor has drawn %s %s from %s, which has no origin to move: it "
-                       "cannot change distribution, dtype, dims or ordering. Use another cursor "
-                       "with another seed, or the default engine",
-                       last->distribution->name, rd_dtype_name(last->dtype), state->engine->name);
+                       "this cursor has drawn from %s with ordering=%s, and every call must say "
+                       "the same: after a change of ordering, cuRAND's own host and GPU generators "
+                       "can disagree",
+                       state->engine->name, last->method);
     rd_position start;
     if (!rd_cursor_state_find(state, &run, &start))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "the cursor has reached the stream's end at word 2^64");
     request->origin = start.origin;
     request->offset = start.offset;
+    request->history = start.origin ? state->history : NULL;
+    if (rd_keeps_history(state->engine) && start.origin && !state->history)
+        return rd_fail(
+            error, RANDD_ERR_UNSUPPORTED,
+            "this cursor comes from a checkpoint in format 1, which does not say whether "
+            "its lambdas were below %.0f. What %s gives after them depends on that, so "
+            "the cursor can go on only with poisson %s",
+            RD_CURAND_LARGE_LAMBDA, state->engine->name, rd_dtype_name(last->dtype));
     return RANDD_OK;
 }
 
 randd_status rd_cursor_state_locate(const rd_cursor_state *state, randd_request *request,
                                     rd_plan *plan, rd_error *error)
 {
-    /* The start depends on the run, which takes a plan to know. So plan for no values first. */
+    /* The start depends on the run, which takes the first half of a plan to know. */
     rd_cursor_state_address(state, request);
-    randd_request nothing = *request;
-    nothing.count = 0;
-    nothing.flags &= ~(uint32_t)RANDD_ENDLESS;
-    if (rd_plan_init(plan, &nothing, error) != RANDD_OK ||
+    if (rd_plan_init_sampler(plan, request, error) != RANDD_OK ||
         find_start(state, plan, request, error) != RANDD_OK ||
         rd_plan_set_extent(plan, request, error) != RANDD_OK)
         return error->status;
+    if (request->axes)
+        request->count = plan->count;
     if (request->count > UINT64_MAX - request->offset)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "count %" PRIu64 " would take the cursor to offset 2^64", request->count);
@@ -136,6 +154,20 @@ static bool is_inside(const rd_engine *engine, const rd_run *run, rd_position po
            !__builtin_add_overflow(word, position.origin, &word);
 }
 
+randd_status rd_cursor_state_record(rd_cursor_state *state, uint64_t values, uint64_t count,
+                                    rd_error *error)
+{
+    randd_history *history = state->history ? state->history : rd_history_new(0, 0);
+    if (!history)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory for the cursor's history");
+    randd_status status = rd_history_record(history, values, state->run.kind, count, error);
+    if (status == RANDD_OK)
+        state->history = history;
+    else if (!state->history)
+        rd_history_release(history);
+    return status;
+}
+
 randd_status rd_cursor_state_seek(rd_cursor_state *state, const randd_request *what,
                                   rd_position position, rd_error *error)
 {
@@ -148,16 +180,23 @@ randd_status rd_cursor_state_seek(rd_cursor_state *state, const randd_request *w
         randd_request passed = *what;
         rd_cursor_state_address(&moved, &passed);
         passed.flags = 0;
+        passed.axes = 0;
         passed.count = position.offset > 0;
         passed.offset -= passed.count;
         rd_plan plan;
-        if (rd_plan_init(&plan, &passed, error) != RANDD_OK)
+        if (rd_plan_init_sampler(&plan, &passed, error) != RANDD_OK ||
+            (!plan.per_value && rd_plan_set_extent(&plan, &passed, error) != RANDD_OK))
             return error->status;
         moved.run = rd_run_of(&plan);
     } else if (!moved.run.distribution) {
         moved.run = state->sought;
     }
-    if (position.offset == 0) {
+    if (position.offset == 0 && position.origin != 0 && !state->engine->portable) {
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "on %s, a seek to offset 0 must be to origin 0; restore a checkpoint to go "
+                       "back to a change of run",
+                       state->engine->name);
+    } else if (position.offset == 0) {
         moved.sought = moved.run;
         moved.run = (rd_run){0};
     } else if (!moved.run.distribution) {
@@ -174,16 +213,42 @@ randd_status rd_cursor_state_seek(rd_cursor_state *state, const randd_request *w
                        "after its first draw",
                        state->engine->name);
     }
+    bool stays_in_doubt = !what && !state->history;
+    if (rd_keeps_history(state->engine) && !stays_in_doubt &&
+        rd_cursor_state_record(&moved, position.origin, position.offset, error) != RANDD_OK)
+        return error->status;
     *state = moved;
     return RANDD_OK;
 }
 
-bool rd_cursor_state_leads_to(const rd_cursor_state *state, const rd_plan *plan, uint64_t count)
+bool rd_cursor_state_leads_to(const rd_cursor_state *state, const rd_plan *plan, uint64_t count,
+                              bool is_box)
 {
     const rd_run run = rd_run_of(plan);
     rd_position next;
     return plan->engine == state->engine && plan->seed == state->seed &&
            plan->stream == state->name_hash + state->stream &&
            rd_cursor_state_find(state, &run, &next) && plan->origin == next.origin &&
-           plan->offset <= next.offset && count > next.offset - plan->offset;
+           (next.origin == 0 || plan->history == state->history) && plan->offset <= next.offset &&
+           count - !is_box >= next.offset - plan->offset;
+}
+
+randd_status rd_cursor_state_move_past(rd_cursor_state *state, const rd_plan *plan,
+                                       const randd_reply *reply, uint64_t count, rd_error *error)
+{
+    rd_cursor_state moved = *state;
+    moved.run = rd_run_of(plan);
+    moved.position = (rd_position){plan->origin, plan->offset + count};
+    if ((state->engine->portable || *state->provenance.backend
+             ? rd_provenance_check(&state->provenance, reply, error)
+             : rd_provenance_of(reply, &moved.provenance, error)) != RANDD_OK)
+        return error->status;
+    bool stays_in_doubt = state->run.distribution && !state->history;
+    uint64_t before = state->position.origin + state->position.offset;
+    if (rd_keeps_history(state->engine) && !stays_in_doubt &&
+        rd_cursor_state_record(&moved, before, plan->origin + moved.position.offset - before,
+                               error) != RANDD_OK)
+        return error->status;
+    *state = moved;
+    return RANDD_OK;
 }

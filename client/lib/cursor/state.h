@@ -5,14 +5,17 @@
 #include "client/lib/cursor/provenance.h"
 #include "core/plan.h"
 
-/* Draws that agree in every field except for the coupling continue one another by offset. The
+/* Draws that agree in every field except for the last two continue one another by offset. The
  * pointers are into the catalogue, so they can be compared directly. */
 typedef struct rd_run {
     const rd_distribution *distribution; /* NULL: nothing has been drawn */
     const char *method;                  /* NULL: the distribution has only one */
     rd_dtype dtype;
     uint32_t dims, words_per_draw, values_per_draw;
-    uint64_t coupling; /* of the latest call's parameters */
+    bool per_value;
+    /* Of the latest call's parameters. */
+    uint64_t coupling;
+    rd_curand_kind kind;
 } rd_run;
 
 typedef struct rd_position {
@@ -28,7 +31,16 @@ typedef struct rd_cursor_state {
     rd_run run;
     rd_run sought; /* what a seek to offset 0 left, for a later seek to stay in */
     rd_provenance provenance;
+    /* Of all the values before the position, if rd_keeps_history. The state owns it. In a run it is
+     * NULL only if a checkpoint in format 1 has left the kind of the calls in doubt. */
+    randd_history *history;
 } rd_cursor_state;
+
+/* Sobol needs none: each call goes on from the point where the last one ended. */
+static inline bool rd_keeps_history(const rd_engine *engine)
+{
+    return !engine->portable && engine->seeded;
+}
 
 /* The parameter that chooses a distribution's method, or NULL. */
 const rd_parameter *rd_method_parameter(const rd_distribution *distribution);
@@ -52,7 +64,16 @@ randd_status rd_cursor_state_locate(const rd_cursor_state *state, randd_request 
  * state unchanged: any refusal. */
 randd_status rd_cursor_state_seek(rd_cursor_state *state, const randd_request *what,
                                   rd_position position, rd_error *error);
-/* Whether the cursor's next value is among the plan's first count values, in the same run. */
-bool rd_cursor_state_leads_to(const rd_cursor_state *state, const rd_plan *plan, uint64_t count);
+/* Whether the cursor's next value is among the plan's first count values, in the same run. Each
+ * block of a box moves it to the end of them, so there it may also stand. */
+bool rd_cursor_state_leads_to(const rd_cursor_state *state, const rd_plan *plan, uint64_t count,
+                              bool is_box);
+/* Moves past those values. Errors, which leave state unchanged: MISMATCH, INVALID, NO_MEMORY. */
+randd_status rd_cursor_state_move_past(rd_cursor_state *state, const rd_plan *plan,
+                                       const randd_reply *reply, uint64_t count, rd_error *error);
+/* Notes that count values of the run's kind follow the first values. Errors: those of
+ * rd_history_record. */
+randd_status rd_cursor_state_record(rd_cursor_state *state, uint64_t values, uint64_t count,
+                                    rd_error *error);
 
 #endif

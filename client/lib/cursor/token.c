@@ -15,7 +15,7 @@ static const struct {
     unsigned latest_format;
 } kinds[] = {
     [RD_CHECKPOINT] = {"checkpoint", RD_CHECKPOINT_TAG, 2},
-    [RD_RECEIPT] = {"receipt", RD_RECEIPT_TAG, 1},
+    [RD_RECEIPT] = {"receipt", RD_RECEIPT_TAG, 2},
 };
 
 static uint32_t crc32(const char *text, size_t length)
@@ -111,6 +111,17 @@ void rd_fields_refuse(rd_fields *fields, const char *part)
     fields->rest = NULL;
 }
 
+void rd_fields_refuse_unknown(rd_fields *fields)
+{
+    char *rest = fields->rest;
+    if (!rest || !strchr(rest, '=') || fields->error->status != RANDD_OK)
+        return;
+    rd_error_set(fields->error, RANDD_ERR_UNSUPPORTED,
+                 "the %s's field, '%.64s', is unknown to librandd " RANDD_VERSION,
+                 kinds[fields->kind].noun, strsep(&rest, "="));
+    fields->rest = NULL;
+}
+
 char *rd_fields_next(rd_fields *fields)
 {
     return strsep(&fields->rest, ":");
@@ -127,8 +138,7 @@ bool rd_fields_has(const rd_fields *fields, const char *key)
     return fields->rest && strncmp(fields->rest, key, length) == 0 && fields->rest[length] == '=';
 }
 
-/* Gives "" if it is missing. */
-static const char *take(rd_fields *fields, const char *key)
+char *rd_fields_text(rd_fields *fields, const char *key)
 {
     if (fields->bare)
         return fields->rest ? rd_fields_next(fields) : "";
@@ -137,7 +147,7 @@ static const char *take(rd_fields *fields, const char *key)
 
 const char *rd_fields_name(rd_fields *fields, const char *key)
 {
-    const char *name = take(fields, key);
+    const char *name = rd_fields_text(fields, key);
     if (rd_is_name(name))
         return name;
     rd_fields_refuse(fields, key);
@@ -147,7 +157,7 @@ const char *rd_fields_name(rd_fields *fields, const char *key)
 uint64_t rd_fields_number(rd_fields *fields, const char *key, uint64_t min, uint64_t max)
 {
     uint64_t number;
-    if (rd_read_digits(take(fields, key), &number) && number >= min && number <= max)
+    if (rd_read_digits(rd_fields_text(fields, key), &number) && number >= min && number <= max)
         return number;
     rd_fields_refuse(fields, key);
     return 0;

@@ -40,6 +40,8 @@ randd_status rd_fields_open(rd_fields *fields, rd_token_kind kind, const char *t
                             rd_error *error);
 /* Records that this part is malformed. */
 void rd_fields_refuse(rd_fields *fields, const char *part);
+/* Records that the next field is a later release's, if there is one and it has a key. */
+void rd_fields_refuse_unknown(rd_fields *fields);
 
 /* The next field, whole, or NULL after the last. */
 char *rd_fields_next(rd_fields *fields);
@@ -48,6 +50,7 @@ void rd_fields_expect_keys(rd_fields *fields);
 /* Whether the next field is key=VALUE. */
 bool rd_fields_has(const rd_fields *fields, const char *key);
 /* These read a bare value if fields->bare is set, and key=VALUE otherwise. */
+char *rd_fields_text(rd_fields *fields, const char *key); /* "" if it is missing */
 const char *rd_fields_name(rd_fields *fields, const char *key);
 uint64_t rd_fields_number(rd_fields *fields, const char *key, uint64_t min, uint64_t max);
 

@@ -2,6 +2,7 @@
 
 /* Its checksum is zlib's. */
 #define SAMPLE "randd-c1:1:philox:42:0:7:20:3:normal:box-muller:f64:1:4:2:e157c4b9"
+#define MIXED "1:curand-philox:0:0:0:5:2:bits:default:u32:1:1:1:gpu:10400"
 #define IN_GAMMA "1:philox:0:0:0:0:1:gamma:-:f64:1:4:2"
 
 static void is_written_as_specified(void)
@@ -101,11 +102,19 @@ static void a_right_checksum_excuses_nothing(void)
         {"randd-c1:" IN_GAMMA ":coupling=1", RANDD_ERR_INVALID, "end"},
         {"randd-c2:1:philox:0:0:0:0", RANDD_ERR_INVALID, "coupling"},
         {"randd-c2:1:philox:0:0:0:0:2:gamma:-:f64:1:4:2:coupling=1", RANDD_ERR_INVALID, "offset"},
+        {"randd-c2:" IN_GAMMA ":per-value=0", RANDD_ERR_INVALID, "per-value"},
+        {"randd-c2:1:philox:0:0:0:0:1:sphere:-:f64:3:4:1:per-value=1", RANDD_ERR_INVALID,
+         "distribution"},
+        {"randd-c2:" IN_GAMMA ":history=b1", RANDD_ERR_INVALID, "history"},
+        {"randd-c2:" MIXED ":history=uf5,b3", RANDD_ERR_INVALID, "history"},
+        {"randd-c2:" MIXED ":history=uf5,nf2", RANDD_ERR_INVALID, "history"},
+        {"randd-c2:" MIXED ":history=uf5,b", RANDD_ERR_INVALID, "entry 2"},
+        {"randd-c1:" MIXED, RANDD_ERR_INVALID, "history"},
         {"randd-c1:2:philox:0:0:0:0", RANDD_ERR_UNSUPPORTED, "version 2"},
         {"randd-c1:1:pcg:0:0:0:0", RANDD_ERR_UNSUPPORTED, "pcg"},
         {"randd-c1:1:philox:0:0:0:0:1:zipf:-:i64:1:4:1", RANDD_ERR_UNSUPPORTED, "zipf"},
         {"randd-c1:1:philox:0:0:0:0:1:normal:zig:f64:1:4:2", RANDD_ERR_UNSUPPORTED, "zig"},
-        {"randd-c1:1:philox:0:0:0:0:1:bits:-:u8:1:1:4", RANDD_ERR_UNSUPPORTED, "u8"},
+        {"randd-c1:1:philox:0:0:0:0:1:bits:-:u4:1:1:8", RANDD_ERR_UNSUPPORTED, "u4"},
         {"randd-r1:version=1", RANDD_ERR_INVALID, "this is a receipt"},
         {"42", RANDD_ERR_INVALID, "randd-c1:"},
         {"randd-c1", RANDD_ERR_INVALID, "version"},

@@ -230,7 +230,7 @@ static void fills_a_later_releases_request(void)
     randd_cursor_close(cursor);
 }
 
-static void holds_a_curand_engine_to_one_run_and_source(void)
+static void holds_a_curand_engine_to_one_ordering_and_source(void)
 {
     randd_cursor *cursor = OPEN(.engine = "curand-xorwow");
     randd_request located;
@@ -241,8 +241,7 @@ static void holds_a_curand_engine_to_one_run_and_source(void)
     SUCCEEDS(randd_cursor_advance(cursor, &located, &from_gpu, 1));
     FAILS(randd_cursor_advance(cursor, &located, &from_cpu, 2), RANDD_ERR_MISMATCH, "cpu");
     FAILS(randd_cursor_advance(cursor, &located, &from_later_gpu, 2), RANDD_ERR_MISMATCH, "10500");
-    FAILS(randd_cursor_locate(cursor, REQUEST("uniform"), &located), RANDD_ERR_UNSUPPORTED,
-          "origin");
+    CU_ASSERT(next_is_at(cursor, REQUEST("uniform"), 1, 0));
     FAILS(randd_cursor_locate(
               cursor, REQUEST("normal", PARAMS(randd_param_word("ordering", "legacy"))), &located),
           RANDD_ERR_UNSUPPORTED, "ordering");
@@ -292,7 +291,7 @@ int main(void)
         UNIT_TEST(ends_with_its_stream),
         UNIT_TEST(advances_by_what_was_delivered),
         UNIT_TEST(fills_a_later_releases_request),
-        UNIT_TEST(holds_a_curand_engine_to_one_run_and_source),
+        UNIT_TEST(holds_a_curand_engine_to_one_ordering_and_source),
         UNIT_TEST(refuses_a_forked_child_until_it_takes_a_stream),
         CU_TEST_INFO_NULL,
     };

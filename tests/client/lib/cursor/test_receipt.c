@@ -143,7 +143,7 @@ static void a_bad_text_is_refused_with_its_cause(void)
         randd_status status;
         const char *cause;
     } cases[] = {
-        {"randd-r2:", RANDD_ERR_UNSUPPORTED, "format 2"},
+        {"randd-r3:", RANDD_ERR_UNSUPPORTED, "format 3"},
         {"randd-c1:1:philox:0:0:0:0", RANDD_ERR_INVALID, "this is a checkpoint"},
         {"randd-r1:version=1:engine=pcg", RANDD_ERR_UNKNOWN_NAME, "pcg"},
         {"randd-r1:version=1:engine=philox:stream=0", RANDD_ERR_INVALID, "seed"},

@@ -1,0 +1,26 @@
+/* What the public calls on a cursor share. */
+#ifndef RD_CLIENT_CURSOR_CURSOR_H
+#define RD_CLIENT_CURSOR_CURSOR_H
+
+#include "client/lib/cursor/checkpoint.h"
+#include "client/lib/cursor/prefetch.h"
+#include "client/lib/cursor/single.h"
+
+struct randd_cursor {
+    rd_cursor_state state; /* see single.leads */
+    unsigned fork_stamp;
+    randd_client *client;
+    bool owns_client;     /* it was given none, and opens one on local when it needs it */
+    rd_error setup_error; /* from the options; every call returns it, until a restore */
+    rd_error error;
+    rd_checkpoint checkpoint;
+    rd_single single;
+    rd_prefetch prefetch;
+};
+
+/* Begins most public calls. Errors: NO_MEMORY (cursor is NULL), FORKED, or that of the options. */
+randd_status rd_cursor_enter(randd_cursor *cursor);
+/* Errors: INVALID (the argument is NULL). */
+randd_status rd_cursor_require(randd_cursor *cursor, const void *argument, const char *name);
+
+#endif
