@@ -14,8 +14,8 @@ target_link_libraries(randd-bench PRIVATE randd::client randd_gpu_driver randd_p
                                           PkgConfig::JANSSON OpenSSL::Crypto Threads::Threads m)
 
 if(RANDD_HAVE_CUDA)
-  target_sources(randd-bench PRIVATE gpu/curand.c gpu/device.c gpu/hand_off.c gpu/kernels.c
-                                     gpu/own_kernels.cu gpu/sum_words.cu)
+  target_sources(randd-bench PRIVATE gpu/arrays.c gpu/curand.c gpu/device.c gpu/hand_off.c
+                                     gpu/kernels.c gpu/own_kernels.cu gpu/sum_words.cu)
   target_compile_definitions(randd-bench PRIVATE
     RD_BENCH_CURAND_PATH="${CUDAToolkit_LIBRARY_DIR}/libcurand.so.10")
   target_link_libraries(randd-bench PRIVATE randd_backend_cuda CUDA::cudart_static)

@@ -49,6 +49,7 @@ int main(int argc, char **argv)
     rd_add_request_rows();
     rd_add_core_rows();
     rd_add_single_rows();
+    rd_add_array_rows();
     rd_add_tenant_rows();
     rd_add_resource_rows();
     rd_add_catalogue_rows();

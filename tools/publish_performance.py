@@ -29,6 +29,7 @@ TABLES = {
     "latency": ["latency", "tenant"],
     "cpu": ["core"],
     "single": ["single"],
+    "arrays": ["arrays"],
     "resources": ["memory", "idle", "scale"],
 }
 

@@ -47,6 +47,17 @@ rd_side rd_memset_side(const rd_row *row)
     return (rd_side){.missing = reason};
 }
 
+rd_side rd_array_kernel_open(rd_array_work *arrays)
+{
+    (void)arrays;
+    rd_fail_row(reason);
+}
+
+void rd_array_kernel_close(rd_side side)
+{
+    (void)side;
+}
+
 rd_side rd_curand_side(const rd_row *row, rd_curand_peer call)
 {
     (void)row;

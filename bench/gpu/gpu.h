@@ -4,7 +4,7 @@
 #define RD_BENCH_GPU_H
 
 #include "bench/gpu/own_kernels.h"
-#include "bench/harness/compare.h"
+#include "bench/harness/array_work.h"
 
 /* The reason why there is no GPU, or NULL. Only then may the next three be called. */
 const char *rd_gpu_missing(void);
@@ -18,6 +18,10 @@ rd_side rd_pinned_copy(void);
 /* These three write the row's bytes to device memory, and are timed by CUDA events. */
 rd_side rd_kernel_side(const rd_row *row);
 rd_side rd_memset_side(const rd_row *row);
+
+/* The same for this request, with its parameters in device memory. It needs a GPU. */
+rd_side rd_array_kernel_open(rd_array_work *arrays);
+void rd_array_kernel_close(rd_side side);
 
 typedef enum rd_curand_peer {
     RD_CURAND_UNIFORM_F32,

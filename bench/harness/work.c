@@ -28,6 +28,14 @@ static randd_param parse_param(const char *name, char *value, double **spare_num
     return randd_param_array(name, array, (size_t)(*spare_numbers - array));
 }
 
+static randd_param parse_spread(const char *name, char *value, rd_spread *spread)
+{
+    spread->law = strsep(&value, ":");
+    spread->low = strtod(value, &value);
+    spread->high = strtod(value + 1, NULL);
+    return randd_param_real(name, spread->low);
+}
+
 void rd_work_parse(rd_work *work, const char *text)
 {
     memset(work, 0, sizeof *work);
@@ -42,7 +50,10 @@ void rd_work_parse(rd_work *work, const char *text)
         const char *name = strsep(&value, "=");
         if (!value || request->param_count == RD_MAX_PARAMETERS)
             rd_fail_row("cannot read the work '%s'", text);
-        if (strcmp(name, "dtype") == 0)
+        rd_spread *spread = &work->spreads[request->param_count];
+        if (strchr(value, ':'))
+            work->params[request->param_count++] = parse_spread(name, value, spread);
+        else if (strcmp(name, "dtype") == 0)
             request->dtype = value;
         else if (strcmp(name, "engine") == 0)
             request->engine = value;
@@ -139,10 +150,14 @@ void rd_work_check(rd_work *work, rd_extent extent, rd_checksum got)
             work->reference ? work->reference(work, extent.count) : local_checksum(work, extent);
         work->known_extent = extent;
     }
-    rd_checksum known = work->known;
+    rd_require_checksum(got, work->known, work->reference ? "libcurand" : "local");
+}
+
+void rd_require_checksum(rd_checksum got, rd_checksum known, const char *source)
+{
     if (!rd_checksums_equal(got, known))
         rd_fail_row("wrong bytes: %" PRIu64 " with checksum %08x%08x, where %s gives %" PRIu64
                     " with %08x%08x",
-                    got.bytes, got.sum, got.weighted, work->reference ? "libcurand" : "local",
-                    known.bytes, known.sum, known.weighted);
+                    got.bytes, got.sum, got.weighted, source, known.bytes, known.sum,
+                    known.weighted);
 }

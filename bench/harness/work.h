@@ -15,6 +15,12 @@ typedef struct rd_extent {
     uint64_t streams, count;
 } rd_extent;
 
+/* The law of a parameter for each value: uniform, log (uniform) or integers. NULL: it has none. */
+typedef struct rd_spread {
+    const char *law;
+    double low, high;
+} rd_spread;
+
 /* It points into itself, so it must not be copied. */
 typedef struct rd_work {
     randd_request request; /* with no extent */
@@ -26,13 +32,15 @@ typedef struct rd_work {
 
     char text[RD_WORK_TEXT_BYTES];
     randd_param params[RD_MAX_PARAMETERS];
+    rd_spread spreads[RD_MAX_PARAMETERS];
     double numbers[RD_WORK_TEXT_BYTES / 2];
 
     rd_extent known_extent; /* repeats share one reference */
     rd_checksum known;
 } rd_work;
 
-/* Reads a distribution and its NAME=VALUE words, among which dtype, engine and row-length. */
+/* Reads a distribution and its NAME=VALUE words, among which dtype, engine and row-length. A
+ * VALUE that is LAW:LOW:HIGH is a spread, and the request has its low end. */
 void rd_work_parse(rd_work *work, const char *text);
 
 /* The extent that comes to about this many bytes, and at least one value. */
@@ -44,5 +52,6 @@ void rd_work_plan(const rd_work *work, rd_extent extent, rd_plan *plan);
 
 /* Fails the row unless got is the checksum of what `local` gives, or the work's reference. */
 void rd_work_check(rd_work *work, rd_extent extent, rd_checksum got);
+void rd_require_checksum(rd_checksum got, rd_checksum known, const char *source);
 
 #endif

@@ -1,6 +1,7 @@
 """PyTorch's gamma sampler in f64, timed by CUDA events. The argument is the shape."""
 
 import functools
+from collections.abc import Callable
 
 import torch
 
@@ -15,13 +16,13 @@ def shape_tensors(shape: float, count: int) -> list[torch.Tensor]:
     return [broadcast, broadcast.contiguous()]
 
 
-def seconds_for(calls: int, shapes: torch.Tensor) -> float:
+def seconds_for(calls: int, call: Callable[[], object]) -> float:
     start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
     # This keeps the GPU busy while the first timed launch is being made.
-    torch._standard_gamma(shapes)
+    call()
     start.record()
     for _ in range(calls):
-        torch._standard_gamma(shapes)
+        call()
     end.record()
     end.synchronize()
     return float(start.elapsed_time(end)) / 1000
@@ -29,5 +30,7 @@ def seconds_for(calls: int, shapes: torch.Tensor) -> float:
 
 def run(calls: int, call_bytes: int, arguments: list[str]) -> tuple[float, int, str]:
     tensors = shape_tensors(float(arguments[0]), call_bytes // 8)
-    seconds = min(seconds_for(calls, shapes) for shapes in tensors)
+    seconds = min(
+        seconds_for(calls, functools.partial(torch._standard_gamma, shapes)) for shapes in tensors
+    )
     return seconds, calls * call_bytes, str(torch.__version__)

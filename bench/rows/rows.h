@@ -17,6 +17,7 @@ void rd_add_socket_rows(void);
 void rd_add_request_rows(void);
 void rd_add_core_rows(void);
 void rd_add_single_rows(void);
+void rd_add_array_rows(void);
 void rd_add_catalogue_rows(void);
 void rd_add_tenant_rows(void);
 void rd_add_resource_rows(void);

@@ -39,6 +39,10 @@ SAMPLE = [
     "core/cursor",
     "single/header",
     "single/cursor",
+    "arrays/avx2-binomial",
+    "arrays/scattered",
+    "arrays/box",
+    "arrays/threads",
     "catalogue-best/sphere",
     "tenant/half-send-16mib",
     "tenant/half-send-64b",
@@ -239,3 +243,11 @@ def test_the_neighbours_that_need_a_gpu_or_curand_run(tmp_path):
     _, results = bench(tmp_path, "tenant/device-fill-16mib", "tenant/seeds-curand")
     for row in results["rows"]:
         assert row["ratio"] or "only root" in row["subject"]["note"], row
+
+
+@pytest.mark.gpu
+def test_gpu_rows_of_arrays_run_beside_their_peers(tmp_path):
+    _, results = bench(tmp_path, "arrays/gpu-*")
+    assert len(results["rows"]) == 6
+    for row in results["rows"]:
+        assert row["ratio"] or "No module named" in row["peer"]["note"], row
