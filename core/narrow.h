@@ -47,15 +47,20 @@ RD_INLINE rd_ends rd_narrow_ends(const rd_dtype_info *dtype, rd_reach reach)
     return ends;
 }
 
-RD_INLINE bool rd_narrow_holds(const rd_dtype_info *dtype, rd_reach reach)
+/* Negative if the dtype cannot hold all that is reached. */
+RD_INLINE double rd_narrow_room(const rd_dtype_info *dtype, rd_reach reach)
 {
-    return (reach.least >= dtype->least) & (reach.greatest <= dtype->greatest);
+    return rd_min(reach.least - dtype->least, dtype->greatest - reach.greatest);
 }
 
 RD_INLINE float rd_keep_within(float x, rd_ends ends)
 {
-    x = x < ends.lowest ? ends.lowest : x;
+#ifdef __CUDA_ARCH__ /* the same even for zeros, since no end is -0 */
+    return fminf(fmaxf(x, ends.lowest), ends.highest);
+#else
+    x = x > ends.lowest ? x : ends.lowest;
     return x > ends.highest ? ends.highest : x;
+#endif
 }
 
 /* These round a number within the dtype's range to nearest even. */

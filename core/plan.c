@@ -130,7 +130,7 @@ static randd_status refuse(rd_plan *plan, const rd_choice *choice, rd_error *err
 static randd_status check_reach(const rd_binding *binding, rd_reach reach, rd_error *error)
 {
     const rd_dtype_info *dtype = &rd_dtypes[binding->dtype];
-    if (rd_narrow_holds(dtype, reach))
+    if (rd_narrow_room(dtype, reach) >= 0)
         return RANDD_OK;
     bool too_high = reach.greatest > dtype->greatest;
     char reason[RD_RANGE_TEXT_BYTES] = "values can reach ";

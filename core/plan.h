@@ -62,7 +62,8 @@ static inline const rd_variant *rd_plan_variant(const rd_plan *plan)
 
 static inline uint32_t rd_plan_values_per_quad(const rd_plan *plan)
 {
-    return 4 / plan->words_per_draw * plan->values_per_draw;
+    /* A draw has 1, 2 or 4 words, and a division is slow. */
+    return (4 >> plan->words_per_draw / 2) * plan->values_per_draw;
 }
 
 /* What a value costs, roughly, in scalars. A vector that has a matrix costs its square. */

@@ -21,9 +21,9 @@ typedef struct rd_quad_place {
     uint32_t skip;
 } rd_quad_place;
 
-static inline rd_quad_place rd_quad_in_row(const rd_plan *plan, uint32_t per_quad, uint64_t row,
-                                           uint64_t column)
+static inline rd_quad_place rd_quad_in_row(const rd_plan *plan, uint64_t row, uint64_t column)
 {
+    const uint32_t per_quad = rd_plan_values_per_quad(plan);
     rd_row_start start = rd_layout_row(&plan->layout, row);
     uint64_t value = plan->offset + start.value + column;
     /* per_quad is 1, 2 or 4. */
@@ -56,7 +56,7 @@ static inline rd_rectangle rd_rectangle_at(const rd_plan *plan, uint64_t first, 
     uint32_t per_quad = rd_plan_values_per_quad(plan);
     uint64_t length = plan->layout.row_values;
     uint64_t row = first < length ? 0 : first / length, column = first - row * length;
-    rd_quad_place place = rd_quad_in_row(plan, per_quad, row, column);
+    rd_quad_place place = rd_quad_in_row(plan, row, column);
     rd_rectangle rectangle = {.row = row,
                               .rows = 1,
                               .stream = place.stream,
@@ -74,6 +74,15 @@ static inline rd_rectangle rd_rectangle_at(const rd_plan *plan, uint64_t first, 
     if (rectangle.values == length && count > length)
         rd_rectangle_extend(&rectangle, plan, count, max_quads);
     return rectangle;
+}
+
+/* Where one of its rows starts. */
+static inline rd_quad_place rd_rectangle_row(const rd_plan *plan, const rd_rectangle *rectangle,
+                                             uint64_t row)
+{
+    return rectangle->scattered
+               ? rd_quad_in_row(plan, rectangle->row + row, 0)
+               : (rd_quad_place){rectangle->stream + row, rectangle->word, rectangle->skip};
 }
 
 /* Whether the rectangle wants every value of its quads. */

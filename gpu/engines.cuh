@@ -204,6 +204,16 @@ __device__ __forceinline__ void jump_to_runs(rd_mrg *state, const rd_gpu_jumps *
         jump(state, jumps, __ffsll(bits) - 1);
 }
 
+template <typename State> __device__ __forceinline__ uint4 next_quad(State *state)
+{
+    uint4 words;
+    words.x = next_word(state);
+    words.y = next_word(state);
+    words.z = next_word(state);
+    words.w = next_word(state);
+    return words;
+}
+
 } // namespace
 
 #endif

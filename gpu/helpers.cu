@@ -1,11 +1,12 @@
-/* The kernels that do not depend on the distribution. Long vectors need them. */
-#include "gpu/tile.cuh"
+/* The kernels that do not depend on the distribution. */
+#include "gpu/store.cuh"
 
 namespace
 {
 
-__global__ __launch_bounds__(RD_BLOCK_THREADS) void store_words(const rd_word_source source,
-                                                                const rd_tiling tiling, void *out)
+__global__
+__launch_bounds__(RD_BLOCK_THREADS) void store_words(const RD_IN_PLACE rd_word_source source,
+                                                     const rd_tiling tiling, void *out)
 {
     for_each_tile(source, tiling, [&](const tile &made) {
         store_lines(reinterpret_cast<uint4 *>(destination_of(tiling, made, out)), made.lanes(),
@@ -13,14 +14,61 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS) void store_words(const rd_word_so
     });
 }
 
-__global__ void copy(uint32_t *to, const uint32_t *from, uint32_t units)
+/* The warp takes the jumps in step, so that its threads read one table at a time. */
+template <typename State>
+__device__ __forceinline__ void seek(State *state, const rd_gpu_jumps *jumps, uint64_t streams,
+                                     uint64_t quads)
+{
+#pragma unroll 1
+    for (uint32_t n = 0; n < RD_GPU_JUMP_COUNT; n++) {
+        uint64_t distance = n & RD_FIRST_ROW_JUMP ? streams : quads;
+        if (distance >> (n / RD_FIRST_FAR_JUMP * 32 + n % RD_FIRST_ROW_JUMP) & 1)
+            jump(state, jumps, n);
+    }
+}
+
+template <typename State>
+__device__ __forceinline__ void store_run(State state, const rd_word_source &source,
+                                          rd_tile_size size, uint4 *out)
+{
+    uint32_t runs = (size.quads - 1) / RD_QUADS_PER_SEEK + 1;
+    uint32_t thread = blockIdx.x * RD_BLOCK_THREADS + threadIdx.x;
+    uint32_t row = thread / runs, first = thread % runs * RD_QUADS_PER_SEEK;
+    if (row >= size.rows)
+        return;
+    rd_row_start start = rd_layout_row(&source.layout, source.row + row);
+    seek(&state, source.jumps, start.stream, (start.value >> source.quad_values_log2) + first);
+#pragma unroll 1
+    for (uint32_t quad = first; quad < min(first + RD_QUADS_PER_SEEK, size.quads); quad++)
+        out[row * size.quads + quad] = next_quad(&state);
+}
+
+__global__
+__launch_bounds__(RD_BLOCK_THREADS) void seek_words(const RD_IN_PLACE rd_word_source source,
+                                                    rd_tile_size size, uint4 *out)
+{
+    if (source.engine == RD_XORWOW)
+        store_run(source.state.xorwow, source, size, out);
+    else if (source.engine == RD_MRG32K3A)
+        store_run(source.state.mrg, source, size, out);
+    else
+        __trap();
+}
+
+__global__ void copy(void *to, const uint32_t *from, uint32_t units, rd_narrowing narrowing)
 {
     uint32_t unit = blockIdx.x * RD_BLOCK_THREADS + threadIdx.x;
-    if (unit < units)
-        to[unit] = from[unit];
+    if (unit >= units)
+        return;
+    /* Vectors are real, so a narrow element has two bytes. */
+    if (narrowing.bytes)
+        static_cast<uint16_t *>(to)[unit] = narrow_pair(narrowing, from[unit], 0);
+    else
+        static_cast<uint32_t *>(to)[unit] = from[unit];
 }
 
 } // namespace
 
 const rd_gpu_helpers rd_gpu_helper_kernels = {reinterpret_cast<const void *>(store_words),
+                                              reinterpret_cast<const void *>(seek_words),
                                               reinterpret_cast<const void *>(copy)};

@@ -2,6 +2,8 @@
 #include "gpu/scalars.cuh"
 #if RD_HAS_VECTORS
 #include "gpu/vectors.cuh"
+#else
+#include "gpu/per_value.cuh"
 #endif
 
 namespace
@@ -9,10 +11,9 @@ namespace
 
 /* The distribution's samplers share this kernel, so that the engines and the stores are compiled
  * only once. */
-__global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_tiles(const RD_IN_PLACE constants c,
-                                                                 const rd_sampler_id id,
-                                                                 const rd_word_source source,
-                                                                 const rd_tiling tiling, void *out)
+__global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_tiles(
+    const RD_IN_PLACE constants c, const rd_sampler_id id, const RD_IN_PLACE rd_word_source source,
+    const rd_tiling tiling, void *out)
 {
     for_each_tile(source, tiling, [&](const tile &made) {
         with_variant(id.variant, [&](auto variant) {
@@ -42,6 +43,18 @@ template <uint32_t index, uint32_t width> rd_gpu_sampler kernels()
     /* Any other lane needs several stores, each of which would be scattered. */
     if constexpr (S::exists && S::kind == RD_DIRECT && S::bytes <= 16 && S::bytes != 12)
         found.plain = reinterpret_cast<const void *>(sample_plain_rows<S>);
+    if constexpr (S::exists && S::kind == RD_DIRECT && (S::dtype == RD_F32 || S::dtype == RD_I32) &&
+                  S::words <= 4 && S::bytes % 8 == 0) {
+        constexpr bool is_real = element_of<S::dtype>::info.kind == 'f';
+        found.narrow_plain[0] =
+            reinterpret_cast<const void *>(narrow_plain_rows < S, is_real ? RD_F16 : RD_U8 >);
+        found.narrow_plain[1] =
+            reinterpret_cast<const void *>(narrow_plain_rows < S, is_real ? RD_BF16 : RD_U16 >);
+    }
+#if !RD_HAS_VECTORS
+    if constexpr (rd_takes_arrays(&RD_OF(distribution)))
+        found.per_value = reinterpret_cast<const void *>(sample_values<>);
+#endif
 #if RD_CAN_REJECT
     if constexpr (S::exists && S::kind == RD_REJECTING)
         found.plain = reinterpret_cast<const void *>(retry_plain_rows<S>);

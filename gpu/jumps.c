@@ -18,7 +18,8 @@ static void tabulate(const rd_xorwow_jump *jump, rd_gpu_xorwow_jump *table)
 /* Jump n moves 2 to this power of words. */
 static int exponent(int n, int stream_log2)
 {
-    return n < RD_FIRST_ROW_JUMP ? n + 2 : stream_log2 + n - RD_FIRST_ROW_JUMP;
+    int far = n / RD_FIRST_FAR_JUMP * 32, near = n % RD_FIRST_FAR_JUMP;
+    return far + (near < RD_FIRST_ROW_JUMP ? near + 2 : stream_log2 + near - RD_FIRST_ROW_JUMP);
 }
 
 void rd_gpu_jumps_fill(rd_gpu_jumps *jumps)
@@ -27,6 +28,7 @@ void rd_gpu_jumps_fill(rd_gpu_jumps *jumps)
     const rd_mrg_jump *mrg = rd_mrg_engine.jumps();
     for (int n = 0; n < RD_GPU_JUMP_COUNT; n++) {
         tabulate(&xorwow[exponent(n, RD_XORWOW_STREAM_LOG2)], &jumps->xorwow[n]);
-        jumps->mrg[n] = mrg[exponent(n, RD_MRG_STREAM_LOG2)];
+        int power = exponent(n, RD_MRG_STREAM_LOG2);
+        jumps->mrg[n] = power < RD_MRG_JUMP_COUNT ? mrg[power] : (rd_mrg_jump){0};
     }
 }

@@ -5,9 +5,11 @@
 #include "core/engine.h"
 
 enum {
-    /* Jump n moves 2^n quads, and jump RD_FIRST_ROW_JUMP + n moves 2^n streams. */
+    /* Jump n moves 2^n quads, and jump RD_FIRST_ROW_JUMP + n moves 2^n streams. The far jumps
+     * follow in the same order, and go 2^32 times as far. */
     RD_FIRST_ROW_JUMP = 32,
-    RD_GPU_JUMP_COUNT = 64
+    RD_FIRST_FAR_JUMP = 64,
+    RD_GPU_JUMP_COUNT = 128
 };
 
 /* The last index is the one in which a warp's threads differ, so each load reads one cache line. */

@@ -13,7 +13,9 @@ extern "C" {
 enum {
     RD_BLOCK_WARPS = 4,
     RD_BLOCK_THREADS = RD_BLOCK_WARPS * RD_WARP_THREADS,
-    RD_PLAIN_QUADS_PER_THREAD = 8
+    RD_PLAIN_QUADS_PER_THREAD = 8,
+    RD_PLAIN_NARROW_VALUES = 8,
+    RD_QUADS_PER_SEEK = 16
 };
 
 typedef union rd_serial_state {
@@ -21,13 +23,28 @@ typedef union rd_serial_state {
     rd_mrg mrg;
 } rd_serial_state;
 
-/* Where a rectangle's words start. */
+/* Where a rectangle's words start. If it is scattered, stream and word are the request's own. */
 typedef struct rd_word_source {
     rd_engine_id engine;
     uint64_t seed, stream, word;
     rd_serial_state state; /* of a serial engine, at that word */
     const rd_gpu_jumps *jumps;
+    const rd_quad *stored; /* NULL, or the quads, made already, row after row */
+
+    bool scattered;
+    uint32_t quad_values_log2;
+    uint64_t row;     /* the rectangle's first */
+    rd_layout layout; /* its corner includes the offset */
 } rd_word_source;
+
+/* What sample_values takes in the place of constants. */
+typedef struct rd_value_arguments {
+    rd_argument shared[RD_MAX_PARAMETERS];
+    rd_elements elements[RD_MAX_PARAMETERS]; /* from the rectangle's first value */
+    rd_dtype dtype;                          /* the sampler's */
+    rd_variant shape;                        /* of any variant that a value could have */
+    rd_dtype_info narrow;
+} rd_value_arguments;
 
 /* Rows of whole Philox blocks, within which the counter's lowest word does not carry. */
 typedef struct rd_plain_rows {
@@ -55,6 +72,11 @@ typedef struct rd_gpu_sampler {
     /* (rd_plain_rows, void *out), each row being aligned to 16 bytes. The grid's y is the row. NULL
      * if the sampler has none. */
     const void *plain;
+    /* The same for f16 and bf16, or for 1 and 2 bytes: (rd_plain_rows, void *out, rd_ends). A row's
+     * values are a multiple of RD_PLAIN_NARROW_VALUES. */
+    const void *narrow_plain[2];
+    /* As tiled, but with rd_value_arguments. Its words are Philox's, or stored. */
+    const void *per_value;
     /* For vectors that are too long for a tile: */
     const void *components; /* (rd_vector_work), a thread for each group and lane */
     const void *fold;       /* (rd_vector_work), a thread for each lane */
@@ -69,7 +91,10 @@ typedef struct rd_gpu_kernels {
 typedef struct rd_gpu_helpers {
     /* (rd_word_source, rd_tiling, rd_quad *out) */
     const void *store_words;
-    /* (to, from, units), a thread for each 4-byte unit */
+    /* The same for a serial engine's scattered rows: (rd_word_source, rd_tile_size, rd_quad *out),
+     * a thread for each RD_QUADS_PER_SEEK of a row */
+    const void *seek_words;
+    /* (to, from, units, rd_narrowing), a thread for each 4-byte unit of from */
     const void *copy;
 } rd_gpu_helpers;
 

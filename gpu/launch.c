@@ -1,5 +1,6 @@
 /* A rectangle takes one kernel, which makes its own words and writes straight to the destination.
- * Only vectors that are too long for a tile go through scratch memory. */
+ * Scratch memory is for vectors that are too long for a tile, for arrays from the host, and for a
+ * serial engine's words where that kernel cannot make them. */
 #include "gpu/launch.h"
 
 #include "core/rectangle.h"
@@ -12,6 +13,8 @@
 enum {
     SCRATCH_BYTES = 8 << 20, /* of each kind; all stay in L2 */
     SCRATCH_DRAWS = 1 << 16,
+    SCRATCH_QUADS = SCRATCH_BYTES / sizeof(rd_quad),
+    SCRATCH_IDS = 1 << 17,
     MAX_LANES = 1 << 30,
     MAX_GRID_ROWS = 65535,
     MIN_PLAIN_QUADS = 1 << 14, /* in each of several rows, or its last block would count */
@@ -31,8 +34,15 @@ static const rd_gpu_kernels *const all_kernels[] = {
 typedef struct {
     rd_gpu_jumps jumps;
     rd_quad draws[SCRATCH_DRAWS];
-    unsigned char values[SCRATCH_BYTES];
-    double raw[SCRATCH_BYTES / sizeof(double)]; /* the folds follow the components */
+    uint64_t ids[SCRATCH_IDS];
+    union {
+        unsigned char values[SCRATCH_BYTES];
+        rd_quad words[SCRATCH_QUADS];
+    };
+    union {
+        double raw[SCRATCH_BYTES / sizeof(double)]; /* the folds follow the components */
+        uint64_t elements[SCRATCH_BYTES / sizeof(uint64_t)];
+    };
 } device_memory;
 
 struct rd_launcher {
@@ -52,13 +62,17 @@ typedef struct {
     cudaStream_t stream;
     void *constants;
     rd_error *error;
+    const void *plain;
+    rd_narrowing narrowing;
+    bool on_host[RD_MAX_PARAMETERS]; /* of the parameters that have elements */
+    uint64_t max_values;             /* of a rectangle, for its arrays to fit scratch memory */
 } job;
 
-static randd_status upload(cudaStream_t stream, void *to, const void *table, size_t bytes,
+static randd_status upload(cudaStream_t stream, void *to, const void *from, size_t bytes,
                            rd_error *error)
 {
-    return rd_cuda_check(cudaMemcpyAsync(to, table, bytes, cudaMemcpyHostToDevice, stream),
-                         "uploading a table", error);
+    return rd_cuda_check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream),
+                         "uploading an array", error);
 }
 
 static randd_status upload_jumps(rd_launcher *launcher, cudaStream_t stream, rd_error *error)
@@ -159,24 +173,67 @@ static rd_sampler_id sampler_id_of(const rd_plan *plan)
     return (rd_sampler_id){plan->choice.variant, rd_width_of(plan->dtype)};
 }
 
+static randd_status upload_ids(const job *work, const rd_rectangle *rectangle, rd_layout *layout)
+{
+    const rd_plan *plan = work->plan;
+    rd_range ids = rd_plan_ids_of(
+        plan, (rd_range){rectangle->row * rectangle->values, rectangle->rows * rectangle->values});
+    const uint64_t *first = layout->ids + (ids.first - layout->first_id);
+    layout->ids = work->launcher->memory->ids;
+    layout->first_id = ids.first;
+    return upload(work->stream, work->launcher->memory->ids, first, ids.count * sizeof *first,
+                  work->error);
+}
+
+static randd_status find_words(const job *work, const rd_rectangle *rectangle,
+                               rd_word_source *source)
+{
+    const rd_plan *plan = work->plan;
+    const bool scattered = rectangle->scattered;
+    *source = (rd_word_source){.engine = plan->engine->id,
+                               .seed = plan->seed,
+                               .stream = scattered ? plan->stream : rectangle->stream,
+                               .word = scattered ? plan->origin : rectangle->word,
+                               .jumps = &work->launcher->memory->jumps,
+                               .scattered = scattered,
+                               .quad_values_log2 = rd_plan_values_per_quad(plan) / 2,
+                               .row = rectangle->row,
+                               .layout = plan->layout};
+    source->layout.corner += plan->offset;
+    if (plan->engine->serial)
+        plan->engine->serial->seek(&source->state, source->seed, source->stream, source->word);
+    return scattered && plan->layout.ids ? upload_ids(work, rectangle, &source->layout) : RANDD_OK;
+}
+
 /* With no constants, the kernel is store_words. */
 static randd_status queue_tiles(const job *work, const void *kernel, void *constants,
-                                const rd_rectangle *rectangle, rd_lane_shape shape, void *out)
+                                rd_word_source *source, const rd_rectangle *rectangle,
+                                rd_lane_shape shape, void *out)
 {
-    const rd_engine *engine = work->plan->engine;
-    rd_word_source source = {.engine = engine->id,
-                             .seed = work->plan->seed,
-                             .stream = rectangle->stream,
-                             .word = rectangle->word,
-                             .jumps = &work->launcher->memory->jumps};
-    if (engine->serial)
-        engine->serial->seek(&source.state, source.seed, source.stream, source.word);
-    rd_tiling tiling = rd_tiling_of(rectangle, shape, engine, out, work->launcher->multiprocessors);
+    rd_tiling tiling = rd_tiling_of(rectangle, shape, source->stored ? NULL : work->plan->engine,
+                                    out, work->launcher->multiprocessors);
     rd_sampler_id id = sampler_id_of(work->plan);
-    void *arguments[] = {constants, &id, &source, &tiling, &out};
+    void *arguments[] = {constants, &id, source, &tiling, &out};
     return queue_grid(work, kernel, (dim3){howmany(tiling.warps, RD_BLOCK_WARPS), 1, 1},
                       (size_t)RD_BLOCK_WARPS * tiling.warp_bytes,
                       constants ? arguments : arguments + 2);
+}
+
+/* Makes all the rectangle's quads, row after row. */
+static randd_status queue_words(const job *work, rd_word_source *source,
+                                const rd_rectangle *rectangle, rd_quad *out)
+{
+    if (source->scattered && work->plan->engine->serial) {
+        rd_tile_size size = {(uint32_t)rectangle->rows, (uint32_t)rectangle->quads};
+        return queue(work, rd_gpu_helper_kernels.seek_words,
+                     rectangle->rows * howmany(rectangle->quads, RD_QUADS_PER_SEEK),
+                     (void *[]){source, &size, &out});
+    }
+    const rd_rectangle quads = {
+        .rows = rectangle->rows, .quads = rectangle->quads, .values = rectangle->quads};
+    const rd_lane_shape words = {
+        {.kind = RD_DIRECT}, .dims = 1, .values = 1, .value_bytes = sizeof *out};
+    return queue_tiles(work, rd_gpu_helper_kernels.store_words, NULL, source, &quads, words, out);
 }
 
 static rd_plain_rows plain_rows_of(const job *work, const rd_rectangle *rectangle)
@@ -190,7 +247,8 @@ static randd_status queue_plain_rows(const job *work, const rd_rectangle *rectan
     rd_plain_rows rows = plain_rows_of(work, rectangle);
     dim3 grid = {howmany(rows.quads, RD_BLOCK_THREADS * RD_PLAIN_QUADS_PER_THREAD),
                  (unsigned)rectangle->rows, 1};
-    return queue_grid(work, work->kernels.plain, grid, 0, (void *[]){work->constants, &rows, &out});
+    rd_ends ends = work->narrowing.ends;
+    return queue_grid(work, work->plain, grid, 0, (void *[]){work->constants, &rows, &out, &ends});
 }
 
 static uint64_t vectors_in_scratch(const rd_plan *plan)
@@ -211,23 +269,25 @@ static randd_status queue_vector_batch(const job *work, rd_vector_work batch, vo
         queue(work, kernels->fold, lanes, arguments) != RANDD_OK ||
         queue(work, kernels->finish, lanes * batch.dims, arguments) != RANDD_OK)
         return work->error->status;
-    uint32_t units = (uint32_t)(lanes * work->plan->value_bytes / 4);
-    return queue(work, rd_gpu_helper_kernels.copy, units, (void *[]){&out, &values, &units});
+    uint32_t units = (uint32_t)(lanes * batch.dims) << rd_width_of(work->plan->dtype);
+    rd_narrowing narrowing = work->narrowing;
+    return queue(work, rd_gpu_helper_kernels.copy, units,
+                 (void *[]){&out, &values, &units, &narrowing});
 }
 
 static bool has_plain_words(const job *work, const rd_rectangle *rectangle)
 {
-    return work->plan->engine->id == RD_PHILOX && rectangle->word % 4 == 0;
+    return work->plan->engine->id == RD_PHILOX && rectangle->word % 4 == 0 && !rectangle->scattered;
 }
 
 static randd_status queue_long_vectors(const job *work, const rd_rectangle *rectangle,
                                        unsigned char *out)
 {
     rd_quad *draws = work->launcher->memory->draws;
-    rd_lane_shape words = {{.kind = RD_DIRECT}, 1, 1, sizeof *draws};
+    rd_word_source source;
     bool stored = rectangle->rows > 1 || !has_plain_words(work, rectangle);
-    if (stored && queue_tiles(work, rd_gpu_helper_kernels.store_words, NULL, rectangle, words,
-                              draws) != RANDD_OK)
+    if (stored && (find_words(work, rectangle, &source) != RANDD_OK ||
+                   queue_words(work, &source, rectangle, draws) != RANDD_OK))
         return work->error->status;
     uint64_t lanes = rectangle->rows * rectangle->quads, most = vectors_in_scratch(work->plan);
     for (uint64_t done = 0; done < lanes; done += most) {
@@ -253,35 +313,124 @@ static bool is_plain(const job *work, const rd_rectangle *rectangle, const void 
     bool rows_fit = rectangle->rows == 1 ||
                     (rectangle->rows <= MAX_GRID_ROWS && rectangle->quads >= MIN_PLAIN_QUADS &&
                      rectangle->values * plan->value_bytes % 16 == 0);
-    return work->kernels.plain && has_plain_words(work, rectangle) &&
-           rd_rectangle_is_whole(plan, rectangle) && (uintptr_t)out % 16 == 0 && rows_fit;
+    bool groups_fit = !work->narrowing.bytes || rectangle->values % RD_PLAIN_NARROW_VALUES == 0;
+    return work->plain && has_plain_words(work, rectangle) &&
+           rd_rectangle_is_whole(plan, rectangle) && (uintptr_t)out % 16 == 0 && rows_fit &&
+           groups_fit;
+}
+
+static bool needs_stored_words(const job *work, const rd_rectangle *rectangle)
+{
+    return work->plan->engine->serial && (rectangle->scattered || work->plan->per_value);
 }
 
 static rd_rectangle choose_rectangle(const job *work, rd_range range, const void *out)
 {
     const rd_plan *plan = work->plan;
+    uint64_t count = MIN(range.count, work->max_values);
     if (has_long_vectors(work))
-        return rd_rectangle_at(plan, range.first, range.count,
+        return rd_rectangle_at(plan, range.first, count,
                                SCRATCH_DRAWS - SCRATCH_DRAWS % vectors_in_scratch(plan));
-    rd_rectangle all = rd_rectangle_at(plan, range.first, range.count, MAX_LANES);
+    rd_rectangle all = rd_rectangle_at(plan, range.first, count, MAX_LANES);
+    if (all.scattered && all.quads >= MIN_SPLIT_QUADS)
+        all = rd_rectangle_at(plan, range.first, all.values, MAX_LANES);
+    if (needs_stored_words(work, &all))
+        return rd_rectangle_at(plan, range.first, count, SCRATCH_QUADS);
     if (all.rows > 1 || all.quads < MIN_SPLIT_QUADS)
         return all;
-    /* A long row may be plain except for its last, partial quad. */
-    uint64_t whole = all.values - all.values % rd_plan_values_per_quad(plan);
-    rd_rectangle most = rd_rectangle_at(plan, range.first, whole, MAX_LANES);
+    /* A long row may be plain except for its last few values. */
+    uint64_t group = work->narrowing.bytes ? RD_PLAIN_NARROW_VALUES : rd_plan_values_per_quad(plan);
+    rd_rectangle most =
+        rd_rectangle_at(plan, range.first, all.values - all.values % group, MAX_LANES);
     return is_plain(work, &most, out) ? most : all;
 }
 
-static randd_status queue_rectangle(const job *work, const rd_rectangle *rectangle, void *out)
+/* Finds, on the device, the elements of these positions. */
+static randd_status find_arguments(const job *work, rd_range range, rd_value_arguments *found)
+{
+    const rd_plan *plan = work->plan;
+    *found = (rd_value_arguments){.dtype = rd_dtype_sampled(plan->dtype),
+                                  .shape = *work->variant,
+                                  .narrow = rd_dtypes[plan->dtype]};
+    memcpy(found->shared, plan->arguments, sizeof found->shared);
+    uint64_t *scratch = work->launcher->memory->elements;
+    for (size_t i = 0; i < RD_MAX_PARAMETERS; i++) {
+        rd_dtype dtype = plan->elements[i].dtype;
+        if (!dtype)
+            continue;
+        const void *first = (const char *)plan->elements[i].data +
+                            (range.first - plan->held.first) * rd_dtype_bytes(dtype);
+        found->elements[i] = (rd_elements){work->on_host[i] ? scratch : first, range.count, dtype};
+        if (!work->on_host[i])
+            continue;
+        if (upload(work->stream, scratch, first, range.count * rd_dtype_bytes(dtype),
+                   work->error) != RANDD_OK)
+            return work->error->status;
+        scratch += range.count;
+    }
+    return RANDD_OK;
+}
+
+static randd_status queue_rectangle(const job *work, const rd_rectangle *rectangle, uint64_t first,
+                                    void *out)
 {
     const rd_plan *plan = work->plan;
     if (has_long_vectors(work))
         return queue_long_vectors(work, rectangle, out);
     if (is_plain(work, rectangle, out))
         return queue_plain_rows(work, rectangle, out);
-    rd_lane_shape shape = {*work->variant, plan->dims, rd_plan_values_per_quad(plan),
-                           (uint32_t)plan->value_bytes};
-    return queue_tiles(work, work->kernels.tiled, work->constants, rectangle, shape, out);
+    rd_word_source source;
+    rd_quad *stored = needs_stored_words(work, rectangle) ? work->launcher->memory->words : NULL;
+    if (find_words(work, rectangle, &source) != RANDD_OK ||
+        (stored && queue_words(work, &source, rectangle, stored) != RANDD_OK))
+        return work->error->status;
+    source.stored = stored;
+    uint32_t units = plan->per_value ? 1 : plan->dims << rd_width_of(plan->dtype);
+    rd_lane_shape shape = {*work->variant, plan->dims,      rd_plan_values_per_quad(plan),
+                           4 * units,      work->narrowing, plan->per_value};
+    if (!plan->per_value)
+        return queue_tiles(work, work->kernels.tiled, work->constants, &source, rectangle, shape,
+                           out);
+    rd_value_arguments arguments;
+    if (find_arguments(work, (rd_range){first, rectangle->rows * rectangle->values}, &arguments) !=
+        RANDD_OK)
+        return work->error->status;
+    return queue_tiles(work, work->kernels.per_value, &arguments, &source, rectangle, shape, out);
+}
+
+static void choose_store(job *work)
+{
+    const rd_plan *plan = work->plan;
+    work->plain = work->kernels.plain;
+    if (rd_dtype_is_narrow(plan->dtype)) {
+        const rd_dtype_info *dtype = &rd_dtypes[plan->dtype];
+        rd_ends ends = plan->per_value ? (rd_ends){-INFINITY, INFINITY} : plan->ends;
+        work->narrowing = (rd_narrowing){plan->dtype, dtype->bytes, ends};
+        work->plain = work->kernels.narrow_plain[dtype->bytes == 2 && plan->dtype != RD_F16];
+    }
+    if (plan->per_value)
+        work->plain = NULL;
+}
+
+static randd_status plan_uploads(job *work)
+{
+    const rd_plan *plan = work->plan;
+    uint64_t uploads = 0;
+    for (size_t i = 0; i < RD_MAX_PARAMETERS; i++) {
+        struct cudaPointerAttributes found;
+        if (!plan->elements[i].length)
+            continue;
+        if (rd_cuda_check(cudaPointerGetAttributes(&found, plan->elements[i].data),
+                          "finding an array", work->error) != RANDD_OK)
+            return work->error->status;
+        work->on_host[i] = found.type != cudaMemoryTypeDevice;
+        uploads += work->on_host[i];
+    }
+    work->max_values = uploads ? SCRATCH_BYTES / sizeof(uint64_t) / uploads : UINT64_MAX;
+    /* Its first and last streams may be cut. */
+    if (plan->layout.ids && plan->streams > SCRATCH_IDS)
+        work->max_values = MIN(work->max_values, (SCRATCH_IDS - 1) * plan->layout.stream_values);
+    return RANDD_OK;
 }
 
 randd_status rd_launch(rd_launcher *launcher, const rd_plan *plan, uint64_t plan_serial,
@@ -294,10 +443,13 @@ randd_status rd_launch(rd_launcher *launcher, const rd_plan *plan, uint64_t plan
         constants.table = launcher->table;
     }
     rd_gpu_sampler kernels = all_kernels[plan->catalogue_index]->find(sampler_id_of(plan));
-    job work = {launcher, plan, rd_plan_variant(plan), kernels, stream, &constants, error};
+    job work = {launcher, plan, rd_plan_variant(plan), kernels, stream, &constants, .error = error};
+    choose_store(&work);
+    if (plan_uploads(&work) != RANDD_OK)
+        return error->status;
     for (unsigned char *next = destination; range.count;) {
         rd_rectangle rectangle = choose_rectangle(&work, range, next);
-        if (queue_rectangle(&work, &rectangle, next) != RANDD_OK)
+        if (queue_rectangle(&work, &rectangle, range.first, next) != RANDD_OK)
             return error->status;
         uint64_t done = rectangle.rows * rectangle.values;
         range.first += done;

@@ -2,7 +2,7 @@
 #ifndef RD_GPU_SAMPLER_CUH
 #define RD_GPU_SAMPLER_CUH
 
-#include "gpu/tile.cuh"
+#include "gpu/store.cuh"
 
 #include <type_traits>
 
@@ -44,7 +44,8 @@ template <uint32_t variant_index, uint32_t width> struct sampler {
     /* Of one of the quad's draws. */
     static __device__ __forceinline__ rd_result attempt(const constants &c, rd_quad quad,
                                                         uint32_t draw, uint32_t group,
-                                                        uint32_t number)
+                                                        uint32_t number, bool single = false,
+                                                        uint32_t slot = 0)
     {
         constexpr rd_variant local = variant;
         uint32_t w[RD_MAX_ATTEMPT_WORDS];
@@ -57,7 +58,7 @@ template <uint32_t variant_index, uint32_t width> struct sampler {
             for (int i = 0; i < 4; i++)
                 w[4 * n + i] = block.w[i];
         }
-        return RD_OF(attempt)(&c, {index, group, w + draw * words, nullptr, false, 0, false});
+        return RD_OF(attempt)(&c, {index, group, w + draw * words, nullptr, single, slot, false});
     }
 };
 

@@ -47,6 +47,39 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_plain_rows(const RD_I
         out[row_start + quad] = sample_quad<S>(c, plain_quad(rows, quad));
 }
 
+/* A thread narrows as many consecutive quads as fill 8 bytes. */
+template <typename S, rd_dtype dtype>
+__global__ __launch_bounds__(RD_BLOCK_THREADS) void narrow_plain_rows(const RD_IN_PLACE constants c,
+                                                                      const rd_plain_rows rows,
+                                                                      uint2 *out, rd_ends ends)
+{
+    constexpr uint32_t bytes = element_of<dtype>::info.bytes, per_quad = S::bytes / 4;
+    constexpr uint32_t quads = 8 / bytes / per_quad, steps = RD_PLAIN_QUADS_PER_THREAD / quads;
+    auto make = [&](uint32_t item) {
+        uint32_t units[quads * per_quad], words[2] = {};
+        RD_UNROLL
+        for (uint32_t i = 0; i < quads; i++) {
+            lane_out<S> lane = sample_quad<S>(c, plain_quad(rows, item * quads + i));
+            memcpy(units + i * per_quad, &lane, sizeof lane);
+        }
+        RD_UNROLL
+        for (uint32_t i = 0; i < quads * per_quad; i += 2)
+            words[i * bytes / 4] |= narrow_pair({dtype, bytes, ends}, units[i], units[i + 1])
+                                    << i * bytes % 4 * 8;
+        return make_uint2(words[0], words[1]);
+    };
+    uint32_t items = rows.quads / quads,
+             first = blockIdx.x * RD_BLOCK_THREADS * steps + threadIdx.x;
+    out += blockIdx.y * items;
+#pragma unroll(per_quad == 4 ? 4 / quads : 1)
+    for (uint32_t step = 0; step < steps; step++) {
+        uint32_t item = first + step * RD_BLOCK_THREADS;
+        uint2 made = make(item);
+        if (item < items)
+            out[item] = made;
+    }
+}
+
 #if RD_CAN_REJECT
 template <typename S>
 __global__ __launch_bounds__(RD_BLOCK_THREADS) void retry_plain_rows(const RD_IN_PLACE constants c,

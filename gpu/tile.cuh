@@ -1,4 +1,4 @@
-/* A warp's walk over its tiles (tiling.h): words into shared memory, and values out of it. */
+/* A warp's walk over its tiles (tiling.h): their words, made in shared memory. */
 #ifndef RD_GPU_TILE_CUH
 #define RD_GPU_TILE_CUH
 
@@ -56,6 +56,37 @@ __device__ __forceinline__ void make_philox_words(const rd_word_source &source,
     }
 }
 
+__device__ __forceinline__ void make_scattered_words(const rd_word_source &source,
+                                                     const rd_tiling &tiling, const tile &made)
+{
+#pragma unroll 1
+    for (uint32_t lane = thread_in_warp(); lane < made.lanes(); lane += RD_WARP_THREADS) {
+        uint32_t row = divide(lane, tiling.quads_reciprocal);
+        uint32_t quad = made.quad + (lane - row * tiling.tile.quads);
+        if (source.stored) {
+            made.words(lane) = reinterpret_cast<const uint4 *>(
+                source.stored)[(made.row + row) * tiling.whole.quads + quad];
+            continue;
+        }
+        rd_row_start start = rd_layout_row(&source.layout, source.row + made.row + row);
+        uint64_t block = source.word / 4 + (start.value >> source.quad_values_log2) + quad;
+        made.words(lane) =
+            philox_quad(source.seed, source.stream + start.stream, block, source.word % 4);
+    }
+}
+
+__device__ __forceinline__ void find_shifts(const rd_word_source &source, const rd_tiling &tiling,
+                                            const tile &made)
+{
+    uint32_t last = (1U << source.quad_values_log2) - 1;
+#pragma unroll 1
+    for (uint32_t row = thread_in_warp(); row < made.size.rows; row += RD_WARP_THREADS) {
+        uint32_t value = rd_layout_row(&source.layout, source.row + made.row + row).value;
+        made.at<uint8_t>(tiling.shifts_offset)[row] =
+            (~value & last) * (tiling.quad_units >> source.quad_values_log2);
+    }
+}
+
 /* start is the state before this thread's run in the last tile or, at first, the rectangle's. */
 template <typename State>
 __device__ __forceinline__ void make_serial_words(State *start, const rd_gpu_jumps *jumps,
@@ -74,18 +105,12 @@ __device__ __forceinline__ void make_serial_words(State *start, const rd_gpu_jum
     uint32_t lane = mine.row * made.size.quads + mine.quad;
     uint32_t end = lane + min(tiling.run_quads, made.size.quads - mine.quad);
 #pragma unroll 1
-    for (; lane < end; lane++) {
-        uint4 words;
-        words.x = next_word(&state);
-        words.y = next_word(&state);
-        words.z = next_word(&state);
-        words.w = next_word(&state);
-        made.words(lane) = words;
-    }
+    for (; lane < end; lane++)
+        made.words(lane) = next_quad(&state);
 }
 
 /* Calls use(tile) for each of this warp's tiles, with its words made. */
-template <typename Use>
+template <bool has_serial_engines = true, typename Use>
 __device__ __forceinline__ void for_each_tile(const rd_word_source &source, const rd_tiling &tiling,
                                               Use use)
 {
@@ -103,11 +128,15 @@ __device__ __forceinline__ void for_each_tile(const rd_word_source &source, cons
          step++) {
         made.size = {min(tiling.tile.rows, tiling.whole.rows - made.row),
                      min(tiling.tile.quads, tiling.whole.quads - made.quad)};
-        if (source.engine == RD_PHILOX)
+        if (tiling.ragged)
+            find_shifts(source, tiling, made);
+        if (source.scattered || source.stored)
+            make_scattered_words(source, tiling, made);
+        else if (source.engine == RD_PHILOX)
             make_philox_words(source, tiling, made);
-        else if (source.engine == RD_XORWOW)
+        else if (has_serial_engines && source.engine == RD_XORWOW)
             make_serial_words(&state.xorwow, source.jumps, tiling, made, step == 0);
-        else if (source.engine == RD_MRG32K3A)
+        else if (has_serial_engines && source.engine == RD_MRG32K3A)
             make_serial_words(&state.mrg, source.jumps, tiling, made, step == 0);
         else
             __trap();
@@ -117,50 +146,6 @@ __device__ __forceinline__ void for_each_tile(const rd_word_source &source, cons
         made.row += tiling.stride.rows;
         made.quad += tiling.stride.quads;
     }
-}
-
-__device__ __forceinline__ uint32_t head_of(const rd_tiling &tiling, const tile &made)
-{
-    return made.quad == 0 ? tiling.row_trim.head : tiling.seam_trim.head;
-}
-
-/* Where the tile's first wanted value goes. */
-__device__ __forceinline__ uint32_t *destination_of(const rd_tiling &tiling, const tile &made,
-                                                    void *out)
-{
-    return static_cast<uint32_t *>(out) + made.row * tiling.row_units +
-           (uint64_t(made.quad) * tiling.quad_units + head_of(tiling, made) - tiling.row_trim.head);
-}
-
-/* The warp writes to[i] = value(i) for i below count, a line of 128 bytes or four at a time. */
-template <typename T, typename Value>
-__device__ __forceinline__ void store_lines(T *to, int32_t count, Value value)
-{
-    int32_t i = int32_t(thread_in_warp()) - int32_t(uintptr_t(to) % 128 / sizeof(T));
-    if (i >= 0 && i < count)
-        to[i] = value(i);
-#pragma unroll 2
-    for (i += RD_WARP_THREADS; i < count; i += RD_WARP_THREADS)
-        to[i] = value(i);
-}
-
-/* Copies the wanted values from shared memory. */
-__device__ __forceinline__ void store_tile(const rd_tiling &tiling, const tile &made, void *out)
-{
-    uint32_t head = head_of(tiling, made);
-    bool ends_row = made.quad + made.size.quads == tiling.whole.quads;
-    uint32_t tail = ends_row ? tiling.row_trim.tail : tiling.seam_trim.tail;
-    uint32_t units = made.size.rows * (made.size.quads * tiling.quad_units - head - tail);
-    const uint32_t *from = made.at<uint32_t>(tiling.values_offset) + head;
-    uint32_t *to = destination_of(tiling, made, out);
-    __syncwarp();
-    if (tiling.gap_units == 0 && (head | units) % 4 == 0 && uintptr_t(to) % 16 == 0)
-        store_lines(reinterpret_cast<uint4 *>(to), units / 4,
-                    [&](uint32_t i) { return reinterpret_cast<const uint4 *>(from)[i]; });
-    else
-        store_lines(to, units, [&](uint32_t i) {
-            return from[i + divide(i, tiling.segment_reciprocal) * tiling.gap_units];
-        });
 }
 
 } // namespace

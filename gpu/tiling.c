@@ -23,8 +23,11 @@ static uint32_t reciprocal(uint32_t n)
     return howmany(UINT32_C(1) << 31, n);
 }
 
+/* Items in a lane. */
 static uint32_t groups_of(rd_lane_shape shape)
 {
+    if (shape.per_value)
+        return shape.values;
     return shape.variant.kind == RD_VECTOR ? howmany(shape.dims, shape.variant.elements) : 1;
 }
 
@@ -35,7 +38,7 @@ static uint32_t choose_lanes(rd_tile_size whole, rd_lane_shape shape, uint32_t m
     uint32_t groups = groups_of(shape);
     uint32_t most = MIN(RD_TILE_ITEMS / groups, VALUE_BYTES / (shape.values * shape.value_bytes));
     uint32_t lanes = 1U << floor_log2(most);
-    while (lanes * groups >= 2 * RD_WARP_THREADS &&
+    while (lanes * (shape.per_value ? 1 : groups) >= 2 * RD_WARP_THREADS &&
            whole.rows * whole.quads / lanes < 8 * multiprocessors)
         lanes /= 2;
     return lanes;
@@ -129,7 +132,7 @@ static void lay_out_memory(rd_tiling *tiling, rd_lane_shape shape)
 {
     uint32_t lanes = 1U << tiling->lanes_log2, items = lanes * groups_of(shape);
     uint32_t words = roundup(lanes * (uint32_t)sizeof(rd_quad), LINE_BYTES);
-    uint32_t values = lanes * 4 * tiling->quad_units;
+    uint32_t values = lanes * (shape.per_value ? 8 : 4) * tiling->quad_units;
     if (shape.variant.kind == RD_VECTOR) {
         /* The words are spent before the first value is finished. */
         values += lanes * 4 * tiling->gap_units;
@@ -140,8 +143,11 @@ static void lay_out_memory(rd_tiling *tiling, rd_lane_shape shape)
         tiling->values_offset = words;
         tiling->pending_offset = words + (tiling->straight ? 0 : values);
     }
-    uint32_t pending = shape.variant.kind == RD_DIRECT ? 0 : items;
-    tiling->warp_bytes = roundup(tiling->pending_offset + pending, LINE_BYTES);
+    bool rejects = shape.variant.kind != RD_DIRECT || shape.per_value;
+    tiling->order_offset = tiling->pending_offset + (rejects ? items : 0);
+    tiling->shifts_offset = tiling->order_offset + (shape.per_value ? items : 0);
+    tiling->warp_bytes =
+        roundup(tiling->shifts_offset + (tiling->ragged ? tiling->tile.rows : 0), LINE_BYTES);
 }
 
 rd_tiling rd_tiling_of(const rd_rectangle *rectangle, rd_lane_shape shape, const rd_engine *engine,
@@ -149,10 +155,12 @@ rd_tiling rd_tiling_of(const rd_rectangle *rectangle, rd_lane_shape shape, const
 {
     rd_tiling tiling = {.whole = {(uint32_t)rectangle->rows, (uint32_t)rectangle->quads},
                         .dims = shape.dims,
-                        .steps = 1};
+                        .steps = 1,
+                        .ragged = rectangle->ragged,
+                        .narrowing = shape.narrowing};
     uint32_t lanes = choose_lanes(tiling.whole, shape, multiprocessors);
     trim_rows(&tiling, rectangle, shape);
-    if (engine->serial) {
+    if (engine && engine->serial) {
         shape_serial_tile(&tiling, lanes, engine);
         lengthen_share(&tiling, multiprocessors);
     } else {
@@ -161,7 +169,8 @@ rd_tiling rd_tiling_of(const rd_rectangle *rectangle, rd_lane_shape shape, const
     tiling.lanes_log2 = ceil_log2(tiling.tile.rows * tiling.tile.quads);
     count_warps(&tiling);
     find_gaps(&tiling, shape);
-    tiling.straight = shape.variant.kind == RD_DIRECT && stores_fill_lines(&tiling, out);
+    tiling.straight = shape.variant.kind == RD_DIRECT && !shape.narrowing.bytes &&
+                      !shape.per_value && stores_fill_lines(&tiling, out);
     lay_out_memory(&tiling, shape);
     return tiling;
 }

@@ -13,11 +13,20 @@ enum {
     RD_MAX_TILED_DIMS = 64
 };
 
+/* The step to a narrow dtype. bytes is 0 for any other. */
+typedef struct rd_narrowing {
+    rd_dtype dtype;
+    uint32_t bytes;
+    rd_ends ends;
+} rd_narrowing;
+
 /* What a sampler makes of a quad. */
 typedef struct rd_lane_shape {
     rd_variant variant;
     uint32_t dims;
-    uint32_t values, value_bytes;
+    uint32_t values, value_bytes; /* before any narrowing */
+    rd_narrowing narrowing;
+    bool per_value; /* then an item is a value, and counts as one unit whatever its size */
 } rd_lane_shape;
 
 typedef struct rd_tile_size {
@@ -50,12 +59,15 @@ typedef struct rd_tiling {
     /* In a tile's values, a gap follows each row or vector. */
     uint32_t gap_units, segment_reciprocal;
     bool straight; /* the values skip shared memory */
+    bool ragged;   /* a row's values start before its head, by a shift of its own */
+    rd_narrowing narrowing;
 
     /* Each warp's shared memory starts with its words. */
-    uint32_t values_offset, raw_offset, pending_offset, warp_bytes;
+    uint32_t values_offset, raw_offset, pending_offset, order_offset, shifts_offset, warp_bytes;
 } rd_tiling;
 
-/* The rectangle has at most 2^30 quads, and a vector at most RD_MAX_TILED_DIMS elements. */
+/* The rectangle has at most 2^30 quads, and a vector at most RD_MAX_TILED_DIMS elements. engine
+ * is NULL if the words are stored. */
 rd_tiling rd_tiling_of(const rd_rectangle *rectangle, rd_lane_shape shape, const rd_engine *engine,
                        const void *out, uint32_t multiprocessors);
 

@@ -79,14 +79,23 @@ static void start_arguments(const rd_lane_arguments *arguments, const rd_plan *p
         set_lanes(arguments, i, plan->arguments[i], 0, lanes);
 }
 
-static void load_arguments(const rd_cpu_kernels *kernels, const rd_lane_arguments *arguments,
-                           uint64_t position, size_t lanes)
+/* Gives the arguments of these values: in the planes of room, or where they lie if that will do. */
+static rd_lane_arguments load_arguments(const rd_cpu_kernels *kernels,
+                                        const rd_lane_arguments *room, uint64_t position,
+                                        size_t lanes)
 {
     const rd_plan *plan = kernels->plan;
-    for (size_t i = 0; i < RD_MAX_PARAMETERS; i++)
-        if (plan->elements[i].dtype)
-            kernels->steps->load(plan->elements[i], position - plan->held.first, lanes,
-                                 arguments->reals[i], arguments->integers[i]);
+    size_t first = position - plan->held.first;
+    rd_lane_arguments loaded = *room;
+    for (size_t i = 0; i < RD_MAX_PARAMETERS; i++) {
+        rd_elements from = plan->elements[i];
+        if (from.dtype == RD_F64 && !room->integers[i] &&
+            rd_round_up(lanes, kernels->step) <= from.length - first)
+            loaded.reals[i] = (double *)from.data + first;
+        else if (from.dtype)
+            kernels->steps->load(from, first, lanes, room->reals[i], room->integers[i]);
+    }
+    return loaded;
 }
 
 static void choose(const rd_cpu_kernels *kernels, const rd_lane_arguments *arguments, size_t lanes,
@@ -105,13 +114,13 @@ static RD_NOINLINE randd_status check(const rd_cpu_kernels *kernels, rd_error *e
     alignas(RD_LINE_BYTES) uint64_t planes[2 * RD_MAX_PARAMETERS][CHECK_LANES];
     alignas(RD_LINE_BYTES) uint32_t variants[CHECK_LANES];
     rd_ends ends[CHECK_LANES];
-    const rd_lane_arguments arguments =
+    const rd_lane_arguments room =
         carve_arguments(&(arena){(unsigned char *)planes, 0}, plan, CHECK_LANES, NULL);
-    start_arguments(&arguments, plan,
-                    rd_round_up(MIN(plan->held.count, CHECK_LANES), RD_FOLD_LANES));
+    start_arguments(&room, plan, rd_round_up(MIN(plan->held.count, CHECK_LANES), RD_FOLD_LANES));
     for (uint64_t done = 0; done < plan->held.count; done += CHECK_LANES) {
         size_t lanes = MIN(plan->held.count - done, CHECK_LANES);
-        load_arguments(kernels, &arguments, plan->held.first + done, lanes);
+        const rd_lane_arguments arguments =
+            load_arguments(kernels, &room, plan->held.first + done, lanes);
         choose(kernels, &arguments, lanes, variants);
         if (rd_dtype_is_narrow(plan->dtype))
             kernels->loops->per_value->fit(&arguments, plan->dtype, lanes, ends, variants);
@@ -326,7 +335,8 @@ static RD_NOINLINE void generate(tile *self, rd_range range, unsigned char *out)
 {
     const rd_plan *plan = self->kernels.plan;
     rd_word_cache cache = {0};
-    start_arguments(&self->all.arguments, plan, self->lanes);
+    const rd_lane_arguments room = self->all.arguments;
+    start_arguments(&room, plan, self->lanes);
     for (size_t lane = 0; lane < self->lanes; lane++)
         self->alternate[lane] = lane % 2;
     while (range.count) {
@@ -335,7 +345,7 @@ static RD_NOINLINE void generate(tile *self, rd_range range, unsigned char *out)
         rd_words_fill(plan, &self->kernels, &rectangle, &cache, self->quads,
                       (rd_destination){out, lanes * plan->value_bytes});
         spread_words(self, &rectangle);
-        load_arguments(&self->kernels, &self->all.arguments, range.first, lanes);
+        self->all.arguments = load_arguments(&self->kernels, &room, range.first, lanes);
         emit(self, lanes, out);
         range = (rd_range){range.first + lanes, range.count - lanes};
         out += lanes * plan->value_bytes;

@@ -6,6 +6,7 @@
 
 #if !RD_HAS_VECTORS
 
+#define HAS_REALS (RD_OF(distribution).dtypes[0] == RD_F64)
 #define TAKES_ARRAYS rd_takes_arrays(&RD_OF(distribution))
 
 RD_INLINE void load_arguments(const rd_lane_arguments *from, size_t lane, rd_argument *arguments)
@@ -13,7 +14,7 @@ RD_INLINE void load_arguments(const rd_lane_arguments *from, size_t lane, rd_arg
     RD_UNROLL
     for (size_t i = 0; i < RD_MAX_PARAMETERS; i++) {
         const rd_parameter *parameter = &RD_OF(distribution).parameters[i];
-        double real = parameter->name ? from->reals[i][lane] : 0;
+        double real = parameter->name ? from->reals[i][lane] + 0.0 : 0; /* never -0 */
         uint64_t integer = parameter->type != RD_REAL ? from->integers[i][lane] : 0;
         arguments[i] = (rd_argument){real, integer, real < 0, NULL, 0};
     }
@@ -36,7 +37,7 @@ RD_INLINE void choose(uint32_t width, const rd_lane_arguments *from, rd_dtype dt
                       size_t lanes, uint32_t *restrict variants)
 {
     const rd_lane_arguments local = *from;
-    if (rd_dtypes[RD_OF(distribution).dtypes[0]].kind == 'f')
+    if (HAS_REALS)
         dtype = width ? RD_F64 : RD_F32;
     lanes = rd_round_up(lanes, RD_STEP);
     INDEPENDENT_LANES
@@ -65,25 +66,35 @@ static void choose_64(const rd_lane_arguments *from, rd_dtype dtype, bool coarse
         choose(1, from, dtype, coarse, lanes, variants);
 }
 
+RD_INLINE rd_reach reach_of(const rd_lane_arguments *from, size_t lane)
+{
+    rd_argument arguments[RD_MAX_PARAMETERS];
+    load_arguments(from, lane, arguments);
+    return RD_OF(reach)(arguments);
+}
+
 static void fit(const rd_lane_arguments *from, rd_dtype dtype, size_t lanes, rd_ends *restrict ends,
                 uint32_t *restrict variants)
 {
+    if (!TAKES_ARRAYS)
+        return;
     const rd_lane_arguments local = *from;
     const rd_dtype_info info = rd_dtypes[dtype];
-    lanes = TAKES_ARRAYS ? rd_round_up(lanes, RD_STEP) : 0;
+    lanes = rd_round_up(lanes, RD_STEP);
+    INDEPENDENT_LANES
+    for (size_t lane = 0; lane < lanes; lane++)
+        variants[lane] =
+            rd_narrow_room(&info, reach_of(&local, lane)) >= 0 ? variants[lane] : RD_NO_VARIANT;
+    if (!HAS_REALS)
+        return;
     INDEPENDENT_LANES
     for (size_t lane = 0; lane < lanes; lane++) {
-        rd_argument arguments[RD_MAX_PARAMETERS];
-        load_arguments(&local, lane, arguments);
-        rd_reach reach = RD_OF(reach)(arguments);
-        rd_ends found = {0, 0};
-        if (rd_dtypes[RD_OF(distribution).dtypes[0]].kind == 'f')
-            found = rd_narrow_ends(&info, reach);
+        rd_ends found = rd_narrow_ends(&info, reach_of(&local, lane));
         ends[lane].lowest = found.lowest;
         ends[lane].highest = found.highest;
-        bool fits = rd_narrow_holds(&info, reach) & (found.lowest <= found.highest);
-        variants[lane] = fits ? variants[lane] : RD_NO_VARIANT;
     }
+    for (size_t lane = 0; lane < lanes; lane++)
+        variants[lane] = ends[lane].lowest <= ends[lane].highest ? variants[lane] : RD_NO_VARIANT;
 }
 
 RD_INLINE void run_each(uint32_t index, rd_dtype dtype, const rd_value_lanes *in, size_t lanes,

@@ -29,7 +29,7 @@ void rd_trim_rows(const rd_plan *plan, const rd_rectangle *rectangle, size_t ite
         pack_rows(out, items + rectangle->skip * item_bytes, rectangle->rows, row_bytes, pitch);
     } else {
         for (size_t row = 0; row < rectangle->rows; row++) {
-            uint32_t skip = rd_quad_in_row(plan, per_quad, rectangle->row + row, 0).skip;
+            uint32_t skip = rd_rectangle_row(plan, rectangle, row).skip;
             memcpy((unsigned char *)out + row * row_bytes, items + row * pitch + skip * item_bytes,
                    row_bytes);
         }

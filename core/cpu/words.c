@@ -2,17 +2,20 @@
 
 #include <string.h>
 
+enum {
+    LONG_ROW_QUADS = 48 /* from here, a row repays a call of its own */
+};
+
 static bool carries(uint64_t block, uint64_t quads)
 {
     return block >> 32 != (block + quads - 1) >> 32;
 }
 
-static void count_scattered_rows(const rd_plan *plan, const rd_rectangle *rectangle, uint64_t later,
-                                 rd_planes out)
+static void count_box_rows(const rd_plan *plan, const rd_rectangle *rectangle, uint64_t later,
+                           rd_planes out)
 {
-    const uint32_t per_quad = rd_plan_values_per_quad(plan);
     for (size_t row = 0, lane = 0; row < rectangle->rows; row++) {
-        rd_quad_place place = rd_quad_in_row(plan, per_quad, rectangle->row + row, 0);
+        rd_quad_place place = rd_rectangle_row(plan, rectangle, row);
         for (uint64_t quad = 0; quad < rectangle->quads; quad++, lane++) {
             rd_quad counter = rd_philox_counter(place.stream, place.word / 4 + later + quad);
             for (size_t word = 0; word < 4; word++)
@@ -21,26 +24,63 @@ static void count_scattered_rows(const rd_plan *plan, const rd_rectangle *rectan
     }
 }
 
+/* For counters whose streams are the numbers of their rows. */
+static void look_up_streams(const rd_plan *plan, const rd_rectangle *rectangle, rd_planes counters)
+{
+    const uint64_t *ids = plan->layout.ids + (rectangle->row - plan->layout.first_id);
+    uint32_t *low = rd_plane(counters, 2), *high = rd_plane(counters, 3);
+    for (size_t lane = 0; lane < rectangle->rows * rectangle->quads; lane++) {
+        uint64_t stream = plan->stream + ids[low[lane]];
+        low[lane] = (uint32_t)stream;
+        high[lane] = (uint32_t)(stream >> 32);
+    }
+}
+
+/* False, part of the way, if a row's counter would carry. */
+static bool make_row_by_row(const rd_plan *plan, const rd_cpu_philox *philox,
+                            const rd_rectangle *rectangle, uint64_t later, rd_planes planes,
+                            rd_destination destination)
+{
+    destination.bytes /= rectangle->rows;
+    for (size_t row = 0; row < rectangle->rows; row++) {
+        rd_quad_place place = rd_rectangle_row(plan, rectangle, row);
+        if (carries(place.word / 4 + later, rectangle->quads))
+            return false;
+        philox->sequence(plan->seed, place.stream, place.word / 4 + later, rectangle->quads, planes,
+                         destination);
+        planes.words += rectangle->quads;
+        if (destination.start)
+            destination.start += destination.bytes;
+    }
+    return true;
+}
+
 /* The block in which each quad starts or, if later is 1, the next. */
 static void philox_blocks(const rd_plan *plan, const rd_cpu_kernels *kernels,
                           const rd_rectangle *rectangle, uint64_t later, rd_planes planes,
                           rd_destination destination)
 {
-    uint64_t seed = plan->seed, block = rectangle->word / 4 + later;
-    if (rectangle->rows == 1 && !carries(block, rectangle->quads)) {
-        kernels->philox->sequence(seed, rectangle->stream, block, rectangle->quads, planes,
-                                  destination);
+    const uint32_t quads = (uint32_t)rectangle->quads;
+    uint64_t block = rectangle->word / 4 + later;
+    if (rectangle->rows == 1 && !carries(block, quads)) {
+        kernels->philox->sequence(plan->seed, rectangle->stream, block, quads, planes, destination);
         return;
     }
-    size_t lanes = rectangle->rows * rectangle->quads;
-    if (rectangle->scattered) {
-        count_scattered_rows(plan, rectangle, later, planes);
-        rd_tile_pad(planes, lanes, kernels->step);
+    if (quads >= LONG_ROW_QUADS && quads % kernels->step == 0 &&
+        make_row_by_row(plan, kernels->philox, rectangle, later, planes, destination))
+        return;
+    size_t lanes = rectangle->rows * quads;
+    if (!rectangle->scattered) {
+        kernels->philox->count_rows(rectangle->stream, block, quads, lanes, planes);
+    } else if (plan->layout.step_count == 0) {
+        kernels->philox->count_rows(0, block, quads, lanes, planes);
+        look_up_streams(plan, rectangle, planes);
     } else {
-        kernels->philox->count_rows(rectangle->stream, block, (uint32_t)rectangle->quads, lanes,
-                                    planes);
+        count_box_rows(plan, rectangle, later, planes);
+        rd_tile_pad(planes, lanes, kernels->step);
     }
-    kernels->philox->encrypt(planes, (uint32_t)seed, (uint32_t)(seed >> 32), lanes, planes);
+    kernels->philox->encrypt(planes, (uint32_t)plan->seed, (uint32_t)(plan->seed >> 32), lanes,
+                             planes);
 }
 
 static void philox_words(const rd_plan *plan, const rd_cpu_kernels *kernels,
@@ -94,9 +134,7 @@ void rd_words_fill(const rd_plan *plan, const rd_cpu_kernels *kernels,
         return;
     }
     for (uint64_t row = 0; row < rectangle->rows; row++) {
-        rd_quad_place place = {rectangle->stream + row, rectangle->word, 0};
-        if (rectangle->scattered)
-            place = rd_quad_in_row(plan, rd_plan_values_per_quad(plan), rectangle->row + row, 0);
+        rd_quad_place place = rd_rectangle_row(plan, rectangle, row);
         seek(plan, cache, place.stream, place.word);
         plan->engine->serial->read_quads(&cache->end.state, rectangle->quads,
                                          planes.words + row * rectangle->quads, planes.pitch);

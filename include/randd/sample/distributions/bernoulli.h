@@ -15,7 +15,10 @@ RD_INLINE rd_choice rd_bernoulli_setup(rd_bernoulli_constants *c, rd_inputs in)
     double rarer = rd_min(p, 1 - p);
     if (rd_too_rare(in, rarer))
         return rd_refuse("p", RD_RARE_RULE("each of p and 1 - p"));
-    c->threshold = (uint64_t)round(rd_mul(rarer, RD_POW2(64)));
+    /* In halves, since AVX2 can neither round nor convert so large a number. */
+    double scaled = rd_mul(rarer, RD_POW2(32)), upper = floor(scaled);
+    double doubled = floor(rd_mul(scaled - upper, RD_POW2(33)));
+    c->threshold = (rd_count(upper).integer[0] << 32) + ((rd_count(doubled).integer[0] + 1) >> 1);
     c->usual = p > 0.5;
     return rd_choose(0);
 }

@@ -15,39 +15,43 @@ typedef struct {
     uint64_t whole;      /* all ones for the whole of i64, whose span of 2^64 wraps to 0 */
 } rd_integers_constants;
 
-/* The rule that an integer breaks if the dtype cannot hold it, or NULL. */
-RD_INLINE const char *rd_integer_misfit(rd_dtype dtype, bool negative, uint64_t integer)
+/* The bits of an integer, or of its complement if it is negative, that the dtype has no room for.
+ */
+RD_INLINE uint64_t rd_integer_excess(rd_dtype dtype, uint64_t sign, uint64_t integer)
 {
-    uint64_t size = negative ? ~integer : integer;
-    if (dtype == RD_I32 && size > RD_I32_MAX)
-        return "in i32, low and high - 1 must lie from -2^31 to 2^31 - 1";
-    if (dtype == RD_I64 && size > RD_I64_MAX)
-        return "in i64, low and high - 1 must lie from -2^63 to 2^63 - 1";
-    if (dtype == RD_U32 && (negative || size > RD_U32_MAX))
-        return "in u32, low and high - 1 must lie from 0 to 2^32 - 1";
-    if (dtype == RD_U64 && negative)
-        return "in u64, low must not be negative";
-    return NULL;
+    uint64_t is_signed = dtype == RD_I32 || dtype == RD_I64;
+    uint64_t greatest = (dtype == RD_I32 || dtype == RD_U32 ? RD_U32_MAX : RD_U64_MAX) >> is_signed;
+    return ((integer ^ sign) & ~greatest) | (sign & (is_signed - 1));
+}
+
+RD_INLINE const char *rd_integer_rule(rd_dtype dtype)
+{
+    return dtype == RD_I32   ? "in i32, low and high - 1 must lie from -2^31 to 2^31 - 1"
+           : dtype == RD_I64 ? "in i64, low and high - 1 must lie from -2^63 to 2^63 - 1"
+           : dtype == RD_U32 ? "in u32, low and high - 1 must lie from 0 to 2^32 - 1"
+                             : "in u64, low must not be negative";
 }
 
 RD_INLINE rd_choice rd_integers_setup(rd_integers_constants *c, rd_inputs in)
 {
     const rd_argument *low = &in.arguments[0], *high = &in.arguments[1];
-    const char *misfit = rd_integer_misfit(in.dtype, low->negative, low->integer);
-    if (misfit)
-        return rd_refuse("low", misfit);
     c->low = low->integer;
     c->span = high->integer - low->integer;
     c->whole = c->span ? 0 : RD_U64_MAX;
-    bool wide = c->span == 0 || c->span > 1ULL << 32;
+    uint64_t wide = (c->span - 1) >> 32;
     uint64_t surplus = wide && c->span ? (0 - c->span) % c->span : 0;
     c->surplus[0] = in.per_value && in.slot != 0 ? 0 : surplus;
     c->surplus[1] = in.per_value && in.slot != 1 ? 0 : surplus;
-    bool ordered = low->negative != high->negative ? low->negative : low->integer < high->integer;
-    misfit = rd_integer_misfit(in.dtype, high->negative || high->integer == 0, high->integer - 1);
-    if (ordered && misfit)
-        return rd_refuse("high", misfit);
-    if (ordered && wide && in.coarse)
+    /* In masks and borrows, which gcc can vectorise. */
+    uint64_t last = high->integer - 1, low_sign = low->negative ? RD_U64_MAX : 0;
+    uint64_t last_sign = (high->negative ? RD_U64_MAX : 0) - ((last & ~high->integer) >> 63);
+    uint64_t borrow = last < low->integer ? 1 : 0;
+    uint64_t ordered = ((last_sign - low_sign - borrow) >> 63) - 1;
+    uint64_t low_excess = rd_integer_excess(in.dtype, low_sign, low->integer);
+    uint64_t high_excess = ordered & rd_integer_excess(in.dtype, last_sign, last);
+    if (low_excess | high_excess)
+        return rd_refuse(low_excess ? "low" : "high", rd_integer_rule(in.dtype));
+    if (ordered & wide & (0 - (uint64_t)in.coarse))
         return rd_refuse("high", "with mrg32k3a, high - low must be at most 2^32");
     rd_choice choice = ordered ? rd_choose(0) : rd_refuse_any_value("high", "it must be above low");
     choice.variant = wide ? RD_INTEGERS_WIDE : RD_INTEGERS_NARROW;

@@ -36,27 +36,29 @@ RD_INLINE rd_choice rd_truncated_normal_setup(rd_truncated_normal_constants *c, 
     double mean = in.arguments[0].real, stddev = in.arguments[1].real;
     double low = in.arguments[2].real, high = in.arguments[3].real;
     c->interval = rd_interval_of(in.dtype, low, high);
-    c->placement = rd_placement_of(mean, stddev);
-    if (low > high || c->interval.lowest > c->interval.highest)
-        return rd_refuse("high", rd_interval_rule(low, high));
-    if (low == high || (stddev == 0 && low <= mean && mean <= high)) {
-        c->low = -RD_INFINITY;
-        c->high = RD_INFINITY;
-        return rd_choose(RD_TRUNCATED_BODY);
-    }
-    c->low = (low - mean) / rd_abs(stddev);
-    c->high = (high - mean) / rd_abs(stddev);
+    double below = (low - mean) / rd_abs(stddev), above = (high - mean) / rd_abs(stddev);
+    /* A law of one point is the normal's body, clamped. */
+    double room = rd_select(stddev == 0, rd_min(mean - low, high - mean), -1);
+    bool is_point = rd_select(low == high, 0, room) >= 0;
+    c->low = rd_select(is_point, -RD_INFINITY, below);
+    c->high = rd_select(is_point, RD_INFINITY, above);
     double start = rd_max(c->low, -c->high);
-    double width = (high - low) / rd_abs(stddev);
-    if (start > 1e100)
-        return rd_refuse("stddev", "the mean must be at most 1e100 stddev outside the bounds");
-    if (width < 1e-100)
-        return rd_refuse("stddev", "unequal bounds must be at least 1e-100 stddev apart");
-    if (start < -0.5 && width > 2)
-        return rd_choose(RD_TRUNCATED_BODY);
-    c->placement = start == c->low ? rd_placement_of(low, stddev) : rd_placement_of(high, -stddev);
-    rd_truncated_fit_tail(c, start, width);
-    return rd_choose(RD_TRUNCATED_TAIL);
+    double width = rd_select(is_point, RD_INFINITY, (high - low) / rd_abs(stddev));
+    bool is_body = rd_min(-0.5 - start, width - 2) > 0;
+    double nearer = rd_select(start == c->low, low, high),
+           inward = rd_select(start == c->low, stddev, -stddev);
+    c->placement =
+        rd_placement_of(rd_select(is_body, mean, nearer), rd_select(is_body, stddev, inward));
+    /* A vector loop fits every lane. */
+    if (in.per_value || !is_body)
+        rd_truncated_fit_tail(c, start, width);
+    if ((low > high) | (c->interval.lowest > c->interval.highest))
+        return rd_refuse("high", rd_interval_rule(low, high));
+    if ((start > 1e100) | (width < 1e-100))
+        return rd_refuse("stddev", start > 1e100
+                                       ? "the mean must be at most 1e100 stddev outside the bounds"
+                                       : "unequal bounds must be at least 1e-100 stddev apart");
+    return rd_choose(is_body ? RD_TRUNCATED_BODY : RD_TRUNCATED_TAIL);
 }
 
 RD_INLINE rd_result rd_truncated_value(const rd_truncated_normal_constants *c, double standard)
