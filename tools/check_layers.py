@@ -61,7 +61,8 @@ LAYERS = {
         "peer",
         "inbox | outbox",
         "decode",
-        "strict",
+        "spec | strict",
+        "arrays",
     ],
     "client/": ["cli/ | examples/", "lib/", "text/"],
     "client/lib/": [

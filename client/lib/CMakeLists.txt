@@ -5,13 +5,13 @@ find_package(OpenSSL 3 REQUIRED)
 # The library with its internal names showing, for the two below and for unit tests.
 add_library(randd_client_internals STATIC
   api.c reactor.c transfer.c split.c route.c stripes.c failover.c
-  sources/cpu.c sources/daemon.c sources/job.c sources/poller.c sources/pool.c sources/servers.c
-  sources/source.c sources/worker.c
+  sources/cpu.c sources/daemon.c sources/job.c sources/poller.c sources/pool.c
+  sources/server_connection.c sources/servers.c sources/source.c sources/worker.c
   sinks/copy.c sinks/description.c sinks/question.c sinks/reader.c sinks/report.c sinks/sink.c
   common/fork.c common/gate.c common/sized.c common/stream_name.c common/values.c
   gpu/array.c
-  wire/channel.c wire/connection.c wire/mapping.c wire/query.c wire/replies.c wire/socket.c
-  wire/tls.c)
+  wire/channel.c wire/connection.c wire/mapping.c wire/piece.c wire/query.c wire/replies.c
+  wire/socket.c wire/tls.c)
 set(system_libraries PkgConfig::PROTOBUF_C OpenSSL::SSL OpenSSL::Crypto Threads::Threads
                      ${CMAKE_DL_LIBS} m)
 target_link_libraries(randd_client_internals PUBLIC randd_gpu_driver randd_proto ${system_libraries})

@@ -112,6 +112,8 @@ bool rd_search_leave(rd_search *search, rd_outcome outcome, randd_status status)
         search->excluded |= daemon;
     if (status == RANDD_ERR_DENIED)
         search->denied |= daemon;
-    search->rejected |= outcome != RD_LOST && rd_failover_is_rejection(status);
+    /* A daemon that is only too old has nothing against the client. */
+    bool lacks_feature = outcome == RD_EXCLUDED && status == RANDD_ERR_UNSUPPORTED;
+    search->rejected |= outcome != RD_LOST && !lacks_feature && rd_failover_is_rejection(status);
     return outcome == RD_EXCLUDED && !search->lost;
 }

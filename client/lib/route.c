@@ -142,9 +142,13 @@ static bool may_repeat(const rd_route *route, const rd_routing *routing)
 
 bool rd_route_leave(rd_route *route, const rd_routing *routing, rd_outcome outcome)
 {
+    rd_subrequest *subrequest = &route->subrequest;
+    /* The pieces of a GPU array that have come stay with their connection. */
+    if (subrequest->job->sink.target.kind == RD_DEVICE_FILL && subrequest->next != subrequest->end)
+        subrequest->next = 0;
     switch (outcome) {
     case RD_FAILED:
-        *routing->error = route->subrequest.error;
+        *routing->error = subrequest->error;
         return false;
     case RD_LOST:
     case RD_UNREACHED:
@@ -155,13 +159,16 @@ bool rd_route_leave(rd_route *route, const rd_routing *routing, rd_outcome outco
         break;
     case RD_RETURNED:
         /* The caller's own connection has the last word. It may have been lost in the meantime. */
-        route->subrequest.for_worker = false;
+        subrequest->for_worker = false;
         if (!route->search.lost)
             rd_search_begin(&route->search, &routing->sources->daemons.failover,
                             route->search.daemon);
         break;
-    case RD_NO_OUTCOME:
     case RD_DONE:
+        /* It may have been only a piece. */
+        rd_search_on_values(&route->search);
+        break;
+    case RD_NO_OUTCOME:
     case RD_READY:
         break;
     }

@@ -2,13 +2,29 @@
 
 #include <stdlib.h>
 
+enum {
+    MIN_OVERLAPPED_BYTES = 512 << 10, /* of a job's arrays */
+    MAX_OVERLAPPED_TABLE_BYTES = 64 << 10
+};
+
+/* Whether several pieces should be on their way to a daemon at once. Each would cost it a table,
+ * and in a read that must use rings, a ring. */
+static bool overlaps_pieces(const rd_routing *routing, const rd_job *job)
+{
+    return routing->candidates.daemons && rd_job_has_arrays(job) &&
+           rd_slices_room(&job->plan, job->plan.held) >= MIN_OVERLAPPED_BYTES &&
+           job->plan.choice.table_bytes <= MAX_OVERLAPPED_TABLE_BYTES &&
+           !(job->sink.target.kind == RD_READ && rd_job_needs_mapping(job));
+}
+
 rd_split *rd_split_make(const rd_routing *routing, rd_job *job, rd_penalties *penalties)
 {
     const randd_options *options = routing->sources->daemons.options;
     bool striping = options->flags & RANDD_STRIPE;
     rd_target_kind kind = job->sink.target.kind;
-    if ((!striping && options->threads < 2) || !job->planned || !job->plan.engine->portable ||
-        (kind != RD_FILL && kind != RD_READ))
+    bool uploads = overlaps_pieces(routing, job);
+    if ((!striping && !uploads && options->threads < 2) || !job->planned ||
+        !job->plan.engine->portable || (kind != RD_FILL && kind != RD_READ))
         return NULL;
     uint64_t daemons = routing->candidates.daemons;
     /* A request has under 2^64 bytes. That also bounds an endless one, far past any reader. */
@@ -18,6 +34,7 @@ rd_split *rd_split_make(const rd_routing *routing, rd_job *job, rd_penalties *pe
                               .request_bytes = daemons ? job->query.arena.heap_bytes : 0,
                               .in_order = kind == RD_READ,
                               .needs_rings = rd_job_needs_mapping(job),
+                              .uploads = uploads,
                               .daemons = striping ? daemons : 0,
                               .threads = options->threads};
     rd_stripes stripes;

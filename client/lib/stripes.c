@@ -7,6 +7,7 @@ enum {
     MAX_READ_STRIPE_BYTES = 8 << 20,
     BYTES_PER_REQUEST_BYTE = 16, /* a daemon builds a table again for each stripe */
     LANE_DEPTH = 2,              /* so that a lane does not idle between stripes */
+    UPLOAD_LANES = 2,            /* so that sending, checking, making and receiving all overlap */
     FILL_STRIPES_PER_LANE = 16,  /* of a large fill */
 
     LATE_FACTOR = 3, /* equal daemons differ by 2 when lanes do not divide evenly */
@@ -33,6 +34,11 @@ static size_t count(uint64_t daemons)
     return (size_t)__builtin_popcountll(daemons);
 }
 
+static size_t count_lanes(const rd_spread *spread, uint64_t daemons)
+{
+    return larger(larger(count(daemons), spread->threads), spread->uploads ? UPLOAD_LANES : 0);
+}
+
 static uint64_t stripe_length(const rd_spread *spread, size_t lanes)
 {
     uint64_t bytes = larger(spread->threads ? THREAD_STRIPE_BYTES : STRIPE_BYTES,
@@ -55,7 +61,7 @@ bool rd_stripes_init(rd_stripes *stripes, rd_spread spread, rd_penalties *penalt
     if (spread.threads < 2 ||
         (spread.in_order && spread.request_bytes > MAX_READ_STRIPE_BYTES / BYTES_PER_REQUEST_BYTE))
         spread.threads = 0;
-    size_t lanes = larger(count(spread.daemons), spread.threads);
+    size_t lanes = count_lanes(&spread, spread.daemons);
     if (lanes == 0)
         return false;
     /* A read looks twice as far ahead, so that a slower lane does not hold up the others,
@@ -86,7 +92,7 @@ static uint64_t available(const rd_stripes *stripes, rd_time now)
 
 bool rd_stripes_take(rd_stripes *stripes, rd_time now, rd_stripe *stripe)
 {
-    size_t lanes = larger(count(available(stripes, now)), stripes->spread.threads);
+    size_t lanes = count_lanes(&stripes->spread, available(stripes, now));
     size_t lane = stripes->next_lane % lanes;
     for (size_t step = 1; step < lanes; step++)
         if (stripes->load[(stripes->next_lane + step) % lanes] < stripes->load[lane])

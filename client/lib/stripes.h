@@ -24,6 +24,7 @@ typedef struct rd_spread {
     size_t request_bytes; /* sent again with every stripe */
     bool in_order;        /* a read */
     bool needs_rings;     /* shared memory is forced */
+    bool uploads;         /* so one daemon too is worth several stripes at once */
     uint64_t daemons;     /* those to stripe over; 0: whichever serves */
     size_t threads;       /* 0: only the caller's */
 } rd_spread;

@@ -1,5 +1,6 @@
 #include "daemon/session/blocks.h"
 
+#include "core/cost.h"
 #include "daemon/session/replies.h"
 
 #include <stdlib.h>
@@ -11,7 +12,10 @@ enum {
     SHORT_REQUEST_CUTS = 4,
     MIN_CPU_BLOCK_BYTES = 64 << 10,
     MIN_GPU_BLOCK_BYTES = 512 << 10,
-    WHOLE_VECTOR_VALUES = 256
+    WHOLE_VECTOR_VALUES = 256,
+    /* Values that are slow to make come in smaller blocks: of some milliseconds on one core. */
+    MAX_CPU_BLOCK_COST = 16 << 20,
+    MAX_GPU_BLOCK_COST = 512 << 20
 };
 
 static uint64_t min_u64(uint64_t a, uint64_t b)
@@ -27,6 +31,9 @@ uint64_t rd_block_choose_size(const rd_peer *peer, const rd_plan *plan, uint64_t
     /* A block is announced only when it is whole, so one in a huge slot would be slow to come. */
     size_t max_bytes = mapping ? min_u64(mapping->slot_bytes, peer->host->caps->ring_slot_bytes)
                                : peer->host->pool->buffer_bytes;
+    uint64_t max_values = (on_gpu ? MAX_GPU_BLOCK_COST : MAX_CPU_BLOCK_COST) / rd_plan_cost(plan);
+    if (rd_plan_surcharge(plan) > 0)
+        max_bytes = min_u64(max_bytes, max_values * plan->value_bytes);
     size_t min_bytes = on_gpu ? MIN_GPU_BLOCK_BYTES : MIN_CPU_BLOCK_BYTES;
     uint64_t cut_values = count / SHORT_REQUEST_CUTS + WHOLE_VECTOR_VALUES;
     size_t cut = min_u64(cut_values, max_bytes) * plan->value_bytes;
@@ -65,7 +72,8 @@ static void take_slot(rd_block *block, rd_mapping *mapping)
     rd_fill_job *fill = &block->job.fill;
     block->slot = (unsigned)__builtin_ctzll(mapping->free_slots);
     rd_mapping_set_slot(mapping, block->slot, RD_SLOT_FILLING);
-    fill->out = mapping->region.base + block->slot * mapping->slot_bytes;
+    fill->out = mapping->region.base + block->slot * mapping->slot_bytes +
+                (block->in_place ? fill->first * fill->plan->value_bytes : 0);
     fill->memory = mapping->region.memory;
     fill->device = mapping->region.device ? mapping->region.device->ordinal : 0;
 }
@@ -123,6 +131,7 @@ rd_block *rd_block_start(rd_peer *peer, const rd_block_order *order, rd_error *e
         .payload.bytes = order->fill.count * order->fill.plan->value_bytes,
         .owner = order->owner,
         .mapping = order->mapping,
+        .in_place = order->in_place,
         .route = order->route,
         .chunk = order->chunk};
     if (submit(peer, block, true, error) == RANDD_OK)

@@ -15,13 +15,14 @@ typedef struct rd_block {
     rd_ticket ticket; /* of the span that it ends, if any */
     uint64_t submitted_at;
     unsigned slot;
-    bool pooled, filling, announced, discarded;
+    bool in_place, pooled, filling, announced, discarded;
 } rd_block;
 
 typedef struct rd_block_order {
     void *owner;
     rd_route route;
     rd_mapping *mapping;
+    bool in_place; /* at its position's place in the slot */
     rd_fill_job fill;
     rd_chunk *chunk; /* NULL, or a ready one that holds the values */
     size_t gpu;      /* the chunk's */

@@ -3,19 +3,8 @@
 #define RD_DAEMON_SESSION_DECODE_H
 
 #include "daemon/backend/cuda/gpu.h"
-#include "daemon/tenancy/budgets.h"
+#include "daemon/session/spec.h"
 #include "proto/arena.h"
-
-#include <randd.pb-c.h>
-
-typedef struct rd_request_spec {
-    uint64_t first, end; /* positions */
-    uint64_t window;
-    uint64_t mapping;
-    rd_plan plan;           /* its table is built, and charged to the tenant */
-    randd_history *history; /* the plan's, or NULL */
-    size_t history_bytes;   /* charged likewise */
-} rd_request_spec;
 
 typedef struct rd_map_spec {
     uint64_t slots, slot_bytes;
@@ -35,25 +24,22 @@ typedef struct rd_message {
 
 /* Gives AGAIN for a frame that would hold up a loop. Errors, which end the connection: PROTOCOL,
  * LIMIT, NO_MEMORY. */
-randd_status rd_decode(const uint8_t *bytes, size_t length, rd_tenant *tenant, rd_message *message,
-                       rd_error *error);
+randd_status rd_decode(const uint8_t *bytes, size_t length, const rd_origin *origin,
+                       rd_message *message, rd_error *error);
 
 /* Decodes any frame, in steps. It starts zeroed, except for the first three fields. */
 typedef struct rd_decoder {
     const uint8_t *bytes;
     size_t length;
-    rd_tenant *tenant;
+    const rd_origin *origin;
 
     atomic_bool cancelled; /* any thread may set it */
-    bool is_building;      /* the message's table, from arrays in the arena */
+    bool is_preparing;     /* the message's spec, from arrays in the arena or in shared memory */
     rd_arena arena;
     rd_message message;
 } rd_decoder;
 
 /* Call it for as long as it gives AGAIN. Errors: those of rd_decode, and CANCELLED. */
 randd_status rd_decoder_step(rd_decoder *decoder, rd_error *error);
-
-/* Frees the table and the history of an accepted request, and refunds them. */
-void rd_request_spec_release(rd_request_spec *spec, rd_tenant *tenant);
 
 #endif

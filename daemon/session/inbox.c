@@ -27,8 +27,8 @@ randd_status rd_inbox_keep(rd_inbox *inbox, rd_error *error)
     size_t length = inbox->lent_bytes, needed = rd_buffer_length(&inbox->held) + length;
     inbox->lent_bytes = 0;
     if (needed > inbox->charge) {
-        if (rd_tenant_charge(inbox->tenant, RD_BUDGET_HOST, needed - inbox->charge, "a frame",
-                             error) != RANDD_OK)
+        if (rd_tenant_charge(inbox->origin->tenant, RD_BUDGET_HOST, needed - inbox->charge,
+                             "a frame", error) != RANDD_OK)
             return error->status;
         inbox->charge = needed;
     }
@@ -40,7 +40,7 @@ randd_status rd_inbox_keep(rd_inbox *inbox, rd_error *error)
 static void release_held(rd_inbox *inbox)
 {
     rd_buffer_release(&inbox->held);
-    rd_tenant_refund(inbox->tenant, RD_BUDGET_HOST, inbox->charge);
+    rd_tenant_refund(inbox->origin->tenant, RD_BUDGET_HOST, inbox->charge);
     inbox->charge = 0;
 }
 
@@ -57,7 +57,7 @@ static const uint8_t *first_frame(const rd_inbox *inbox)
 
 static bool is_oversized(const rd_inbox *inbox, uint32_t body)
 {
-    return body > inbox->max_frame_bytes || (inbox->frames == 0 && body > MAX_HELLO_BYTES);
+    return body > inbox->origin->max_frame_bytes || (inbox->frames == 0 && body > MAX_HELLO_BYTES);
 }
 
 /* An oversized frame counts as soon as its header is there. */
@@ -102,7 +102,7 @@ static randd_status refuse_oversized(const rd_inbox *inbox, const uint8_t *heade
     rd_metrics_count(RD_LIMIT_FRAME_SIZE);
     return rd_fail(error, RANDD_ERR_LIMIT,
                    "a frame of %" PRIu32 " bytes is over the limit of %" PRIu64 " (max-frame-size)",
-                   rd_frame_length(header), inbox->max_frame_bytes);
+                   rd_frame_length(header), inbox->origin->max_frame_bytes);
 }
 
 randd_status rd_inbox_take(rd_inbox *inbox, rd_message *message, rd_error *error)
@@ -112,7 +112,7 @@ randd_status rd_inbox_take(rd_inbox *inbox, rd_message *message, rd_error *error
     if (is_oversized(inbox, body))
         return refuse_oversized(inbox, frame, error);
     randd_status status =
-        rd_decode(frame + RD_FRAME_HEADER_BYTES, body, inbox->tenant, message, error);
+        rd_decode(frame + RD_FRAME_HEADER_BYTES, body, inbox->origin, message, error);
     if (status != RANDD_AGAIN)
         drop_frame(inbox);
     return status;
@@ -132,7 +132,7 @@ rd_job *rd_inbox_new_job(rd_inbox *inbox)
     *self = (decode_job){.job.run = decode_slowly,
                          .decoder = {.bytes = frame + RD_FRAME_HEADER_BYTES,
                                      .length = rd_frame_length(frame),
-                                     .tenant = inbox->tenant}};
+                                     .origin = inbox->origin}};
     inbox->decoder = &self->decoder;
     return &self->job;
 }

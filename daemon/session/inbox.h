@@ -6,10 +6,9 @@
 #include "daemon/workers/job.h"
 #include "proto/buffer.h"
 
-/* It starts zeroed, except for the first two fields. */
+/* It starts zeroed, except for the first field. */
 typedef struct rd_inbox {
-    rd_tenant *tenant;
-    uint64_t max_frame_bytes;
+    const rd_origin *origin;
 
     rd_buffer held;
     size_t charge;

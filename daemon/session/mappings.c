@@ -88,6 +88,8 @@ rd_job *rd_mapping_unref(rd_peer *peer, rd_mapping *mapping)
 rd_job *rd_mappings_remove(rd_mappings *mappings, rd_peer *peer, rd_mapping *mapping)
 {
     LIST_REMOVE(mapping, entry);
+    if (!mapping->region.device)
+        LIST_REMOVE(&mapping->shared, entry);
     mappings->count--;
     return rd_mapping_unref(peer, mapping);
 }
@@ -133,6 +135,10 @@ void rd_mappings_job_done(rd_mappings *mappings, rd_peer *peer, rd_job *job)
     } else {
         LIST_INSERT_HEAD(&mappings->list, mapping, entry);
         mappings->count++;
+        mapping->shared = (rd_shared_memory){
+            .id = mapping->id, .base = mapping->region.base, .bytes = mapping->region.bytes};
+        if (!mapping->region.device)
+            LIST_INSERT_HEAD(&mappings->origin->shared, &mapping->shared, entry);
         rd_reply_mapping(peer, mapping->id, &mapping->region, mapping->slots, mapping->slot_bytes);
     }
 }

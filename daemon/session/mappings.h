@@ -18,16 +18,18 @@ typedef struct rd_mapping {
     const rd_session_host *host;
     uint64_t id;
     rd_region region;
-    uint64_t reserve; /* that it must leave of its budget */
-    rd_loan loan;     /* what its tenant is charged */
+    rd_shared_memory shared; /* listed while the mapping is, if it is in host memory */
+    uint64_t reserve;        /* that it must leave of its budget */
+    rd_loan loan;            /* what its tenant is charged */
     unsigned slots;
     size_t slot_bytes;
     uint64_t free_slots, held_slots; /* bit masks */
     unsigned refs;                   /* its requests, and the list */
 } rd_mapping;
 
-/* A connection's open mappings. A zeroed one is empty. */
+/* A connection's open mappings. It starts zeroed, except for the first field. */
 typedef struct rd_mappings {
+    rd_origin *origin;
     LIST_HEAD(, rd_mapping) list;
     size_t count;
 } rd_mappings;

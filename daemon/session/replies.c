@@ -3,6 +3,8 @@
 #include "core/text.h"
 #include "proto/describe.h"
 
+#include <sys/param.h>
+
 #define SEND(peer, KIND, field, body)                                \
     do {                                                             \
         Randd__ServerMessage envelope = RANDD__SERVER_MESSAGE__INIT; \
@@ -19,7 +21,11 @@ static const char *why_no_curand(const rd_capabilities *caps)
 }
 
 enum {
-    BACKEND_TEXT_BYTES = RD_SUMMARY_BYTES + 64
+    BACKEND_TEXT_BYTES = RD_SUMMARY_BYTES + 64,
+    MAX_PIECE_BYTES = 1 << 20, /* longer ones overlap less, and leave the cache */
+    MIN_PIECE_BYTES = 256,
+    PIECES_PER_SHARE =
+        128 /* a connection holds about ten pieces' worth, and a tenant has several */
 };
 
 static void describe_backend(const rd_capabilities *caps, char text[BACKEND_TEXT_BYTES])
@@ -30,10 +36,17 @@ static void describe_backend(const rd_capabilities *caps, char text[BACKEND_TEXT
                    caps->summary);
 }
 
+static uint64_t piece_bytes(const rd_peer *peer)
+{
+    const rd_limits *limits = &peer->host->limits;
+    uint64_t fitting = limits->host_bytes / PIECES_PER_SHARE * limits->tenant_memory_percent / 100;
+    return MIN(MIN(MAX(fitting, MIN_PIECE_BYTES), MAX_PIECE_BYTES), peer->max_frame_bytes);
+}
+
 void rd_reply_welcome(rd_peer *peer)
 {
     const rd_capabilities *caps = peer->host->caps;
-    char *features[6];
+    char *features[10];
     Randd__Welcome welcome = RANDD__WELCOME__INIT;
     welcome.features = features;
     bool has_gpu = rd_has_gpu(caps);
@@ -47,6 +60,10 @@ void rd_reply_welcome(rd_peer *peer)
         features[welcome.n_features++] = "device-memory";
     features[welcome.n_features++] = "tenants";
     features[welcome.n_features++] = "curand-history";
+    features[welcome.n_features++] = "arrays";
+    features[welcome.n_features++] = "stream-ids";
+    features[welcome.n_features++] = "boxes";
+    features[welcome.n_features++] = "narrow-dtypes";
 
     char backend[BACKEND_TEXT_BYTES];
     describe_backend(caps, backend);
@@ -60,6 +77,7 @@ void rd_reply_welcome(rd_peer *peer)
     welcome.max_requests = peer->max_requests;
     welcome.max_frame_bytes = peer->max_frame_bytes;
     welcome.max_payload_bytes = block_bytes > longest_value ? block_bytes : longest_value;
+    welcome.piece_bytes = piece_bytes(peer);
     SEND(peer, WELCOME, welcome, &welcome);
 }
 

@@ -1,5 +1,6 @@
 #include "daemon/session/requests.h"
 
+#include "core/cost.h"
 #include "daemon/session/pacing.h"
 #include "daemon/session/replies.h"
 #include "daemon/session/routing.h"
@@ -143,13 +144,20 @@ static randd_status find_mapping(const rd_mappings *mappings, const rd_request_s
         return rd_fail(error, RANDD_ERR_INVALID,
                        "a value of %zu bytes does not fit a slot of %zu bytes",
                        spec->plan.value_bytes, (*mapping)->slot_bytes);
+    if (spec->in_place && (!*mapping || (*mapping)->slots != 1 ||
+                           spec->end > (*mapping)->slot_bytes / spec->plan.value_bytes))
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "in_place needs a mapping of one slot, which holds the first %" PRIu64
+                       " values",
+                       spec->end);
     return RANDD_OK;
 }
 
 static bool is_quick(const rd_request_spec *spec)
 {
     const rd_plan *plan = &spec->plan;
-    return !plan->endless && spec->end - spec->first <= AT_ONCE_ELEMENTS / rd_plan_work(plan) &&
+    uint64_t work = rd_plan_work(plan) + rd_plan_surcharge(plan) / sizeof(double);
+    return !plan->endless && spec->end - spec->first <= AT_ONCE_ELEMENTS / work &&
            (plan->engine->id == RD_PHILOX ||
             plan->total / AT_ONCE_JUMPS <= plan->layout.row_values);
 }
@@ -205,6 +213,7 @@ static randd_status put_in_flight(rd_requests *requests, uint64_t id, const rd_r
                         .cancelled = &request->ended,
                         .cpu_pace = &request->cpu_pace};
     rd_routing_init(&request->routing, peer, mapping, &fill, first);
+    request->routing.in_place = spec->in_place;
     request->by_curand = first.route == RD_ROUTE_CURAND;
     request->on_gpu = request->routing.ahead.staging ||
                       (first.route != RD_ROUTE_CPU && peer->host->caps->device_count != 0);

@@ -1,6 +1,7 @@
 #include "daemon/session/routing.h"
 
 #include "core/clock.h"
+#include "core/cost.h"
 
 #include <sys/param.h>
 
@@ -50,13 +51,15 @@ static rd_ticket choose_by_cost(const rd_peer *peer, const rd_plan *plan, uint64
     const rd_capabilities *caps = peer->host->caps;
     refresh_probes(peer);
     const rd_probe *probe = &caps->probes[least_loaded_gpu(caps)];
+    uint64_t values = MIN(count, span_values(peer, plan, mapping));
     rd_work_shape work = {.plan = plan,
-                          .bytes = MIN(count, span_values(peer, plan, mapping)) * plan->value_bytes,
+                          .bytes = values * plan->value_bytes,
                           .in_ring = mapping != NULL,
                           .gpu_is_busy = atomic_load(&probe->busy),
                           .gpu_wait = atomic_load(&probe->wait)};
-    rd_ticket ticket = rd_costs_choose(
-        caps->costs, work, !work.gpu_is_busy && work.bytes >= caps->gpu_threshold_bytes);
+    rd_ticket ticket = rd_costs_choose(caps->costs, work,
+                                       !work.gpu_is_busy && values * rd_plan_cost(plan) >=
+                                                                caps->gpu_threshold_bytes);
     rd_metrics_count(ticket.on_gpu ? RD_COUNT_CHOSE_GPU : RD_COUNT_CHOSE_CPU);
     return ticket;
 }
@@ -139,6 +142,9 @@ static uint64_t plan_staging(const rd_routing *routing, uint64_t span, uint64_t 
         return 0;
     /* A launch cannot be cut into turns, and a kernel that is slower than a copy gains nothing. */
     if (rd_kernel_slowness(routing->rest.plan) > 1)
+        return 0;
+    /* Nor does one that waits for uploads, or looks for each short row. */
+    if (rd_plan_has_arrays(routing->rest.plan) || rd_plan_surcharge(routing->rest.plan) > 0)
         return 0;
     size_t gpu = least_loaded_gpu(caps);
     uint64_t head = head_values(routing, gpu, span);
@@ -241,6 +247,7 @@ static rd_block *start_block(rd_routing *routing, rd_block_order order, uint64_t
                              rd_error *error)
 {
     order.mapping = routing->mapping;
+    order.in_place = routing->in_place;
     order.fill = routing->rest;
     order.fill.count = max_values;
     rd_block *block = rd_block_start(routing->peer, &order, error);

@@ -18,7 +18,8 @@ typedef struct rd_routing {
     rd_readahead ahead; /* first, so that its launch casts to the routing */
     rd_peer *peer;
     rd_mapping *mapping; /* NULL: on the socket */
-    rd_fill_job rest;    /* the values that no block has started on */
+    bool in_place;
+    rd_fill_job rest; /* the values that no block has started on */
 
     /* The span that blocks are starting in, or the last. */
     rd_route route;

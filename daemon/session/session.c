@@ -21,6 +21,7 @@ enum {
 
 struct rd_session {
     rd_peer peer;
+    rd_origin origin;
     rd_inbox inbox;
     rd_mappings mappings;
     rd_requests requests;
@@ -39,15 +40,16 @@ rd_session *rd_session_new(const rd_session_host *host, void *connection, const 
     rd_session *session = malloc(sizeof *session);
     if (!session)
         return NULL;
-    *session =
-        (rd_session){.peer = {.host = host,
-                              .connection = connection,
-                              .member = member,
-                              .tenant = tenant,
-                              .max_frame_bytes = (uint32_t)host->limits.frame_bytes,
-                              .max_requests = (uint32_t)host->limits.requests,
-                              .access = access},
-                     .inbox = {.tenant = tenant, .max_frame_bytes = host->limits.frame_bytes}};
+    *session = (rd_session){.peer = {.host = host,
+                                     .connection = connection,
+                                     .member = member,
+                                     .tenant = tenant,
+                                     .max_frame_bytes = (uint32_t)host->limits.frame_bytes,
+                                     .max_requests = (uint32_t)host->limits.requests,
+                                     .access = access},
+                            .origin = {tenant, host->limits.frame_bytes, host->caps->isa},
+                            .inbox.origin = &session->origin,
+                            .mappings.origin = &session->origin};
     rd_outbox_init(&session->peer.outbox, host->now);
     rd_requests_init(&session->requests, &session->peer, &session->mappings);
     return session;
@@ -64,6 +66,9 @@ static void drop_work(rd_session *session)
 {
     rd_inbox_cancel_job(&session->inbox);
     rd_requests_end(&session->requests, (rd_request_filter){0}, &cancelled_error);
+    /* A worker may be copying from a mapping. This is called again when it is done. */
+    if (session->inbox.decoder)
+        return;
     for (rd_mapping *mapping; (mapping = LIST_FIRST(&session->mappings.list));)
         rd_mappings_remove(&session->mappings, &session->peer, mapping);
 }
@@ -222,7 +227,7 @@ static void handle(rd_session *session, rd_message *message)
 {
     if (!session->greeted && message->kind != RANDD__CLIENT_MESSAGE__KIND_HELLO)
         protocol_error(session, "the first message must be a Hello");
-    /* Even after a failure, a Request's table must be freed. */
+    /* Even after a failure, a Request's spec must be freed. */
     if (message->kind == RANDD__CLIENT_MESSAGE__KIND_REQUEST)
         on_request(session, message);
     if (has_failed(session))
@@ -295,6 +300,18 @@ static void decode_on_worker(rd_session *session)
         rd_session_fail(session, &(rd_error){RANDD_ERR_NO_MEMORY, "the daemon is out of memory"});
 }
 
+static void on_decoded(rd_session *session, rd_job *job)
+{
+    rd_message message;
+    rd_error error;
+    if (rd_inbox_job_done(&session->inbox, job, &message, &error) == RANDD_OK)
+        handle(session, &message);
+    else
+        rd_session_fail(session, &error);
+    if (has_failed(session))
+        drop_work(session);
+}
+
 /* ---- Events ---- */
 
 void rd_session_receive(rd_session *session, const uint8_t *bytes, size_t length)
@@ -313,17 +330,14 @@ void rd_session_job_done(rd_session *session, rd_job *job)
     session->peer.jobs--;
     if (job == session->awaited)
         session->awaited = NULL;
-    rd_message message;
     rd_error error;
     if (job->route == RD_ROUTE_MAPPER) {
         rd_mappings_job_done(&session->mappings, &session->peer, job);
     } else if (!job->run) {
         if (rd_requests_job_done(&session->requests, job, &error) != RANDD_OK)
             rd_session_fail(session, &error);
-    } else if (rd_inbox_job_done(&session->inbox, job, &message, &error) == RANDD_OK) {
-        handle(session, &message);
     } else {
-        rd_session_fail(session, &error);
+        on_decoded(session, job);
     }
 }
 

@@ -63,6 +63,9 @@ static uint64_t kind_of(rd_work_shape work)
                                plan->choice.variant,
                                plan->dtype,
                                plan->engine->id,
+                               plan->per_value,
+                               plan->layout.ids != NULL,
+                               plan->layout.step_count != 0,
                                bit_length(plan->dims),
                                bit_length(plan->choice.table_bytes),
                                bit_length(plan->total > plan->layout.row_values

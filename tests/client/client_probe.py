@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 import subprocess
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
+
+import numpy as np
 
 from support import PATIENCE, program
 from support.build import environment
@@ -18,6 +21,8 @@ Answer = SimpleNamespace
 
 
 def _parameter(name: str, value: Any) -> tuple[str, Any]:
+    if isinstance(value, np.ndarray):
+        return f"file{value.dtype.str[1:]}:{name}", value
     if isinstance(value, list):
         return f"array:{name}", ",".join(map(repr, value))
     if isinstance(value, int):
@@ -31,13 +36,25 @@ class Probe:
     def __init__(self, env: Mapping[str, object] | None = None) -> None:
         pipe = subprocess.PIPE
         self._busy = False
+        self._files: list[Any] = []
         self.popen = subprocess.Popen(
             program("test-client-probe"), stdin=pipe, stdout=pipe, env=environment(env)
         )
 
+    def _spell(self, value: Any) -> Any:
+        """An array goes in a file, which lasts until the answer."""
+        if not isinstance(value, np.ndarray):
+            return value
+        self._files.append(tempfile.NamedTemporaryFile())  # noqa: SIM115
+        value.tofile(self._files[-1].name)
+        return self._files[-1].name
+
     def begin(self, command: str, params: Mapping[str, Any] | None = None, **words: Any) -> None:
         words.update(_parameter(*each) for each in (params or {}).items())
-        line = "\t".join([command, *(f"{k}={v}" for k, v in words.items() if v is not None)])
+        if words.get("box"):
+            words["box"] = "".join("{}:{}:{},".format(*axis) for axis in words["box"])
+        given = (f"{k}={self._spell(v)}" for k, v in words.items() if v is not None)
+        line = "\t".join([command, *given])
         assert self.popen.stdin
         self.popen.stdin.write(f"{line}\n".encode())
         self.popen.stdin.flush()
@@ -49,6 +66,8 @@ class Probe:
         line = self.popen.stdout.readline().decode()
         assert line, f"the probe ended with {self.popen.wait()}"
         self._busy = False
+        while self._files:
+            self._files.pop().close()
         words: dict[str, Any] = {}
         for name, value in (word.split("=", 1) for word in line[:-1].split("\t")):
             if name.endswith("[]"):

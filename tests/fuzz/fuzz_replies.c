@@ -18,11 +18,13 @@ enum {
     FORCE_RINGS = 1,
     NOT_PORTABLE = 2,
     CANCEL_EARLY = 4,
-    LIST_LOCAL = 8
+    LIST_LOCAL = 8,
+    IN_PIECES = 16
 };
 
 enum {
     COUNT = 8,
+    LONG_COUNT = 16384, /* so many ids go by shared memory */
     RING_BYTES = 16384,
     MAX_TURNS = 1000
 };
@@ -188,8 +190,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uint32_t out[COUNT];
     randd_transfer *fill;
     reader finite = {.end = COUNT}, endless = {.end = UINT64_MAX};
-    FUZZ_CHECK(randd_start_fill(client, &request, out, sizeof out, &fill) == RANDD_OK);
-    FUZZ_CHECK(randd_start_read(client, &request, &finite.transfer) == RANDD_OK);
+    static const uint64_t ids[LONG_COUNT];
+    randd_request finite_request = request;
+    if (*data & IN_PIECES) {
+        finite_request.engine = NULL;
+        finite_request.count = 1;
+        finite_request.stream_ids = ids;
+        finite_request.stream_id_count = COUNT;
+    }
+    FUZZ_CHECK(randd_start_fill(client, &finite_request, out, sizeof out, &fill) == RANDD_OK);
+    if (*data & IN_PIECES)
+        finite.end = finite_request.stream_id_count = LONG_COUNT;
+    FUZZ_CHECK(randd_start_read(client, &finite_request, &finite.transfer) == RANDD_OK);
     request.count = 0;
     request.flags = RANDD_ENDLESS;
     FUZZ_CHECK(randd_start_read(client, &request, &endless.transfer) == RANDD_OK);

@@ -51,7 +51,8 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal)
 
 CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device)
 {
-    memset(uuid, 'G', RD_GPU_UUID_BYTES);
+    /* The first is the UUID of randd-fake-gpu's device 0. */
+    memset(uuid, getenv("RANDD_TEST_FAKE_GPU") ? 0xA0 : 'G', RD_GPU_UUID_BYTES);
     return outcome(__func__, device == 0);
 }
 

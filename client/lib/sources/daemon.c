@@ -3,13 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MIN_RING_REQUEST_BYTES = 128 << 10, /* below this, a ring saves nothing */
-    RING_COST_BYTES = 16 << 20, /* making a ring takes as long as this much does on the socket */
-    KEPT_MAPPINGS = 4,
-    RING_RETRY_MS = 2000
-};
-
 static const rd_error no_memory = {RANDD_ERR_NO_MEMORY, "out of memory"};
 
 static rd_server_connection *connection_of(const rd_subrequest *subrequest)
@@ -48,7 +41,8 @@ rd_source *rd_daemons_connect(rd_daemons *daemons, size_t daemon)
                                .daemon = daemon,
                                .daemons = daemons,
                                .waiting = TAILQ_HEAD_INITIALIZER(connection->waiting),
-                               .opened_at = rd_now()};
+                               .opened_at = rd_now(),
+                               .one_ring = daemons->one_ring};
     LIST_INSERT_HEAD(&daemons->connections, connection, entry);
     rd_wire_open(&connection->wire, &server->address, daemons->tls, daemons->options);
     return &connection->source;
@@ -81,128 +75,6 @@ static void end_on(rd_subrequest *subrequest, rd_outcome outcome, const rd_error
 {
     subrequest->error = *cause;
     rd_subrequest_end(subrequest, outcome);
-}
-
-static void fail_unless_ok(rd_subrequest *subrequest, randd_status status)
-{
-    if (status != RANDD_OK)
-        rd_subrequest_end(subrequest, RD_FAILED);
-}
-
-/* ---- Asking for values: on the socket, or through a mapping ---- */
-
-static void send_request(rd_wire *wire, rd_subrequest *subrequest, rd_mapping *mapping)
-{
-    bool windowed = subrequest->job->sink.target.kind == RD_READ && !mapping;
-    const rd_call call = {.owner = subrequest,
-                          .mapping = mapping,
-                          .next = subrequest->next,
-                          .end = subrequest->end,
-                          .allowed = windowed ? RD_WINDOW_BYTES : 0};
-    fail_unless_ok(subrequest, rd_wire_request(wire, &subrequest->job->query, call,
-                                               &subrequest->call, &subrequest->error));
-}
-
-static bool ring_is_faster(const rd_server_connection *connection, const rd_job *job)
-{
-    return job->transport == RANDD_TRANSPORT_AUTO &&
-           job->expected_bytes >= MIN_RING_REQUEST_BYTES &&
-           connection->server->address.kind == RD_ADDRESS_UNIX &&
-           rd_wire_has_feature(&connection->wire, "shm");
-}
-
-/* Counts the request towards the cost of a ring. */
-static bool new_ring_pays(rd_server_connection *connection, uint64_t bytes)
-{
-    connection->ring_worthy_bytes += bytes < RING_COST_BYTES ? bytes : RING_COST_BYTES;
-    if (connection->ring_worthy_bytes < RING_COST_BYTES || rd_now() < connection->no_rings_until ||
-        rd_mappings_count_rings(&connection->wire.mappings) >= KEPT_MAPPINGS)
-        return false;
-    connection->ring_worthy_bytes = 0;
-    return true;
-}
-
-/* A fill or a cancelled call frees its ring by itself, but a read needs the caller to go on. */
-static bool a_ring_will_come_free(const rd_wire *wire)
-{
-    for (rd_call *call = TAILQ_FIRST(&wire->replies.calls); call; call = TAILQ_NEXT(call, entry)) {
-        const rd_subrequest *owner = call->owner;
-        if (call->mapping && (!owner || owner->job->sink.target.kind == RD_FILL))
-            return true;
-    }
-    return false;
-}
-
-static bool can_send_next(const rd_server_connection *connection)
-{
-    const rd_wire *wire = &connection->wire;
-    const rd_subrequest *next = TAILQ_FIRST(&connection->waiting);
-    if (!next || rd_wire_failed(wire) || rd_wire_is_full(wire))
-        return false;
-    if (connection->daemons->one_ring)
-        return !a_ring_will_come_free(wire);
-    return next->for_worker || next->job->sink.target.kind != RD_FILL ||
-           !rd_job_needs_mapping(next->job) ||
-           rd_mappings_count_rings(&wire->mappings) < KEPT_MAPPINGS ||
-           rd_mappings_find_idle(&wire->mappings, NULL, 0) || !a_ring_will_come_free(wire);
-}
-
-static void send_with_mapping(rd_server_connection *connection, rd_subrequest *subrequest)
-{
-    rd_wire *wire = &connection->wire;
-    const rd_job *job = subrequest->job;
-    const rd_target *target = &job->sink.target;
-    /* A slot must hold a whole GPU array, or one value. */
-    size_t bytes = target->gpu ? target->capacity : job->planned ? job->plan.value_bytes : 0;
-    rd_mapping *idle = rd_mappings_find_idle(&wire->mappings, target->gpu, bytes);
-    if (!idle && (rd_job_needs_mapping(job) || new_ring_pays(connection, job->expected_bytes)))
-        fail_unless_ok(subrequest, rd_wire_map(wire, subrequest, target->gpu, bytes,
-                                               &subrequest->call, &subrequest->error));
-    else
-        send_request(wire, subrequest, idle);
-    rd_mappings_trim(&wire->mappings, KEPT_MAPPINGS);
-}
-
-/* Sets the subrequest's error if so. */
-static bool lacks(const rd_server_connection *connection, const char *feature,
-                  rd_subrequest *subrequest)
-{
-    if (rd_wire_has_feature(&connection->wire, feature))
-        return false;
-    rd_error_set(&subrequest->error, RANDD_ERR_UNSUPPORTED,
-                 "%s (%.64s) lacks the feature '%s': this needs a later release of randd",
-                 connection->server->text, connection->wire.replies.welcome->software, feature);
-    return true;
-}
-
-static randd_status ask(rd_server_connection *connection, rd_subrequest *subrequest)
-{
-    rd_wire *wire = &connection->wire;
-    rd_question *question = subrequest->job->sink.target.question;
-    if (question->feature && lacks(connection, question->feature, subrequest))
-        return RANDD_ERR_UNSUPPORTED;
-    question->sent = true;
-    return rd_wire_ask(wire, subrequest, &question->wire, &subrequest->call, &subrequest->error);
-}
-
-static void send_call(rd_server_connection *connection, rd_subrequest *subrequest)
-{
-    const rd_job *job = subrequest->job;
-    rd_subrequest_enqueue(subrequest, NULL);
-    if (job->sink.target.kind == RD_CONNECT)
-        rd_subrequest_end(subrequest, RD_DONE);
-    else if (subrequest->for_worker)
-        rd_subrequest_end(subrequest, RD_READY);
-    else if (job->sink.target.kind == RD_ASK)
-        fail_unless_ok(subrequest, ask(connection, subrequest));
-    else if (job->query.history && lacks(connection, "curand-history", subrequest))
-        rd_subrequest_end(subrequest, RD_EXCLUDED);
-    else if (job->query.needs_plan && lacks(connection, "arrays", subrequest))
-        rd_subrequest_end(subrequest, RD_EXCLUDED);
-    else if (rd_job_needs_mapping(job) || ring_is_faster(connection, job))
-        send_with_mapping(connection, subrequest);
-    else
-        send_request(&connection->wire, subrequest, NULL);
 }
 
 /* ---- What the daemon sends ---- */
@@ -255,11 +127,13 @@ static void on_block(rd_wire *wire, rd_subrequest *subrequest, const rd_event *e
     rd_sink *sink = &subrequest->job->sink;
     rd_mapping *mapping = event->call->mapping;
     if (mapping && mapping->on_gpu) {
-        if (event->block.count != sink->total || event->block.bytes != sink->target.capacity) {
+        const rd_call *call = event->call;
+        if (call->next != call->end || call->value_bytes != sink->target.capacity / sink->total) {
             rd_wire_fail(wire, RANDD_ERR_PROTOCOL, "the server sent a part of a GPU array");
             return;
         }
-        rd_sink_take_array(sink, mapping->array);
+        if (call->next == sink->total)
+            rd_sink_take_array(sink, mapping->array);
     } else if (mapping) {
         if (!rd_sink_take_slot(sink, &subrequest->blocks, event->block, mapping, event->slot)) {
             end_on(subrequest, RD_FAILED, &no_memory);
@@ -277,6 +151,10 @@ static void on_end(rd_server_connection *connection, rd_subrequest *subrequest,
 {
     rd_job *job = subrequest->job;
     const rd_error *failure = event->failure;
+    if (!failure && subrequest->next < subrequest->end) {
+        rd_server_connection_on_piece(connection, subrequest, event->call);
+        return;
+    }
     if (!failure) {
         /* An empty GPU array has had no block. */
         if (job->sink.target.kind == RD_DEVICE_FILL)
@@ -294,16 +172,13 @@ static void on_end(rd_server_connection *connection, rd_subrequest *subrequest,
     }
     rd_outcome outcome = rd_failover_judge_request(failure->status);
     bool mapping_refused = outcome != RD_LOST && event->call->kind == RD_CALL_MAP;
-    if (!mapping_refused) {
+    if (mapping_refused) {
+        if (!rd_server_connection_on_no_mapping(connection, subrequest, event->call->mapping,
+                                                failure->status))
+            end_on(subrequest, RD_EXCLUDED, failure);
+    } else if (failure->status != RANDD_ERR_LIMIT ||
+               !rd_server_connection_on_limit(connection, subrequest, event->call)) {
         end_on(subrequest, outcome, failure);
-    } else if (!rd_job_needs_mapping(job)) {
-        connection->no_rings_until = rd_now() + RING_RETRY_MS;
-        send_request(&connection->wire, subrequest, NULL);
-    } else if (failure->status == RANDD_ERR_LIMIT &&
-               rd_mappings_trim(&connection->wire.mappings, 0)) {
-        send_with_mapping(connection, subrequest);
-    } else {
-        end_on(subrequest, RD_EXCLUDED, failure);
     }
 }
 
@@ -330,7 +205,7 @@ static void on_reply(rd_server_connection *connection, rd_subrequest *subrequest
     else if (event->kind == RD_EVENT_END)
         on_end(connection, subrequest, event);
     else if (event->kind == RD_EVENT_MAPPING)
-        send_request(&connection->wire, subrequest, event->call->mapping);
+        rd_server_connection_on_mapping(connection, subrequest, event->call->mapping);
     else if (event->kind == RD_EVENT_ANSWER)
         on_answer(connection, subrequest, event->message);
 }
@@ -396,8 +271,7 @@ bool rd_daemons_service(rd_daemons *daemons, int epoll_fd)
     bool closed = false;
     for (rd_server_connection *each = LIST_FIRST(&daemons->connections), *next; each; each = next) {
         next = LIST_NEXT(each, entry);
-        while (can_send_next(each))
-            send_call(each, TAILQ_FIRST(&each->waiting));
+        rd_server_connection_send(each);
         rd_wire_flush(&each->wire, epoll_fd);
         if (rd_wire_failed(&each->wire))
             on_failure(each);

@@ -2,23 +2,7 @@
 #ifndef RD_CLIENT_SOURCES_DAEMON_H
 #define RD_CLIENT_SOURCES_DAEMON_H
 
-#include "client/lib/sources/servers.h"
-#include "client/lib/sources/source.h"
-#include "client/lib/wire/connection.h"
-
-typedef struct rd_server_connection {
-    rd_source source;
-    LIST_ENTRY(rd_server_connection) entry;
-    const rd_server *server;
-    size_t daemon; /* the server's place in the client's list */
-    struct rd_daemons *daemons;
-    rd_wire wire;
-    rd_subrequests waiting; /* for the Welcome, or for their turn */
-    rd_time opened_at;
-    bool stopping;              /* it takes no new subrequests */
-    uint64_t ring_worthy_bytes; /* asked for on the socket because no ring was free */
-    rd_time no_rings_until;
-} rd_server_connection;
+#include "client/lib/sources/server_connection.h"
 
 typedef struct rd_daemons {
     const randd_options *options;

@@ -6,6 +6,13 @@ enum {
     GUESSED_VALUE_BYTES = 8
 };
 
+/* Only a plan gives the total of such a request, and the slices that a piece needs. */
+static bool needs_plan(const rd_query *query)
+{
+    const randd_request *request = &query->request;
+    return query->per_value || request->axes || request->stream_ids || request->stream_id_count;
+}
+
 static randd_status plan_now(rd_job *job, rd_isa isa, rd_error *error)
 {
     job->planned = rd_plan_init(&job->plan, &job->query.request, error) == RANDD_OK;
@@ -25,7 +32,7 @@ randd_status rd_job_init(rd_job *job, const rd_target *target, const randd_reque
     if (target->kind < RD_SHAPE)
         return RANDD_OK;
     if (rd_query_init(&job->query, request, target->kind == RD_SHAPE, error) != RANDD_OK ||
-        (job->query.needs_plan && plan_now(job, isa, error) != RANDD_OK))
+        (needs_plan(&job->query) && plan_now(job, isa, error) != RANDD_OK))
         return error->status;
     job->sink.total = target->kind == RD_SHAPE ? 0 : job->query.total;
     if (job->query.message.endless && target->kind != RD_READ && target->kind != RD_SHAPE)

@@ -22,7 +22,7 @@ typedef struct rd_job {
 } rd_job;
 
 /* job must be zeroed up to query.storage, and must not move. Release it even after a failure.
- * A request that needs a plan gets it now, and its arrays are checked, so that a bad element is
+ * One with a box or arrays is planned now, and its arrays are checked, so that a bad element is
  * refused before any value is made. Errors: those of rd_query_init and rd_plan_init. */
 randd_status rd_job_init(rd_job *job, const rd_target *target, const randd_request *request,
                          randd_transport transport, rd_isa isa, rd_error *error);
@@ -33,6 +33,12 @@ randd_status rd_job_size_array(rd_job *job, size_t value_bytes, rd_error *error)
 /* Turns a planned, endless job into one for total values, whose parts can have ends. */
 void rd_job_set_end(rd_job *job, uint64_t total);
 void rd_job_release(rd_job *job);
+
+/* Whether it goes to a daemon in pieces. */
+static inline bool rd_job_has_arrays(const rd_job *job)
+{
+    return job->planned && rd_plan_has_arrays(&job->plan);
+}
 
 static inline bool rd_job_needs_mapping(const rd_job *job)
 {

@@ -40,6 +40,7 @@ struct rd_subrequest {
     struct rd_task *task; /* or from a worker */
     bool for_worker;      /* its source is to end it as READY instead of serving it */
     uint64_t next, end;   /* the positions that it has yet to receive */
+    unsigned halvings;    /* of its pieces, for a daemon that is short of memory */
     rd_block_queue blocks;
     rd_outcome outcome;
     rd_error error; /* of an outcome other than DONE */

@@ -2,10 +2,13 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     REDIAL_MS = 10,
     KEPT_OUTPUT_BYTES = 65536,
+    MAX_PIECE_BYTES = 4 << 20,
+    UPLOAD_SLOTS = 4,
     MIN_DEFAULT_SLOT_BYTES = 65536 /* when the size is left to the daemon */
 };
 
@@ -204,25 +207,64 @@ static randd_status check_size(const rd_wire *wire, size_t bytes, rd_error *erro
     return RANDD_OK;
 }
 
-randd_status rd_wire_request(rd_wire *wire, const rd_query *query, rd_call call, rd_call **sent,
-                             rd_error *error)
+static size_t piece_bytes(const rd_wire *wire)
+{
+    uint64_t advised = wire->replies.welcome->piece_bytes;
+    return advised ? MIN(advised, MAX_PIECE_BYTES) : MAX_PIECE_BYTES;
+}
+
+size_t rd_wire_piece_room(const rd_wire *wire, const rd_query *query)
+{
+    uint64_t frame = wire->replies.welcome->max_frame_bytes;
+    size_t rest =
+        protobuf_c_message_get_packed_size(&query->message.base) + RD_PIECE_OVERHEAD_BYTES;
+    return MIN(piece_bytes(wire), frame - MIN(rest, frame));
+}
+
+/* Without one, the call's slices go in its frame. */
+static void take_upload_slot(const rd_wire *wire, rd_call *call)
+{
+    rd_mapping *upload = rd_mappings_find_upload(&wire->mappings);
+    if (!upload || call->slice_bytes == 0 || call->slice_bytes > upload->slot_bytes ||
+        (uint32_t)__builtin_popcountll(upload->held) == upload->slots)
+        return;
+    call->upload = upload;
+    call->upload_slot = (uint32_t)__builtin_ctzll(~upload->held);
+}
+
+randd_status rd_wire_request(rd_wire *wire, const rd_query *query, const rd_plan *sliced,
+                             rd_call call, rd_call **sent, rd_error *error)
 {
     Randd__Request request = query->message;
     Randd__Part part = RANDD__PART__INIT;
     part.first = call.next;
     part.count = request.endless ? 0 : call.end - call.next;
-    if (call.next != 0 || call.end != query->total)
+    bool is_part = call.next != 0 || call.end != query->total;
+    if (is_part || sliced)
         request.part = &part;
     request.id = call.id = ++wire->last_id;
     request.window = call.allowed;
     request.mapping = call.mapping ? call.mapping->id : 0;
 
-    /* A GPU array's slot is held for as long as its values may be in use. */
-    if (call.mapping && call.mapping->held)
-        rd_mapping_release_slot(call.mapping, 0);
+    if (call.mapping && call.mapping->on_gpu) {
+        request.in_place = is_part;
+        /* A GPU array's slot is held for as long as its values may be in use. */
+        if (call.mapping->held)
+            rd_mapping_release_slot(call.mapping, 0);
+    }
+
+    rd_piece piece;
+    size_t bound = rd_query_frame_bound(query);
+    if (sliced) {
+        const rd_range positions = {part.first, part.count};
+        call.slice_bytes = rd_slices_room(sliced, positions);
+        take_upload_slot(wire, &call);
+        bound += RD_PIECE_OVERHEAD_BYTES + rd_piece_attach(&piece, &request, sliced, positions,
+                                                           call.upload, call.upload_slot);
+    }
 
     /* The frame is packed after the queued bytes, and joins them only if no check fails. */
-    uint8_t *room = rd_buffer_reserve(&wire->outbox.frames, rd_query_frame_bound(query));
+    uint8_t *room = rd_buffer_reserve(&wire->outbox.frames, bound);
     if (!room)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
     size_t frame_bytes = rd_frame_pack(&RD_MESSAGE(REQUEST, request, &request)->base, room);
@@ -249,10 +291,10 @@ randd_status rd_wire_ask(rd_wire *wire, void *owner, const rd_wire_question *que
     return RANDD_OK;
 }
 
-randd_status rd_wire_map(rd_wire *wire, void *owner, const rd_gpu *gpu, size_t bytes,
-                         rd_call **sent, rd_error *error)
+static randd_status send_map(rd_wire *wire, void *owner, const rd_gpu *gpu, Randd__Map map,
+                             rd_call **sent, rd_error *error)
 {
-    rd_call call = {.id = ++wire->last_id, .kind = RD_CALL_MAP, .owner = owner};
+    rd_call call = {.id = map.id = ++wire->last_id, .kind = RD_CALL_MAP, .owner = owner};
     call.mapping = rd_mappings_add(&wire->mappings, &wire->outbox, call.id, gpu);
     if (!call.mapping)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
@@ -261,16 +303,32 @@ randd_status rd_wire_map(rd_wire *wire, void *owner, const rd_gpu *gpu, size_t b
         return error->status;
     }
     wire->maps_awaited++;
+    if (gpu)
+        map.device_uuid = (ProtobufCBinaryData){RD_GPU_UUID_BYTES, call.mapping->gpu.uuid};
+    rd_wire_queue(&wire->outbox, RD_MESSAGE(MAP, map, &map));
+    return RANDD_OK;
+}
 
+randd_status rd_wire_map(rd_wire *wire, void *owner, const rd_gpu *gpu, size_t bytes,
+                         rd_call **sent, rd_error *error)
+{
     Randd__Map map = RANDD__MAP__INIT;
-    map.id = call.id;
     if (gpu) {
         map.slots = 1;
         map.slot_bytes = bytes > 0 ? bytes : 1;
-        map.device_uuid = (ProtobufCBinaryData){RD_GPU_UUID_BYTES, call.mapping->gpu.uuid};
     } else if (bytes > MIN_DEFAULT_SLOT_BYTES) {
         map.slot_bytes = (bytes / MIN_DEFAULT_SLOT_BYTES + 1) * MIN_DEFAULT_SLOT_BYTES;
     }
-    rd_wire_queue(&wire->outbox, RD_MESSAGE(MAP, map, &map));
+    return send_map(wire, owner, gpu, map, sent, error);
+}
+
+randd_status rd_wire_map_upload(rd_wire *wire, void *owner, rd_call **sent, rd_error *error)
+{
+    Randd__Map map = RANDD__MAP__INIT;
+    map.slots = UPLOAD_SLOTS;
+    map.slot_bytes = piece_bytes(wire);
+    if (send_map(wire, owner, NULL, map, sent, error) != RANDD_OK)
+        return error->status;
+    (*sent)->mapping->is_upload = true;
     return RANDD_OK;
 }

@@ -6,6 +6,7 @@
 #define RD_CLIENT_WIRE_CONNECTION_H
 
 #include "client/lib/wire/channel.h"
+#include "client/lib/wire/piece.h"
 #include "client/lib/wire/query.h"
 #include "client/lib/wire/replies.h"
 #include "core/clock.h"
@@ -66,14 +67,19 @@ bool rd_wire_has_feature(const rd_wire *wire, const char *feature);
 /* Whether a new call should wait: for the Welcome, or for an earlier call to end. */
 bool rd_wire_is_full(const rd_wire *wire);
 
-/* These three send a call whose events go to owner, and set *sent to it. Errors: LIMIT, NO_MEMORY.
- * A request takes its owner, positions, window (allowed) and mapping from call. */
-randd_status rd_wire_request(rd_wire *wire, const rd_query *query, rd_call call, rd_call **sent,
-                             rd_error *error);
+/* The most that the slices of a piece of this query should take. */
+size_t rd_wire_piece_room(const rd_wire *wire, const rd_query *query);
+
+/* These send a call whose events go to owner, and set *sent to it. Errors: LIMIT, NO_MEMORY.
+ * A request takes its owner, positions, window (allowed) and mapping from call. If the query has
+ * arrays, sliced is its plan. */
+randd_status rd_wire_request(rd_wire *wire, const rd_query *query, const rd_plan *sliced,
+                             rd_call call, rd_call **sent, rd_error *error);
 randd_status rd_wire_ask(rd_wire *wire, void *owner, const rd_wire_question *question,
                          rd_call **sent, rd_error *error);
 /* Asks for a ring whose slots hold at least bytes, or for bytes on gpu if that is not NULL. */
 randd_status rd_wire_map(rd_wire *wire, void *owner, const rd_gpu *gpu, size_t bytes,
                          rd_call **sent, rd_error *error);
+randd_status rd_wire_map_upload(rd_wire *wire, void *owner, rd_call **sent, rd_error *error);
 
 #endif

@@ -81,7 +81,8 @@ static randd_status open_ring(rd_mapping *mapping, int descriptor, rd_error *err
     if (mapping->bytes > MAX_RING_BYTES || mapping->slot_bytes % alignof(max_align_t) != 0)
         return rd_fail(error, RANDD_ERR_PROTOCOL,
                        "the server sent a ring that is oversized or misaligned");
-    void *ring = mmap(NULL, mapping->bytes, PROT_READ, MAP_SHARED | MAP_POPULATE, descriptor, 0);
+    int access = mapping->is_upload ? PROT_READ | PROT_WRITE : PROT_READ;
+    void *ring = mmap(NULL, mapping->bytes, access, MAP_SHARED | MAP_POPULATE, descriptor, 0);
     if (ring == MAP_FAILED)
         return rd_fail(error, RANDD_ERR_SYSTEM, "cannot map shared memory: %s", strerror(errno));
     mapping->ring = ring;
@@ -139,10 +140,15 @@ static bool is_idle(const rd_mapping *mapping)
            !(mapping->array && rd_array_is_lent(mapping->array));
 }
 
+static bool is_ring(const rd_mapping *mapping)
+{
+    return !mapping->on_gpu && !mapping->is_upload;
+}
+
 static bool suits(const rd_mapping *mapping, const rd_gpu *gpu, size_t bytes)
 {
     if (!gpu)
-        return !mapping->on_gpu && mapping->slot_bytes >= bytes;
+        return is_ring(mapping) && mapping->slot_bytes >= bytes;
     /* A small array must not pin a large allocation. */
     return mapping->on_gpu && mapping->gpu.ordinal == gpu->ordinal &&
            mapping->slot_bytes >= bytes && mapping->slot_bytes / 2 <= bytes + GPU_SLACK_BYTES;
@@ -162,17 +168,35 @@ size_t rd_mappings_count_rings(const rd_mappings *mappings)
 {
     size_t count = 0;
     for (rd_mapping *mapping = LIST_FIRST(mappings); mapping; mapping = LIST_NEXT(mapping, entry))
-        count += !mapping->on_gpu;
+        count += is_ring(mapping);
     return count;
 }
 
-bool rd_mappings_trim(rd_mappings *mappings, size_t keep)
+rd_mapping *rd_mappings_find_upload(const rd_mappings *mappings)
+{
+    rd_mapping *mapping = LIST_FIRST(mappings);
+    while (mapping && !mapping->is_upload)
+        mapping = LIST_NEXT(mapping, entry);
+    return mapping;
+}
+
+static bool trim(rd_mappings *mappings, size_t keep, bool keep_upload)
 {
     size_t idle = 0;
     for (rd_mapping *mapping = LIST_FIRST(mappings), *next; mapping; mapping = next) {
         next = LIST_NEXT(mapping, entry);
-        if (is_idle(mapping) && ++idle > keep)
+        if (is_idle(mapping) && !(keep_upload && mapping->is_upload) && ++idle > keep)
             unmap(mapping);
     }
     return idle > keep;
+}
+
+void rd_mappings_trim(rd_mappings *mappings, size_t keep)
+{
+    trim(mappings, keep, true);
+}
+
+bool rd_mappings_unmap_idle(rd_mappings *mappings)
+{
+    return trim(mappings, 0, false);
 }

@@ -1,6 +1,8 @@
 /* Memory that a daemon fills and this process maps: a ring in shared memory, or one slot on a GPU.
  * It serves one request at a time, and is kept for the next. It stays valid for as long as it has
- * references, even after its connection has gone. */
+ * references, even after its connection has gone.
+ *
+ * An upload is shared memory that goes the other way: each slot takes the slices of one piece. */
 #ifndef RD_CLIENT_WIRE_MAPPING_H
 #define RD_CLIENT_WIRE_MAPPING_H
 
@@ -20,11 +22,11 @@ typedef struct rd_mapping {
     uint64_t id;
     size_t references[RD_MAPPING_PINNED + 1];
     uint32_t slots;
-    uint64_t held; /* a bit for each slot that is the client's */
+    uint64_t held; /* a bit for each slot that is the client's, or of an upload, that is taken */
     size_t slot_bytes, bytes;
     unsigned char *ring;
     randd_device_array *array;
-    bool on_gpu;
+    bool on_gpu, is_upload;
     rd_gpu gpu;
 } rd_mapping;
 
@@ -36,8 +38,12 @@ rd_mapping *rd_mappings_add(rd_mappings *mappings, rd_wire_outbox *outbox, uint6
 /* The smallest idle one of that kind whose slots hold bytes, or NULL. */
 rd_mapping *rd_mappings_find_idle(const rd_mappings *mappings, const rd_gpu *gpu, size_t bytes);
 size_t rd_mappings_count_rings(const rd_mappings *mappings);
-/* Unmaps the idle ones, except for the first keep. Returns whether it unmapped any. */
-bool rd_mappings_trim(rd_mappings *mappings, size_t keep);
+/* A connection has at most one. It may not be open yet. */
+rd_mapping *rd_mappings_find_upload(const rd_mappings *mappings);
+/* Unmaps the idle ones, except for the upload and the first keep. */
+void rd_mappings_trim(rd_mappings *mappings, size_t keep);
+/* Unmaps all the idle ones, and returns whether there were any. */
+bool rd_mappings_unmap_idle(rd_mappings *mappings);
 
 /* Maps what the server sent, and closes descriptor. Errors, after which it is unmapped: PROTOCOL,
  * SYSTEM, DEVICE, NO_MEMORY. */

@@ -2,8 +2,8 @@
 
 #include "client/lib/common/sized.h"
 #include "client/lib/common/stream_name.h"
-#include "core/arguments.h"
 #include "core/curand_history.h"
+#include "proto/slices.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,12 +40,8 @@ static bool is_per_value(const randd_request *request, const randd_param *param)
 {
     if (param->type != RANDD_PARAM_ARRAY)
         return rd_element_dtype(param->type) != RD_DTYPE_NONE;
-    const rd_distribution *distribution = rd_catalogue_find(request->distribution, NULL, NULL);
-    if (!distribution)
-        return false;
-    const rd_parameter *parameters = distribution->parameters;
-    const rd_parameter *parameter = &parameters[rd_parameter_index(parameters, param->name)];
-    return parameter->name && parameter->type != RD_ARRAY;
+    const rd_parameter *parameter = rd_find_parameter(request->distribution, param->name);
+    return parameter && parameter->type != RD_ARRAY;
 }
 
 /* Each of these leaves a failure in the arena's flags. */
@@ -79,7 +75,7 @@ static void copy_param(rd_query *query, randd_param *param, Randd__Parameter *me
     randd__parameter__init(message);
     message->name = copy_text(arena, &param->name);
     if (is_per_value(&query->request, param)) {
-        query->needs_plan = true;
+        query->per_value = true;
         return;
     }
     switch (param->type) {
@@ -133,8 +129,19 @@ static void copy_box(rd_query *query)
     if (!request->box || request->axes == 0 || request->axes > RANDD_MAX_AXES)
         return;
     randd_axis *box = rd_arena_alloc(&query->arena, request->axes, sizeof *box);
-    if (box)
-        request->box = memcpy(box, request->box, request->axes * sizeof *box);
+    Randd__Axis *messages = rd_arena_alloc(&query->arena, request->axes, sizeof *messages);
+    Randd__Axis **list = rd_arena_alloc(&query->arena, request->axes, sizeof(Randd__Axis *));
+    if (!box || !messages || !list)
+        return;
+    request->box = memcpy(box, request->box, request->axes * sizeof *box);
+    for (size_t i = 0; i < request->axes; i++) {
+        randd__axis__init(list[i] = &messages[i]);
+        list[i]->length = box[i].length;
+        list[i]->start = box[i].start;
+        list[i]->stop = box[i].stop;
+    }
+    query->message.box = list;
+    query->message.n_box = request->axes;
 }
 
 static void build_message(rd_query *query)
@@ -145,7 +152,6 @@ static void build_message(rd_query *query)
     message->distribution = copy_text(&query->arena, &request->distribution);
     message->dtype = copy_text(&query->arena, &request->dtype);
     message->engine = copy_text(&query->arena, &request->engine);
-    query->needs_plan = request->axes || request->stream_ids || request->stream_id_count;
     copy_params(query);
     copy_box(query);
     if (request->seed != 0 || request->flags & RANDD_SEED_GIVEN)

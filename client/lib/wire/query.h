@@ -11,10 +11,10 @@
 
 typedef struct rd_query {
     randd_request request;
-    Randd__Request message; /* the same, except for what depends on the connection */
-    uint64_t total;         /* values; UINT64_MAX if endless or past that */
-    bool needs_plan;        /* it has a box or borrows arrays, so a plan must give its total */
-    rd_arena arena;         /* rd_query_release frees it, even after a failure */
+    Randd__Request message;       /* the same, except for what depends on the connection */
+    uint64_t total;               /* values; UINT64_MAX if endless or past that */
+    bool per_value;               /* such parameters have no value in the message */
+    rd_arena arena;               /* rd_query_release frees it, even after a failure */
     const randd_history *history; /* the request's, of which it is an owner */
     alignas(max_align_t) unsigned char storage[512];
 } rd_query;

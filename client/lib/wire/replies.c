@@ -25,10 +25,20 @@ void rd_replies_init(rd_replies *replies, rd_wire_outbox *outbox)
     rd_arena_init(&replies->welcome_arena, NULL, 0, MAX_WELCOME_BYTES);
 }
 
+static void free_upload_slot(rd_call *call)
+{
+    if (!call->upload)
+        return;
+    call->upload->held &= ~(UINT64_C(1) << call->upload_slot);
+    rd_mapping_unref(call->upload, RD_MAPPING_BUSY);
+    call->upload = NULL;
+}
+
 static void recycle(rd_replies *replies, rd_call *call)
 {
     if (!call)
         return;
+    free_upload_slot(call);
     if (call->mapping)
         rd_mapping_unref(call->mapping, RD_MAPPING_BUSY);
     free(replies->spare);
@@ -58,6 +68,10 @@ randd_status rd_replies_expect(rd_replies *replies, rd_call call, rd_call **sent
     *sent = added;
     if (call.mapping)
         rd_mapping_ref(call.mapping, RD_MAPPING_BUSY);
+    if (call.upload) {
+        rd_mapping_ref(call.upload, RD_MAPPING_BUSY);
+        rd_mapping_hold_slot(call.upload, call.upload_slot);
+    }
     TAILQ_INSERT_TAIL(&replies->calls, added, entry);
     replies->call_count++;
     return RANDD_OK;
@@ -207,6 +221,7 @@ static const char *read_start(rd_replies *replies, const Randd__Start *start, rd
     if (!is_name(start->dtype) || !is_name(start->backend) || !shape_is_possible(start))
         return "a Start that makes no sense";
     call->value_bytes = start->value_bytes;
+    free_upload_slot(call);
     return NULL;
 }
 

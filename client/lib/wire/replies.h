@@ -25,8 +25,11 @@ typedef struct rd_call {
     TAILQ_ENTRY(rd_call) entry;
     uint64_t id;
     rd_call_kind kind;
-    void *owner;                   /* who its events are for; NULL once it is cancelled */
-    rd_mapping *mapping;           /* NULL: on the socket */
+    void *owner;         /* who its events are for; NULL once it is cancelled */
+    rd_mapping *mapping; /* NULL: on the socket */
+    rd_mapping *upload;  /* that has its slices, until the server has read them */
+    uint32_t upload_slot;
+    size_t slice_bytes;
     uint64_t next, end;            /* the positions still to come */
     uint64_t allowed;              /* bytes: the window and the credits sent; 0: unlimited */
     uint64_t received, uncredited; /* bytes */

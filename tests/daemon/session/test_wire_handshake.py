@@ -13,6 +13,8 @@ from support.philox import philox_bits
 
 HELLO = frame(hello={"protocol_version": 1})
 
+FORMS = ["arrays", "stream-ids", "boxes", "narrow-dtypes"]
+
 
 def framed(body):
     return struct.pack("<I", len(body)) + body
@@ -27,8 +29,8 @@ def test_welcome_gives_versions_features_and_limits(start_server, dial):
         assert (welcome.max_requests, welcome.max_frame_bytes) == (7, 2 << 20)
         assert welcome.max_payload_bytes >= 128 << 10
         assert ("curand" in welcome.features) == (welcome.curand_version != 0)
-    assert set(local.features) - {"curand"} == {"shm", "tenants", "curand-history"}
-    assert set(remote.features) - {"curand"} == {"tenants", "curand-history"}
+    assert set(local.features) - {"curand"} == {"shm", "tenants", "curand-history", *FORMS}
+    assert set(remote.features) - {"curand"} == {"tenants", "curand-history", *FORMS}
 
 
 def test_a_later_client_is_met_at_version_one(server, dial):

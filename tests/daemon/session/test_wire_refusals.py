@@ -26,7 +26,7 @@ def assert_refused(wire, request, code, *words):
         ("", {}, {}, INVALID, "distribution"),
         ("gaussian", {}, {}, UNKNOWN, "gaussian normal"),
         ("normal", {}, {"engine": "pcg"}, UNKNOWN, "pcg philox"),
-        ("normal", {}, {"dtype": "f16"}, UNKNOWN, "f16 f32"),
+        ("normal", {}, {"dtype": "f128"}, UNKNOWN, "f128 f32"),
         ("normal", {}, {"dtype": "u32"}, INVALID, "u32 f32"),
         ("normal", {}, {"version": 2}, UNSUPPORTED, "version"),
         ("normal", {"sigma": 1.0}, {}, UNKNOWN, "sigma stddev"),

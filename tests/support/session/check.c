@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum {
-    MAX_IN_FLIGHT = 8
+    MAX_IN_FLIGHT = 8,
+    MAX_SHARED_BYTES = 2 << 20 /* more than the rig's limit */
 };
 
 typedef struct call {
@@ -22,7 +23,8 @@ typedef struct reader {
     const rig_transcript *transcript;
     size_t input, output, descriptors, done;
     bool welcomed, told_fatal;
-    rd_tenant *tenant;
+    rd_origin origin;
+    rd_shared_memory shared[RIG_DESCRIPTORS];
     call calls[MAX_IN_FLIGHT];
 } reader;
 
@@ -47,7 +49,7 @@ static bool has_plan(const rd_message *asked)
 static void forget(reader *r, rd_message *asked)
 {
     if (has_plan(asked))
-        rd_request_spec_release(&asked->spec, r->tenant);
+        rd_request_spec_release(&asked->spec, r->origin.tenant);
 }
 
 static bool next_question(reader *r, rd_message *asked)
@@ -56,7 +58,7 @@ static bool next_question(reader *r, rd_message *asked)
     size_t bytes;
     rd_error error;
     while (next_frame(r->transcript->input, r->transcript->input_bytes, &r->input, &body, &bytes)) {
-        rd_decoder decoder = {.bytes = body, .length = bytes, .tenant = r->tenant};
+        rd_decoder decoder = {.bytes = body, .length = bytes, .origin = &r->origin};
         randd_status status = RANDD_AGAIN;
         while (status == RANDD_AGAIN)
             status = rd_decoder_step(&decoder, &error);
@@ -110,9 +112,8 @@ static void read_block(reader *r, const Randd__Block *block)
         return;
     }
     rd_error error;
-    rd_isa isa;
-    FUZZ_CHECK(rd_isa_choose(&isa, &error) == RANDD_OK);
-    FUZZ_CHECK(rd_generate(&spec->plan, isa, block->position, count, expected, &error) == RANDD_OK);
+    FUZZ_CHECK(rd_generate(&spec->plan, r->origin.isa, block->position, count, expected, &error) ==
+               RANDD_OK);
     FUZZ_CHECK(memcmp(expected, r->transcript->output + r->output, block->bytes) == 0);
     r->output += block->bytes;
 }
@@ -144,7 +145,13 @@ static void read_mapping(reader *r, const Randd__Mapping *mapping, size_t offset
     FUZZ_CHECK(mapping->slots > 0 && mapping->slot_bytes <= mapping->bytes / mapping->slots);
     FUZZ_CHECK(r->descriptors < r->transcript->descriptors &&
                r->transcript->descriptor_at[r->descriptors] == offset);
-    r->descriptors++;
+    static uint64_t zeros[MAX_SHARED_BYTES / sizeof(uint64_t)];
+    rd_shared_memory *shared = &r->shared[r->descriptors++];
+    *shared = (rd_shared_memory){
+        .id = mapping->id, .base = (unsigned char *)zeros, .bytes = mapping->bytes};
+    FUZZ_CHECK(asked.map.on_device || mapping->bytes <= sizeof zeros);
+    if (!asked.map.on_device)
+        LIST_INSERT_HEAD(&r->origin.shared, shared, entry);
 }
 
 static void read_answer(reader *r, Randd__ClientMessage__KindCase kind, uint64_t id)
@@ -202,7 +209,9 @@ size_t rig_check(const rig_transcript *transcript)
     rd_tenants *tenants = rd_tenants_new(&limits, 0, 0, 0);
     rd_member member = {0};
     FUZZ_CHECK(tenants && rig_join(tenants, 1, &member));
-    reader r = {.transcript = transcript, .tenant = member.tenant};
+    reader r = {.transcript = transcript, .origin = {member.tenant, UINT32_MAX}};
+    rd_error error;
+    FUZZ_CHECK(rd_isa_choose(&r.origin.isa, &error) == RANDD_OK);
 
     const uint8_t *body;
     size_t bytes;

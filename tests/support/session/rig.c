@@ -80,6 +80,9 @@ static void finish_job(rig *r, size_t choice, bool fails)
         job->error.status =
             job->run ? job->run(job, &job->error) : fill_block(r, &job->fill, fails, &job->error);
     while (job->error.status == RANDD_AGAIN);
+    /* So that rig_check knows what a request reads from shared memory. */
+    if (job->in_ring && job->error.status == RANDD_OK)
+        memset(job->fill.out, 0, job->fill.count * job->fill.plan->value_bytes);
     rd_session_job_done(r->session, job);
 }
 

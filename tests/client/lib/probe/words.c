@@ -1,9 +1,12 @@
 #include "tests/client/lib/probe/probe.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     MAX_WORDS = 32,
@@ -63,6 +66,49 @@ static randd_param array_param(const char *name, char *text)
     return randd_param_array(name, elements, length);
 }
 
+/* The file stays mapped, and read-only, for as long as any transfer could borrow it. */
+static const void *map_file(const char *path, size_t *bytes)
+{
+    int file = open(path, O_RDONLY);
+    *bytes = file < 0 ? 0 : (size_t)lseek(file, 0, SEEK_END);
+    const void *data = mmap(NULL, *bytes + 1, PROT_READ, MAP_SHARED, file, 0);
+    if (data == MAP_FAILED)
+        give_up("cannot map a file");
+    close(file);
+    return data;
+}
+
+/* The type is "file" and then NumPy's code for the elements. */
+static randd_param file_param(const char *type, const char *name, const char *path)
+{
+    size_t bytes;
+    const void *data = map_file(path, &bytes);
+    const char *code = type + strlen("file");
+    if (code[1] == '4')
+        return code[0] == 'f' ? randd_param_array_f32(name, data, bytes / 4)
+                              : randd_param_array_i32(name, data, bytes / 4);
+    return code[0] == 'f'   ? randd_param_array(name, data, bytes / 8)
+           : code[0] == 'i' ? randd_param_array_i64(name, data, bytes / 8)
+                            : randd_param_array_u64(name, data, bytes / 8);
+}
+
+/* "box" has each axis's length, start and stop, with a character after each. */
+static void read_layout(randd_request *request)
+{
+    static randd_axis box[RANDD_MAX_AXES + 1];
+    request->box = box;
+    for (char *text = (char *)word_text("box"); text && *text && request->axes <= RANDD_MAX_AXES;) {
+        randd_axis *axis = &box[request->axes++];
+        axis->length = strtoull(text, &text, 10);
+        axis->start = strtoull(text + 1, &text, 10);
+        axis->stop = strtoull(text + 1, &text, 10);
+        text++;
+    }
+    if (word_text("ids"))
+        request->stream_ids = map_file(word_text("ids"), &request->stream_id_count);
+    request->stream_id_count /= sizeof *request->stream_ids;
+}
+
 static randd_param read_param(const char *type, const char *name, char *text)
 {
     switch (type[0]) {
@@ -72,6 +118,8 @@ static randd_param read_param(const char *type, const char *name, char *text)
         return randd_param_int(name, strtoll(text, NULL, 10));
     case 'u':
         return randd_param_uint(name, strtoull(text, NULL, 10));
+    case 'f':
+ return file_param(type, name, text);
     case 'w':
         return randd_param_word(name, text);
     default:
@@ -101,6 +149,7 @@ randd_request words_request(void)
         if (colon)
             params[request.param_count++] = read_param(words[i].name, colon + 1, words[i].value);
     }
+    read_layout(&request);
     return request;
 }
 
