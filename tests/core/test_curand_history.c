@@ -120,9 +120,9 @@ static void bad_text_is_refused(void)
 
 static void past_its_limit_only_the_digest_is_left(void)
 {
-    char *text = malloc(3 * RD_HISTORY_MAX_ENTRIES), *written;
+    char *text = malloc(3 * RD_HISTORY_MAX_ENTRIES), *end = text, *written;
     for (size_t i = 0; i < RD_HISTORY_MAX_ENTRIES; i++)
-        memcpy(text + 3 * i, i + 1 < RD_HISTORY_MAX_ENTRIES ? "b1," : "p1", 3);
+        end = stpcpy(end, i + 1 < RD_HISTORY_MAX_ENTRIES ? "b1," : "p1");
     randd_history *history;
     CU_ASSERT_FALSE_FATAL(rd_history_read(text, &history, &error));
     add(history, RD_KIND_POISSON, 999);

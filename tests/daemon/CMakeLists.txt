@@ -1,4 +1,5 @@
 add_subdirectory(config)
+add_subdirectory(curand)
 add_subdirectory(service)
 add_subdirectory(session)
 add_subdirectory(tenancy)

@@ -2,10 +2,11 @@
 
 import ctypes
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +46,18 @@ CALLS = {
 }
 
 
+class Call(NamedTuple):
+    distribution: str
+    dtype: str
+    values: int
+    params: Mapping[str, Any]
+
+
+@cache
+def _driver() -> ctypes.CDLL:
+    return ctypes.CDLL("libcuda.so.1")
+
+
 def _call(library: ctypes.CDLL, name: str, *arguments: object) -> None:
     result = getattr(library, name)(*arguments)
     assert result == 0, f"{name} gave {result}"
@@ -75,15 +88,43 @@ class Curand:
         offset: int = 0,
     ) -> NDArray[Any]:
         """One call on a fresh generator, as count rows of dims. offset is cuRAND's own."""
-        function, written = CALLS[distribution, dtype]
-        real = ctypes.c_float if dtype == "f32" else ctypes.c_double
-        arguments = [real(params[name]) for name in ("mean", "stddev", "lambda") if name in params]
-        values = np.empty((params.get("dims", 1), count), written)
-        with self._memory(values) as out, self._generator(engine, seed, params) as generator:
+        return self.series([Call(distribution, dtype, count, params)], engine, seed, offset)[0]
+
+    def series(
+        self, calls: Sequence[Call], engine: str, seed: int = 0, offset: int = 0
+    ) -> list[NDArray[Any]]:
+        """The values of each call, all made on one generator."""
+        library, made = self._library, []
+        dims = calls[0].params.get("dims", 1)
+        most = max(call.values * call.params.get("dims", 1) for call in calls)
+        with (
+            self._memory(8 * most) as memory,
+            self._generator(engine, seed, calls[0].params) as generator,
+        ):
             if offset:
-                _call(self._library, "curandSetGeneratorOffset", generator, ctypes.c_uint64(offset))
-            _call(self._library, function, generator, out, ctypes.c_size_t(values.size), *arguments)
-        return values.T.astype(numpy_dtype(dtype), order="C", copy=False)
+                _call(library, "curandSetGeneratorOffset", generator, ctypes.c_uint64(offset))
+            for distribution, dtype, count, params in calls:
+                if params.get("dims", 1) != dims:
+                    dims = params.get("dims", 1)
+                    _call(library, "curandSetQuasiRandomGeneratorDimensions", generator, dims)
+                function, written = CALLS[distribution, dtype]
+                real = ctypes.c_float if dtype == "f32" else ctypes.c_double
+                reals = [real(params[key]) for key in ("mean", "stddev", "lambda") if key in params]
+                values = np.empty((dims, count), written)
+                host = ctypes.c_void_p(values.ctypes.data)
+                _call(
+                    library,
+                    function,
+                    generator,
+                    memory or host,
+                    ctypes.c_size_t(values.size),
+                    *reals,
+                )
+                if memory:
+                    size = ctypes.c_size_t(values.nbytes)
+                    _call(_driver(), "cuMemcpyDtoH_v2", host, memory, size)
+                made.append(values.T.astype(numpy_dtype(dtype), order="C", copy=False))
+        return made
 
     @contextmanager
     def _generator(
@@ -100,22 +141,19 @@ class Curand:
             _call(library, "curandSetGeneratorOrdering", generator, _LEGACY_ORDERING)
         yield generator
         if self.on_gpu:
-            _call(ctypes.CDLL("libcuda.so.1"), "cuCtxSynchronize")
+            _call(_driver(), "cuCtxSynchronize")
         _call(library, "curandDestroyGenerator", generator)
 
     @contextmanager
-    def _memory(self, values: NDArray[Any]) -> Iterator[ctypes.c_void_p]:
-        """Where cuRAND can write. values holds what it wrote when the block ends."""
-        host = ctypes.c_void_p(values.ctypes.data)
+    def _memory(self, size: int) -> Iterator[ctypes.c_void_p | None]:
+        """Where a GPU generator can write."""
         if not self.on_gpu:
-            yield host
+            yield None
             return
-        driver = ctypes.CDLL("libcuda.so.1")
-        context, memory, size = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.c_size_t(values.nbytes)
-        _call(driver, "cuInit", 0)
-        _call(driver, "cuDevicePrimaryCtxRetain", ctypes.byref(context), 0)
-        _call(driver, "cuCtxSetCurrent", context)
-        _call(driver, "cuMemAlloc_v2", ctypes.byref(memory), size)
+        context, memory = ctypes.c_void_p(), ctypes.c_void_p()
+        _call(_driver(), "cuInit", 0)
+        _call(_driver(), "cuDevicePrimaryCtxRetain", ctypes.byref(context), 0)
+        _call(_driver(), "cuCtxSetCurrent", context)
+        _call(_driver(), "cuMemAlloc_v2", ctypes.byref(memory), ctypes.c_size_t(size))
         yield memory
-        _call(driver, "cuMemcpyDtoH_v2", host, memory, size)
-        _call(driver, "cuMemFree_v2", memory)
+        _call(_driver(), "cuMemFree_v2", memory)

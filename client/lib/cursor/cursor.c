@@ -97,11 +97,6 @@ randd_status rd_cursor_enter(randd_cursor *cursor)
     return check_setup(cursor);
 }
 
-randd_status rd_cursor_require(randd_cursor *cursor, const void *argument, const char *name)
-{
-    return argument ? RANDD_OK : rd_fail(&cursor->error, RANDD_ERR_INVALID, "%s is NULL", name);
-}
-
 /* The caller chose this state, so a forked child may use the cursor from now on. */
 static void jump(randd_cursor *cursor, const rd_cursor_state *state)
 {

@@ -20,7 +20,11 @@ struct randd_cursor {
 
 /* Begins most public calls. Errors: NO_MEMORY (cursor is NULL), FORKED, or that of the options. */
 randd_status rd_cursor_enter(randd_cursor *cursor);
-/* Errors: INVALID (the argument is NULL). */
-randd_status rd_cursor_require(randd_cursor *cursor, const void *argument, const char *name);
+
+static inline randd_status rd_cursor_require(randd_cursor *cursor, const void *argument,
+                                             const char *name)
+{
+    return argument ? RANDD_OK : rd_fail(&cursor->error, RANDD_ERR_INVALID, "%s is NULL", name);
+}
 
 #endif

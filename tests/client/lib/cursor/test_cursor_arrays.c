@@ -7,7 +7,7 @@
 
 #define FAILS(call, status, cause) CU_ASSERT(cursor_failed(cursor, call, status, cause))
 #define GAMMAS(shapes, n) \
-    REQUEST("gamma", PARAMS(randd_param_array("shape", shapes, n)), .count = n)
+    REQUEST("gamma", PARAMS(randd_param_array("shape", shapes, n)), .count = (n))
 #define GAMMA(shape) REQUEST("gamma", PARAMS(randd_param_real("shape", shape)), .count = 1)
 
 static const double shapes[] = {1, 2, 1, 0.5, 7};

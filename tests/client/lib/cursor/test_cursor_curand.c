@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #define FAILS(call, status, cause) CU_ASSERT(cursor_failed(cursor, call, status, cause))
-#define POISSON(rate, n) REQUEST("poisson", PARAMS(randd_param_real("lambda", rate)), .count = n)
+#define POISSON(rate, n) REQUEST("poisson", PARAMS(randd_param_real("lambda", rate)), .count = (n))
 #define XORWOW "1:curand-xorwow:1:0:0:"
 
 static void pass(randd_cursor *cursor, const randd_request *what)

@@ -35,12 +35,18 @@ static void check_checkpoint(const char *checkpoint, const char *next_draw)
     SUCCEEDS(randd_restore(cursor, checkpoint));
     SUCCEEDS(randd_cursor_locate(cursor,
                                  REQUEST(next->distribution, next->dtype, .params = next->params,
-                                         .param_count = next->param_count),
+                                         .param_count = next->param_count, .count = next->count),
                                  &located));
     CU_ASSERT_STRING_EQUAL(located.engine, next->engine);
     CU_ASSERT(located.version == next->version && located.seed == next->seed);
     CU_ASSERT(located.stream == next->stream && located.origin == next->origin);
     CU_ASSERT_EQUAL(located.offset, next->offset);
+    if (next->history) {
+        randd_receipt *made;
+        SUCCEEDS(randd_receipt_make(&located, &from_gpu, &made));
+        CU_ASSERT_STRING_EQUAL(randd_receipt_text(made), next_draw);
+        randd_receipt_free(made);
+    }
     randd_cursor_close(cursor);
     randd_receipt_free(receipt);
 }
@@ -49,13 +55,22 @@ static void check_receipt(const char *text, const char *sha256)
 {
     randd_receipt *receipt;
     SUCCEEDS(randd_receipt_parse(text, &receipt));
+    static uint64_t counting[300];
+    for (size_t i = 0; i < 300; i++)
+        counting[i] = i;
+    for (const char *name; (name = randd_receipt_needs(receipt));) {
+        const randd_param array = randd_param_array_u64(name, counting, 300);
+        SUCCEEDS(randd_receipt_supply(receipt, &array));
+    }
     const randd_request *request = randd_receipt_request(receipt);
+    uint64_t count = request->axes ? 1 : request->count;
+    for (size_t i = 0; i < request->axes; i++)
+        count *= request->box[i].stop - request->box[i].start;
     if (strcmp(sha256, "-") != 0) {
         static unsigned char values[1 << 16], digest[SHA256_DIGEST_LENGTH];
         randd_client *client = randd_open("local", NULL);
         SUCCEEDS(randd_fill(client, request, values, sizeof values));
-        SHA256(values, request->streams * request->count * randd_last_reply(client)->value_bytes,
-               digest);
+        SHA256(values, request->streams * count * randd_last_reply(client)->value_bytes, digest);
         char hex[2 * sizeof digest + 1];
         for (size_t i = 0; i < sizeof digest; i++)
             snprintf(hex + 2 * i, 3, "%02x", digest[i]);
@@ -74,6 +89,7 @@ static void checkpoints_lead_to_the_same_draws(void)
 static void receipts_give_the_same_bytes(void)
 {
     check_rows("tests/compatibility/receipts-1.tsv", check_receipt);
+    check_rows("tests/compatibility/receipts-2.tsv", check_receipt);
 }
 
 int main(void)
