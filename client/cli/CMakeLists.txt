@@ -1,12 +1,14 @@
 # Apart from the program, for unit tests and fuzzing.
-add_library(randd_cli_files STATIC array.c input.c npy.c output.c table/cells.c table/columns.c
-                                   table/header.c table/lines.c table/table.c table/totals.c
-                                   table/words.c $<TARGET_OBJECTS:randd_text>)
+add_library(randd_cli_files STATIC array.c box.c heading.c input.c list.c npy.c output.c shape.c
+                                   table/cells.c table/columns.c table/header.c table/lines.c
+                                   table/table.c table/totals.c words.c
+                                   $<TARGET_OBJECTS:randd_text>)
 target_link_libraries(randd_cli_files PUBLIC randd_core Threads::Threads m)
 
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-add_executable(randc catalogue.c deliver.c draw.c format.c main.c options.c parameters.c progress.c
-                     report_json.c report_text.c selftest.c tenants.c)
+add_executable(randc arrangement.c catalogue.c deliver.c draw.c format.c interleave.c main.c
+                     options.c parameters.c per_value.c progress.c replay.c report_json.c
+                     report_text.c selftest.c tenants.c)
 target_link_libraries(randc PRIVATE randd::client randd_cli_files PkgConfig::JANSSON)
 
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

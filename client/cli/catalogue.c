@@ -2,7 +2,7 @@
 #include "client/cli/catalogue.h"
 
 #include "client/cli/commands.h"
-#include "core/engine.h"
+#include "core/catalogue.h"
 #include "core/names.h"
 #include "core/text.h"
 
@@ -32,6 +32,13 @@ const randd_distribution_info *rd_find_distribution(const randd_server_info *inf
                 strcmp(*served, engine ? engine : rd_engine_find(NULL)->name) == 0)
                 return *entry;
     return NULL;
+}
+
+bool rd_entry_takes_arrays(const randd_distribution_info *entry)
+{
+    const rd_engine *engine = *entry->engines ? rd_engine_find(*entry->engines) : NULL;
+    const rd_distribution *known = engine ? rd_catalogue_find(entry->name, engine, NULL) : NULL;
+    return known && rd_takes_arrays(known);
 }
 
 /* Prints a label and, beside it, text that wraps at spaces. */
@@ -104,6 +111,9 @@ static void print_entry(const randd_distribution_info *entry)
                        parameter->default_value ? parameter->default_value : "", parameter->range);
         print_field(label, indent, text);
     }
+    if (rd_entry_takes_arrays(entry))
+        print_field("  arrays", indent,
+                    "a list or @FILE in the place of a number gives one for each value");
     print_list("  --dtype", indent, entry->dtypes);
     print_list("  --engine", indent, entry->engines);
     if (*entry->reach)
@@ -154,7 +164,11 @@ randd_status rd_command_info(randd_client *client, const rd_options *options, rd
         printf("max requests:     %" PRIu32 "\n"
                "max frame bytes:  %" PRIu64 "\n",
                info->max_requests, info->max_frame_bytes);
-    print_list("features:", indent, info->features);
+    /* On one line, for scripts. */
+    char features[FIELD_BYTES] = "";
+    for (const char *const *feature = info->features; *feature; feature++)
+        rd_text_append_item(features, sizeof features, *feature);
+    printf("features:         %s\n", *features ? features : "none");
 
     char served[FIELD_BYTES] = "";
     const char *reason = NULL;

@@ -2,6 +2,7 @@
 #ifndef RD_CLIENT_CLI_DELIVER_H
 #define RD_CLIENT_CLI_DELIVER_H
 
+#include "client/cli/arrangement.h"
 #include "client/cli/commands.h"
 
 /* The prefix of a receipt on stderr. */
@@ -9,6 +10,7 @@
 
 typedef struct rd_draw_job {
     const randd_request *request;
+    const rd_arrangement *arrangement; /* has the last word on its streams, count and box */
     bool shows_seed;
     randd_receipt *replayed; /* if not NULL, the server must be one that gives its values */
 } rd_draw_job;

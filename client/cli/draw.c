@@ -1,12 +1,10 @@
-/* The two commands that write values: a draw, and the replay of a receipt. */
+/* randc DISTRIBUTION. */
 #include "client/cli/catalogue.h"
 #include "client/cli/deliver.h"
-#include "client/cli/input.h"
-#include "client/cli/parameters.h"
+#include "client/cli/per_value.h"
 #include "core/engine.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 
@@ -31,63 +29,59 @@ static randd_status choose_seed(randd_client *client, randd_request *request, rd
     return RANDD_OK;
 }
 
+static randd_status fit_arrays(randd_client *client, rd_parameters *parameters,
+                               rd_arrangement *arrangement, randd_request *request, rd_error *error)
+{
+    request->params = parameters->params;
+    request->param_count = parameters->count;
+    for (size_t i = 0; request->flags & RANDD_ENDLESS && i < parameters->count; i++)
+        if (rd_use_is_per_value(parameters->arrays[i].use))
+            return rd_fail(error, RANDD_ERR_INVALID,
+                           "%s has an element for each value, so --count cannot be endless",
+                           parameters->params[i].name);
+    if (rd_per_value_fit(parameters, arrangement, error) != RANDD_OK)
+        return error->status;
+    rd_arrangement_apply(arrangement, false, request);
+    /* Checked before it is transposed, so that a bad element has the index that its owner knows. */
+    if (rd_per_value_has_table(parameters, arrangement) &&
+        (rd_per_value_expand(parameters, arrangement, true, error) != RANDD_OK ||
+         rd_forward_status(client, randd_shape(client, request, NULL), error) != RANDD_OK))
+        return error->status;
+    return rd_per_value_expand(parameters, arrangement, false, error);
+}
+
+static randd_status draw(randd_client *client, const rd_options *options, randd_request *request,
+                         rd_error *error)
+{
+    rd_arrangement arrangement;
+    rd_parameters parameters = {0};
+    bool needs_seed = !(request->flags & RANDD_SEED_GIVEN);
+    bool is_ready = rd_arrangement_init(&arrangement, options, request, options->has_count,
+                                        error) == RANDD_OK &&
+                    rd_parameters_read(&parameters, options->words + 1, options->word_count - 1,
+                                       request, &arrangement, error) == RANDD_OK &&
+                    (!needs_seed || choose_seed(client, request, error) == RANDD_OK) &&
+                    fit_arrays(client, &parameters, &arrangement, request, error) == RANDD_OK;
+    const rd_draw_job job = {.request = request,
+                             .arrangement = &arrangement,
+                             .shows_seed = needs_seed && request->flags & RANDD_SEED_GIVEN};
+    randd_status status = is_ready ? rd_deliver(client, options, &job, error) : error->status;
+    rd_parameters_release(&parameters);
+    rd_arrangement_release(&arrangement);
+    return status;
+}
+
 randd_status rd_command_draw(randd_client *client, const rd_options *options, rd_error *error)
 {
+    rd_given_array ids = {0};
+    randd_status status =
+        options->stream_ids ? rd_stream_ids_read(&ids, options->stream_ids, error) : RANDD_OK;
     randd_request request = options->request;
     request.distribution = options->words[0];
-    rd_draw_job job = {.request = &request};
-    randd_status status =
-        rd_parameters_read(&request, options->words + 1, options->word_count - 1, error);
-    if (status == RANDD_OK && !(request.flags & RANDD_SEED_GIVEN)) {
-        status = choose_seed(client, &request, error);
-        job.shows_seed = (request.flags & RANDD_SEED_GIVEN) != 0;
-    }
+    request.stream_ids = ids.array.data;
+    request.stream_id_count = ids.array.length;
     if (status == RANDD_OK)
-        status = rd_deliver(client, options, &job, error);
-    rd_parameters_release(&request);
-    return status;
-}
-
-/* text is a receipt, or all that randc wrote on stderr. It is modified in place. */
-static randd_status replay_text(randd_client *client, const rd_options *options, char *text,
-                                rd_error *error)
-{
-    char *label = strstr(text, RD_RECEIPT_LABEL);
-    if (label) {
-        text = label + strlen(RD_RECEIPT_LABEL);
-        if (strstr(text, RD_RECEIPT_LABEL))
-            return rd_fail(error, RANDD_ERR_INVALID, "there are several receipts; give only one");
-        text[strcspn(text, "\r\n")] = '\0';
-    }
-    randd_receipt *receipt;
-    randd_status status = randd_receipt_parse(text, &receipt);
-    if (status == RANDD_OK) {
-        const rd_draw_job job = {.request = randd_receipt_request(receipt), .replayed = receipt};
-        status = rd_deliver(client, options, &job, error);
-    } else {
-        rd_error_set(error, status, "%s", randd_receipt_message(receipt));
-    }
-    randd_receipt_free(receipt);
-    return status;
-}
-
-randd_status rd_command_replay(randd_client *client, const rd_options *options, rd_error *error)
-{
-    if (options->word_count < 2)
-        return rd_fail(error, RANDD_ERR_INVALID, "replay needs a receipt, or @FILE that holds one");
-    char *word = options->words[1];
-    if (*word != '@')
-        return replay_text(client, options, word, error);
-    char *bytes, *text;
-    size_t size;
-    rd_error cause;
-    randd_status status = rd_input_read(word + 1, &bytes, &size, &cause);
-    if (status == RANDD_OK)
-        status = rd_input_decode(bytes, size, &text, &cause);
-    free(bytes);
-    if (status != RANDD_OK)
-        return rd_fail(error, status, "%.200s: %s", word, cause.message);
-    status = replay_text(client, options, text, error);
-    free(text);
+        status = draw(client, options, &request, error);
+    rd_given_array_release(&ids);
     return status;
 }

@@ -2,8 +2,9 @@
 #ifndef RD_CLIENT_CLI_FORMAT_H
 #define RD_CLIENT_CLI_FORMAT_H
 
+#include "client/cli/heading.h"
 #include "client/cli/output.h"
-
+#include "client/cli/shape.h"
 #include "core/dtype.h"
 
 typedef enum rd_format {
@@ -14,14 +15,16 @@ typedef enum rd_format {
     RD_FORMAT_COUNT
 } rd_format;
 
-typedef struct rd_layout {
+typedef struct rd_formatter {
     rd_format format;
     rd_dtype dtype;
-    uint64_t streams;
-    uint64_t count;
+    rd_shape shape; /* without a vector's axis */
     size_t dims;
     bool is_vector;
-} rd_layout;
+    rd_heading heading; /* borrowed; a table's line has a value for each name */
+    size_t threads;     /* that may share the making of text */
+    char *text;         /* allocated on first use, and freed by the caller */
+} rd_formatter;
 
 /* Ignores letter case. Leaves format unchanged if there is none of that name. */
 bool rd_format_find(const char *name, rd_format *format);
@@ -33,9 +36,10 @@ static inline bool rd_format_is_binary(rd_format format)
     return format == RD_FORMAT_RAW || format == RD_FORMAT_NPY;
 }
 
-/* Both return the status of rd_cli_output_write. */
-randd_status rd_format_header(const rd_layout *layout, rd_cli_output *output, rd_error *error);
-randd_status rd_format_block(const rd_layout *layout, const randd_block *block,
+/* A block holds whole lines. Both give the status of rd_cli_output_write, or NO_MEMORY. */
+randd_status rd_format_header(const rd_formatter *formatter, rd_cli_output *output,
+                              rd_error *error);
+randd_status rd_format_block(rd_formatter *formatter, const randd_block *block,
                              rd_cli_output *output, rd_error *error);
 
 #endif

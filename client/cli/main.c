@@ -23,7 +23,7 @@ static const command commands[] = {
     {"status", rd_command_status, RD_OPTIONS_SERVER | RD_OPTIONS_REPORT, 0},
     {"disconnect", rd_command_disconnect, RD_OPTIONS_SERVER, 1},
     {"selftest", rd_command_selftest, RD_OPTIONS_SERVER, 0},
-    {"replay", rd_command_replay, RD_OPTIONS_SERVER | RD_OPTIONS_OUTPUT, 1},
+    {"replay", rd_command_replay, RD_OPTIONS_SERVER | RD_OPTIONS_OUTPUT, SIZE_MAX},
     {NULL, rd_command_draw, RD_OPTIONS_SERVER | RD_OPTIONS_OUTPUT | RD_OPTIONS_ADDRESS, SIZE_MAX},
 };
 

@@ -14,13 +14,6 @@ enum {
     LENGTH_AT = VERSION_AT + 2
 };
 
-typedef struct encoding {
-    char kind; /* NumPy's letter */
-    size_t bytes;
-    bool is_big_endian;
-    bool is_fortran;
-} encoding;
-
 static randd_status refuse_header(rd_error *error)
 {
     return rd_fail(error, RANDD_ERR_INVALID, "its .npy header is damaged or truncated");
@@ -33,12 +26,12 @@ static const char *value_of(const char *header, const char *key)
     return at ? at + strlen(key) + strspn(at + strlen(key), "'\": ") : "";
 }
 
-static bool is_supported(const encoding *type)
+static bool is_supported(const rd_npy *npy)
 {
-    bool is_word = type->bytes == 2 || type->bytes == 4 || type->bytes == 8;
-    if (type->kind == 'f')
-        return is_word || type->bytes == sizeof(long double);
-    return strchr("biu", type->kind) && (is_word || type->bytes == 1);
+    bool is_word = npy->bytes == 2 || npy->bytes == 4 || npy->bytes == 8;
+    if (npy->kind == 'f')
+        return is_word || npy->bytes == sizeof(long double);
+    return strchr("biu", npy->kind) && (is_word || npy->bytes == 1);
 }
 
 static const char *name_of_kind(char kind)
@@ -59,20 +52,20 @@ static const char *name_of_kind(char kind)
     }
 }
 
-static randd_status read_dtype(const char *descr, encoding *type, rd_error *error)
+static randd_status read_dtype(const char *descr, rd_npy *npy, rd_error *error)
 {
     if (*descr == '[')
         return rd_fail(error, RANDD_ERR_INVALID,
                        "it holds a structured array; save one field of it");
     if (!*descr || !strchr("<>|=", *descr) || !descr[1])
         return refuse_header(error);
-    type->is_big_endian = *descr == '>';
-    type->kind = descr[1];
-    type->bytes = strtoul(descr + 2, NULL, 10);
-    if (is_supported(type))
+    npy->is_big_endian = *descr == '>';
+    npy->kind = descr[1];
+    npy->bytes = strtoul(descr + 2, NULL, 10);
+    if (is_supported(npy))
         return RANDD_OK;
     return rd_fail(error, RANDD_ERR_INVALID, "it holds %s ('%.*s'); save real numbers or integers",
-                   name_of_kind(type->kind), (int)strcspn(descr, "'\""), descr);
+                   name_of_kind(npy->kind), (int)strcspn(descr, "'\""), descr);
 }
 
 static bool read_shape(const char *text, rd_npy *npy)
@@ -93,22 +86,20 @@ static bool read_shape(const char *text, rd_npy *npy)
     return true;
 }
 
-static randd_status read_dictionary(const char *header, encoding *type, rd_npy *npy,
-                                    rd_error *error)
+static randd_status read_dictionary(const char *header, rd_npy *npy, rd_error *error)
 {
-    if (read_dtype(value_of(header, "descr"), type, error) != RANDD_OK)
+    if (read_dtype(value_of(header, "descr"), npy, error) != RANDD_OK)
         return error->status;
     const char *order = value_of(header, "fortran_order");
-    type->is_fortran = strncmp(order, "True", 4) == 0;
-    if ((!type->is_fortran && strncmp(order, "False", 5) != 0) ||
+    npy->is_fortran = strncmp(order, "True", 4) == 0;
+    if ((!npy->is_fortran && strncmp(order, "False", 5) != 0) ||
         !read_shape(value_of(header, "shape"), npy))
         return refuse_header(error);
     return RANDD_OK;
 }
 
 /* Advances bytes and size past the header, to the data. */
-static randd_status read_header(const char **bytes, size_t *size, encoding *type, rd_npy *npy,
-                                rd_error *error)
+static randd_status read_header(const char **bytes, size_t *size, rd_npy *npy, rd_error *error)
 {
     if (*size < LENGTH_AT + sizeof(uint32_t))
         return refuse_header(error);
@@ -124,7 +115,7 @@ static randd_status read_header(const char **bytes, size_t *size, encoding *type
     char *header = strndup(*bytes + start, length);
     if (!header)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
-    randd_status status = read_dictionary(header, type, npy, error);
+    randd_status status = read_dictionary(header, npy, error);
     free(header);
     *bytes += start + length;
     *size -= start + length;
@@ -142,7 +133,7 @@ static double from_half(uint64_t bits)
 }
 
 /* The host is little-endian. */
-static long double decode(const char *element, const encoding *type)
+static long double decode(const char *element, const rd_npy *npy)
 {
     union {
         char bytes[sizeof(long double)];
@@ -151,17 +142,17 @@ static long double decode(const char *element, const encoding *type)
         double f64;
         long double extended;
     } value = {{0}};
-    for (size_t i = 0; i < type->bytes; i++)
-        value.bytes[i] = element[type->is_big_endian ? type->bytes - 1 - i : i];
-    if (type->kind == 'b')
+    for (size_t i = 0; i < npy->bytes; i++)
+        value.bytes[i] = element[npy->is_big_endian ? npy->bytes - 1 - i : i];
+    if (npy->kind == 'b')
         return value.whole != 0;
-    if (type->kind == 'i' && value.bytes[type->bytes - 1] & 0x80)
-        return value.whole - ldexpl(1, 8 * (int)type->bytes);
-    if (type->kind != 'f')
+    if (npy->kind == 'i' && value.bytes[npy->bytes - 1] & 0x80)
+        return value.whole - ldexpl(1, 8 * (int)npy->bytes);
+    if (npy->kind != 'f')
         return value.whole;
-    if (type->bytes == 2)
+    if (npy->bytes == 2)
         return from_half(value.whole);
-    return type->bytes == 4 ? value.f32 : type->bytes == 8 ? value.f64 : value.extended;
+    return npy->bytes == 4 ? value.f32 : npy->bytes == 8 ? value.f64 : value.extended;
 }
 
 /* Where the element with this index in C order lies in Fortran order. */
@@ -173,38 +164,35 @@ static size_t fortran_index(const rd_npy *npy, size_t index)
     return stored_at;
 }
 
-static randd_status convert(const char *data, const encoding *type, rd_npy *npy, rd_error *error)
+long double rd_npy_element(const rd_npy *npy, size_t index)
 {
-    for (size_t i = 0; i < npy->length; i++) {
-        size_t stored_at = type->is_fortran ? fortran_index(npy, i) : i;
-        long double exact = decode(data + stored_at * type->bytes, type);
-        double value = npy->values[i] = (double)exact;
-        /* A long double is rounded as text would be, but not to zero or infinity. */
-        if (value != exact && (type->kind != 'f' || value == 0 || isinf(value)))
-            return rd_fail(error, RANDD_ERR_INVALID,
-                           "element %zu is %.20Lg, which a double cannot hold", i, exact);
-    }
-    return RANDD_OK;
+    return decode(npy->data + (npy->is_fortran ? fortran_index(npy, index) : index) * npy->bytes,
+                  npy);
+}
+
+rd_dtype rd_npy_native_dtype(const rd_npy *npy)
+{
+    static const rd_dtype dtypes[] = {RD_F64, RD_F32, RD_I64, RD_U64, RD_I32};
+    if (npy->is_big_endian || npy->is_fortran || (uintptr_t)npy->data % npy->bytes != 0)
+        return RD_DTYPE_NONE;
+    for (size_t i = 0; i < sizeof dtypes / sizeof *dtypes; i++)
+        if (rd_dtypes[dtypes[i]].kind == npy->kind && rd_dtype_bytes(dtypes[i]) == npy->bytes)
+            return dtypes[i];
+    return RD_DTYPE_NONE;
 }
 
 randd_status rd_npy_parse(const char *bytes, size_t size, rd_npy *npy, rd_error *error)
 {
-    *npy = (rd_npy){0};
-    encoding type = {.bytes = 1};
-    if (read_header(&bytes, &size, &type, npy, error) != RANDD_OK)
+    *npy = (rd_npy){.bytes = 1};
+    if (read_header(&bytes, &size, npy, error) != RANDD_OK)
         return error->status;
-    if (npy->length > size / type.bytes)
+    if (npy->length > size / npy->bytes)
         return rd_fail(error, RANDD_ERR_INVALID, "it is truncated: it has %zu of its %zu elements",
-                       size / type.bytes, npy->length);
-    if (size > npy->length * type.bytes)
+                       size / npy->bytes, npy->length);
+    if (size > npy->length * npy->bytes)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "%zu bytes follow its array; save one array in a file",
-                       size - npy->length * type.bytes);
-    npy->values = calloc(npy->length + 1, sizeof *npy->values);
-    if (!npy->values)
-        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
-    randd_status status = convert(bytes, &type, npy, error);
-    if (status != RANDD_OK)
-        free(npy->values);
-    return status;
+                       size - npy->length * npy->bytes);
+    npy->data = bytes;
+    return RANDD_OK;
 }

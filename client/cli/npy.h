@@ -2,6 +2,7 @@
 #ifndef RD_CLIENT_CLI_NPY_H
 #define RD_CLIENT_CLI_NPY_H
 
+#include "core/dtype.h"
 #include "core/error.h"
 
 #define RD_NPY_MAGIC "\x93NUMPY"
@@ -11,15 +12,25 @@ enum {
 };
 
 typedef struct rd_npy {
-    double *values; /* in C order */
+    const char *data;
+    char kind;    /* NumPy's letter */
+    size_t bytes; /* of an element */
+    bool is_big_endian;
+    bool is_fortran;
     size_t length;
     size_t rank;
     size_t shape[RD_NPY_MAX_RANK];
     char shape_text[64]; /* for messages */
 } rd_npy;
 
-/* Takes bytes that start with the magic, of any real, integer or boolean dtype. The caller frees
- * the values; an error leaves none. Errors: INVALID, NO_MEMORY. */
+/* Borrows bytes that start with the magic, of any real, integer or boolean dtype. Errors: INVALID,
+ * NO_MEMORY. */
 randd_status rd_npy_parse(const char *bytes, size_t size, rd_npy *npy, rd_error *error);
+
+/* The element with this index in C order, exactly. */
+long double rd_npy_element(const rd_npy *npy, size_t index);
+
+/* The dtype as which librandd can read the data in place, or NONE. */
+rd_dtype rd_npy_native_dtype(const rd_npy *npy);
 
 #endif

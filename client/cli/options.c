@@ -26,7 +26,9 @@ static const char *parse_whole(const char *text, void *value)
 
 static const char *parse_count(const char *text, void *field)
 {
-    randd_request *request = field;
+    rd_options *options = field;
+    randd_request *request = &options->request;
+    options->has_count = true;
     if (strcmp(text, "endless") == 0) {
         request->flags |= RANDD_ENDLESS;
         request->count = 0;
@@ -95,8 +97,8 @@ static const struct {
     parser *parse;
     const char *help;
 } known[] = {
-    {"count", "N|endless", RD_OPTIONS_ADDRESS, FIELD(request), parse_count,
-     "values in each stream (1)"},
+    {"count", "N|endless", RD_OPTIONS_ADDRESS, 0, parse_count,
+     "values in each stream (1, or an array's length)"},
     {"seed", "S", RD_OPTIONS_ADDRESS, FIELD(request), parse_seed,
      "the seed (from the system, shown on stderr)"},
     {"stream", "N", RD_OPTIONS_ADDRESS, FIELD(request.stream), parse_whole, "the stream (0)"},
@@ -104,6 +106,14 @@ static const struct {
      "add this name's hash to the stream"},
     {"streams", "N", RD_OPTIONS_ADDRESS, FIELD(request.streams), parse_streams,
      "consecutive streams, one after another (1)"},
+    {"stream-ids", "LIST|@FILE", RD_OPTIONS_OUTPUT, FIELD(stream_ids), parse_text,
+     "these streams, such as 7,3,900"},
+    {"columns", "NAMES", RD_OPTIONS_OUTPUT, FIELD(columns), parse_text,
+     "a table, with a stream for each name: x,y,z"},
+    {"shape", "LENGTHS", RD_OPTIONS_OUTPUT, FIELD(shape), parse_text,
+     "each stream's values as an array: 1000,500"},
+    {"box", "RANGES", RD_OPTIONS_ADDRESS, FIELD(box), parse_text,
+     "only this part of that array: 10:20,:128"},
     {"offset", "I", RD_OPTIONS_ADDRESS, FIELD(request.offset), parse_whole,
      "the index of the first value (0)"},
     {"origin", "W", RD_OPTIONS_ADDRESS, FIELD(request.origin), parse_whole,
@@ -111,7 +121,7 @@ static const struct {
     {"engine", "E", RD_OPTIONS_ADDRESS, FIELD(request.engine), parse_text,
      "one of those in 'randc list' (philox)"},
     {"dtype", "T", RD_OPTIONS_ADDRESS, FIELD(request.dtype), parse_text,
-     "f32, f64, u32, u64, i32 or i64"},
+     "such as f32, bf16, i64, u8 or bool"},
     {"format", "F", RD_OPTIONS_OUTPUT | RD_OPTIONS_REPORT, FIELD(format_name), parse_text,
      "text, csv, raw or npy (FILE's suffix, or text)"},
     {"output", "FILE", RD_OPTIONS_OUTPUT, FIELD(output), parse_text,
@@ -144,6 +154,8 @@ static const struct {
 enum {
     OPTION_COUNT = sizeof known / sizeof *known
 };
+
+_Static_assert(OPTION_COUNT <= 32, "rd_options.given has a bit for each");
 
 static const char *take(rd_options *options, int id, const char *text)
 {
@@ -185,7 +197,7 @@ randd_status rd_options_choose_format(rd_options *options, rd_error *error)
         return rd_fail(error, RANDD_ERR_INVALID,
                        "--format must be text, csv, raw or npy, not '%.60s'", options->format_name);
     const char *suffix = options->output ? strrchr(options->output, '.') : NULL;
-    options->format = RD_FORMAT_TEXT;
+    options->format = options->columns ? RD_FORMAT_CSV : RD_FORMAT_TEXT;
     if (suffix && !rd_format_find(suffix + 1, &options->format) &&
         rd_suffix_implies_other_format(suffix + 1))
         options->misleading_suffix = suffix;
@@ -243,11 +255,14 @@ void rd_options_print_help(void)
          "       randc status [--format json] a daemon's GPUs, and what each tenant uses\n"
          "       randc disconnect TENANT      end a tenant's connections\n"
          "       randc selftest               check known answers against the server\n"
-         "       randc replay RECEIPT|@FILE   draw the same values again\n"
+         "       randc replay RECEIPT|@FILE [NAME=@FILE]...\n"
+         "                                    draw the same values again\n"
          "\n"
          "Draws reproducible random values for simulation. They are not for keys or tokens.\n"
          "An array is a comma list (weights=1,0,3) or a text or .npy file (weights=@FILE).\n"
-         "weights=@FILE:COLUMN takes one column, by its name or its number from 1.\n");
+         "weights=@FILE:COLUMN takes one column, by its name or its number from 1.\n"
+         "An array in the place of a number (lambda=1,5,9, lambda=[0,5] or lambda=@FILE)\n"
+         "is a parameter for each value, and its length is the count.\n");
     for (int id = 0; id < OPTION_COUNT; id++) {
         int width = printf("  --%s %s", known[id].name, known[id].value ? known[id].value : "");
         printf("%*s%s\n", 30 - width, "", known[id].help);

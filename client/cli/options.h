@@ -20,7 +20,9 @@ typedef struct rd_options {
     bool help;
     bool version;
     bool stripe;
-    randd_request request;   /* all but the distribution and its parameters */
+    bool has_count;
+    randd_request request; /* without the distribution, its parameters and the next four */
+    char *stream_ids, *shape, *box, *columns; /* as given, or NULL */
     const char *format_name; /* as given, or NULL: commands differ in their formats */
     rd_format format;        /* of values */
     const char *output;

@@ -114,22 +114,23 @@ static randd_status check_answer(selftest *self, const answer *known, rd_error *
     return record(self, title, status, right, error);
 }
 
-/* An ordinary value for a parameter that has no default. */
-static randd_param sample_argument(const randd_parameter_info *parameter)
+/* An ordinary value for a parameter that has no default. A small one suits any narrow dtype. */
+static randd_param sample_argument(const randd_parameter_info *parameter, bool is_small)
 {
     static const double vector[] = {1, 2, 3}, matrix[] = {4, 1, 0, 1, 3, 1, 0, 1, 2};
     static const struct {
         const char *name;
-        double value;
-    } numbers[] = {{"p", 0.25}, {"n", 400}, {"lambda", 100}, {"low", 1}, {"high", 6}};
+        double value, small;
+    } numbers[] = {{"p", 0.25, 0.75}, {"n", 400, 1},  {"lambda", 100, 20},
+                   {"low", 1, 0},     {"high", 6, 2}, {"df", 2.5, 40}};
     const char *name = parameter->name;
     if (strcmp(name, "cov") == 0)
         return randd_param_array(name, matrix, sizeof matrix / sizeof *matrix);
     if (strcmp(parameter->type, "array") == 0)
-        return randd_param_array(name, vector, sizeof vector / sizeof *vector);
+        return randd_param_array(name, vector, strcmp(name, "weights") == 0 && is_small ? 2 : 3);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         if (strcmp(name, numbers[i].name) == 0)
-            return randd_param_real(name, numbers[i].value);
+            return randd_param_real(name, is_small ? numbers[i].small : numbers[i].value);
     /* A range starts "MIN to MAX", unless any number will do. */
     char *rest;
     double min = strtod(parameter->range, &rest);
@@ -138,12 +139,57 @@ static randd_param sample_argument(const randd_parameter_info *parameter)
     return randd_param_real(name, value >= min && value <= max ? value : (min + max) / 2);
 }
 
+static randd_status compare(selftest *self, const char *title, const randd_request *request,
+                            size_t bytes, rd_error *error)
+{
+    randd_status status = randd_fill(self->reference, request, expected, bytes);
+    if (rd_forward_status(self->reference, status, error) != RANDD_OK)
+        return error->status;
+    status = randd_fill(self->subject, request, served, bytes);
+    /* A daemon of an earlier release takes no box. */
+    if (status == RANDD_ERR_UNSUPPORTED && request->axes)
+        return skip(self, title, randd_message(self->subject));
+    bool right = status == RANDD_OK && memcmp(served, expected, bytes) == 0;
+    return record(self, title, status, right, error);
+}
+
+/* A box of scattered streams and, where it may be, a first parameter that differs among values. */
+static randd_status check_arrays(selftest *self, const randd_distribution_info *entry,
+                                 randd_request request, randd_param *params, size_t value_bytes,
+                                 rd_error *error)
+{
+    static const uint64_t ids[] = {900, 3, UINT64_C(1) << 60, 3};
+    static double elements[BUFFER_BYTES / sizeof(float)];
+    const uint64_t streams = sizeof ids / sizeof *ids, rows = 4;
+    const uint64_t row_values = request.count / streams / rows;
+    const randd_axis box[] = {{rows + 3, 2, rows + 2}, {row_values + 10, 5, row_values + 5}};
+    request.count = 0;
+    request.stream_ids = ids;
+    request.stream_id_count = streams;
+    request.box = box;
+    request.axes = sizeof box / sizeof *box;
+    size_t length = streams * rows * row_values;
+    if (rd_entry_takes_arrays(entry) && length <= sizeof elements / sizeof *elements) {
+        const randd_parameter_info *first = *entry->parameters;
+        double usual =
+            first->default_value ? strtod(first->default_value, NULL) : params->value.real;
+        double step = strcmp(first->type, "integer") == 0 ? 1 : usual ? usual / 8 : 0.125;
+        for (size_t i = 0; i < length; i++)
+            elements[i] = usual + step * (double)(i % 3);
+        size_t index = first->default_value ? request.param_count++ : 0;
+        params[index] = randd_param_array(first->name, elements, length);
+    }
+    char title[TITLE_BYTES] = "";
+    rd_text_append(title, sizeof title, "same as local: %s with arrays", entry->name);
+    return compare(self, title, &request, length * value_bytes, error);
+}
+
 static randd_status check_entry(selftest *self, const randd_distribution_info *entry,
                                 const char *dtype, rd_error *error)
 {
     char title[TITLE_BYTES] = "";
     rd_text_append(title, sizeof title, "same as local: %s %s", entry->name, dtype);
-    randd_param params[MAX_PARAMETERS];
+    randd_param params[MAX_PARAMETERS + 1];
     randd_request request = {.size = sizeof request,
                              .distribution = entry->name,
                              .dtype = dtype,
@@ -151,22 +197,21 @@ static randd_status check_entry(selftest *self, const randd_distribution_info *e
                              .seed = SEED,
                              .stream = 7,
                              .offset = 1};
+    bool is_narrow = rd_dtype_is_narrow(rd_dtype_find(dtype));
     for (const randd_parameter_info *const *each = entry->parameters; *each; each++)
         if (!(*each)->default_value && request.param_count < MAX_PARAMETERS)
-            params[request.param_count++] = sample_argument(*each);
+            params[request.param_count++] = sample_argument(*each, is_narrow);
 
     /* A newer daemon may have a distribution that this library lacks. */
     const randd_reply *shape;
     if (randd_shape(self->reference, &request, &shape) != RANDD_OK)
         return skip(self, title, randd_message(self->reference));
-    request.count = BUFFER_BYTES / shape->value_bytes;
-    size_t bytes = request.count * shape->value_bytes;
-    randd_status status = randd_fill(self->reference, &request, expected, bytes);
-    if (rd_forward_status(self->reference, status, error) != RANDD_OK)
-        return error->status;
-    status = randd_fill(self->subject, &request, served, bytes);
-    bool right = status == RANDD_OK && memcmp(served, expected, bytes) == 0;
-    return record(self, title, status, right, error);
+    size_t value_bytes = shape->value_bytes;
+    request.count = BUFFER_BYTES / value_bytes;
+    randd_status status = compare(self, title, &request, request.count * value_bytes, error);
+    return status == RANDD_OK && dtype == *entry->dtypes
+               ? check_arrays(self, entry, request, params, value_bytes, error)
+               : status;
 }
 
 static randd_status check_catalogue(selftest *self, rd_error *error)

@@ -181,6 +181,16 @@ static char *write_real(char *out, uint64_t bits, int fraction_bits, int exponen
     return write_decimal(out, shortest(significand, exponent, fraction == 0 && biased > 1));
 }
 
+char *rd_decimal_f16(char *out, uint16_t bits)
+{
+    return write_real(out, bits, 10, 5);
+}
+
+char *rd_decimal_bf16(char *out, uint16_t bits)
+{
+    return write_real(out, bits, 7, 8);
+}
+
 char *rd_decimal_f32(char *out, float value)
 {
     uint32_t bits;

@@ -13,6 +13,8 @@ enum {
 
 char *rd_decimal_u64(char *out, uint64_t value);
 char *rd_decimal_i64(char *out, int64_t value);
+char *rd_decimal_f16(char *out, uint16_t bits);
+char *rd_decimal_bf16(char *out, uint16_t bits);
 char *rd_decimal_f32(char *out, float value);
 char *rd_decimal_f64(char *out, double value);
 

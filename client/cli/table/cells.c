@@ -1,5 +1,7 @@
 #include "client/cli/table/internal.h"
 
+#include "client/cli/input.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -152,7 +154,7 @@ bool rd_table_split_cells(rd_table *table)
         for (const char *at = table->rows[i].text; *at; at++, bytes++)
             cells += strchr(RD_GAP, *at) != NULL;
     char *line = table->text_memory = malloc(bytes);
-    rd_cell *next = table->cell_memory = calloc(cells, sizeof *next);
+    rd_cell *next = table->cell_memory = rd_input_allocate(cells, sizeof *next);
     if (!line || !next)
         return false;
     for (size_t i = 0; i < table->row_count; i++) {

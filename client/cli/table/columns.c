@@ -1,8 +1,10 @@
 /* Chooses the cells that hold a table's numbers, or says why there is no single choice. */
 #include "client/cli/table/internal.h"
 
+#include "client/cli/list.h"
 #include "core/text.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -96,6 +98,19 @@ static const rd_row *first_wide_row(const rd_table *table)
 static randd_status refuse_several(const rd_table *table, const candidates *found, rd_error *error)
 {
     const rd_row *row = first_wide_row(table);
+    const rd_selection *selection = table->selection;
+    char grid[96] = "";
+    if (selection->use == RD_USE_MATRIX)
+        rd_text_append(grid, sizeof grid, "give a square table, or ");
+    else if (selection->grid_names)
+        rd_text_append(grid, sizeof grid, "name them as --columns does, in its order, or ");
+    else if (selection->grid_width)
+        rd_text_append(
+            grid, sizeof grid, "give %" PRIu64 " rows of %" PRIu64 " numbers, not %zu of %zu, or ",
+            selection->grid_height, selection->grid_width, table->row_count, found->count);
+    else if (rd_use_is_per_value(selection->use))
+        rd_text_append(grid, sizeof grid, "read them all with --shape %zu,%zu, or ",
+                       table->row_count, found->count);
     bool is_named = table->has_names && rd_row_length(table->header) > 1;
     if (!is_named && may_be_one_number(table, row))
         return rd_fail(
@@ -106,8 +121,7 @@ static randd_status refuse_several(const rd_table *table, const candidates *foun
     return rd_fail(error, RANDD_ERR_INVALID,
                    "line %u: '%.47s' has several columns that could be meant (%s); %schoose one as "
                    "@FILE:COLUMN%s",
-                   row->line, row->text, found->list,
-                   table->selection->is_matrix ? "give a square table, or " : "",
+                   row->line, row->text, found->list, grid,
                    is_named ? "" : ", and " RD_COMMA_ADVICE);
 }
 
@@ -130,15 +144,24 @@ static randd_status check_widths(const rd_table *table, rd_error *error)
     return RANDD_OK;
 }
 
+static bool has_exact_name(const rd_table *table, const char *name)
+{
+    for (size_t column = 0, width = widest(table); column < width; column++)
+        if (strcmp(rd_column_name(table, column), name) == 0)
+            return true;
+    return false;
+}
+
 static randd_status choose_named(const rd_table *table, rd_columns *columns, rd_error *error)
 {
     const char *name = table->selection->column;
     size_t position = rd_selection_position(table->selection);
+    int (*compare)(const char *, const char *) = has_exact_name(table, name) ? strcmp : strcasecmp;
     candidates all = {0}, found = {0};
     for (size_t column = 0, width = widest(table); column < width; column++) {
         add_candidate(table, &all, column);
         bool by_name = *name && !(*name == '#' && position) &&
-                       strcmp(rd_column_name(table, column), name) == 0;
+                       compare(rd_column_name(table, column), name) == 0;
         if (by_name || table->margin + column + 1 == position)
             add_candidate(table, &found, column);
     }
@@ -200,6 +223,11 @@ static randd_status choose_row(const rd_table *table, rd_columns *columns, rd_er
                             .is_labelled = table->has_row_names};
     if (table->has_names)
         return check_widths(table, error);
+    if (rd_use_is_per_value(table->selection->use) && rd_list_may_be_one_number(row->text))
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "line %u: '%.47s' may be one number; write a list as [%.47s], "
+                       "and " RD_COMMA_ADVICE,
+                       row->line, row->text, row->text);
     bool others_are_bare = end > 1;
     for (size_t column = 1; column < end; column++)
         others_are_bare &= !row->cells[column].is_quoted;
@@ -262,12 +290,23 @@ static bool is_misnamed(const rd_table *table, size_t chosen)
     static const char *const ids[] = {"id", "index", NULL};
     static const char *const values[] = {"weight",      "weights", "p", "prob",
                                          "probability", "count",   NULL};
-    if (rd_is_one_of(rd_column_name(table, chosen), values))
+    bool wants_ids = table->selection->use == RD_USE_IDS;
+    const char *const *right = wants_ids ? ids : values, *const *wrong = wants_ids ? values : ids;
+    if (rd_is_one_of(rd_column_name(table, chosen), right))
         return false;
     for (size_t column = 0, width = widest(table); column < width; column++)
-        if (rd_is_one_of(rd_column_name(table, column), column == chosen ? ids : values))
+        if (rd_is_one_of(rd_column_name(table, column), column == chosen ? wrong : right))
             return true;
     return false;
+}
+
+bool rd_table_is_grid(const rd_table *table, size_t first, size_t count)
+{
+    char *const *names = table->selection->grid_names;
+    bool is_grid = rd_is_grid(table->selection, table->row_count, count);
+    for (size_t i = 0; is_grid && names && i < count; i++)
+        is_grid = strcmp(rd_column_name(table, first + i), names[i]) == 0;
+    return is_grid;
 }
 
 static randd_status choose_unnamed(const rd_table *table, rd_columns *columns, rd_error *error)
@@ -278,13 +317,15 @@ static randd_status choose_unnamed(const rd_table *table, rd_columns *columns, r
     /* If no column has numbers, choose the last, so that the error names one of its cells. */
     if (found.count == 0) {
         size_t length = rd_row_length(table->rows);
+        if (table->has_names && rd_row_length(table->header) > length)
+            length = rd_row_length(table->header);
         add_candidate(table, &found, length > 1 ? length - 1 : table->has_row_names);
     }
-    bool is_square = table->selection->is_matrix && found.count == table->row_count &&
-                     found.last - found.first + 1 == found.count;
+    bool is_grid = found.last - found.first + 1 == found.count &&
+                   rd_table_is_grid(table, found.first, found.count);
     if (found.beside_labels && check_widths(table, error) != RANDD_OK)
         return error->status;
-    if (found.count > 1 && !is_square)
+    if (found.count > 1 && !is_grid)
         return refuse_several(table, &found, error);
     if (found.count == 1 && *rd_column_name(table, 1) && !table->hash_cell &&
         is_misnamed(table, found.first))
@@ -301,7 +342,9 @@ static randd_status choose_unnamed(const rd_table *table, rd_columns *columns, r
                        "line %u: '%.47s' is ambiguous: its label cannot be told from its number; "
                        "add a header, or choose a column as @FILE:COLUMN, and " RD_COMMA_ADVICE,
                        row->line, row->text);
-    return is_square ? check_label_order(table, found.first, error) : RANDD_OK;
+    return is_grid && table->selection->use == RD_USE_MATRIX
+               ? check_label_order(table, found.first, error)
+               : RANDD_OK;
 }
 
 randd_status rd_table_choose_columns(const rd_table *table, rd_columns *columns, rd_error *error)

@@ -94,7 +94,7 @@ static bool names_chosen_column(const rd_table *table, const rd_row *row)
                rd_row_count_kind(row, RD_CELL_NAME) > 1;
     for (size_t column = 0; name && column < row->width; column++) {
         const rd_cell *cell = &row->cells[column];
-        if (strcmp(cell->text, name) == 0)
+        if (strcasecmp(cell->text, name) == 0)
             return cell->kind != RD_CELL_NUMBER ||
                    cell->value >= (row->cells->kind == RD_CELL_NUMBER ? MIN_UNLIKELY_POSITION : 1);
     }
@@ -104,7 +104,8 @@ static bool names_chosen_column(const rd_table *table, const rd_row *row)
 /* Whether the row is a header of numbers, in one of the forms that pandas and R write. */
 static bool is_numeric_header(const rd_table *table, const rd_row *row, const rd_row *next)
 {
-    bool is_matrix = table->selection->is_matrix && !table->selection->column;
+    const rd_selection *selection = table->selection;
+    bool is_matrix = selection->use == RD_USE_MATRIX && !selection->column;
     bool has_corner =
         row->cells->kind != RD_CELL_NUMBER && row->width == next->width && row->width > 1;
     if (has_corner && is_matrix && table->row_count == row->width &&
@@ -115,7 +116,8 @@ static bool is_numeric_header(const rd_table *table, const rd_row *row, const rd
                (row->cells->is_quoted && row->cells[1].is_quoted);
     if (table->separator == ' ' && *row->text == ' ' && next->width == row->width + 1)
         return rd_row_has_default_names(row, 0);
-    return is_matrix && row->width > 1 && table->row_count == row->width + 1 &&
+    return !selection->column && !selection->grid_names && row->width > 1 &&
+           rd_is_grid(selection, table->row_count - 1, row->width) &&
            rd_row_has_default_names(row, 0);
 }
 
@@ -177,7 +179,7 @@ static bool is_header_short(const rd_table *table)
         return false;
     if (row->cells->kind == RD_CELL_NAME)
         return table->separator != ',' || header->width == 1;
-    if (table->selection->is_matrix && table->row_count == row->width)
+    if (rd_is_grid(table->selection, table->row_count, row->width))
         return false;
     return rd_table_is_numbered(table) &&
            (table->row_count > 1 || (*header->text == ' ' && *row->text != ' '));

@@ -3,7 +3,7 @@
 #define RD_CLIENT_CLI_TABLE_INTERNAL_H
 
 #include "client/cli/selection.h"
-#include "client/cli/table/words.h"
+#include "client/cli/words.h"
 
 #define RD_COMMA_ADVICE "write numbers as 1234.5, with a decimal point and no thousands separator"
 /* All that a blank line may hold. */
@@ -28,9 +28,10 @@ typedef struct rd_row {
     rd_cell *cells;
     uint32_t width; /* with empty cells at the end */
     uint32_t line;
-    uint32_t r_index; /* of the [12] or [12,] that R printed before it, or 0 */
-    bool is_r_matrix; /* it was [12,] */
-    bool follows_blank;
+    uint32_t r_index;   /* of the [12] or [12,] that R printed before it, or 0 */
+    bool is_r_matrix;   /* it was [12,] */
+    bool follows_blank; /* or a comment */
+    bool follows_empty; /* a line that has no comment either */
     uint8_t separators; /* those that it holds outside quotes, one bit each */
     uint8_t inner;      /* those that stand between two of its cells */
 } rd_row;
@@ -55,6 +56,15 @@ typedef struct rd_table {
     rd_cell *cell_memory;
     char *text_memory;
 } rd_table;
+
+/* Whether a table of this shape may be read whole, row by row. */
+static inline bool rd_is_grid(const rd_selection *selection, size_t height, size_t width)
+{
+    if (selection->use == RD_USE_MATRIX)
+        return height == width;
+    return width == selection->grid_width &&
+           (selection->grid_height == 0 || height == selection->grid_height);
+}
 
 /* The cells to read: these columns of every row. */
 typedef struct rd_columns {
@@ -93,6 +103,8 @@ bool rd_table_is_numbered(const rd_table *table);
 
 /* columns.c. Errors: INVALID. */
 randd_status rd_table_choose_columns(const rd_table *table, rd_columns *columns, rd_error *error);
+/* Whether these columns have the shape, and any names, of the grid that the selection takes. */
+bool rd_table_is_grid(const rd_table *table, size_t first, size_t count);
 
 /* totals.c: the index of a value that is labelled as the total of others, or else the length. */
 size_t rd_table_find_total(const rd_table *table, const rd_columns *columns, const rd_array *array);

@@ -1,5 +1,7 @@
 #include "client/cli/table/internal.h"
 
+#include "client/cli/input.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -175,12 +177,12 @@ static size_t count_lines(const char *text)
 bool rd_table_split_lines(rd_table *table, char *text)
 {
     table->row_count = 0;
-    table->rows = table->row_memory = calloc(count_lines(text), sizeof *table->rows);
+    table->rows = table->row_memory = rd_input_allocate(count_lines(text), sizeof *table->rows);
     if (!table->rows)
         return false;
     blank_no_break_spaces(text);
     scanner self = {.table = table, .at = text};
-    bool follows_blank = false, follows_comment = false;
+    bool follows_blank = false, follows_comment = false, follows_empty = false;
     while (self.at) {
         rd_row row;
         bool has_comment = scan_line(&self, &row);
@@ -190,6 +192,8 @@ bool rd_table_split_lines(rd_table *table, char *text)
         if (follows_comment)
             drop_rules(table, &row);
         row.follows_blank = follows_blank;
+        row.follows_empty = follows_empty;
+        follows_empty = is_blank && !has_comment;
         follows_blank = is_blank || follows_comment || is_redundant(table, row.text);
         if (!follows_blank) {
             rd_row_find_separators(&row);

@@ -2,6 +2,8 @@
  * readings is refused, unless one reading is a well-formed file, which is read with a warning. */
 #include "client/cli/table/table.h"
 
+#include "client/cli/input.h"
+#include "client/cli/list.h"
 #include "client/cli/table/internal.h"
 #include "core/text.h"
 
@@ -9,6 +11,11 @@
 #include <string.h>
 
 #define GAP_OR_QUOTE RD_GAP "\"'"
+
+static randd_status refuse_length(rd_error *error)
+{
+    return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory for so much text; save it as .npy");
+}
 
 static randd_status refuse_ambiguous(const rd_row *row, rd_error *error)
 {
@@ -73,15 +80,14 @@ static randd_status refuse_cell(const rd_table *table, const rd_row *row, size_t
                                 rd_error *error)
 {
     const char *text = rd_cell_at(row, column)->text, *name = rd_column_name(table, column);
+    const char *advice = table->selection->use == RD_USE_IDS ? "" : "; write 0 if that is meant";
     if (!*text && *name)
-        return rd_fail(error, RANDD_ERR_INVALID,
-                       "line %u: the cell under '%.40s' is empty; write 0 if that is meant",
-                       row->line, name);
+        return rd_fail(error, RANDD_ERR_INVALID, "line %u: the cell under '%.40s' is empty%s",
+                       row->line, name, advice);
     if (!*text)
-        return rd_fail(error, RANDD_ERR_INVALID,
-                       "line %u: '%.47s' has an empty field; write 0 if that is meant", row->line,
-                       row->text);
-    const char *advice = "";
+        return rd_fail(error, RANDD_ERR_INVALID, "line %u: '%.47s' has an empty field%s", row->line,
+                       row->text, advice);
+    advice = "";
     if (*text == '#')
         advice = "; correct a spreadsheet's error, or start a comment with '# '";
     else if (strncmp(text, "..", 2) == 0)
@@ -105,7 +111,7 @@ static randd_status read_row(const rd_table *table, const rd_columns *columns, c
         /* A leading zero suggests a decimal comma: this may be the 05 of 0,05. */
         if (column > columns->first && cell->text[0] == '0' && rd_is_digit(cell->text[1]))
             return refuse_ambiguous(row, error);
-        array->values[array->length++] = cell->value;
+        ((double *)array->memory)[array->length++] = cell->value;
     }
     return !columns->is_labelled && has_inner_commas(row->text) ? refuse_ambiguous(row, error)
                                                                 : RANDD_OK;
@@ -117,13 +123,42 @@ static randd_status read_rows(const rd_table *table, const rd_columns *columns, 
     size_t count = 1;
     for (size_t i = 0; i < table->row_count; i++)
         count += table->rows[i].width;
-    array->values = calloc(count, sizeof *array->values);
-    if (!array->values)
-        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    array->data = array->memory = rd_input_allocate(count, sizeof(double));
+    array->dtype = RD_F64;
+    if (!array->memory)
+        return refuse_length(error);
     for (size_t i = 0; i < table->row_count; i++)
         if (read_row(table, columns, &table->rows[i], array, error) != RANDD_OK)
             return error->status;
     return table->separator == ';' ? check_points(table, columns, error) : RANDD_OK;
+}
+
+/* A spreadsheet shortens a number of 12 digits to 1.23457E+11, and a double loses some from 2^53.
+ */
+static bool may_be_rounded(const rd_cell *cell)
+{
+    return cell->value >= 0x1p53 ? strchr(cell->text, '.') != NULL
+                                 : cell->value >= 1e11 && strstr(cell->text, "E+");
+}
+
+/* Reads the cells again, since their doubles may have lost digits. */
+static randd_status read_whole_numbers(const rd_table *table, const rd_columns *columns,
+                                       rd_array *array, rd_error *error)
+{
+    rd_array_use use = table->selection->use;
+    size_t index = 0;
+    for (const rd_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        for (size_t column = columns->first; column < end_of(columns, row); column++, index++) {
+            const rd_cell *cell = rd_cell_at(row, column);
+            const char *problem = rd_array_set_whole(array, use, index, cell->text);
+            if (!problem && use == RD_USE_IDS && may_be_rounded(cell))
+                problem = "may have been rounded; save all the digits of each id";
+            if (problem)
+                return rd_fail(error, RANDD_ERR_INVALID, "line %u, index %zu: '%.40s' %s",
+                               row->line, index, cell->text, problem);
+        }
+    }
+    return RANDD_OK;
 }
 
 /* In a table, #ff0000,1 may be a labelled row or one that was commented out. */
@@ -186,7 +221,7 @@ static bool first_may_be_header(const rd_table *table, const rd_columns *columns
         return false;
     const rd_cell *top = rd_cell_at(table->rows, columns->first);
     bool as_pandas = top->value == 0 || top->value == (double)columns->first;
-    bool as_year = is_year(top->value);
+    bool as_year = is_year(top->value) && table->selection->use != RD_USE_IDS;
     for (size_t i = 1; i < table->row_count; i++) {
         const rd_cell *cell = rd_cell_at(&table->rows[i], columns->first);
         as_pandas &=
@@ -208,6 +243,18 @@ static bool first_may_be_index(const rd_table *table, const rd_columns *columns)
     return columns->count > 1 && table->header &&
            (table->header->width + 1 == columns->count ||
             is_usual_heading(rd_column_name(table, 0)));
+}
+
+/* The first row of a single column that follows a blank line, unless they all do; or NULL. */
+static const rd_row *first_after_gap(const rd_table *table)
+{
+    const rd_row *found = NULL;
+    size_t gaps = 0;
+    for (size_t i = table->row_count; !table->separator && i-- > 1;) {
+        found = table->rows[i].follows_empty ? &table->rows[i] : found;
+        gaps += table->rows[i].follows_empty;
+    }
+    return gaps > 1 && gaps + 1 == table->row_count ? NULL : found;
 }
 
 static void add_warnings(const rd_table *table, const rd_columns *columns, rd_array *array)
@@ -235,18 +282,23 @@ static void add_warnings(const rd_table *table, const rd_columns *columns, rd_ar
         warn(array, table->comment_row, "took it for a comment; quote a label that starts with #");
     if (table->row_count == 1 && rd_table_find_total(table, columns, array) < array->length)
         warn(array, first->line, "read all its numbers, though one is the total of others");
-    if (columns->count == 1 && !table->selection->is_matrix && rd_array_ends_with_total(array))
+    rd_array_use use = table->selection->use;
+    if (columns->count == 1 && use != RD_USE_MATRIX && use != RD_USE_IDS &&
+        rd_array_ends_with_total(array))
         warn(array, last->line, "read its number as a value, though it is the total of the others");
+    const rd_row *after_gap = rd_use_is_unbounded(use) ? first_after_gap(table) : NULL;
+    if (after_gap)
+        warn(array, after_gap->line - 1, "skipped it as blank, though it may be an empty cell");
 }
 
 static randd_status read_table(rd_table *table, char *text, rd_array *array, rd_error *error)
 {
     if (!rd_table_split_lines(table, text))
-        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+        return refuse_length(error);
     if (table->row_count > 0) {
         rd_table_drop_titles(table);
         if (!rd_table_split_cells(table))
-            return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+            return refuse_length(error);
         rd_table_find_header(table);
     }
     if (table->row_count == 0 && check_hashes(table, true, error) != RANDD_OK)
@@ -266,7 +318,12 @@ static randd_status read_table(rd_table *table, char *text, rd_array *array, rd_
                        "no total, give it another label",
                        table->rows[total].line, table->rows[total].text);
     add_warnings(table, &columns, array);
-    return RANDD_OK;
+    rd_array_use use = table->selection->use;
+    array->shape = rd_flat_shape(array->length);
+    if (rd_use_is_per_value(use) && columns.count > 1 &&
+        (table->row_count > 1 || rd_table_is_grid(table, columns.first, columns.count)))
+        array->shape = (rd_shape){2, {table->row_count, columns.count}};
+    return rd_use_is_whole(use) ? read_whole_numbers(table, &columns, array, error) : RANDD_OK;
 }
 
 randd_status rd_table_parse(char *text, const rd_selection *selection, rd_array *array,

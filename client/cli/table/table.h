@@ -4,7 +4,7 @@
 
 #include "client/cli/selection.h"
 
-/* Fills an empty array, and modifies text in place. Free the values even after an error. Errors:
+/* Fills an empty array, and modifies text in place. Free its memory even after an error. Errors:
  * INVALID, NO_MEMORY. */
 randd_status rd_table_parse(char *text, const rd_selection *selection, rd_array *array,
                             rd_error *error);

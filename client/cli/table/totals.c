@@ -50,12 +50,13 @@ size_t rd_table_find_total(const rd_table *table, const rd_columns *columns, con
 {
     if (array->length < 2 || (table->row_count == 1 ? columns->count == 0 : columns->count != 1))
         return array->length;
+    const double *values = array->data;
     double sum = 0, above = 0;
     for (size_t i = 0; i < array->length; i++)
-        sum += array->values[i];
+        sum += values[i];
     for (size_t i = 0; i < array->length; i++) {
-        above += i > 0 ? array->values[i - 1] : 0;
-        double value = array->values[i];
+        above += i > 0 ? values[i - 1] : 0;
+        double value = values[i];
         const char *label = label_of(table, columns, i);
         if (!label || (*label && !has_total_word(label)))
             continue;
@@ -73,11 +74,12 @@ size_t rd_table_find_total(const rd_table *table, const rd_columns *columns, con
 /* It takes three terms, since a shorter sum such as 1, 2, 3 is too often chance. */
 bool rd_array_ends_with_total(const rd_array *array)
 {
+    const double *values = array->data;
     double sum = 0;
     size_t terms = 0;
     for (size_t i = 0; i + 1 < array->length; i++) {
-        sum += array->values[i];
-        terms += array->values[i] > 0;
+        sum += values[i];
+        terms += values[i] > 0;
     }
-    return terms >= 3 && fabs(array->values[array->length - 1] - sum) < 1e-9 * sum;
+    return terms >= 3 && fabs(values[array->length - 1] - sum) < 1e-9 * sum;
 }

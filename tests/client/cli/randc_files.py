@@ -1,9 +1,13 @@
 """Gives randc a file for an array parameter, and tells what it made of it."""
 
+import io
 import re
 import tempfile
 from pathlib import Path
 from subprocess import CompletedProcess
+from typing import Any
+
+import numpy as np
 
 from support import randc
 
@@ -34,3 +38,22 @@ def read(
 
 def refusal(content: str | bytes, words: Words = WEIGHTS, column: object = None) -> str:
     return give(content, words, column, status=2).stderr
+
+
+def saved(array: Any, version: tuple[int, int] | None = None) -> bytes:
+    file = io.BytesIO()
+    np.lib.format.write_array(file, np.asanyarray(array), version)
+    return file.getvalue()
+
+
+def drawn(*arguments: object, **options: Any) -> Any:
+    """The array that randc writes for seed 1. It must have nothing to say."""
+    done = randc(*arguments, "--seed", 1, "--format", "npy", **options)
+    assert done.stderr == b""
+    return np.load(io.BytesIO(done.stdout))
+
+
+def refused(*arguments: object, **options: Any) -> str:
+    done = randc(*arguments, status=2, text=False, **options)
+    assert done.stdout == b"" and done.stderr.count(b"\n") == 1
+    return str(done.stderr.decode())

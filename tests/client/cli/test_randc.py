@@ -155,7 +155,7 @@ def test_options_and_words_mix_freely():
         ("normal sigma=1", "unknown parameter 'sigma'"),
         ("normal stddev=-1", "stddev=-1 is out of range"),
         ("normal mean=1 mean=2", "mean is given twice"),
-        ("normal mean=1,5", "mean must be a number, not an array"),
+        ("normal mean=1,5", "or a list as [1,5]"),
         ("normal mean=1e999", "mean: '1e999' is not a number"),
         ("normal mean=5x", "mean: '5x' is not a number"),
         ("normal mean=", "mean has no value"),
@@ -180,7 +180,7 @@ def test_options_and_words_mix_freely():
         ("normal --streams 0", "--streams must be a whole number from 1"),
         ("normal --streams 2 --count endless", "endless"),
         ("normal --count endless --format npy", "npy"),
-        ("normal --dtype f16", "f16"),
+        ("normal --dtype f8", "f8"),
         ("normal --dtype=", "--dtype must be"),
         ("normal --engine mt", "unknown engine 'mt'"),
         ("normal --format json", "--format must be text, csv, raw or npy"),
@@ -233,6 +233,8 @@ def test_list_of_one_gives_parameters_ranges_and_reach():
     text = randc("list", "gamma").stdout
     assert re.search(r"^  shape= +real, required: \S+ to ", text, re.MULTILINE)
     assert re.search(r"^  scale= +real, default 1: ", text, re.MULTILINE)
-    assert re.search(r"^  --dtype +f64, f32$", text, re.MULTILINE)
+    assert re.search(r"^  --dtype +f64, f32, f16, bf16$", text, re.MULTILINE)
+    assert re.search(r"^  arrays +a list or @FILE", text, re.MULTILINE)
+    assert "arrays" not in randc("list", "sphere").stdout
     assert re.search(r"^  reach +\S", text, re.MULTILINE)
     assert max(map(len, text.splitlines())) <= 80

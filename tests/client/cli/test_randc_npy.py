@@ -4,18 +4,12 @@ import io
 
 import numpy as np
 import pytest
-from randc_files import COV, read, refusal
+from randc_files import COV, read, refusal, saved
 
 from support import randc
 
 MEAN = ("multivariate-normal", "cov=1,0,0,0,1,0,0,0,1", "mean")
 TABLE = np.array([[5, 1], [6, 0], [7, 3]])
-
-
-def saved(array, version=None):
-    file = io.BytesIO()
-    np.lib.format.write_array(file, np.asanyarray(array), version)
-    return file.getvalue()
 
 
 def zipped():

@@ -107,6 +107,7 @@ def test_selftest_covers_the_catalogue(request, server):
     report = request.getfixturevalue(server).randc("selftest").stdout
     listed = re.findall(r"^  (\S+)", randc("list").stdout.split("\n\n")[0], re.MULTILINE)
     assert set(re.findall(r"^ok +same as local: (\S+)", report, re.MULTILINE)) == set(listed)
+    assert re.findall(r"^ok +same as local: (\S+) with arrays", report, re.MULTILINE) == listed
 
 
 def relay(listener, path, damage):

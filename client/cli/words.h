@@ -1,6 +1,6 @@
 /* Tells names from numbers, including missing and misspelt ones. Text ends at a NUL. */
-#ifndef RD_CLIENT_CLI_TABLE_WORDS_H
-#define RD_CLIENT_CLI_TABLE_WORDS_H
+#ifndef RD_CLIENT_CLI_WORDS_H
+#define RD_CLIENT_CLI_WORDS_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "client/cli/table/words.h"
+#include "client/cli/words.h"
 
 #include <ctype.h>
 #include <string.h>
