@@ -52,16 +52,16 @@ def declaration(name: str, parameter: Any, with_default: bool) -> str:
         words = ", ".join(f'"{word}"' for word in parameter.range.split(", "))
         kind, default = f"Literal[{words}]", f'"{default}"'
     elif parameter.type == "real":
-        kind, default = "float", default and repr(float(default)).replace("inf", 'float("inf")')
+        kind, default = "ArrayLike", default and repr(float(default)).replace("inf", 'float("inf")')
     else:
-        kind = {"integer": "int", "array": "ArrayLike"}[parameter.type]
+        kind = "ArrayLike"
     return f"{name}: {kind} = {default}" if with_default else f"{name}: {kind}"
 
 
 def checked(name: str, parameter: Any) -> str:
     if parameter.type == "word":
         return name
-    return f'{"vector" if parameter.type == "array" else "scalar"}("{name}", {name})'
+    return f'{"vector" if parameter.type == "array" else "numeric"}("{name}", {name})'
 
 
 def method_source(entry: Any) -> str:

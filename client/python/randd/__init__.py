@@ -9,6 +9,7 @@ from ._errors import Error, FailedError, RefusedError
 from ._generator import Generator
 from ._library import get_include
 from ._library import lib as _lib
+from ._receipts import replay
 
 __version__: str = _lib.randd_version().decode()
 
@@ -21,4 +22,5 @@ __all__ = [
     "Reply",
     "Server",
     "get_include",
+    "replay",
 ]

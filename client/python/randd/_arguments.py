@@ -9,16 +9,15 @@ from collections.abc import Iterable, Mapping
 from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from . import _library as c
 from ._errors import RefusedError
 
 Shape: TypeAlias = tuple[int, ...]
 Size: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
-
-DTYPES = {f"{kind}{8 * width}": np.dtype(f"{kind}{width}") for kind in "fui" for width in (4, 8)}
-_DTYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
+# Each axis of a box: the whole array's length, and the box's start and stop.
+Axes: TypeAlias = tuple[tuple[int, int, int], ...]
 
 
 def integer(name: str, value: Any) -> int:
@@ -56,15 +55,12 @@ def scalar(name: str, value: Any) -> int | float:
     if isinstance(value, numbers.Real):
         return float(value)
     if np.ndim(value) != 0:
-        raise TypeError(
-            f"{name} must be one number, not an array: randd does not broadcast parameters. "
-            "Draw once for each value of it, or scale and shift a standard draw."
-        )
+        raise TypeError(f"{name} must be one number, not an array")
     raise TypeError(f"{name} must be a number, not {type(value).__name__}")
 
 
 def vector(name: str, value: Any) -> NDArray[np.float64]:
-    array = np.asarray(value, np.float64)
+    array = np.asarray(value, np.float64, order="C")
     if array.ndim != 1:
         raise RefusedError(f"{name} must have one dimension, not {array.ndim}")
     return array
@@ -77,26 +73,16 @@ def shape_of(size: Size) -> Shape:
     return tuple(unsigned("size", length, bits=63) for length in lengths)
 
 
-def dtype_name(dtype: DTypeLike) -> str:
-    """Takes NumPy's spellings and randd's."""
-    if isinstance(dtype, str) and dtype in DTYPES:
-        return dtype
-    if name := _DTYPE_NAMES.get(np.dtype(dtype)):
-        return name
-    known = ", ".join(map(str, _DTYPE_NAMES))
-    raise TypeError(f"dtype must be one of {known}, in native byte order, not {np.dtype(dtype)}")
-
-
-def _set_param(param: c.Param, name: str, value: Any) -> object:
-    """Returns the array that param points to, if any, which the caller must keep alive."""
-    param.name = text("a parameter's name", name)
+def set_param(param: c.Param, name: str, value: Any) -> None:
+    """An array is borrowed, and must be contiguous and of a dtype that librandd reads."""
+    param.name = text("a parameter's name", name.removesuffix("_"))
     if isinstance(value, str):
         param.type, param.value.word = c.PARAM_WORD, text(name, value)
-        return None
-    if not isinstance(value, int | float) and np.ndim(value) != 0:
-        array = np.ascontiguousarray(value, np.float64)
-        param.type, param.value.array, param.length = c.PARAM_ARRAY, array.ctypes.data, array.size
-        return array
+        return
+    if isinstance(value, np.ndarray):
+        param.type = c.PARAM_ARRAYS[value.dtype.kind, value.itemsize]
+        param.value.array, param.length = value.ctypes.data, value.size
+        return
     number = scalar(name, value)
     if isinstance(number, float) or not -(2**63) <= number < 2**64:
         param.type, param.value.real = c.PARAM_REAL, float(number)
@@ -104,15 +90,22 @@ def _set_param(param: c.Param, name: str, value: Any) -> object:
         param.type, param.value.integer = c.PARAM_INT, number
     else:
         param.type, param.value.unsigned_integer = c.PARAM_UINT, number
-    return None
 
 
 def make_request(
-    distribution: str, params: Mapping[str, Any], dtype: str | None, **fields: Any
+    distribution: str,
+    params: Mapping[str, Any],
+    dtype: str | None,
+    *,
+    ids: NDArray[np.uint64] | None = None,
+    axes: Axes = (),
+    **fields: Any,
 ) -> c.Request:
-    """The request owns its parameters. One whose value is None is left to its default."""
-    given = [(name.removesuffix("_"), value) for name, value in params.items() if value is not None]
+    """The request keeps its arrays alive. A parameter that is None is left to its default."""
+    given = [(name, value) for name, value in params.items() if value is not None]
     array = (c.Param * len(given))()
+    for param, item in zip(array, given):
+        set_param(param, *item)
     request = c.Request(
         size=ctypes.sizeof(c.Request),
         distribution=text("distribution", distribution),
@@ -121,5 +114,10 @@ def make_request(
         param_count=len(given),
         **fields,
     )
-    request.arrays = [_set_param(param, *item) for param, item in zip(array, given)]
+    if ids is not None:
+        request.stream_ids, request.stream_id_count = ids.ctypes.data, ids.size
+    if axes:
+        request.box = (c.Axis * len(axes))(*(c.Axis(*axis) for axis in axes))
+        request.axes = len(axes)
+    request.borrows_from = given, ids
     return request

@@ -131,8 +131,8 @@ class Transfer:
 
     def __init__(self, client: Client, request: c.Request, out: NDArray[Any] | None = None) -> None:
         self._client, self._handle = client, ctypes.c_void_p()
-        # If Ctrl-C comes before __enter__, this still closes the transfer before out is freed.
-        self._close = free_with(self, _close_transfer, self._handle, client, out)
+        # If Ctrl-C comes before __enter__, this still closes the transfer before its arrays go.
+        self._close = free_with(self, _close_transfer, self._handle, client, request, out)
         if out is None:
             status = lib.randd_start_read(client.handle, request, self._handle)
         else:

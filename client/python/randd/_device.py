@@ -1,4 +1,4 @@
-"""Values in GPU memory, handed on through DLPack."""
+"""Values in GPU memory, handed on through DLPack or the CUDA array interface."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._arguments import Shape
+from ._dtypes import numpy_dtype
 from ._errors import RefusedError
 from ._library import lib
 from ._memory import Lease
@@ -16,6 +17,10 @@ from ._memory import Lease
 _DL_CUDA = 2
 # Where the DLDevice is in a DLManagedTensor and in a DLManagedTensorVersioned.
 _DEVICE_OFFSETS = {b"dltensor": 8, b"dltensor_versioned": 40}
+# From there to the DLDataType's code.
+_TYPE_CODE_OFFSET = 12
+# Not every NumPy exports these. Each goes as an integer of its width, and then gets its own code.
+_STAND_INS: dict[str, tuple[str, int | None]] = {"bf16": ("u16", 4), "bool": ("u8", 6)}
 
 _capsule_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
     ("PyCapsule_GetName", ctypes.pythonapi)
@@ -47,25 +52,37 @@ class DeviceArray:
     The memory is reused only after this and every tensor made from it are gone.
     """
 
-    def __init__(
-        self, handle: ctypes.c_void_p, shape: Shape, dtype: np.dtype[Any], ordinal: int
-    ) -> None:
-        self.shape, self.dtype, self._ordinal = shape, dtype, ordinal
+    def __init__(self, handle: ctypes.c_void_p, shape: Shape, dtype: str, ordinal: int) -> None:
+        self.shape, self._dtype, self._ordinal = shape, dtype, ordinal
+        carried, self._type_code = _STAND_INS.get(dtype, (dtype, None))
         # This array is never read. It exists for NumPy's DLPack export, whose deleter is safe on
         # any thread and at exit, unlike one written in Python.
         self._carrier = Lease(lambda: _release(handle)).array(
-            lib.randd_device_pointer(handle), shape, dtype, writable=True
+            lib.randd_device_pointer(handle), shape, numpy_dtype(carried), writable=True
         )
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """For bfloat16, only this needs ml_dtypes."""
+        return numpy_dtype(self._dtype)
 
     @property
     def device(self) -> str:
         return f"cuda:{self._ordinal}"
 
     def __repr__(self) -> str:
-        return f"DeviceArray(shape={self.shape}, dtype={self.dtype}, device={self.device!r})"
+        dtype = "bfloat16" if self._dtype == "bf16" else self.dtype
+        return f"DeviceArray(shape={self.shape}, dtype={dtype}, device={self.device!r})"
 
     def __reduce__(self) -> Any:
         raise TypeError("a DeviceArray cannot be copied or pickled: make a tensor of it first")
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        if self._dtype == "bf16":
+            raise AttributeError("the CUDA array interface has no bfloat16: use DLPack")
+        data = (self._carrier.ctypes.data if self._carrier.size else 0, False)
+        return {"version": 3, "shape": self.shape, "typestr": self.dtype.str, "data": data}
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return _DL_CUDA, self._ordinal
@@ -88,4 +105,6 @@ class DeviceArray:
         name = _capsule_name(capsule)
         address = _capsule_pointer(capsule, name) + _DEVICE_OFFSETS[name]
         (ctypes.c_int32 * 2).from_address(address)[:] = [_DL_CUDA, self._ordinal]
+        if self._type_code is not None:
+            ctypes.c_uint8.from_address(address + _TYPE_CODE_OFFSET).value = self._type_code
         return capsule

@@ -9,17 +9,22 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ._arguments import Shape, Size, dtype_name, scalar, unsigned, vector
+from . import _integers
+from ._arguments import Shape, Size, scalar, unsigned, vector
+from ._arrays import numeric
+from ._destination import Out, wanted_dtype
+from ._device import cuda_ordinal
+from ._dtypes import dtype_name
 from ._errors import RefusedError
+from ._layout import Box, Streams
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-Out = NDArray[Any] | None
-
 
 class Placement(TypedDict, total=False):
-    streams: int | None
+    streams: Streams
+    box: Box
     device: object
 
 
@@ -36,15 +41,15 @@ def _one_of(name: str, value: str, *choices: str) -> None:
         raise RefusedError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
 
 
-def _scalars(params: dict[str, Any]) -> dict[str, int | float]:
-    """A method calls scalar itself for an argument that the catalogue names differently."""
+def _numerics(params: dict[str, Any]) -> dict[str, Any]:
+    """A method calls numeric itself for an argument that the catalogue names differently."""
     for name, value in params.items():
-        params[name] = scalar(name, value)
+        params[name] = numeric(name, value)
     return params
 
 
 class Distributions(ABC):
-    """Every method takes size, dtype, out, streams and device: see Generator.draw."""
+    """Every method takes size, dtype, out, streams, box and device: see Generator.draw."""
 
     @abstractmethod
     def _sample(
@@ -54,14 +59,16 @@ class Distributions(ABC):
         size: Size,
         default_dtype: str,
         value_shape: Shape = (),
+        shift: NDArray[np.uint64] | None = None,
+        /,
         **options: Unpack[Options],
     ) -> Any: ...
 
     def _reals(self, name: str, size: Size, options: Mapping[str, Any], **params: Any) -> Any:
-        return self._sample(name, _scalars(params), size, "f64", **options)
+        return self._sample(name, _numerics(params), size, "f64", **options)
 
     def _counts(self, name: str, size: Size, options: Mapping[str, Any], **params: Any) -> Any:
-        return self._sample(name, _scalars(params), size, "i64", **options)
+        return self._sample(name, _numerics(params), size, "i64", **options)
 
     def bits(self, size: Size = None, **options: Unpack[Options]) -> Any:
         """The engine's words, as uint32 or uint64."""
@@ -79,18 +86,22 @@ class Distributions(ABC):
 
     def uniform(
         self,
-        low: float = 0.0,
-        high: float = 1.0,
+        low: ArrayLike = 0.0,
+        high: ArrayLike = 1.0,
         size: Size = None,
         *,
-        closed: bool = False,
+        closed: ArrayLike = False,
         **options: Unpack[Options],
     ) -> Any:
         """Uniform from low to high, which it reaches only if closed."""
-        low, high = scalar("low", low), scalar("high", high)
-        # The curand-* engines take no bounds.
-        bounds = {} if (low, high) == (0, 1) else {"low": low, "high": high}
-        return self._sample("uniform", {**bounds, "closed": closed or None}, size, "f64", **options)
+        low, high = numeric("low", low), numeric("high", high)
+        params: dict[str, Any] = {}
+        if closed is not False and (np.ndim(closed) or closed):
+            params["closed"] = numeric("closed", closed)
+        # The curand-* engines of release 1.0.0 take no bounds.
+        if isinstance(low, np.ndarray) or isinstance(high, np.ndarray) or (low, high) != (0, 1):
+            params |= {"low": low, "high": high}
+        return self._sample("uniform", params, size, "f64", **options)
 
     def standard_normal(
         self,
@@ -104,15 +115,15 @@ class Distributions(ABC):
 
     def normal(
         self,
-        loc: float = 0.0,
-        scale: float = 1.0,
+        loc: ArrayLike = 0.0,
+        scale: ArrayLike = 1.0,
         size: Size = None,
         *,
         method: Literal["box-muller", "polar", "inverse"] | None = None,
         **options: Unpack[Options],
     ) -> Any:
         """Normal with mean loc and standard deviation scale; by Box-Muller unless told."""
-        params = {"mean": scalar("loc", loc), "stddev": scalar("scale", scale), "method": method}
+        params = {"mean": numeric("loc", loc), "stddev": numeric("scale", scale), "method": method}
         return self._sample("normal", params, size, "f64", **options)
 
     def standard_exponential(
@@ -129,7 +140,7 @@ class Distributions(ABC):
 
     def standard_gamma(
         self,
-        shape: float,
+        shape: ArrayLike,
         size: Size = None,
         dtype: DTypeLike = np.float64,
         out: Out = None,
@@ -143,18 +154,22 @@ class Distributions(ABC):
         return self._reals("cauchy", size, options)
 
     def lognormal(
-        self, mean: float = 0.0, sigma: float = 1.0, size: Size = None, **options: Unpack[Options]
+        self,
+        mean: ArrayLike = 0.0,
+        sigma: ArrayLike = 1.0,
+        size: Size = None,
+        **options: Unpack[Options],
     ) -> Any:
         """The exponential of a normal with this mean and standard deviation."""
-        mean, stddev = scalar("mean", mean), scalar("sigma", sigma)
+        mean, stddev = numeric("mean", mean), numeric("sigma", sigma)
         return self._reals("lognormal", size, options, mean=mean, stddev=stddev)
 
     def truncated_normal(
         self,
-        mean: float = 0.0,
-        stddev: float = 1.0,
-        low: float = -np.inf,
-        high: float = np.inf,
+        mean: ArrayLike = 0.0,
+        stddev: ArrayLike = 1.0,
+        low: ArrayLike = -np.inf,
+        high: ArrayLike = np.inf,
         size: Size = None,
         **options: Unpack[Options],
     ) -> Any:
@@ -163,109 +178,146 @@ class Distributions(ABC):
             "truncated-normal", size, options, mean=mean, stddev=stddev, low=low, high=high
         )
 
-    def exponential(self, scale: float = 1.0, size: Size = None, **options: Unpack[Options]) -> Any:
+    def exponential(
+        self, scale: ArrayLike = 1.0, size: Size = None, **options: Unpack[Options]
+    ) -> Any:
         """Exponential with mean scale."""
         return self._reals("exponential", size, options, scale=scale)
 
     def gamma(
-        self, shape: float, scale: float = 1.0, size: Size = None, **options: Unpack[Options]
+        self,
+        shape: ArrayLike,
+        scale: ArrayLike = 1.0,
+        size: Size = None,
+        **options: Unpack[Options],
     ) -> Any:
         """Gamma with mean shape * scale."""
         return self._reals("gamma", size, options, shape=shape, scale=scale)
 
-    def log_gamma(self, shape: float, size: Size = None, **options: Unpack[Options]) -> Any:
+    def log_gamma(self, shape: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:
         """The log of a gamma variate: finite where a tiny shape would underflow."""
         return self._reals("log-gamma", size, options, shape=shape)
 
-    def chisquare(self, df: float, size: Size = None, **options: Unpack[Options]) -> Any:
+    def chisquare(self, df: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:
         """Chi-square with any real df above 0."""
         return self._reals("chi-square", size, options, df=df)
 
-    def beta(self, a: float, b: float, size: Size = None, **options: Unpack[Options]) -> Any:
+    def beta(
+        self, a: ArrayLike, b: ArrayLike, size: Size = None, **options: Unpack[Options]
+    ) -> Any:
         """Beta with mean a / (a + b)."""
         return self._reals("beta", size, options, a=a, b=b)
 
-    def standard_t(self, df: float, size: Size = None, **options: Unpack[Options]) -> Any:
+    def standard_t(self, df: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:
         """Student's t."""
         return self._reals("student-t", size, options, df=df)
 
-    def f(self, dfnum: float, dfden: float, size: Size = None, **options: Unpack[Options]) -> Any:
+    def f(
+        self, dfnum: ArrayLike, dfden: ArrayLike, size: Size = None, **options: Unpack[Options]
+    ) -> Any:
         """Fisher's F."""
         return self._reals("f", size, options, dfnum=dfnum, dfden=dfden)
 
     def cauchy(
-        self, loc: float = 0.0, scale: float = 1.0, size: Size = None, **options: Unpack[Options]
+        self,
+        loc: ArrayLike = 0.0,
+        scale: ArrayLike = 1.0,
+        size: Size = None,
+        **options: Unpack[Options],
     ) -> Any:
         """Cauchy with median loc."""
         return self._reals("cauchy", size, options, loc=loc, scale=scale)
 
     def laplace(
-        self, loc: float = 0.0, scale: float = 1.0, size: Size = None, **options: Unpack[Options]
+        self,
+        loc: ArrayLike = 0.0,
+        scale: ArrayLike = 1.0,
+        size: Size = None,
+        **options: Unpack[Options],
     ) -> Any:
         """Double exponential around loc."""
         return self._reals("laplace", size, options, loc=loc, scale=scale)
 
     def logistic(
-        self, loc: float = 0.0, scale: float = 1.0, size: Size = None, **options: Unpack[Options]
+        self,
+        loc: ArrayLike = 0.0,
+        scale: ArrayLike = 1.0,
+        size: Size = None,
+        **options: Unpack[Options],
     ) -> Any:
         """Logistic with mean loc."""
         return self._reals("logistic", size, options, loc=loc, scale=scale)
 
     def gumbel(
-        self, loc: float = 0.0, scale: float = 1.0, size: Size = None, **options: Unpack[Options]
+        self,
+        loc: ArrayLike = 0.0,
+        scale: ArrayLike = 1.0,
+        size: Size = None,
+        **options: Unpack[Options],
     ) -> Any:
         """Gumbel, for maxima, with mode loc."""
         return self._reals("gumbel", size, options, loc=loc, scale=scale)
 
     def weibull(
-        self, a: float, size: Size = None, *, scale: float = 1.0, **options: Unpack[Options]
+        self, a: ArrayLike, size: Size = None, *, scale: ArrayLike = 1.0, **options: Unpack[Options]
     ) -> Any:
         """Weibull with shape a."""
-        return self._reals("weibull", size, options, shape=scalar("a", a), scale=scale)
+        return self._reals("weibull", size, options, shape=numeric("a", a), scale=scale)
 
-    def pareto(self, a: float, size: Size = None, **options: Unpack[Options]) -> Any:
+    def pareto(self, a: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:
         """Pareto II (Lomax) with shape a: it starts at 0."""
-        return self._reals("pareto", size, options, shape=scalar("a", a))
+        return self._reals("pareto", size, options, shape=numeric("a", a))
 
-    def rayleigh(self, scale: float = 1.0, size: Size = None, **options: Unpack[Options]) -> Any:
+    def rayleigh(
+        self, scale: ArrayLike = 1.0, size: Size = None, **options: Unpack[Options]
+    ) -> Any:
         """Rayleigh with mode scale."""
         return self._reals("rayleigh", size, options, scale=scale)
 
     def triangular(
-        self, left: float, mode: float, right: float, size: Size = None, **options: Unpack[Options]
+        self,
+        left: ArrayLike,
+        mode: ArrayLike,
+        right: ArrayLike,
+        size: Size = None,
+        **options: Unpack[Options],
     ) -> Any:
         """Triangular from left to right."""
-        low, mode, high = scalar("left", left), scalar("mode", mode), scalar("right", right)
+        low, mode, high = numeric("left", left), numeric("mode", mode), numeric("right", right)
         return self._reals("triangular", size, options, low=low, mode=mode, high=high)
 
-    def wald(self, mean: float, scale: float, size: Size = None, **options: Unpack[Options]) -> Any:
+    def wald(
+        self, mean: ArrayLike, scale: ArrayLike, size: Size = None, **options: Unpack[Options]
+    ) -> Any:
         """Inverse Gaussian."""
         return self._reals("wald", size, options, mean=mean, scale=scale)
 
     def vonmises(
-        self, mu: float, kappa: float, size: Size = None, **options: Unpack[Options]
+        self, mu: ArrayLike, kappa: ArrayLike, size: Size = None, **options: Unpack[Options]
     ) -> Any:
         """Angles around mu with concentration kappa."""
         return self._reals("von-mises", size, options, mu=mu, kappa=kappa)
 
-    def bernoulli(self, p: float, size: Size = None, **options: Unpack[Options]) -> Any:
+    def bernoulli(self, p: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:
         """1 with probability p, else 0."""
         return self._counts("bernoulli", size, options, p=p)
 
-    def poisson(self, lam: float = 1.0, size: Size = None, **options: Unpack[Options]) -> Any:
+    def poisson(self, lam: ArrayLike = 1.0, size: Size = None, **options: Unpack[Options]) -> Any:
         """Poisson with mean lam."""
-        return self._sample("poisson", {"lambda_": scalar("lam", lam)}, size, "i64", **options)
+        return self._sample("poisson", {"lambda_": numeric("lam", lam)}, size, "i64", **options)
 
-    def binomial(self, n: int, p: float, size: Size = None, **options: Unpack[Options]) -> Any:
+    def binomial(
+        self, n: ArrayLike, p: ArrayLike, size: Size = None, **options: Unpack[Options]
+    ) -> Any:
         """Successes in n trials."""
         return self._counts("binomial", size, options, n=n, p=p)
 
-    def geometric(self, p: float, size: Size = None, **options: Unpack[Options]) -> Any:
+    def geometric(self, p: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:
         """Trials up to and including the first success."""
         return self._counts("geometric", size, options, p=p)
 
     def negative_binomial(
-        self, n: float, p: float, size: Size = None, **options: Unpack[Options]
+        self, n: ArrayLike, p: ArrayLike, size: Size = None, **options: Unpack[Options]
     ) -> Any:
         """Failures before n successes."""
         return self._counts("negative-binomial", size, options, n=n, p=p)
@@ -298,7 +350,7 @@ class Distributions(ABC):
         """
         _one_of("check_valid", check_valid, "warn", "raise", "ignore")
         _one_of("method", method, "svd", "eigh", "cholesky")
-        mean, cov = vector("mean", mean), np.asarray(cov, np.float64)
+        mean, cov = vector("mean", mean), np.asarray(cov, np.float64, order="C")
         if cov.shape != mean.shape * 2:
             raise RefusedError(f"cov must have shape {mean.shape * 2}, not {cov.shape}")
         params = {"mean": mean, "cov": cov}
@@ -306,22 +358,29 @@ class Distributions(ABC):
 
     def integers(
         self,
-        low: int,
-        high: int | None = None,
+        low: ArrayLike,
+        high: ArrayLike | None = None,
         size: Size = None,
         dtype: DTypeLike = np.int64,
         endpoint: bool = False,
         **options: Unpack[OutPlacement],
     ) -> Any:
         """Integers from low up to high, or from 0 up to low. Only endpoint includes the top."""
-        first = 0 if high is None else scalar("low", low)
-        end = (scalar("low", low) if high is None else scalar("high", high)) + bool(endpoint)
-        if first < -(2**63):
+        first = 0 if high is None else numeric("low", low)
+        end = numeric("low", low) if high is None else numeric("high", high)
+        if endpoint:
+            end = _integers.plus_one(end)
+        if not isinstance(first, np.ndarray) and first < -(2**63):
             raise RefusedError(f"low must be at least -2**63, not {first}")
-        if (first, end) == (0, 2**64) and dtype_name(dtype) == "u64":
-            return self.bits(size, dtype=dtype, **options)
-        params = {"low": first, "high": end}
-        return self._sample("integers", params, size, "i64", dtype=dtype, **options)
+        params, shift = {"low": first, "high": end}, None
+        if not isinstance(first, np.ndarray) and not isinstance(end, np.ndarray):
+            if (first, end) == (0, 2**64) and dtype_name(dtype) == "u64":
+                return self.bits(size, dtype=dtype, **options)
+        elif _integers.needs_shift(end, name := wanted_dtype(dtype, options.get("out")) or "i64"):
+            if cuda_ordinal(options.get("device")) is not None:
+                raise RefusedError(f"arrays that reach the top of {name} need host memory")
+            params, shift = _integers.shifted(first, end, name)
+        return self._sample("integers", params, size, "i64", (), shift, dtype=dtype, **options)
 
     def categorical(self, weights: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:
         """Indices, each as likely as its weight."""

@@ -15,6 +15,10 @@ class RefusedError(Error, ValueError):
     """The request cannot be served as it stands."""
 
 
+class BoxError(RefusedError, IndexError):
+    """NumPy raises IndexError for such an index."""
+
+
 class FailedError(Error, RuntimeError):
     """The request was not served. The generator has not moved."""
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
-import math
 import os
 import secrets
 import threading
@@ -16,14 +14,18 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _catalogue
 from . import _library as c
-from ._arguments import DTYPES, Shape, Size, dtype_name, make_request, shape_of, text, unsigned
+from ._arguments import Shape, Size, text, unsigned
+from ._arrays import checked
 from ._client import Reply, Server, Transfer, borrow, read_reply
 from ._cursor import Cursor
-from ._device import DeviceArray, cuda_ordinal
-from ._distributions import Distributions, Options, Out
+from ._destination import Destination, Out, wanted_dtype
+from ._device import cuda_ordinal
+from ._distributions import Distributions, Options
+from ._dtypes import numpy_dtype
 from ._errors import FailedError, RefusedError
-from ._library import lib
+from ._layout import Box, Call, Layout, Streams, callers_indices, lay_out
 from ._memory import Lease
+from ._receipts import make_receipt
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -139,8 +141,8 @@ class Generator(Distributions):
         """
         if distribution is None and (params or dtype is not None):
             raise TypeError("dtype and parameters need a distribution")
-        name = _wanted_dtype(dtype, None)
-        what = None if distribution is None else make_request(distribution, params, name)
+        name = wanted_dtype(dtype)
+        what = None if distribution is None else _call(distribution, params).empty_request(name)
         with self._locked():
             if origin is None:
                 origin = (self._cursor.locate(what) if what else self._cursor.state()).origin
@@ -197,30 +199,59 @@ class Generator(Distributions):
         *,
         dtype: DTypeLike | None = None,
         out: Out = None,
-        streams: int | None = None,
+        streams: Streams = None,
+        box: Box = None,
         device: object = None,
         **params: Any,
     ) -> Any:
         """Draws any entry of the catalogue, by the catalogue's names (lambda_ for lambda).
 
-        size: the result's shape, to which a vector adds its axis. None: one value, or all of out.
+        size: the result's shape, to which a vector adds its axis. None: that of out, else that of
+            the parameters, else one value.
         dtype: None means out's, else the distribution's default.
         out: a C-contiguous array to fill and return.
-        streams: adds a first axis, whose row r is from stream `stream + r`.
+        streams: adds a first axis, whose row r is from stream `stream + r` or, given a list of ids,
+            from `stream + streams[r]`.
+        box: an index such as np.s_[10:20, :128]. Only that part of an array of this size is made.
         device: "cuda" or "cuda:N" gives a DeviceArray.
+        params: an array in the place of a number broadcasts to the result's shape.
         """
-        what = make_request(distribution, params, _wanted_dtype(dtype, out))
+        call = _call(distribution, params)
+        what = call.empty_request(wanted_dtype(dtype, out))
         # Only a stripe can leave a mute daemon early, so this small question is not put to one.
         in_process = self._server.stripe and not self.engine.startswith("curand-")
         with self._locked(), borrow(Server("local") if in_process else self._server) as client:
             located = self._cursor.locate(what)
             reply = client.shape(located)
             name, value_shape = reply.dtype.decode(), _catalogue.value_shape(located, reply)
-        options: Options = {"dtype": name, "out": out, "streams": streams, "device": device}
-        return self._sample(distribution, params, size, name, value_shape, **options)
+        options = Options(dtype=dtype, out=out, streams=streams, box=box, device=device)
+        return self._sample(distribution, call.params, size, name, value_shape, **options)
+
+    def receipt(
+        self,
+        distribution: str,
+        size: Size = None,
+        *,
+        dtype: DTypeLike | None = None,
+        streams: Streams = None,
+        box: Box = None,
+        **params: Any,
+    ) -> str:
+        """A string from which randd.replay makes what draw would now give. Nothing moves."""
+        call, name = _call(distribution, params), wanted_dtype(dtype)
+        layout = lay_out(call.shapes, size, streams, box)
+        what = call.request(name, layout)
+        with self._locked(), callers_indices(call.shapes, layout.shape):
+            located = self._cursor.locate(what)
+            if not self.engine.startswith("curand-"):
+                return make_receipt(located, None)
+            with borrow(self._server) as client:
+                return make_receipt(located, client.shape(located))
 
     @contextmanager
-    def _reserve(self, what: c.Request) -> Iterator[tuple[c.Request, str, Shape]]:
+    def _reserve(
+        self, call: Call, dtype: str | None, count: int
+    ) -> Iterator[tuple[c.Request, str, Shape]]:
         """Gives the address, dtype and shape of values to be drawn later, and moves past them."""
         with self._locked(), borrow(Server("local")) as client:
             if self.engine.startswith("curand-"):
@@ -228,10 +259,10 @@ class Generator(Distributions):
                     f"{self.engine} cannot be drawn lazily: its values depend on the server",
                     "unsupported",
                 )
-            located = self._cursor.locate(what)
+            located = self._cursor.locate(call.empty_request(dtype, passing=count))
             reply = client.shape(located)
             yield located, reply.dtype.decode(), _catalogue.value_shape(located, reply)
-            self._cursor.advance(located, reply, what.count)
+            self._cursor.advance(located, reply, count)
 
     def _sample(
         self,
@@ -240,34 +271,38 @@ class Generator(Distributions):
         size: Size,
         default_dtype: str,
         value_shape: Shape = (),
+        shift: NDArray[np.uint64] | None = None,
+        /,
         **options: Unpack[Options],
     ) -> Any:
+        """params are checked. With shift, the values are made in i64 and it is added to them."""
         if unknown := options.keys() - Options.__optional_keys__:
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-        out, streams = options.get("out"), options.get("streams")
-        name = _wanted_dtype(options.get("dtype"), out) or default_dtype
-        ordinal = cuda_ordinal(options.get("device"))
-        is_one_value = size is None and out is None and streams is None and ordinal is None
+        out, streams, box = options.get("out"), options.get("streams"), options.get("box")
+        name = wanted_dtype(options.get("dtype"), out) or default_dtype
+        device = options.get("device")
+        is_plain = out is None and cuda_ordinal(device) is None
+        is_one_value = is_plain and size is None and streams is None and box is None
         if is_one_value and (value := self._next(distribution, name, params)) is not None:
             return value
-        rows = () if streams is None else (unsigned("streams", streams, minimum=1),)
-        row_shape = shape_of(size)
-        if out is not None:
-            if ordinal is not None:
-                raise RefusedError("out is host memory, so it cannot be given with a CUDA device")
-            if size is None:
-                row_shape = out.shape[len(rows) : out.ndim - len(value_shape)]
-        shape = rows + row_shape + value_shape
-        count = unsigned("the number of values", math.prod(row_shape))
-        what = make_request(distribution, params, name, count=count, streams=math.prod(rows))
-
-        if ordinal is not None:
-            return self._fill_device(what, shape, ordinal)
-        if out is not None:
-            _check_out(out, shape, DTYPES[name])
-            return self._fill(what, out)
-        values = self._fill(what, np.empty(shape, DTYPES[name]))
-        return values.item() if size is None and not shape else values
+        call = Call(distribution, params)
+        out_shape = None if out is None else out.shape[: out.ndim - len(value_shape)]
+        layout = lay_out(call.shapes, size, streams, box, out_shape)
+        shape = layout.shape + value_shape
+        destination = Destination(shape, name, out, device)
+        what = call.request(name, layout, out)
+        with self._locked(), borrow(self._server) as client:
+            located = sent = self._cursor.locate(what)
+            if shift is not None:
+                sent = c.Request.from_buffer_copy(located)
+                sent.dtype, sent.borrows_from = b"i64", located
+            with callers_indices(call.shapes, layout.shape):
+                values = destination.fill(
+                    client, sent, lambda reply: self._advance(located, reply, layout.size)
+                )
+        if shift is not None:
+            values.view(np.uint64)[...] += shift
+        return values.item() if is_plain and not shape and (size is None or layout.axes) else values
 
     def _next(self, distribution: str, dtype: str, params: Mapping[str, Any]) -> int | float | None:
         """The fast path for one value, once a reply has shown that small draws stay in-process."""
@@ -281,70 +316,60 @@ class Generator(Distributions):
         self._cursor.advance(located, reply, count)
         self._reply = read_reply(reply)
 
-    def _fill(self, what: c.Request, out: NDArray[Any]) -> NDArray[Any]:
-        with self._locked(), borrow(self._server) as client:
-            located = self._cursor.locate(what)
-            with Transfer(client, located, out) as transfer:
-                transfer.wait()
-                self._advance(located, transfer.reply, what.count)
-        return out
-
-    def _fill_device(self, what: c.Request, shape: Shape, ordinal: int) -> DeviceArray:
-        with self._locked(), borrow(self._server) as client:
-            located, handle = self._cursor.locate(what), ctypes.c_void_p()
-            client.check(lib.randd_device_fill(client.handle, located, ordinal, handle))
-            array = DeviceArray(handle, shape, DTYPES[what.dtype.decode()], ordinal)
-            self._advance(located, lib.randd_last_reply(client.handle).contents, what.count)
-        return array
-
     def blocks(
         self,
         distribution: str,
-        count: int | None = None,
+        count: Size = None,
         *,
         dtype: DTypeLike | None = None,
+        streams: Streams = None,
+        box: Box = None,
         **params: Any,
     ) -> Iterator[NDArray[Any]]:
-        """Yields count values (None: without end) in constant memory, with no copy.
+        """Yields draw's values in C order, in constant memory and with no copy.
 
-        Each block is a read-only view that holds its values only until the next is asked for. The
-        generator moves past each block as it is yielded. The other arguments are as for draw.
+        count is draw's size, but None alone gives values without end. Each block is a
+        read-only view that holds its values only until the next is asked for. The generator moves
+        past each block as it is yielded; with streams or a box, past all at the first. Arrays are
+        read as the blocks are made, and must not change meanwhile.
         """
-        extent = {"flags": c.ENDLESS} if count is None else {"count": unsigned("count", count)}
-        what = make_request(distribution, params, _wanted_dtype(dtype, None), **extent)
-        with ExitStack() as stack:
-            with self._locked():
+        call, name = _call(distribution, params), wanted_dtype(dtype)
+        if call.arrays or streams is not None or box is not None or np.ndim(count):  # type: ignore[arg-type]
+            layout, flags = lay_out(call.shapes, count, streams, box), 0
+        elif count is None:
+            layout, flags = Layout((), 0), c.ENDLESS
+        else:  # it may be longer than an axis can be
+            layout, flags = Layout((), unsigned("count", count)), 0
+        what = call.request(name, layout, flags=flags)
+        if name is not None:
+            numpy_dtype(name)  # fails now, and not after the first block has moved the generator
+        with callers_indices(call.shapes, layout.shape):
+            with ExitStack() as stack, self._locked():
                 located, moves = self._cursor.locate(what), self._cursor.moves
-            transfer = stack.enter_context(
-                Transfer(stack.enter_context(borrow(self._server)), located)
-            )
-            # Each view holds the lease, so that even a stale view points to mapped memory.
-            lease = Lease(stack.pop_all().close)
-        while True:
-            with self._locked():
-                if self._cursor.moves != moves:
-                    raise RuntimeError("the generator moved while its blocks were being read")
-                if (block := transfer.next_block()) is None:
+                transfer = stack.enter_context(
+                    Transfer(stack.enter_context(borrow(self._server)), located)
+                )
+                # Each view holds the lease, so that even a stale view points to mapped memory.
+                lease = Lease(stack.pop_all().close)
+            passed = 0
+            while True:
+                with self._locked():
+                    if self._cursor.moves != moves:
+                        raise RuntimeError("the generator moved while its blocks were being read")
+                    block, reply, end = transfer.next_block(), transfer.reply, layout.size
+                    if block is not None and layout.is_consecutive:
+                        end = block.position + block.count
+                    if end > passed:
+                        self._advance(located, reply, end)
+                    self._reply, moves, passed = read_reply(reply), self._cursor.moves, end
+                if block is None:
                     return
-                reply = transfer.reply
-                self._advance(located, reply, block.position + block.count)
-                moves = self._cursor.moves
-            shape = (block.count, *_catalogue.value_shape(located, reply))
-            yield lease.array(block.data, shape, DTYPES[reply.dtype.decode()], writable=False)
+                shape = (block.count, *_catalogue.value_shape(located, reply))
+                yield lease.array(
+                    block.data, shape, numpy_dtype(reply.dtype.decode()), writable=False
+                )
 
 
-def _wanted_dtype(dtype: DTypeLike | None, out: Out) -> str | None:
-    if out is not None and not isinstance(out, np.ndarray):
-        raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
-    if dtype is None:
-        return None if out is None else dtype_name(out.dtype)
-    return dtype_name(dtype)
-
-
-def _check_out(out: NDArray[Any], shape: Shape, dtype: np.dtype[Any]) -> None:
-    if out.dtype != dtype:
-        raise TypeError(f"out has dtype {out.dtype}, but dtype is {dtype}")
-    if out.shape != shape:
-        raise RefusedError(f"out has shape {out.shape}, but the values have shape {shape}")
-    if not (out.flags.c_contiguous and out.flags.writeable):
-        raise RefusedError("out must be C-contiguous and writable")
+def _call(distribution: str, params: Mapping[str, Any]) -> Call:
+    text("distribution", distribution)
+    return Call(distribution, checked(distribution, params))

@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any
 
 OK, AGAIN, END = 0, 1, 2
-PARAM_REAL, PARAM_INT, PARAM_UINT, PARAM_WORD, PARAM_ARRAY = range(1, 6)
+PARAM_REAL, PARAM_INT, PARAM_UINT, PARAM_WORD = range(1, 5)
+# By NumPy's kind and width of the elements.
+PARAM_ARRAYS = {("f", 8): 5, ("f", 4): 6, ("i", 4): 7, ("i", 8): 8, ("u", 8): 9}
 ENDLESS, SEED_GIVEN = 1, 2
 STRIPE = 1
 MAX_THREADS = 256
+MAX_AXES = 8
 RNG_BYTES = 64
 TRANSPORTS = ("auto", "socket", "shm", "device", "local")
 
@@ -34,6 +37,10 @@ class Param(ctypes.Structure):
     _fields_ = (("name", c_char_p), ("type", c_int), ("value", ParamValue), ("length", c_size_t))
 
 
+class Axis(ctypes.Structure):
+    _fields_ = _fields(c_uint64, "length start stop")
+
+
 class Request(ctypes.Structure):
     _fields_ = (
         ("size", c_size_t),
@@ -44,6 +51,11 @@ class Request(ctypes.Structure):
         ("stream_name", c_char_p),
         *_fields(c_uint64, "streams origin offset count"),
         *_fields(c_uint32, "version flags"),
+        ("stream_ids", handle),
+        ("stream_id_count", c_size_t),
+        ("box", POINTER(Axis)),
+        ("axes", c_size_t),
+        ("history", handle),
     )
 
 
@@ -83,11 +95,15 @@ class CursorOptions(ctypes.Structure):
     )
 
 
+class ParameterInfo(ctypes.Structure):
+    _fields_ = _fields(c_char_p, "name type default_value range")
+
+
 class DistributionInfo(ctypes.Structure):
     _fields_ = (
         *_fields(c_char_p, "name summary reach"),
         *_fields(POINTER(c_char_p), "dtypes engines"),
-        ("parameters", handle),
+        ("parameters", POINTER(POINTER(ParameterInfo))),
         ("is_vector", c_int),
     )
 
@@ -147,6 +163,15 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "randd_next_poisson": (c_int, handle, c_double, POINTER(c_int64)),
     "randd_checkpoint": (c_int, handle, POINTER(c_char_p)),
     "randd_restore": (c_int, handle, c_char_p),
+    "randd_receipt_make": (c_int, _request, _reply, _new_handle),
+    "randd_receipt_parse": (c_int, c_char_p, _new_handle),
+    "randd_receipt_text": (c_char_p, handle),
+    "randd_receipt_request": (_request, handle),
+    "randd_receipt_needs": (c_char_p, handle),
+    "randd_receipt_supply": (c_int, handle, POINTER(Param)),
+    "randd_receipt_check": (c_int, handle, _reply),
+    "randd_receipt_message": (c_char_p, handle),
+    "randd_receipt_free": (None, handle),
 }
 
 

@@ -22,5 +22,6 @@ class Lease:
     ) -> NDArray[Any]:
         # NumPy takes no null pointer, even for an empty array.
         data = (address or dtype.itemsize, not writable)
-        interface = {"version": 3, "shape": shape, "typestr": dtype.str, "data": data}
-        return np.asarray(SimpleNamespace(__array_interface__=interface, lease=self))
+        # A typestr cannot name bfloat16.
+        interface = {"version": 3, "shape": shape, "typestr": f"<u{dtype.itemsize}", "data": data}
+        return np.asarray(SimpleNamespace(__array_interface__=interface, lease=self)).view(dtype)

@@ -10,18 +10,21 @@ from typing import Any
 import dask.array
 import numpy as np
 from dask.base import tokenize
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import DTypeLike, NDArray
 
-from ._arguments import DTYPES, Shape, Size, dtype_name, make_request, shape_of, unsigned
+from . import _catalogue
+from ._arguments import Shape, Size
+from ._arrays import Params, checked, numeric
 from ._client import Server, Transfer, borrow
+from ._destination import wanted_dtype
+from ._dtypes import numpy_dtype
+from ._errors import RefusedError
 from ._generator import Generator
+from ._layout import Call, Layout, Shapes, callers_indices, common_shape, lay_out
+from ._library import MAX_AXES, Request
 
 __all__ = ["draw"]
 
-# To draw and drop this many elements costs about as much as one more request.
-_REQUEST_ELEMENTS = 1 << 14
-_MAX_SCRATCH_ELEMENTS = 1 << 22
 _ADDRESS_FIELDS = ("engine", "seed", "stream", "origin", "version")
 
 
@@ -30,54 +33,82 @@ class _Values:
     """The address of a whole array, whose values are consecutive in C order."""
 
     distribution: str
-    params: Mapping[str, Any]
+    params: Params
+    array_shapes: Shapes  # of the other parameters, which come in chunks
     dtype: str
     address: Mapping[str, Any]
     offset: int
     shape: Shape
-    value_shape: Shape
     server: Server
 
-    def chunk(self, block_info: Mapping[Any, Any]) -> NDArray[Any]:
-        bounds = block_info[None]["array-location"][: len(self.shape)]
-        strides = tuple(math.prod(self.shape[axis + 1 :]) for axis in range(len(self.shape)))
-        out = np.empty(block_info[None]["chunk-shape"], DTYPES[self.dtype])
-        if out.size:
-            first = sum(int(start) * stride for (start, _), stride in zip(bounds, strides))
-            self._fill_box(out, first, strides)
+    def chunk(self, *arrays: NDArray[Any], block_info: Mapping[Any, Any]) -> NDArray[Any]:
+        out = np.empty(block_info[None]["chunk-shape"], numpy_dtype(self.dtype))
+        bounds = block_info[None]["array-location"]
+        axes = tuple((n, int(start), int(stop)) for n, (start, stop) in zip(self.shape, bounds))
+        elements = checked(self.distribution, dict(zip(self.array_shapes, arrays)))
+        # A chunk is one box, unless it has more axes than a box can have.
+        outer = max(0, len(axes) - MAX_AXES)
+        layout = Layout(
+            out.shape[outer : len(axes)], math.prod(self.shape[outer:]), axes=axes[outer:]
+        )
+        for index in np.ndindex(out.shape[:outer]):
+            corner = tuple(start + at for (_, start, _), at in zip(axes, index + (0,) * MAX_AXES))
+            boxes_before = sum(
+                corner[i] * math.prod(self.shape[i + 1 : outer]) for i in range(outer)
+            )
+            own = {name: array[index] for name, array in elements.items()}
+            request = Call(self.distribution, {**self.params, **own}).request(
+                self.dtype, layout, offset=self.offset + boxes_before * layout.size, **self.address
+            )
+            with callers_indices(self.array_shapes, (1,) * outer + layout.shape, corner):
+                self._fill(request, out[(*index, ...)])
         return out
 
-    def _fill_box(self, out: NDArray[Any], first: int, strides: Shape) -> None:
-        """Draws the whole span of the box if little of it is wasted, and else splits the box."""
-        extents, dims = out.shape[: len(strides)], math.prod(self.value_shape)
-        span = 1 + sum((extent - 1) * stride for extent, stride in zip(extents, strides))
-        if span * dims == out.size:
-            self._fill_run(out, first, span)
-            return
-        axis = next(axis for axis, extent in enumerate(extents) if extent > 1)
-        runs = math.prod(extents[:-1])
-        if span * dims <= min(out.size + runs * _REQUEST_ELEMENTS, _MAX_SCRATCH_ELEMENTS):
-            scratch = np.empty((span, *self.value_shape), out.dtype)
-            self._fill_run(scratch, first, span)
-            steps = tuple(stride * scratch.strides[0] for stride in strides)
-            out[...] = as_strided(scratch, out.shape, steps + scratch.strides[1:])
-            return
-        half = extents[axis] // 2
-        front, back = np.split(out, [half], axis)
-        self._fill_box(front, first, strides)
-        self._fill_box(back, first + half * strides[axis], strides)
+    def _fill(self, request: Request, out: NDArray[Any]) -> None:
+        try:
+            _fill(self.server, request, out)
+        except RefusedError as error:
+            # Release 1.0.0 made such chunks on its own daemons, which know no box.
+            if error.status != "unsupported" or self.array_shapes:
+                raise
+            _fill(Server("local"), request, out)
 
-    def _fill_run(self, out: NDArray[Any], first: int, count: int) -> None:
-        fields = {"offset": self.offset + first, "count": count, **self.address}
-        request = make_request(self.distribution, self.params, self.dtype, **fields)
-        with borrow(self.server) as client, Transfer(client, request, out) as transfer:
-            transfer.wait()
+
+def _fill(server: Server, request: Request, out: NDArray[Any]) -> None:
+    with borrow(server) as client, Transfer(client, request, out) as transfer:
+        transfer.wait()
+
+
+def _is_lazy(distribution: str, name: str, value: Any) -> bool:
+    if not isinstance(value, dask.array.Array) or value.ndim == 0:
+        return False
+    if math.isnan(value.size):
+        raise RefusedError(f"{name} has chunks of unknown size: see compute_chunk_sizes")
+    return _catalogue.parameter_type(distribution, name) != "array"
+
+
+def _check_elements(call: Call, dtype: str, address: Mapping[str, Any]) -> None:
+    """Refuses a bad element now, unless the arrays broadcast to more than any of them holds."""
+    shape = common_shape(call.shapes)
+    if any(array.size == math.prod(shape) for array in call.arrays.values()):
+        with callers_indices(call.shapes, shape), borrow(Server("local")) as client:
+            client.shape(call.request(dtype, Layout(shape, math.prod(shape)), **address))
+
+
+def _in_chunks(array: Any, shape: Shape, cuts: tuple[Shape, ...]) -> Any:
+    """Broadcasts chunk by chunk, so that no task holds more than its own part."""
+    matched = zip(array.shape, cuts[len(cuts) - array.ndim :])
+    own = tuple((1,) if length == 1 else cut for length, cut in matched)
+    parts = (
+        dask.array.from_array(array, own) if isinstance(array, np.ndarray) else array.rechunk(own)
+    )
+    return dask.array.broadcast_to(parts, shape, cuts).rechunk(cuts)
 
 
 def draw(
     generator: Generator,
     distribution: str,
-    size: Size,
+    size: Size = None,
     *,
     chunks: Any = "auto",
     dtype: DTypeLike | None = None,
@@ -86,25 +117,36 @@ def draw(
     """The lazy form of generator.draw: the same values, and the generator moves past them now.
 
     chunks is as for any Dask array of this size; a vector's axis is never cut. Each worker asks the
-    generator's server for its own chunks.
+    generator's server for its own chunks. A parameter for each value may be a Dask array.
     """
-    shape = shape_of(size)
+    lazy = {name: value for name, value in params.items() if _is_lazy(distribution, name, value)}
+    stand_ins = {name: numeric(name, np.empty(0, array.dtype)) for name, array in lazy.items()}
+    given = checked(distribution, {name: params[name] for name in params if name not in lazy})
     # Copies, so that a later change to the caller's arrays cannot change the values.
-    params = {name: np.array(value) if np.ndim(value) else value for name, value in params.items()}
-    count = unsigned("the number of values", math.prod(shape))
-    what = make_request(
-        distribution, params, None if dtype is None else dtype_name(dtype), count=count
-    )
-    with generator._reserve(what) as (located, name, value_shape):
-        value_dtype = np.dtype((DTYPES[name], value_shape))
-        cuts = dask.array.core.normalize_chunks(chunks, shape, dtype=value_dtype)
+    given = {name: each.copy() if np.ndim(each) else each for name, each in given.items()}
+    call = Call(distribution, given | stand_ins)
+    arrays = call.arrays | lazy
+    shapes = {name: array.shape for name, array in arrays.items()}
+    shape, count, *_ = lay_out(shapes, size, None, None)
+    if chunks == "auto":
+        chunks = next((array.chunks for array in lazy.values() if array.shape == shape), chunks)
+
+    with generator._reserve(call, wanted_dtype(dtype), count) as (located, name, value_shape):
         address = {field: getattr(located, field) for field in _ADDRESS_FIELDS}
-        offset, server = located.offset, generator.server
-        values = _Values(distribution, params, name, address, offset, shape, value_shape, server)
+        if count and not lazy:
+            _check_elements(call, name, address)
+        value_dtype = np.dtype((numpy_dtype(name), value_shape))
+        cuts = dask.array.core.normalize_chunks(chunks, shape, dtype=value_dtype)
+        fixed = {key: value for key, value in given.items() if key not in arrays}
+        values = _Values(
+            distribution, fixed, shapes, name, address, located.offset, shape, generator.server
+        )
+        parts = [_in_chunks(array, shape, cuts) for array in arrays.values()]
         return dask.array.map_blocks(
             values.chunk,
-            name=f"randd-{distribution}-{tokenize(values, cuts)}",
+            *parts,
+            name=f"randd-{distribution}-{tokenize(values, cuts, parts)}",
             chunks=cuts + tuple((length,) for length in value_shape),
-            dtype=DTYPES[name],
-            meta=np.empty((0,) * len(shape + value_shape), DTYPES[name]),
+            dtype=numpy_dtype(name),
+            meta=np.empty((0,) * len(shape + value_shape), numpy_dtype(name)),
         )

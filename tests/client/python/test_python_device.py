@@ -41,11 +41,24 @@ class RecordingLibrary:
         self.calls.append("release")
 
 
+# DLPack's codes and bits.
+TYPES = {
+    "f32": [2, 32],
+    "f16": [2, 16],
+    "bf16": [4, 16],
+    "bool": [6, 8],
+    "u8": [1, 8],
+    "i16": [0, 16],
+}
+
+
+@pytest.mark.parametrize("dtype", TYPES)
 @pytest.mark.parametrize("max_version", [None, (1, 0)])
-def test_capsule_describes_the_memory_and_holds_it(monkeypatch, max_version):
+def test_capsule_describes_the_memory_and_holds_it(monkeypatch, max_version, dtype):
+    monkeypatch.setitem(sys.modules, "ml_dtypes", None)
     library = RecordingLibrary()
     monkeypatch.setattr(_device, "lib", library)
-    array = randd.DeviceArray(ctypes.c_void_p(1), (5, 3), np.dtype(np.float32), 2)
+    array = randd.DeviceArray(ctypes.c_void_p(1), (5, 3), dtype, 2)
     capsule = array.__dlpack__(stream=1, max_version=max_version, dl_device=(2, 2))
     with pytest.raises(BufferError):
         array.__dlpack__(dl_device=(1, 0))
@@ -54,7 +67,7 @@ def test_capsule_describes_the_memory_and_holds_it(monkeypatch, max_version):
     name = _device._capsule_name(capsule)
     header = 32 if name == b"dltensor_versioned" else 0
     tensor = Tensor.from_address(_device._capsule_pointer(capsule, name) + header)
-    assert (tensor.data, tensor.device[:], tensor.dtype[:]) == (4096, [2, 2], [2, 32, 1, 0])
+    assert (tensor.data, tensor.device[:], tensor.dtype[:]) == (4096, [2, 2], [*TYPES[dtype], 1, 0])
     assert tensor.shape[: tensor.ndim] == [5, 3]
     assert library.calls == []
     del capsule
@@ -79,6 +92,56 @@ def test_pytorch_and_cupy_share_the_values(gpu_daemon):
         assert_array_equal(other.get(), expected, strict=True)
     assert remote.last_reply.transport == "device"
     assert torch.from_dlpack(remote.normal(size=(0, 3), device="cuda")).shape == (0, 3)
+
+
+def test_cuda_array_interface_has_all_but_bfloat16(monkeypatch):
+    monkeypatch.setattr(_device, "lib", RecordingLibrary())
+
+    def array(dtype, shape=(5, 3)):
+        return randd.DeviceArray(ctypes.c_void_p(1), shape, dtype, 0)
+
+    for dtype, typestr in ("f16", "<f2"), ("bool", "|b1"), ("i8", "|i1"):
+        expected = {"version": 3, "shape": (5, 3), "typestr": typestr, "data": (4096, False)}
+        assert array(dtype).__cuda_array_interface__ == expected
+    assert array("f32", (0,)).__cuda_array_interface__["data"] == (0, False)
+    assert not hasattr(array("bf16"), "__cuda_array_interface__")
+
+
+@pytest.mark.gpu
+def test_narrow_dtypes_reach_pytorch_and_cupy(gpu_daemon):
+    torch, cupy = pytest.importorskip("torch"), pytest.importorskip("cupy")
+
+    def both(name, *arguments, dtype, wide):
+        remote, local = randd.Generator(1, server=gpu_daemon.address), randd.Generator(1)
+        array = getattr(remote, name)(*arguments, size=10_001, dtype=dtype, device="cuda")
+        return array, getattr(local, name)(*arguments, size=10_001, dtype=wide)
+
+    array, wide = both("normal", dtype="bfloat16", wide=np.float32)
+    tensor = torch.from_dlpack(array).cpu()
+    assert tensor.dtype == torch.bfloat16 and torch.equal(tensor, torch.tensor(wide).bfloat16())
+    for dtype in np.float16, bool, np.uint8, np.int8, np.uint16, np.int16:
+        if dtype is np.float16:
+            array, wide = both("normal", dtype=dtype, wide=np.float32)
+        else:
+            array, wide = both("bernoulli", 0.3, dtype=dtype, wide=np.int32)
+        assert_array_equal(torch.from_dlpack(array).cpu().numpy(), wide.astype(dtype), strict=True)
+        assert_array_equal(cupy.asarray(array).get(), wide.astype(dtype), strict=True)
+
+
+@pytest.mark.gpu
+def test_arrays_ids_and_a_box_in_gpu_memory(gpu_daemon):
+    cupy = pytest.importorskip("cupy")
+    remote, local = randd.Generator(1, server=gpu_daemon.address), randd.Generator(1)
+    rates = np.geomspace(0.1, 1000, 3 * 500 * 128).reshape(3, 500, 128)
+    options = {"size": (1000, 500), "streams": [7, 3, 900], "box": np.s_[500:, :128]}
+    receipt = remote.receipt("poisson", lambda_=rates, **options)
+    expected = local.poisson(rates, **options)
+    for array in (
+        remote.poisson(rates, device="cuda", **options),
+        randd.replay(receipt, server=gpu_daemon.address, device="cuda", lambda_=rates),
+    ):
+        assert_array_equal(cupy.from_dlpack(array).get(), expected, strict=True)
+    assert remote.checkpoint() == local.checkpoint()
 
 
 @pytest.mark.gpu

@@ -18,5 +18,7 @@ def case(sample):
 def test_sample_runs_after_the_first(monkeypatch, daemon, sample):
     for module in set(re.findall(r"\b(torch|cupy|dask)\b", sample)):
         pytest.importorskip(module)
+    if "bfloat16" in sample:
+        pytest.importorskip("ml_dtypes")
     monkeypatch.setenv("RANDD_SERVER", daemon.address)
     exec(SAMPLES[0] + sample, {})

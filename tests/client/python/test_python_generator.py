@@ -19,7 +19,7 @@ from numpy.testing import assert_array_equal
 import randd
 from randd import _library
 from support import PATIENCE, name_hash, randc, run, wait_for
-from support.curand import Curand
+from support.curand import Call, Curand
 from support.programs import compile_c
 
 
@@ -92,7 +92,7 @@ def test_out_is_filled_and_returned():
         (lambda g: g.normal(sigma=1), TypeError, "sigma"),
         (lambda g: g.normal(dtype=np.int64), ValueError, "i64"),
         (lambda g: g.normal(dtype=">f8"), TypeError, "byte order"),
-        (lambda g: g.integers(5, dtype=np.int8), TypeError, "int8"),
+        (lambda g: g.integers(5, dtype=np.complex64), TypeError, "complex64"),
         (lambda g: g.normal(out=[0.0]), TypeError, "NumPy array"),
         (lambda g: g.normal(size=3, out=np.empty(4)), ValueError, "shape"),
         (lambda g: g.sphere(out=np.empty((3, 4))), ValueError, "shape"),
@@ -261,9 +261,9 @@ def test_checkpoint_written_by_c_resumes(tmp_path):
 
 
 def test_structures_match_the_header(tmp_path):
-    names = "param request reply options block cursor_options distribution_info engine_info"
+    names = "param axis request reply options block cursor_options distribution_info engine_info"
     expected = {}
-    for name in [*names.split(), "server_info"]:
+    for name in [*names.split(), "parameter_info", "server_info"]:
         structure = getattr(_library, name.title().replace("_", ""))
         expected[f"sizeof(randd_{name})"] = ctypes.sizeof(structure)
         for field, _ in structure._fields_:
@@ -390,11 +390,6 @@ def test_generators_share_a_connection(start_daemon):
     assert daemon.descriptors() == before
 
 
-@pytest.fixture(params=["local", "socket", "shm"])
-def anywhere(request, daemon):
-    return "local" if request.param == "local" else randd.Server(daemon.address, request.param)
-
-
 def test_blocks_are_views_of_the_same_values(anywhere):
     generator, count, copies = randd.Generator(1, server=anywhere), 1_500_001, []
     for block in generator.blocks("sphere", count, dtype=np.float32):
@@ -443,13 +438,34 @@ def test_curand_engines(daemon):
     expected = curand.generate("uniform", {}, engine="curand-philox", dtype="f64", seed=3, count=6)
     assert_array_equal(got, expected[:, 0])
     assert not generator.last_reply.portable
-    with pytest.raises(randd.RefusedError, match="curand-philox"):
-        generator.normal()
 
     sobol = randd.Generator(engine="curand-sobol32", server=daemon.address)
     expected = curand.generate("uniform", {"dims": 5}, engine=sobol.engine, dtype="f64", count=8)
     assert_array_equal(sobol.draw("uniform", 8, dims=5), expected)
     assert sobol.seed is None
+
+
+@pytest.mark.parametrize("server", ["daemon", pytest.param("gpu_daemon", marks=pytest.mark.gpu)])
+def test_uniforms_and_then_normals_from_one_curand_generator(request, server):
+    daemon = request.getfixturevalue(server)
+    with daemon.connect() as wire:
+        if not wire.welcome.curand_version:
+            pytest.skip("libcurand is not installed")
+    generator = randd.Generator(3, engine="curand-philox", server=daemon.address)
+    got = [generator.random(10), generator.normal(size=6), generator.uniform(0, 1, 4, dtype="f32")]
+    generator = pickle.loads(pickle.dumps(generator))
+    receipt = generator.receipt("normal", 8, mean=1, stddev=2)
+    got.append(np.concatenate([b.copy() for b in generator.blocks("normal", 8, mean=1, stddev=2)]))
+    calls = [
+        Call("uniform", "f64", 10, {}),
+        Call("normal", "f64", 6, {"mean": 0, "stddev": 1}),
+        Call("uniform", "f32", 4, {}),
+        Call("normal", "f64", 8, {"mean": 1, "stddev": 2}),
+    ]
+    curand = Curand(daemon, on_gpu=generator.last_reply.backend == "gpu")
+    for values, expected in zip(got, curand.series(calls, "curand-philox", seed=3), strict=True):
+        assert_array_equal(values, expected[:, 0], strict=True)
+    assert_array_equal(randd.replay(receipt, server=daemon.address), got[-1], strict=True)
 
 
 # OpenSSL is set up first, so this handler runs after librandd's and before OpenSSL's.

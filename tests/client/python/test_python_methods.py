@@ -92,7 +92,8 @@ def test_every_entry_has_a_method_and_every_method_a_test(catalogue):
 def test_method_gives_the_daemons_bytes(daemon, catalogue, name):
     arguments, distribution, params = CALLS[name]
     entry = catalogue[distribution]
-    for dtype in entry.dtypes[: 1 if name == "integers" else None]:
+    wide = [dtype for dtype in entry.dtypes if dtype.endswith(("32", "64"))]
+    for dtype in wide[: 1 if name == "integers" else None]:
         with daemon.connect() as wire:
             reply = wire.ask(distribution, params, dtype=dtype, seed=42, stream=7, count=15)
         options = {} if dtype == entry.dtypes[0] else {"dtype": numpy_dtype(dtype)}
@@ -145,7 +146,7 @@ def test_a_method_can_be_generated_for_any_scalar_entry(catalogue):
 def test_signature_is_numpys(name):
     try:
         expected = list(inspect.signature(getattr(np.random.Generator, name)).parameters.values())
-    except ValueError:
+    except (ValueError, AttributeError):
         pytest.skip(f"NumPy {np.__version__} does not publish its signatures")
     ours = list(inspect.signature(getattr(randd.Generator, name)).parameters.values())
     for mine, theirs in zip(ours[: len(expected)], expected, strict=True):
@@ -197,17 +198,30 @@ def test_options_beyond_numpys():
         assert (one == 1) == closed
 
 
-@pytest.mark.parametrize("name", CALLS)
-def test_array_for_a_scalar_is_refused_by_name(name):
-    arguments = CALLS[name][0]
+TAKE_ARRAYS = [
+    name
+    for name, (arguments, *_) in CALLS.items()
+    if arguments and name != "sphere" and not isinstance(arguments[0], list)
+]
+
+
+@pytest.mark.parametrize("name", TAKE_ARRAYS)
+def test_each_value_is_that_of_its_own_parameters(name):
+    arguments = (-5, 9) if name == "integers" else CALLS[name][0]
     names = list(inspect.signature(getattr(randd.Generator, name)).parameters)[1:]
+
+    def draw(index, value, **options):
+        changed = [*arguments[:index], value, *arguments[index + 1 :]]
+        return getattr(randd.Generator(1), name)(*changed, **options)
+
     for index, argument in enumerate(arguments):
-        if not isinstance(argument, list):
-            changed = [*arguments[:index], np.array([argument] * 2), *arguments[index + 1 :]]
-            with pytest.raises(
-                TypeError, match=f"^{names[index]} must be one number, not an array"
-            ):
-                getattr(randd.Generator(1), name)(*changed)
+        step = 1 if name == "integers" or argument == 100 else 1 / 16
+        elements = argument + step * np.arange(1, 7)
+        expected = [draw(index, each, size=6)[i] for i, each in enumerate(elements)]
+        got = draw(index, elements.reshape(2, 3))
+        np.testing.assert_array_equal(got, np.reshape(expected, (2, 3)), strict=True)
+        with pytest.raises(TypeError, match=f"^{names[index]} must hold integers or reals"):
+            draw(index, elements.astype(complex))
 
 
 def test_docs_list_what_numpy_has_and_randd_lacks():
