@@ -45,6 +45,7 @@ rd_split *rd_split_make(const rd_routing *routing, rd_job *job, rd_penalties *pe
         return NULL;
     *split = (rd_split){
         .sources = routing->sources, .job = job, .stripes = stripes, .endless = job->plan.endless};
+    job->overlapped = uploads;
     if (split->endless)
         rd_job_set_end(job, spread.total);
     return split;

@@ -29,8 +29,8 @@ randd_status rd_transfer_open(rd_transfers *transfers, const rd_target *target,
     made->status = RANDD_AGAIN;
     LIST_INSERT_HEAD(&transfers->open, made, entry);
     const rd_sources *sources = &transfers->sources;
-    randd_status status = rd_job_init(&made->job, target, request,
-                                      sources->daemons.options->transport, sources->cpu.isa, error);
+    randd_status status =
+        rd_job_init(&made->job, target, request, sources->daemons.options, sources->cpu.isa, error);
     if (status != RANDD_OK) {
         rd_transfer_close(made);
         return status;

@@ -1,12 +1,27 @@
 #include "daemon/session/arrays.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    STEP_BYTES = 256 << 10 /* still in the cache when it is checked */
+    STEP_BYTES = 256 << 10, /* still in the cache when it is checked */
+    MIN_SPARE_USE_BYTES = 384 << 10,
+    SPARES = 8
 };
+
+/* Buffers of RD_MAX_PIECE_BYTES. malloc would give their pages back to the kernel between pieces,
+ * and faulting them in again takes longer than the copy. */
+static _Atomic(void *) spares[SPARES];
+
+static void *allocate(size_t bytes)
+{
+    void *memory = NULL;
+    for (size_t i = 0; bytes == RD_MAX_PIECE_BYTES && !memory && i < SPARES; i++)
+        memory = atomic_exchange(&spares[i], NULL);
+    return memory ? memory : malloc(bytes ? bytes : 1);
+}
 
 static randd_status find_shared(const Randd__SharedBytes *sent, const rd_origin *origin,
                                 const char *name, const void **data, rd_error *error)
@@ -72,10 +87,12 @@ randd_status rd_arrays_reserve(rd_arrays *arrays, rd_plan *plan, const rd_origin
                        " (max-frame-size): ask for it in parts",
                        bytes, origin->max_frame_bytes);
     }
+    if (bytes >= MIN_SPARE_USE_BYTES && bytes < RD_MAX_PIECE_BYTES)
+        bytes = RD_MAX_PIECE_BYTES;
     if (rd_tenant_charge(origin->tenant, RD_BUDGET_HOST, bytes, "the request's arrays", error) !=
         RANDD_OK)
         return error->status;
-    *arrays = (rd_arrays){malloc(bytes ? bytes : 1), bytes, .uncopied = plan->held};
+    *arrays = (rd_arrays){allocate(bytes), bytes, .uncopied = plan->held};
     unsigned char *next = arrays->memory;
     if (!next)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "the daemon is out of memory");
@@ -110,7 +127,10 @@ randd_status rd_arrays_copy_step(rd_arrays *arrays, const rd_plan *plan, rd_isa 
 
 void rd_arrays_release(rd_arrays *arrays, rd_tenant *tenant)
 {
-    free(arrays->memory);
+    void *memory = arrays->memory;
+    for (size_t i = 0; arrays->bytes == RD_MAX_PIECE_BYTES && memory && i < SPARES; i++)
+        memory = atomic_exchange(&spares[i], memory);
+    free(memory);
     if (arrays->bytes != 0)
         rd_tenant_refund(tenant, RD_BUDGET_HOST, arrays->bytes);
 }

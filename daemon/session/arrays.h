@@ -10,6 +10,10 @@
 #include <randd.pb-c.h>
 #include <sys/queue.h>
 
+enum {
+    RD_MAX_PIECE_BYTES = 1 << 20 /* that we advise: longer ones overlap less, and leave the cache */
+};
+
 /* A mapping of host memory, as far as reading it goes. */
 typedef struct rd_shared_memory {
     LIST_ENTRY(rd_shared_memory) entry;

@@ -1,6 +1,7 @@
 #include "daemon/session/replies.h"
 
 #include "core/text.h"
+#include "daemon/session/arrays.h"
 #include "proto/describe.h"
 
 #include <sys/param.h>
@@ -22,7 +23,6 @@ static const char *why_no_curand(const rd_capabilities *caps)
 
 enum {
     BACKEND_TEXT_BYTES = RD_SUMMARY_BYTES + 64,
-    MAX_PIECE_BYTES = 1 << 20, /* longer ones overlap less, and leave the cache */
     MIN_PIECE_BYTES = 256,
     PIECES_PER_SHARE =
         128 /* a connection holds about ten pieces' worth, and a tenant has several */
@@ -40,7 +40,7 @@ static uint64_t piece_bytes(const rd_peer *peer)
 {
     const rd_limits *limits = &peer->host->limits;
     uint64_t fitting = limits->host_bytes / PIECES_PER_SHARE * limits->tenant_memory_percent / 100;
-    return MIN(MIN(MAX(fitting, MIN_PIECE_BYTES), MAX_PIECE_BYTES), peer->max_frame_bytes);
+    return MIN(MIN(MAX(fitting, MIN_PIECE_BYTES), RD_MAX_PIECE_BYTES), peer->max_frame_bytes);
 }
 
 void rd_reply_welcome(rd_peer *peer)

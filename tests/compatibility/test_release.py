@@ -114,6 +114,25 @@ def test_python_package(parts, mix, tmp_path):
     assert printed(mix) == wanted and "refused invalid" in wanted
 
 
+@pytest.mark.parametrize(
+    ("command", "feature"),
+    [
+        ("poisson lambda=[1,5,9]", "arrays"),
+        ("normal --stream-ids 7,3 --count 2", "stream-ids"),
+        ("normal --shape 4,5 --box 1:2,0:3", "boxes"),
+        ("normal --dtype f16 --count 2", "narrow-dtypes"),
+    ],
+)
+def test_the_old_daemon_is_passed_over_for_what_it_lacks(parts, command, feature):
+    def outcome(*servers):
+        listed = ",".join(parts.servers[each] for each in servers)
+        arguments = [*command.split(), "--seed=1", "--transport=socket", "--server", listed]
+        return parts.run((NEW, NEW, OLD), "randc", *arguments, status=None)
+
+    assert f"lacks the feature '{feature}'".encode() in outcome(OLD).stderr
+    assert outcome(OLD, NEW).stdout == outcome(OLD, "local").stdout == outcome(NEW).stdout != b""
+
+
 def replay_on(build, server="local"):
     """Arguments for the oracle."""
     return {"command": [program("replay-calls"), server], "env": {"LD_LIBRARY_PATH": build / "lib"}}

@@ -82,7 +82,8 @@ def test_auto_gives_the_gpu_requests_from_the_threshold_up(start, dial, binary):
     daemon = start(binary, gpu_threshold="128K")
     local, remote = (dial(address) for address in daemon.addresses)
     assert {"gpu", "shm", "device-memory"} <= set(local.welcome.features)
-    assert set(remote.welcome.features) - {"curand"} == {"gpu", "tenants", "curand-history"}
+    assert set(local.welcome.features) - set(remote.welcome.features) == {"shm", "device-memory"}
+    assert set(remote.welcome.features) <= set(local.welcome.features)
     for count, backend in [(1, "cpu"), (32 * KIB - 1, "cpu"), (32 * KIB, "gpu"), (COUNT, "gpu")]:
         reply = local.ask("bits", count=count)
         assert_done(reply, philox_bits(count))

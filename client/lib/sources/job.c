@@ -1,5 +1,7 @@
 #include "client/lib/sources/job.h"
 
+#include "client/lib/sources/check.h"
+
 #include <inttypes.h>
 
 enum {
@@ -13,18 +15,19 @@ static bool needs_plan(const rd_query *query)
     return query->per_value || request->axes || request->stream_ids || request->stream_id_count;
 }
 
-static randd_status plan_now(rd_job *job, rd_isa isa, rd_error *error)
+static randd_status plan_now(rd_job *job, rd_isa isa, size_t threads, rd_error *error)
 {
     job->planned = rd_plan_init(&job->plan, &job->query.request, error) == RANDD_OK;
     if (!job->planned)
         return error->status;
     job->query.total = job->plan.total;
-    return rd_check_arrays(&job->plan, isa, error);
+    return rd_check_arrays_on_threads(&job->plan, isa, threads, error);
 }
 
 randd_status rd_job_init(rd_job *job, const rd_target *target, const randd_request *request,
-                         randd_transport transport, rd_isa isa, rd_error *error)
+                         const randd_options *options, rd_isa isa, rd_error *error)
 {
+    randd_transport transport = options->transport;
     job->sink.target = *target;
     job->transport = target->kind == RD_DEVICE_FILL ? RANDD_TRANSPORT_DEVICE : transport;
     if (target->kind <= RD_SHAPE && transport == RANDD_TRANSPORT_SHM)
@@ -32,7 +35,7 @@ randd_status rd_job_init(rd_job *job, const rd_target *target, const randd_reque
     if (target->kind < RD_SHAPE)
         return RANDD_OK;
     if (rd_query_init(&job->query, request, target->kind == RD_SHAPE, error) != RANDD_OK ||
-        (needs_plan(&job->query) && plan_now(job, isa, error) != RANDD_OK))
+        (needs_plan(&job->query) && plan_now(job, isa, options->threads, error) != RANDD_OK))
         return error->status;
     job->sink.total = target->kind == RD_SHAPE ? 0 : job->query.total;
     if (job->query.message.endless && target->kind != RD_READ && target->kind != RD_SHAPE)

@@ -15,6 +15,7 @@ enum {
 typedef struct rd_job {
     randd_transport transport; /* the one that is required, or AUTO */
     bool planned;              /* whether this library's own catalogue has accepted the request */
+    bool overlapped;           /* several of its pieces are on their way at once */
     uint64_t expected_bytes;   /* a guess, unless planned */
     rd_sink sink;
     rd_query query;
@@ -25,7 +26,7 @@ typedef struct rd_job {
  * One with a box or arrays is planned now, and its arrays are checked, so that a bad element is
  * refused before any value is made. Errors: those of rd_query_init and rd_plan_init. */
 randd_status rd_job_init(rd_job *job, const rd_target *target, const randd_request *request,
-                         randd_transport transport, rd_isa isa, rd_error *error);
+                         const randd_options *options, rd_isa isa, rd_error *error);
 /* Checks the request against this library's catalogue, and sets refusal if it fails. */
 void rd_job_plan(rd_job *job, bool local_is_listed, rd_error *refusal);
 /* Sets the capacity of a device fill, which is not known at first. Errors: LIMIT. */

@@ -151,7 +151,10 @@ static void send_with_mapping(rd_server_connection *connection, rd_subrequest *s
 static void ask_for_values(rd_server_connection *connection, rd_subrequest *subrequest)
 {
     const rd_job *job = subrequest->job;
-    if (rd_job_needs_mapping(job) || shared_memory_is_faster(connection, job->expected_bytes))
+    /* Its later pieces would stall in full rings, and could hold every request that is allowed. */
+    bool reads_ahead = job->overlapped && job->sink.target.kind == RD_READ;
+    if (rd_job_needs_mapping(job) ||
+        (!reads_ahead && shared_memory_is_faster(connection, job->expected_bytes)))
         send_with_mapping(connection, subrequest);
     else
         send_request(&connection->wire, subrequest, NULL);

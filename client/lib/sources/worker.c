@@ -1,9 +1,9 @@
 #include "client/lib/sources/worker.h"
 
 #include "client/lib/common/gate.h"
+#include "client/lib/common/thread.h"
 
 #include <poll.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -148,13 +148,8 @@ static void *run(void *argument)
 
 static bool create_thread(rd_worker *worker)
 {
-    sigset_t all, before;
     rd_gate_watch_forks();
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int result = pthread_create(&worker->thread, NULL, run, worker);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return result == 0;
+    return rd_thread_start(&worker->thread, run, worker);
 }
 
 static void release(rd_worker *worker)

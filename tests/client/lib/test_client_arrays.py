@@ -1,6 +1,8 @@
 """Parameters for each value, ids, boxes and narrow dtypes, by every way to the values."""
 
+import os
 import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ from array_cases import case
 from mock_server import BITS, block, end, failure, start, values
 
 from support import BUILD, SANITIZERS, pb
-from support.checks import KIB, MIB, held_memory, wait_until_empty
+from support.checks import KIB, MIB, gauge, held_memory, wait_until_empty
 
 FEATURES = ["arrays", "stream-ids", "boxes", "narrow-dtypes"]
 SMALL = [(number, [1, 40, 3000][number // 9 % 3]) for number in range(36)]
@@ -17,7 +19,7 @@ RATES = (0, 300_000)
 FAKE_DRIVER = {"LD_LIBRARY_PATH": BUILD / "lib/mock-driver", "RANDD_TEST_FAKE_GPU": 1}
 CRAMPED = {
     "frames": ["--max-frame-size=1K"],
-    "one request": ["--max-requests=1"],
+    "one request": ["--max-requests=1", "--ring-slots=1", "--ring-slot-size=64K"],
     "memory": ["--max-host-memory=1M", "--ring-slots=2", "--ring-slot-size=64K"],
     "rings": ["--ring-slots=1", "--ring-slot-size=64K", "--max-mappings=2"],
 }
@@ -71,14 +73,16 @@ def test_threads_and_stripes(probe, start_daemon, transport, threads, stripe):
     probe.open(*(each.address for each in daemons), **options)
     assert_gives(probe, LONG[:4])
     for each in daemons:
-        assert sum(n for name, n in each.metrics().items() if name.startswith("randd_values")) > 0
+        assert gauge(each, "connections") > 0
 
 
 @pytest.mark.parametrize("transport", ["auto", "shm"])
 @pytest.mark.parametrize("setting", CRAMPED)
 def test_a_cramped_daemon(probe, start_daemon, setting, transport):
     probe.open(start_daemon(*CRAMPED[setting]).address, transport=transport)
-    assert_gives(probe, [*SMALL[18:27], (4, 130_000), (1, 130_000)])
+    # By the second round, auto has asked for rings.
+    rounds = 1 if setting == "frames" else 2
+    assert_gives(probe, [*SMALL[18:27], *[(4, 130_000), (1, 130_000), RATES] * rounds])
 
 
 @pytest.mark.parametrize("transport", ["socket", "shm"])
@@ -126,7 +130,7 @@ def test_a_long_array_takes_the_daemon_little_memory(probe, start_daemon, transp
 
 @pytest.mark.parametrize("where", ["local", "daemon"])
 def test_a_bad_element_is_refused_by_its_index_with_nothing_delivered(probe, daemon, where):
-    probe.open("local" if where == "local" else daemon.address, threads=2)
+    probe.open("local" if where == "local" else daemon.address, threads=3)
     rates = np.ones(MIB)
     rates[[MIB // 2 + 1, MIB - 2]] = np.nan, -1
     request = {"distribution": "poisson", "params": {"lambda": rates}, "count": MIB}
@@ -134,6 +138,8 @@ def test_a_bad_element_is_refused_by_its_index_with_nothing_delivered(probe, dae
         refused = call(status="invalid", **request, capacity=8 * MIB)
         assert f"lambda[{MIB // 2 + 1}]" in refused.message and refused.sends == 0
         assert not any(probe.transfer_close().data[::4096])
+    rates[MIB // 2 + 1], rates[-2:] = 1, [1, -1]
+    assert f"lambda[{MIB - 1}]" in probe.shape(status="invalid", **request).message
     ids = {**BITS, "engine": "mrg32k3a", "ids": np.array([1, 2**51], "u8"), "count": 1}
     assert "stream_ids[1]" in probe.fill(status="invalid", **ids, capacity=8).message
     assert "for 5 values" in probe.shape(status="invalid", **{**request, "count": 5}).message
@@ -241,6 +247,34 @@ def test_values_past_a_piece_break_the_protocol(probe, mock):
     asked = peer.expect("request")
     peer.send(start(asked.id), block(asked.id, 0, 2))
     probe.answer("protocol")
+
+
+@pytest.mark.parametrize("transport", ["socket", "shm"])
+def test_a_long_array_goes_by_shared_memory_in_overlapping_pieces(probe, mock, transport):
+    welcome = {"features": [*FEATURES, "shm"], "piece_bytes": 4096}
+    peer = probe.connect_to(mock, options={"transport": transport}, **welcome)
+    ids = np.arange(MIB, dtype="u8")
+    probe.begin("start_fill", **BITS, ids=ids, count=1, capacity=4 * MIB)
+    probe.answer()
+    maps = []
+    for _ in range(2 * (transport == "shm")):
+        maps.append(peer.grant(4, 4096).id)
+        probe.process()
+    pieces = [peer.expect("request") for _ in range(4)]
+    assert len({each.part.first for each in pieces}) == 4 and not peer.unread()
+    for each in pieces:
+        sent, shared = each.stream_ids.data, each.stream_ids.shared
+        if maps:
+            assert [shared.mapping, each.mapping] == maps
+            sent = os.pread(peer.files[shared.mapping][0], shared.bytes, shared.offset)
+        assert sent == ids[each.part.first :][:512].tobytes()
+
+
+def test_threads_share_a_short_fill_that_is_slow_to_make(probe):
+    probe.open("local", threads=3)
+    probe.fill(**case(*RATES).fill)
+    names = [each.read_text() for each in Path(f"/proc/{probe.popen.pid}/task").glob("*/comm")]
+    assert names.count("librandd\n") == 3
 
 
 NEEDS = {
