@@ -63,7 +63,8 @@ static void answer(const randd_request *request, rd_isa isa)
     rd_plan plan;
     rd_error error;
     if (rd_plan_init(&plan, request, &error) != RANDD_OK ||
-        rd_plan_build_table(&plan, &error) != RANDD_OK) {
+        rd_plan_build_table(&plan, &error) != RANDD_OK ||
+        rd_check_arrays(&plan, isa, &error) != RANDD_OK) {
         puts("refused");
         rd_plan_release(&plan);
         return;

@@ -48,7 +48,7 @@ static void unknown_names_are_named(void)
     CU_ASSERT(
         refused(REQUEST("gaussian"), unknown, "'gaussian'; did you mean normal? there are: bits"));
     CU_ASSERT(refused(REQUEST("normal", .engine = "mt"), unknown, "engine 'mt'"));
-    CU_ASSERT(refused(REQUEST("normal", .dtype = "f16"), unknown, "'f16'"));
+    CU_ASSERT(refused(REQUEST("normal", .dtype = "f8"), unknown, "'f8'"));
     CU_ASSERT(refused(REQUEST("normal", PARAMS(real("sigma", 1))), unknown, "mean, stddev"));
     CU_ASSERT(refused(REQUEST("normal", .flags = 64), unknown, "flags"));
     CU_ASSERT(refused(REQUEST("a\x1b[2J\xff\xc3\xa9"), unknown, "'a?[2J?\xc3\xa9'"));

@@ -6,41 +6,15 @@
  * A count moves by one ulp of a threshold about once in 2^52 draws, so no sample would show it. An
  * edge is the place of one such threshold, to the last bit. */
 #include "tests/compatibility/replay/replay.h"
+#include "tests/support/philox_address.h"
 
 #include <err.h>
 #include <string.h>
 
-/* Philox's multipliers, their inverses modulo 2^32, and the steps of its key. */
-static const uint32_t multipliers[] = {0xD2511F53, 0xCD9E8D57};
-static const uint32_t inverses[] = {0x991A7CDB, 0x6D7CAE67};
-static const uint32_t key_steps[] = {0x9E3779B9, 0xBB67AE85};
-
-static void decrypt(uint32_t x[4], uint64_t seed)
-{
-    for (uint32_t round = 10; round-- > 0;) {
-        uint32_t first = x[3] * inverses[0], third = x[1] * inverses[1];
-        x[1] = x[0] ^ (uint32_t)((uint64_t)multipliers[1] * third >> 32) ^
-               ((uint32_t)seed + round * key_steps[0]);
-        x[3] = x[2] ^ (uint32_t)((uint64_t)multipliers[0] * first >> 32) ^
-               ((uint32_t)(seed >> 32) + round * key_steps[1]);
-        x[0] = first;
-        x[2] = third;
-    }
-}
-
 static randd_status fill_from_words(replay *self, randd_request request, const uint32_t words[4])
 {
-    /* With one seed in four, the block is among the 2^62 that a stream has. */
-    for (;; request.seed++) {
-        uint32_t counter[4];
-        memcpy(counter, words, sizeof counter);
-        decrypt(counter, request.seed);
-        if (counter[1] >> 30 == 0) {
-            request.origin = 4 * ((uint64_t)counter[1] << 32 | counter[0]);
-            request.stream = (uint64_t)counter[3] << 32 | counter[2];
-            return replay_fill(self, &request);
-        }
-    }
+    philox_address_of(words, &request);
+    return replay_fill(self, &request);
 }
 
 static void read_words(char **line, uint32_t words[4])

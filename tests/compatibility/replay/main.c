@@ -14,8 +14,8 @@
 
 void replay_keep_values(replay *self, const randd_request *request)
 {
-    size_t count = request->count * (request->streams ? request->streams : 1);
-    fwrite(self->values, randd_last_reply(self->client)->value_bytes, count, self->answer);
+    fwrite(self->values, randd_last_reply(self->client)->value_bytes, request_values(request),
+           self->answer);
 }
 
 randd_status replay_fill(replay *self, const randd_request *request)

@@ -1,6 +1,8 @@
 /* Feeds every sampler in the catalogue every mix of all-zero and all-one words, spills included,
- * over a grid of parameters. What it accepts, and its fallback, must lie in the support. */
+ * over a grid of parameters. What it accepts, and its fallback, must lie in the support. At the
+ * farthest parameters that a narrow dtype accepts, they must fit that too. */
 #include "core/cpu/tile.h"
+#include "tests/core/conformance/narrowing.h"
 #include "tests/core/distributions/plans.h"
 #include "tests/support/samplers.h"
 #include "tests/support/unit.h"
@@ -10,7 +12,8 @@
 
 enum {
     MAX_DIMS = 6,
-    CHOICES = 10
+    CHOICES = 10,
+    BISECTIONS = 150 /* for each entry and narrow dtype, at most */
 };
 
 /* Bounds that hold whatever the parameters. */
@@ -101,14 +104,14 @@ static void attempt(const rd_cpu_kernels *kernels, uint32_t group, uint32_t patt
         rd_cpu_store_fallback(kernels, out);
 }
 
-static bool survives(const rd_plan *plan, uint32_t pattern)
+/* Gives the number of elements, for which values has room. */
+static size_t values_of(const rd_plan *plan, uint32_t pattern, unsigned char *values)
 {
     rd_cpu_kernels kernels;
     rd_cpu_kernels_init(&kernels, plan, RD_ISA_PORTABLE);
-    alignas(8) unsigned char values[MAX_DIMS * sizeof(double)];
     if (kernels.variant->kind != RD_VECTOR) {
         attempt(&kernels, 0, pattern, values);
-        return are_valid(plan, values, kernels.lane_bytes / rd_dtype_bytes(plan->dtype));
+        return kernels.lane_bytes / rd_dtype_bytes(plan->dtype);
     }
     double group[RD_MAX_QUAD_BYTES / sizeof(double)], raw[MAX_DIMS * RD_FOLD_LANES];
     uint32_t size = kernels.lane_bytes / sizeof(double);
@@ -118,7 +121,13 @@ static bool survives(const rd_plan *plan, uint32_t pattern)
             raw[(size_t)i * RD_FOLD_LANES + lane] = group[i % size];
     }
     kernels.sampler->finish(&plan->constants, plan->dims, raw, 1, values);
-    return are_valid(plan, values, plan->dims);
+    return plan->dims;
+}
+
+static bool survives(const rd_plan *plan, uint32_t pattern)
+{
+    alignas(8) unsigned char values[MAX_DIMS * sizeof(double)];
+    return are_valid(plan, values, values_of(plan, pattern, values));
 }
 
 static randd_param choose(const rd_parameter *parameter, rd_dtype dtype, size_t choice)
@@ -136,7 +145,7 @@ static randd_param choose(const rd_parameter *parameter, rd_dtype dtype, size_t 
                          {4, {2, 0.5, 0.5, 1}},
                          {4, {1e70, 1e70, 1e70, 1e70}},
                          {4, {1e308, 0, 0, 1e-308}}};
-    bool narrow = rd_dtype_bytes(dtype) == 4 && parameter->narrow_bounds.max != 0;
+    bool narrow = rd_dtype_bytes(dtype) <= 4 && parameter->narrow_bounds.max != 0;
     rd_bounds ends = narrow ? parameter->narrow_bounds : parameter->bounds;
     const double reals[CHOICES] = {ends.min, ends.max, -3, 0, 0.01, 0.5, 0.8, 1, 2, 100};
     const double integers[CHOICES] = {ends.min, ends.max, -3, 1, 2, 3, 5, 25, 1000, 0x1p40};
@@ -151,19 +160,32 @@ static randd_param choose(const rd_parameter *parameter, rd_dtype dtype, size_t 
         parameter->name, RANDD_PARAM_WORD, {.word = parameter->words[choice % words]}, 0};
 }
 
+static size_t parameter_count(const rd_distribution *entry)
+{
+    return rd_parameter_index(entry->parameters, "");
+}
+
+static size_t grid_size(const rd_distribution *entry)
+{
+    return (size_t)pow(CHOICES, (double)parameter_count(entry));
+}
+
+static void choose_all(const rd_distribution *entry, rd_dtype dtype, size_t combination,
+                       randd_param *params)
+{
+    for (size_t i = 0; entry->parameters[i].name; i++, combination /= CHOICES)
+        params[i] = choose(&entry->parameters[i], dtype, combination % CHOICES);
+}
+
 /* Returns a bit for each sampler that was fed. */
 static uint64_t feed(const rd_distribution *entry, rd_dtype dtype)
 {
     uint64_t fed = 0;
-    size_t count = 0, combinations = 1;
-    for (; entry->parameters[count].name; count++)
-        combinations *= CHOICES;
-    for (size_t combination = 0; combination < combinations; combination++) {
+    for (size_t combination = 0; combination < grid_size(entry); combination++) {
         randd_param params[RD_MAX_PARAMETERS];
-        for (size_t i = 0, rest = combination; i < count; i++, rest /= CHOICES)
-            params[i] = choose(&entry->parameters[i], dtype, rest % CHOICES);
+        choose_all(entry, dtype, combination, params);
         rd_plan plan;
-        if (!make_plan(&plan, entry->name, rd_dtype_name(dtype), params, count))
+        if (!make_plan(&plan, entry->name, rd_dtype_name(dtype), params, parameter_count(entry)))
             continue;
         uint32_t words = rd_plan_variant(&plan)->words;
         for (uint32_t pattern = 0; plan.dims <= MAX_DIMS && pattern >> words == 0; pattern++) {
@@ -185,7 +207,7 @@ static void every_sampler_survives(void)
     for (size_t i = 0; !rd_catalogue_entry(i)->engines; i++) {
         const rd_distribution *entry = rd_catalogue_entry(i);
         uint64_t unfed = (1ULL << sampler_count(entry)) - 1;
-        for (const rd_dtype *dtype = entry->dtypes; *dtype; dtype++)
+        for (const rd_dtype *dtype = entry->dtypes; *dtype && !rd_dtype_is_narrow(*dtype); dtype++)
             unfed &= ~feed(entry, *dtype);
         if (unfed)
             printf("\n%s: the grid misses samplers %#x", entry->name, (unsigned)unfed);
@@ -193,8 +215,95 @@ static void every_sampler_survives(void)
     }
 }
 
+/* ---- Narrow dtypes ---- */
+
+static bool accepts(const rd_distribution *entry, rd_dtype dtype, const randd_param *params)
+{
+    rd_plan plan;
+    bool accepted =
+        make_plan(&plan, entry->name, rd_dtype_name(dtype), params, parameter_count(entry));
+    rd_plan_release(&plan);
+    return accepted;
+}
+
+/* Moves a number, or scales an array, toward this one for as long as the dtype accepts it. */
+static void push(const rd_distribution *entry, rd_dtype dtype, randd_param *params, size_t i,
+                 double toward)
+{
+    static double scaled[MAX_DIMS];
+    const randd_param start = params[i];
+    const bool is_array = start.type == RANDD_PARAM_ARRAY;
+    /* The inverse sinh is a logarithm that passes through 0. */
+    const double unit = 1e-100;
+    double near = asinh((is_array ? 1 : start.value.real) / unit), far = asinh(toward / unit);
+    for (int step = 0; step <= 50 && isfinite(near); step++) {
+        double tried = step < 50 ? (near + far) / 2 : near, x = unit * sinh(tried);
+        for (size_t k = 0; k < start.length; k++)
+            scaled[k] = x * start.value.array[k];
+        params[i] =
+            is_array ? array_param(start.name, scaled, start.length)
+                     : real_param(start.name, entry->parameters[i].type == RD_REAL ? x : round(x));
+        *(accepts(entry, dtype, params) ? &near : &far) = tried;
+    }
+    if (!accepts(entry, dtype, params))
+        params[i] = start;
+}
+
+static void check_fit(const rd_distribution *entry, rd_dtype dtype, const randd_param *params)
+{
+    rd_plan wide;
+    const char *wide_dtype = dtype == RD_F16 || dtype == RD_BF16 ? "f32" : "i32";
+    CU_ASSERT_FATAL(make_plan(&wide, entry->name, wide_dtype, params, parameter_count(entry)));
+    const narrowing step = narrowing_of(&wide, dtype);
+    uint32_t words = rd_plan_variant(&wide)->words;
+    for (uint32_t pattern = 0; wide.dims <= MAX_DIMS && pattern >> words == 0; pattern++) {
+        alignas(8) unsigned char values[MAX_DIMS * sizeof(double)], narrowed[sizeof values];
+        if (narrowing_apply(&step, values, values_of(&wide, pattern, values), narrowed))
+            continue;
+        printf("\n%s %s: words %#x give %g with", entry->name, rd_dtype_name(dtype), pattern,
+               element(wide.dtype, values, 0));
+        for (size_t i = 0; entry->parameters[i].name; i++)
+            printf(" %s=%.17g", entry->parameters[i].name, wide.arguments[i].real);
+        CU_FAIL("a value does not fit its dtype");
+        break;
+    }
+    rd_plan_release(&wide);
+}
+
+static void check_farthest(const rd_distribution *entry, rd_dtype dtype)
+{
+    size_t checked = 0;
+    /* A stride with no factor 2 or 5 visits the whole grid, in a scattered order. */
+    for (size_t n = 0; n < grid_size(entry) && checked < BISECTIONS; n++) {
+        randd_param params[RD_MAX_PARAMETERS], pushed[RD_MAX_PARAMETERS];
+        choose_all(entry, dtype, n * 7919 % grid_size(entry), params);
+        if (!accepts(entry, dtype, params))
+            continue;
+        check_fit(entry, dtype, params);
+        for (size_t way = 0; way < 2 * parameter_count(entry); way++, checked++) {
+            memcpy(pushed, params, sizeof params);
+            if (params[way / 2].type != RANDD_PARAM_WORD)
+                push(entry, dtype, pushed, way / 2, way % 2 ? 1e100 : -1e100);
+            check_fit(entry, dtype, pushed);
+        }
+    }
+    if (!checked)
+        printf("\n%s: the grid has nothing for %s", entry->name, rd_dtype_name(dtype));
+    CU_ASSERT(checked > 0);
+}
+
+static void every_narrow_dtype_holds_its_farthest_values(void)
+{
+    for (size_t i = 0; !rd_catalogue_entry(i)->engines; i++)
+        for (const rd_dtype *dtype = rd_catalogue_entry(i)->dtypes; *dtype; dtype++)
+            if (rd_dtype_is_narrow(*dtype))
+                check_farthest(rd_catalogue_entry(i), *dtype);
+}
+
 int main(void)
 {
-    const CU_TestInfo tests[] = {UNIT_TEST(every_sampler_survives), CU_TEST_INFO_NULL};
+    const CU_TestInfo tests[] = {UNIT_TEST(every_sampler_survives),
+                                 UNIT_TEST(every_narrow_dtype_holds_its_farthest_values),
+                                 CU_TEST_INFO_NULL};
     return unit_run("extreme_words", tests);
 }
