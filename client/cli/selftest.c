@@ -121,8 +121,9 @@ static randd_param sample_argument(const randd_parameter_info *parameter, bool i
     static const struct {
         const char *name;
         double value, small;
-    } numbers[] = {{"p", 0.25, 0.75}, {"n", 400, 1},  {"lambda", 100, 20},
-                   {"low", 1, 0},     {"high", 6, 2}, {"df", 2.5, 40}, {"dfden", 2.5, 40}, {"shape", 2.5, 10}, {"mode", 2.5, 0.5}};
+    } numbers[] = {{"p", 0.25, 0.75},  {"n", 400, 1},      {"lambda", 100, 20},
+                   {"low", 1, 0},      {"high", 6, 2},     {"df", 2.5, 40},
+                   {"dfden", 2.5, 40}, {"shape", 2.5, 10}, {"mode", 2.5, 0.5}};
     const char *name = parameter->name;
     if (strcmp(name, "cov") == 0)
         return randd_param_array(name, matrix, sizeof matrix / sizeof *matrix);
@@ -169,8 +170,8 @@ static randd_status check_arrays(selftest *self, const randd_distribution_info *
     request.box = box;
     request.axes = sizeof box / sizeof *box;
     size_t length = streams * rows * row_values;
-    if (rd_entry_takes_arrays(entry) && length <= sizeof elements / sizeof *elements) {
-        const randd_parameter_info *first = *entry->parameters;
+    const randd_parameter_info *first = *entry->parameters;
+    if (first && rd_entry_takes_arrays(entry) && length <= sizeof elements / sizeof *elements) {
         double usual =
             first->default_value ? strtod(first->default_value, NULL) : params->value.real;
         double step = strcmp(first->type, "integer") == 0 ? 1 : usual ? usual / 8 : 0.125;

@@ -129,7 +129,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = strndup(bytes, size), *copy = strndup(bytes, size);
     FUZZ_CHECK(text && copy);
     for (size_t i = 0; i < sizeof uses / sizeof *uses; i++)
-        try_as_list(memcpy(copy, text, strlen(text)), uses[i]);
+        try_as_list(memcpy(copy, text, strlen(text) + 1), uses[i]);
     try_as_names(text);
     try_as_box(text);
     free(copy);
