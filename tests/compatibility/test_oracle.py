@@ -1,14 +1,15 @@
-"""Every way to make values gives the bytes of release 1.0.0."""
+"""Every way to make values gives the released bytes."""
 
 import json
 import math
 import random
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from compatibility.oracle import added, record, requests
+from compatibility.oracle import added, forms, record, requests
 from compatibility.oracle.cases import Case
 from compatibility.oracle.requests import STREAM_BITS
 from core.statistical.cases import CASES
@@ -38,13 +39,13 @@ def test_daemon(start_daemon, backend):
 @pytest.mark.repository
 @pytest.mark.parametrize("rounding", ["nearest", "upward", "downward", "toward-zero"])
 def test_flush_to_zero_with_rounding_mode(rounding):
-    record.assert_matches([program("write-values"), rounding], record.plain_groups())
+    record.assert_matches([program("write-values"), rounding], record.request_groups())
 
 
 @pytest.mark.repository
 def test_every_row_is_checked_and_20000_requests_are_served():
     rows = record.recorded()
-    assert list(rows) == [name for name in rows if name in {g.name for g in record.all_groups()}]
+    assert set(rows) == {group.name for group in record.all_groups()}
     marks = [mark for group in record.plain_groups() for mark in record.marks_of(rows[group.name])]
     assert len(marks) - marks.count(record.REFUSED) >= 20_000
 
@@ -54,12 +55,41 @@ def test_it_has_every_entry_parameter_dtype_and_engine(daemon):
     with daemon.connect() as wire:
         catalogue = wire.catalogue()
     assert {engine.name for engine in catalogue.engines if engine.portable} == set(STREAM_BITS)
-    known = {entry.name: (set(entry.keys), set(entry.dtypes)) for entry in record.all_entries()}
+    known = {
+        entry.name: (set(entry.keys), {*entry.dtypes, *entry.narrow_dtypes})
+        for entry in record.all_entries()
+    }
     assert known == {
         entry.name: ({each.name for each in entry.parameters}, set(entry.dtypes))
         for entry in catalogue.distributions
         if "philox" in entry.engines
     }, "run tools/update_from_catalogue.py"
+
+
+@pytest.mark.repository
+def test_every_group_of_a_later_form_has_cases_that_are_served():
+    rows = record.recorded()
+    for group in record.form_groups():
+        marks = record.marks_of(rows[group.name])
+        assert len(marks) - marks.count(record.REFUSED) >= 4, group.name
+
+
+@pytest.mark.repository
+@pytest.mark.parametrize(
+    ("name", "elements"),
+    [
+        ("gamma f64", "shape=f64:1.0"),
+        ("log-gamma f32", "shape=f64:1.0"),
+        ("chi-square f64", "df=f64:2.0"),
+        ("integers u64", f"high=u64:{2**63 + 1}"),
+    ],
+)
+def test_it_has_the_values_that_differ_from_those_of_lone_numbers(name, elements):
+    group = group_named(f"{name} per-value")
+    lines = [case.lines[0] for case in group.cases if elements in case.lines[0].split()]
+    lone = [re.sub(r"=\w+:", "=", line) for line in lines]
+    found = [answer for _, answer in record.ask(local(), lines + lone)]
+    assert all(found) and found[: len(lines)] != found[len(lines) :]
 
 
 def samplers_missed(groups):
@@ -93,6 +123,12 @@ def test_the_cases_for_a_new_entry_would_be_served_and_reach_its_samplers(daemon
     assert samplers_missed(plain) == set()
     for found in record.digests(local(), [*plain, *requests.aimed_groups([entry])]):
         assert len(set(found)) > len(found) / 10
+    later = list(forms.form_groups([entry]))
+    assert [group.name for group in later] == [
+        group.name for group in record.form_groups() if group.name.split()[0] == name
+    ]
+    for group, found in zip(later, record.digests(local(), later)):
+        assert any(found), group.name
 
 
 @pytest.mark.repository

@@ -28,8 +28,8 @@ def build(folder, compiler, flags, *options):
 def test_native_build(tmp_path, compiler, flags):
     writer = build(tmp_path, compiler, flags)
     for isa in filter(has_isa, ISAS):
-        record.assert_matches([writer], record.plain_groups(), env={"RANDD_ISA": isa})
-    record.assert_matches([writer, "upward"], record.plain_groups())
+        record.assert_matches([writer], record.request_groups(), env={"RANDD_ISA": isa})
+    record.assert_matches([writer, "upward"], record.request_groups())
 
 
 @pytest.mark.skipif(platform.machine() == "aarch64", reason="the native builds are for aarch64")
@@ -40,4 +40,4 @@ def test_aarch64_build(tmp_path, compiler):
     writer = build(tmp_path, compiler, "-O3", *AARCH64)
     for mode in [], ["upward"]:
         command = [emulator, writer, *mode]
-        record.assert_matches(command, record.plain_groups(), env={"RANDD_ISA": None})
+        record.assert_matches(command, record.request_groups(), env={"RANDD_ISA": None})

@@ -39,6 +39,10 @@ RULES = {
     "categorical weights=1,2,1e-20" + MRG: "weights[2]=1e-20 is out of range: with mrg32k3a, its "
     f"share of the sum {RARE}",
     "dirichlet alpha=1,2,1e-305": "[2]=1e-305 is out of range: it must be 0 or at least 1e-300",
+    "poisson lambda=3,5,-1": "lambda[2]=-1 is out of range; its range is: 0 to 1e15",
+    "uniform low=0,2,0": "high=1 with low[1]=2 is out of range: it must not be below low",
+    "integers high=257 --dtype u8": "values can reach 256, and u8 ends at 255; use a wider dtype",
+    "uniform low=1.001 high=1.002 --dtype bf16": "no number from low to high; use a wider dtype",
     "multivariate-normal mean=0,0,0 cov=1,2,2,1": "its length must be the square of that of mean",
     "multivariate-normal mean=1,2 cov=1,0,nan,1": "cov[1][0]=nan is out of range; its range is: "
     "1 to 1048576 numbers, each -1e308 to 1e308",

@@ -6,6 +6,8 @@ from typing import Any
 
 from .daemon import Daemon
 
+NARROW_DTYPES = ("f16", "bf16", "bool", "u8", "i8", "u16", "i16")
+
 
 @functools.cache
 def catalogue() -> Any:
@@ -16,3 +18,8 @@ def catalogue() -> Any:
 
 def portable_entries() -> dict[str, Any]:
     return {entry.name: entry for entry in catalogue().distributions if "philox" in entry.engines}
+
+
+def wide_dtypes(entry: Any) -> list[str]:
+    """Those that samplers make, and that <randd/sample.h> has."""
+    return [dtype for dtype in entry.dtypes if dtype not in NARROW_DTYPES]

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from support.catalogue import NARROW_DTYPES, wide_dtypes
+
 from .chance import Chance, around
 from .parameters import Entry, Range, Row, array, one_of, real
 
@@ -47,9 +49,12 @@ def describe(listed: Any, cases: Iterable[Mapping[str, Any]]) -> Json:
         return {"real": float, "integer": int, "word": str}[parameter.type](given)
 
     rows = [[value(parameter, case) for parameter in listed.parameters] for case in cases]
+    kinds = {parameter.type for parameter in listed.parameters} - {"word"}
     return {
         "name": listed.name,
-        "dtypes": list(listed.dtypes),
+        "dtypes": wide_dtypes(listed),
+        "narrow_dtypes": [dtype for dtype in listed.dtypes if dtype in NARROW_DTYPES],
+        "takes_arrays": not listed.is_vector and bool(kinds) and "array" not in kinds,
         "parameters": list(map(describe_parameter, listed.parameters)),
         "rows": [row for index, row in enumerate(rows) if row not in rows[:index]],
     }
@@ -93,4 +98,6 @@ def entry_of(description: Json) -> Entry:
         # Any sampler may reject, and only a count has thresholds too.
         axes=["U2"] if dtypes[0].startswith("f") else ["J0", "U0", "U2"],
         large=tuple,
+        narrow_dtypes=description["narrow_dtypes"],
+        takes_arrays=description["takes_arrays"],
     )

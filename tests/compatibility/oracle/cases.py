@@ -26,7 +26,13 @@ class Group:
 
 
 def request_line(
-    name: str, dtype: str, engine: str, address: Iterable[int], keys: Iterable[str], row: Any
+    name: str,
+    dtype: str,
+    engine: str,
+    address: Iterable[int],
+    keys: Iterable[str],
+    row: Any,
+    options: Iterable[str] = (),
 ) -> str:
     """address is the seed, stream, streams, origin, offset and count."""
 
@@ -34,4 +40,4 @@ def request_line(
         return "".join(f"{x}," for x in value) if isinstance(value, list) else str(value)
 
     settings = (f"{key}={text(value)}" for key, value in zip(keys, row))
-    return " ".join([name, dtype, engine, *map(str, address), *settings])
+    return " ".join([name, dtype, engine, *map(str, address), *options, *settings])

@@ -22,6 +22,8 @@ class Entry:
     switches: Sequence[Row]  # a short row leaves the other parameters to their defaults
     axes: Sequence[str]  # along which a value is constant between thresholds: see replay/edges.c
     large: Callable[[], Iterable[Row]]  # asked at length, of one dtype and engine
+    narrow_dtypes: Sequence[str]
+    takes_arrays: bool  # in the place of its numbers
 
 
 ENTRIES: list[Entry] = []
@@ -38,7 +40,11 @@ def add(
     axes: str = "",
     large: Callable[[], Iterable[Row]] = tuple,
 ) -> None:
-    ENTRIES.append(Entry(name, keys.split(), dtypes, choose, list(switches), axes.split(), large))
+    narrow = {"f64": ["f16", "bf16"], "i64": ["i16", "i8", "u16", "u8"], "u32": []}[dtypes[0]]
+    narrow += ["bool"] * (name in ("integers", "bernoulli", "binomial", "categorical"))
+    takes_arrays = name not in ("bits", "categorical", "sphere", "dirichlet", "multivariate-normal")
+    rest = list(switches), axes.split(), large, narrow, takes_arrays
+    ENTRIES.append(Entry(name, keys.split(), dtypes, choose, *rest))
 
 
 def real(low: float, high: float, narrow: tuple[float, float] | None = None) -> Range:

@@ -11,7 +11,7 @@ from typing import Any
 
 from support import run
 
-from . import added, parameters, requests, series
+from . import added, forms, parameters, requests, series
 from .cases import Answer, Case, Group
 
 FILE = Path(__file__).with_name("oracle.tsv")
@@ -37,19 +37,33 @@ def all_entries() -> list[parameters.Entry]:
 
 @functools.cache
 def plain_groups() -> list[Group]:
-    """Those that write-values can answer too."""
     return list(requests.plain_groups(all_entries()))
 
 
 @functools.cache
-def all_groups() -> list[Group]:
+def form_groups() -> list[Group]:
+    return list(forms.form_groups(all_entries()))
+
+
+def request_groups() -> list[Group]:
+    """Those that write-values can answer too."""
+    return [*plain_groups(), *form_groups()]
+
+
+@functools.cache
+def basic_groups() -> list[Group]:
+    """Those with lone numbers, consecutive values and a dtype of 32 or 64 bits."""
     return [*plain_groups(), *requests.aimed_groups(all_entries()), *series.cursor_groups()]
+
+
+def all_groups() -> list[Group]:
+    return [*basic_groups(), *form_groups()]
 
 
 def released_groups() -> list[Group]:
     """Those that release 1.0.0 can answer."""
     later = {description["name"] for description in added.stored()}
-    return [group for group in all_groups() if group.name.split()[0] not in later]
+    return [group for group in basic_groups() if group.name.split()[0] not in later]
 
 
 def recorded() -> dict[str, Row]:
@@ -106,7 +120,8 @@ def marks_of(row: Row) -> list[str]:
 
 
 def difference(group: Group, found: Sequence[bytes | None], expected: Row) -> str | None:
-    if group.name.startswith(WIDENED):
+    # A tighter bound on an entry's values may yet let a narrow dtype serve more.
+    if group.name.startswith(WIDENED) or group.name.endswith(" narrow"):
         found = [None if mark == REFUSED else x for x, mark in zip(found, marks_of(expected))]
     row = row_of(group, found)
     if row == expected:

@@ -33,6 +33,20 @@ def test_form_in_process(form, subject):
     conform("--form", form, "--rounds", 2, subject)
 
 
+@FORMS
+def test_form_through_a_cpu_daemon(start_daemon, form):
+    daemon = start_daemon("--backend", "cpu", listen=["unix", "tcp"])
+    unix, tcp = daemon.addresses
+    conform("--form", form, "--rounds", 1, *by(unix, "socket", "shm"), *by(tcp, "socket"))
+
+
+@pytest.mark.slow
+@FORMS
+def test_form_through_a_cpu_daemon_with_large_requests(start_daemon, form):
+    daemon = start_daemon("--backend", "cpu")
+    conform("--form", form, "--rounds", 0, "--large", "local", *by(daemon.address, "socket", "shm"))
+
+
 @pytest.mark.slow
 @FORMS
 @pytest.mark.parametrize("isa", ISAS)
@@ -79,3 +93,9 @@ def test_gpu_back_end_into_every_kind_of_memory():
 @FORMS
 def test_form_on_the_gpu(form):
     conform("--form", form, "--rounds", 4, "--large", "--edges", "gpu")
+
+
+@pytest.mark.gpu
+@FORMS
+def test_form_through_a_gpu_daemon(gpu_daemon, form):
+    conform("--form", form, "--rounds", 1, *by(gpu_daemon.address, "socket", "shm", "device"))

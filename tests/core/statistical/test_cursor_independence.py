@@ -14,6 +14,7 @@ import pytest
 from compatibility.oracle.cases import request_line
 from compatibility.oracle.record import ask
 from support import numpy_dtype, program
+from support.catalogue import wide_dtypes
 
 from .cases import CASES, Case
 from .independence import aspects_of, dependences
@@ -84,7 +85,7 @@ def test_the_calls_cover_the_catalogue(catalogue):
     assert {(case.name, *method_and_dtype(case)) for case in variants()} == {
         (entry.name, method, dtype)
         for entry in portable
-        for dtype in entry.dtypes
+        for dtype in wide_dtypes(entry)
         for method in next(
             (each.range.split(", ") for each in entry.parameters if each.name == "method"), [None]
         )

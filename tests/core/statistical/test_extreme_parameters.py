@@ -6,7 +6,9 @@ import re
 import numpy as np
 import pytest
 
-from support import numpy_dtype, pb
+from support import pb
+from support.catalogue import NARROW_DTYPES
+from support.names import decode
 
 from .cases import DEFINITIONS
 from .source import PORTABLE_ENGINES
@@ -16,7 +18,7 @@ SIZES += [100.0, 2.0**31, 1e12, 1e15, 2.0**63, 1e22, 1e36, 3.5e38, 1e100, 1e300,
 REALS = [*SIZES, *SIZES, *(-size for size in SIZES), np.nan, np.finfo(float).max]
 INTEGERS = [0, 1, 2, 3, 7, 1000, -1, 2**31 - 1, 2**31, 2**32, 2**32 + 1, 10**15, 2**63 - 1, 2**63]
 INTEGERS += [2**64 - 1, -(2**31), -(2**31) - 1, -(2**63), 0.5, 1e308, np.nan]
-TRIALS = 250
+TRIALS = 400
 COUNT = 32
 
 
@@ -53,12 +55,28 @@ def check_values(name, parameters, values):
         assert abs(np.linalg.norm(rows, axis=1) - 1).max() < 1e-6
 
 
+def made_from(dtype):
+    return ("f32" if "f" in dtype else "i32") if dtype in NARROW_DTYPES else dtype
+
+
+def check_narrow(values, wide):
+    """Integers are the same, and reals less than two steps of bf16 or of a subnormal f16 away."""
+    tolerance = 2**-6 * abs(wide) + 2**-23 if wide.dtype.kind == "f" else 0
+    assert (abs(values.astype(float) - wide) <= tolerance).all()
+
+
 def check_refusal(entry, dtype, engine, error):
     assert error.code == pb.CODE_INVALID
+    if error.message.startswith(f"{entry.name}: out of range for {dtype}: with "):
+        assert dtype in NARROW_DTYPES and error.message.endswith("; use a wider dtype")
+        return
     assert any(error.message.startswith(f"{entry.name}: {each.name}") for each in entry.parameters)
     assert re.search("; (.* )?its range is: .| is out of range: .", error.message), error.message
     # No rule of another dtype or engine.
-    assert set(re.findall(r"\b[fiu](?:32|64)\b|mrg32k3a", error.message)) <= {dtype, engine}
+    assert set(re.findall(r"\b[fiu](?:32|64)\b|mrg32k3a", error.message)) <= {
+        made_from(dtype),
+        engine,
+    }
 
 
 def try_once(source, chance, entry, engines):
@@ -75,9 +93,13 @@ def try_once(source, chance, entry, engines):
         if reply.end.outcome != pb.End.OUTCOME_DONE:
             check_refusal(entry, dtype, fields["engine"], reply.end.error)
             return False
-        values = np.frombuffer(reply.data, numpy_dtype(dtype))
+        values = decode(reply.data, dtype)
         assert len(values) == COUNT * reply.start.dims
-        check_values(entry.name, parameters, values)
+        if dtype in NARROW_DTYPES:
+            wide = source.values(entry.name, parameters, dtype=made_from(dtype), **fields)
+            check_narrow(values, wide.ravel())
+        else:
+            check_values(entry.name, parameters, values)
         if dtype == "i32":  # a wrapped integer would differ from its wide twin
             wide = source.values(entry.name, parameters, dtype="i64", **fields)
             assert values.tolist() == wide.tolist()

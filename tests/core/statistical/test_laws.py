@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from support import ROOT, numpy_dtype
+from support.catalogue import wide_dtypes
 
 from .cases import CASES, ON_OTHER_ENGINES, ORDINARY
 from .fit import Tally
@@ -49,7 +50,7 @@ def test_every_entry_dtype_and_method_has_cases(catalogue):
         if set(entry.engines) & set(PORTABLE_ENGINES):
             words = [each.range.split(", ") for each in entry.parameters if each.type == "word"]
             for method in words[0] if words else [None]:
-                wanted |= {(entry.name, method, dtype) for dtype in entry.dtypes}
+                wanted |= {(entry.name, method, dtype) for dtype in wide_dtypes(entry)}
     given = {(case.name, case.parameters.get("method"), case.dtype) for case in CASES}
     assert given == wanted, "give its law and cases in tests/core/statistical/cases.py"
 

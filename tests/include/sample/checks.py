@@ -67,7 +67,7 @@ def oracle_batch() -> tuple[Batch, list[tuple[Group, list[list[Any]]]]]:
     """The library is asked first, to learn the addresses at which its bisections look."""
     groups = [
         group
-        for group in record.all_groups()
+        for group in record.basic_groups()
         if group.name.split()[0] in served_entries() and " philox " in group.cases[0].lines[0]
     ]
     lines = [case.lines[0] for group in groups for case in group.cases]

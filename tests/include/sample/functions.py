@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from support.catalogue import portable_entries
+from support.catalogue import portable_entries, wide_dtypes
 
 C_TYPES = {"f64": "double", "f32": "float", "i64": "int64_t", "i32": "int32_t"}
 C_TYPES |= {"u64": "uint64_t", "u32": "uint32_t"}
@@ -127,7 +127,7 @@ def all_functions() -> dict[tuple[str, str, bool], tuple[int, Function]]:
         Function(name_for(entry.name, choice), entry, dtype, at)
         for entry in served_entries().values()
         for choice in choices(entry)
-        for dtype in entry.dtypes
+        for dtype in wide_dtypes(entry)
         for at in (False, True)
     ]
     return {(each.name, each.dtype, each.at): (n, each) for n, each in enumerate(found)}
