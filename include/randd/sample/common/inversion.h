@@ -12,13 +12,14 @@ enum {
     RD_SHORT_TAIL = 16,
     RD_LONG_TAIL = 64,
     /* A vector loop searches so many counts, which is enough for all but one value in 1,000. */
-    RD_SHORT_SEARCH_MEAN = 3,
     RD_SHORT_SEARCH = 11,
     RD_LONG_SEARCH = 29
 };
 
 /* Below this mean, a Poisson or binomial count reaches RD_LONG_TAIL less often than 2^-65. */
 #define RD_INVERSION_MEAN 15
+/* Below this one, a vector loop makes the short search. */
+#define RD_SHORT_SEARCH_MEAN 3
 
 /* P(k + 1) / P(k) = (first + step k) scale / (k + 1), where step is -1, 0 or 1. */
 typedef struct {
