@@ -92,12 +92,30 @@ static bool are_valid(const rd_plan *plan, const unsigned char *values, size_t e
     return true;
 }
 
-/* One attempt at a group on words that follow the bits of pattern; the fallback if it fails. */
+/* A pattern has a bit for each word, and above those a kind. */
+enum {
+    PLAIN_WORDS,
+    /* A uniform's two words overlap by xor, so its greatest value does not come from all ones. */
+    GREATEST_UNIFORMS,
+    QUARTER_TURNS, /* those, and an angle whose sine is 1 or -1 */
+    KINDS
+};
+
+static uint32_t pattern_count(const rd_plan *plan)
+{
+    return (uint32_t)KINDS << rd_plan_variant(plan)->words;
+}
+
+/* One attempt at a group on words that follow the pattern; the fallback if it fails. */
 static void attempt(const rd_cpu_kernels *kernels, uint32_t group, uint32_t pattern, void *out)
 {
     uint32_t words[RD_MAX_ATTEMPT_WORDS];
     for (size_t i = 0; i < RD_MAX_ATTEMPT_WORDS; i++)
         words[i] = pattern >> i & 1 ? UINT32_MAX : 0;
+    const uint32_t kind = pattern >> kernels->variant->words;
+    for (size_t i = 0; kind != PLAIN_WORDS && i < RD_MAX_ATTEMPT_WORDS; i += 2)
+        words[i] ^= words[i + 1] << 21;
+    words[3] ^= kind == QUARTER_TURNS ? 1U << 30 : 0;
     uint32_t rejected = 0;
     kernels->sampler->run(&kernels->plan->constants, group, words, 1, 1, out, &rejected);
     if (rejected)
@@ -187,8 +205,8 @@ static uint64_t feed(const rd_distribution *entry, rd_dtype dtype)
         rd_plan plan;
         if (!make_plan(&plan, entry->name, rd_dtype_name(dtype), params, parameter_count(entry)))
             continue;
-        uint32_t words = rd_plan_variant(&plan)->words;
-        for (uint32_t pattern = 0; plan.dims <= MAX_DIMS && pattern >> words == 0; pattern++) {
+        for (uint32_t pattern = 0; plan.dims <= MAX_DIMS && pattern < pattern_count(&plan);
+             pattern++) {
             fed |= 1ULL << sampler_of(&plan);
             if (survives(&plan, pattern))
                 continue;
@@ -255,8 +273,7 @@ static void check_fit(const rd_distribution *entry, rd_dtype dtype, const randd_
     const char *wide_dtype = dtype == RD_F16 || dtype == RD_BF16 ? "f32" : "i32";
     CU_ASSERT_FATAL(make_plan(&wide, entry->name, wide_dtype, params, parameter_count(entry)));
     const narrowing step = narrowing_of(&wide, dtype);
-    uint32_t words = rd_plan_variant(&wide)->words;
-    for (uint32_t pattern = 0; wide.dims <= MAX_DIMS && pattern >> words == 0; pattern++) {
+    for (uint32_t pattern = 0; wide.dims <= MAX_DIMS && pattern < pattern_count(&wide); pattern++) {
         alignas(8) unsigned char values[MAX_DIMS * sizeof(double)], narrowed[sizeof values];
         if (narrowing_apply(&step, values, values_of(&wide, pattern, values), narrowed))
             continue;
