@@ -42,8 +42,8 @@ RD_INLINE rd_ends rd_narrow_ends(const rd_dtype_info *dtype, rd_reach reach)
     double highest = rd_narrow_floor(dtype, rd_select(reach.excludes_high, under, high));
     double lowest = -rd_narrow_floor(dtype, -low);
     bool is_point = (low == high) & !reach.excludes_high;
-    rd_ends ends = {(float)rd_select(is_point, dtype->least, lowest),
-                    (float)rd_select(is_point, dtype->greatest, highest)};
+    rd_ends ends = {(float)(rd_select(is_point, dtype->least, lowest) + 0.0),
+                    (float)(rd_select(is_point, dtype->greatest, highest) + 0.0)};
     return ends;
 }
 

@@ -68,7 +68,7 @@ narrowing narrowing_of(const rd_plan *wide, rd_dtype dtype)
         low = 0x1p-1000;
     if (argument(wide, "closed", 1) == 0)
         high = nextafter(round_to(f, high, rint), -INFINITY);
-    return (narrowing){dtype, round_to(f, low, ceil), round_to(f, high, floor)};
+    return (narrowing){dtype, round_to(f, low, ceil) + 0.0, round_to(f, high, floor)};
 }
 
 static bool narrow_reals(const narrowing *step, const float *wide, size_t count, unsigned char *out)
@@ -76,7 +76,8 @@ static bool narrow_reals(const narrowing *step, const float *wide, size_t count,
     const format f = format_of(step->dtype);
     for (size_t i = 0; i < count; i++) {
         double x = round_to(f, wide[i], rint);
-        x = x < step->lowest ? step->lowest : x > step->highest ? step->highest : x;
+        /* Where 0 is the least number of the support, it has no sign. */
+        x = x <= step->lowest ? step->lowest : x > step->highest ? step->highest : x;
         if (!isfinite(x) || exponent_of(f, x) > f.greatest_exponent)
             return false;
         uint16_t bits = encode(f, x);
