@@ -8,6 +8,7 @@ enum {
     REDIAL_MS = 10,
     KEPT_OUTPUT_BYTES = 65536,
     MAX_PIECE_BYTES = 4 << 20,
+    LARGE_TABLE_BYTES = 64 << 10,
     UPLOAD_SLOTS = 4,
     MIN_DEFAULT_SLOT_BYTES = 65536 /* when the size is left to the daemon */
 };
@@ -216,9 +217,10 @@ static size_t piece_bytes(const rd_wire *wire)
 size_t rd_wire_piece_room(const rd_wire *wire, const rd_query *query)
 {
     uint64_t frame = wire->replies.welcome->max_frame_bytes;
-    size_t rest =
-        protobuf_c_message_get_packed_size(&query->message.base) + RD_PIECE_OVERHEAD_BYTES;
-    return MIN(piece_bytes(wire), frame - MIN(rest, frame));
+    size_t rest = protobuf_c_message_get_packed_size(&query->message.base);
+    /* A large table is sent and built again for each piece, so it calls for longer ones. */
+    size_t wanted = MAX(piece_bytes(wire), rest >= LARGE_TABLE_BYTES ? 4 * rest : 0);
+    return MIN(wanted, frame - MIN(rest + RD_PIECE_OVERHEAD_BYTES, frame));
 }
 
 /* Without one, the call's slices go in its frame. */

@@ -4,6 +4,7 @@ import itertools
 from functools import partial
 
 import pytest
+from array_cases import case
 from mock_server import BITS
 
 from support.philox import philox_bits
@@ -77,6 +78,13 @@ def test_stripes(probe, daemon):
         daemon.address,
         stripe=1,
     )
+
+
+@pytest.mark.parametrize("transport", ["socket", "shm"])
+def test_pieces(probe, daemon, transport):
+    wanted = case(2, 150_000)
+    step = (lambda probe: probe.fill(status=None, **wanted.fill), wanted.expected)
+    fail_each(probe, [step], daemon.address, transport=transport)
 
 
 def test_no_memory_for_a_ring_fails_only_its_own_read(probe, mock):

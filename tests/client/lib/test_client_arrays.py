@@ -225,6 +225,14 @@ def test_each_piece_has_only_its_own_slice(probe, mock):
     assert probe.answer().data == values(0, 10)
 
 
+def test_a_large_table_leaves_ids_the_rest_of_the_frame(probe, start_daemon):
+    daemon = start_daemon("--max-frame-size=256K")
+    probe.open(daemon.address)
+    table = {"distribution": "categorical", "params": {"weights": [0.0] * 29_999 + [1.0]}}
+    got = probe.fill(**table, ids=np.arange(9000, dtype="u8"), count=1, capacity=72_000)
+    assert got.data == np.full(9000, 29_999).tobytes()
+
+
 def test_pieces_shrink_for_a_daemon_that_is_short_of_memory(probe, mock):
     peer = probe.connect_to(mock, features=FEATURES, piece_bytes=16 * KIB)
     request = {**BITS, "ids": np.zeros(2048, "u8"), "count": 1, "capacity": 8192}
