@@ -92,7 +92,7 @@ static uint64_t available(const rd_stripes *stripes, rd_time now)
 
 bool rd_stripes_take(rd_stripes *stripes, rd_time now, rd_stripe *stripe)
 {
-    size_t lanes = count_lanes(&stripes->spread, available(stripes, now));
+    size_t lanes = larger(count_lanes(&stripes->spread, available(stripes, now)), 1);
     size_t lane = stripes->next_lane % lanes;
     for (size_t step = 1; step < lanes; step++)
         if (stripes->load[(stripes->next_lane + step) % lanes] < stripes->load[lane])

@@ -47,7 +47,7 @@ rd_session *rd_session_new(const rd_session_host *host, void *connection, const 
                                      .max_frame_bytes = (uint32_t)host->limits.frame_bytes,
                                      .max_requests = (uint32_t)host->limits.requests,
                                      .access = access},
-                            .origin = {tenant, host->limits.frame_bytes, host->caps->isa},
+                            .origin = {tenant, host->limits.frame_bytes, .isa = host->caps->isa},
                             .inbox.origin = &session->origin,
                             .mappings.origin = &session->origin};
     rd_outbox_init(&session->peer.outbox, host->now);

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from client_probe import Probe
+
+from client.client_probe import Probe
 
 DTYPES = {"f64": "f8", "f32": "f4", "i64": "i8", "u8": "u1", "i16": "i2", "bool": "u1"}
 PLAIN_DTYPES = {"u8": "i64", "i16": "i64", "bool": "i64"}

@@ -209,7 +209,7 @@ size_t rig_check(const rig_transcript *transcript)
     rd_tenants *tenants = rd_tenants_new(&limits, 0, 0, 0);
     rd_member member = {0};
     FUZZ_CHECK(tenants && rig_join(tenants, 1, &member));
-    reader r = {.transcript = transcript, .origin = {member.tenant, UINT32_MAX}};
+    reader r = {.transcript = transcript, .origin = {member.tenant, .max_frame_bytes = UINT32_MAX}};
     rd_error error;
     FUZZ_CHECK(rd_isa_choose(&r.origin.isa, &error) == RANDD_OK);
 
