@@ -2,13 +2,14 @@
 each value, ids and boxes."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from .cases import Case, Group, request_line
 from .chance import Chance
 from .parameters import Entry, Row
-from .requests import STREAM_BITS, address, length_of
+from .requests import STREAM_BITS, across_edges, address, at_extreme_words, length_of
 
 ENGINES = ("philox", "philox", "xorwow", "mrg32k3a")
 
@@ -53,6 +54,15 @@ def per_value(entry: Entry, dtype: str) -> Group:
         rows = [entry.choose(chance, dtype) for _ in range(2 + chance.below(2))]
         cases.append(case_of(chance, entry, dtype, for_each_value(chance, rows)))
     return Group(name, cases)
+
+
+def per_value_aimed(entry: Entry) -> Group:
+    """Extreme words, and the thresholds of counts, which a search finds in this form."""
+    aimed = [*at_extreme_words(entry, entry.dtypes[0]).cases[:16]]
+    if "J0" in entry.axes:
+        aimed += across_edges(entry, "J0").cases[::6]
+    lines = (re.sub(r"=(?=[-\d]|inf)", "=f64:", case.lines[0]) for case in aimed)
+    return Group(f"{entry.name} {entry.dtypes[0]} per-value-aimed", [Case([x]) for x in lines])
 
 
 def shrunk(value: Any, limit: int) -> Any:
@@ -113,3 +123,7 @@ def form_groups(entries: Iterable[Entry]) -> Iterator[Group]:
         yield from (narrow(entry, dtype) for dtype in entry.narrow_dtypes)
         yield from (per_value(entry, dtype) for dtype in entry.dtypes if entry.takes_arrays)
         yield layouts(entry)
+
+
+def aimed_groups(entries: Iterable[Entry]) -> Iterator[Group]:
+    return (per_value_aimed(entry) for entry in entries if entry.takes_arrays)

@@ -57,7 +57,7 @@ def basic_groups() -> list[Group]:
 
 
 def all_groups() -> list[Group]:
-    return [*basic_groups(), *form_groups()]
+    return [*basic_groups(), *form_groups(), *forms.aimed_groups(all_entries())]
 
 
 def released_groups() -> list[Group]:

@@ -89,7 +89,7 @@ static bool gives(subject *tested, const unsigned char *expected, unsigned char 
     else
         printf("\n%s: position %zu of %" PRIu64 " differs, with sampler %u: ", tested->name,
                byte / plan->value_bytes, plan->total, sampler_of(plan));
-    case_print(&current, byte % bytes / plan->value_bytes);
+    case_print(&current, byte < bytes ? byte / plan->value_bytes : 0);
     return false;
 }
 
