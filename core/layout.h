@@ -29,6 +29,9 @@ typedef struct rd_row_start {
 RD_INLINE rd_row_start rd_layout_row(const rd_layout *layout, uint64_t row)
 {
     uint64_t value = layout->corner;
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
     for (uint32_t i = 0; i < layout->step_count; i++) {
         const rd_step step = layout->steps[i];
         uint64_t above = row < step.count ? 0 : row / step.count;

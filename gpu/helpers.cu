@@ -8,7 +8,7 @@ __global__
 __launch_bounds__(RD_BLOCK_THREADS) void store_words(const RD_IN_PLACE rd_word_source source,
                                                      const rd_tiling tiling, void *out)
 {
-    for_each_tile(source, tiling, [&](const tile &made) {
+    for_each_tile<false>(source, tiling, [&](const tile &made) {
         store_lines(reinterpret_cast<uint4 *>(destination_of(tiling, made, out)), made.lanes(),
                     [&](uint32_t lane) { return made.words(lane); });
     });
@@ -25,6 +25,23 @@ __device__ __forceinline__ void seek(State *state, const rd_gpu_jumps *jumps, ui
         if (distance >> (n / RD_FIRST_FAR_JUMP * 32 + n % RD_FIRST_ROW_JUMP) & 1)
             jump(state, jumps, n);
     }
+}
+
+struct philox_place {
+    uint64_t seed, stream, word;
+};
+
+__device__ __forceinline__ void seek(philox_place *at, const rd_gpu_jumps *, uint64_t streams,
+                                     uint64_t quads)
+{
+    *at = {at->seed, at->stream + streams, at->word + 4 * quads};
+}
+
+__device__ __forceinline__ uint4 next_quad(philox_place *at)
+{
+    uint64_t word = at->word;
+    at->word += 4;
+    return philox_quad(at->seed, at->stream, word / 4, word % 4);
 }
 
 template <typename State>
@@ -51,6 +68,8 @@ __launch_bounds__(RD_BLOCK_THREADS) void seek_words(const RD_IN_PLACE rd_word_so
         store_run(source.state.xorwow, source, size, out);
     else if (source.engine == RD_MRG32K3A)
         store_run(source.state.mrg, source, size, out);
+    else if (source.engine == RD_PHILOX)
+        store_run(philox_place{source.seed, source.stream, source.word}, source, size, out);
     else
         __trap();
 }

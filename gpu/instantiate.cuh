@@ -11,11 +11,12 @@ namespace
 
 /* The distribution's samplers share this kernel, so that the engines and the stores are compiled
  * only once. */
+template <bool general>
 __global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_tiles(
     const RD_IN_PLACE constants c, const rd_sampler_id id, const RD_IN_PLACE rd_word_source source,
     const rd_tiling tiling, void *out)
 {
-    for_each_tile(source, tiling, [&](const tile &made) {
+    for_each_tile<general>(source, tiling, [&](const tile &made) {
         with_variant(id.variant, [&](auto variant) {
             using V = decltype(variant);
             if constexpr (V::kind != RD_VECTOR)
@@ -28,7 +29,7 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_tiles(
 #endif
         });
         if (!tiling.straight)
-            store_tile(tiling, made, out);
+            store_tile<general>(tiling, made, out);
     });
 }
 
@@ -39,7 +40,8 @@ template <uint32_t index, uint32_t width> rd_gpu_sampler kernels()
                                  (S::kind != RD_VECTOR || RD_HAS_VECTORS)),
                   "the line in catalogue.def does not cover this variant's kind");
     rd_gpu_sampler found = {};
-    found.tiled = reinterpret_cast<const void *>(sample_tiles);
+    found.tiled = reinterpret_cast<const void *>(sample_tiles<false>);
+    found.general = reinterpret_cast<const void *>(sample_tiles<true>);
     /* Any other lane needs several stores, each of which would be scattered. */
     if constexpr (S::exists && S::kind == RD_DIRECT && S::bytes <= 16 && S::bytes != 12)
         found.plain = reinterpret_cast<const void *>(sample_plain_rows<S>);

@@ -69,13 +69,16 @@ typedef struct rd_sampler_id {
 typedef struct rd_gpu_sampler {
     /* (rd_sampler_id, rd_word_source, rd_tiling, void *out) */
     const void *tiled;
+    /* The same with scattered rows, stored words and narrow dtypes, whose code would slow that one,
+     * and with no serial engine. */
+    const void *general;
     /* (rd_plain_rows, void *out), each row being aligned to 16 bytes. The grid's y is the row. NULL
      * if the sampler has none. */
     const void *plain;
     /* The same for f16 and bf16, or for 1 and 2 bytes: (rd_plain_rows, void *out, rd_ends). A row's
      * values are a multiple of RD_PLAIN_NARROW_VALUES. */
     const void *narrow_plain[2];
-    /* As tiled, but with rd_value_arguments. Its words are Philox's, or stored. */
+    /* As general, but with rd_value_arguments. */
     const void *per_value;
     /* For vectors that are too long for a tile: */
     const void *components; /* (rd_vector_work), a thread for each group and lane */
@@ -91,7 +94,7 @@ typedef struct rd_gpu_kernels {
 typedef struct rd_gpu_helpers {
     /* (rd_word_source, rd_tiling, rd_quad *out) */
     const void *store_words;
-    /* The same for a serial engine's scattered rows: (rd_word_source, rd_tile_size, rd_quad *out),
+    /* The same for scattered rows: (rd_word_source, rd_tile_size, rd_quad *out),
      * a thread for each RD_QUADS_PER_SEEK of a row */
     const void *seek_words;
     /* (to, from, units, rd_narrowing), a thread for each 4-byte unit of from */

@@ -223,7 +223,7 @@ static randd_status queue_tiles(const job *work, const void *kernel, void *const
 static randd_status queue_words(const job *work, rd_word_source *source,
                                 const rd_rectangle *rectangle, rd_quad *out)
 {
-    if (source->scattered && work->plan->engine->serial) {
+    if (source->scattered) {
         rd_tile_size size = {(uint32_t)rectangle->rows, (uint32_t)rectangle->quads};
         return queue(work, rd_gpu_helper_kernels.seek_words,
                      rectangle->rows * howmany(rectangle->quads, RD_QUADS_PER_SEEK),
@@ -319,9 +319,14 @@ static bool is_plain(const job *work, const rd_rectangle *rectangle, const void 
            groups_fit;
 }
 
+static bool is_general(const job *work, const rd_rectangle *rectangle)
+{
+    return rectangle->scattered || work->plan->per_value || work->narrowing.bytes;
+}
+
 static bool needs_stored_words(const job *work, const rd_rectangle *rectangle)
 {
-    return work->plan->engine->serial && (rectangle->scattered || work->plan->per_value);
+    return work->plan->engine->serial && is_general(work, rectangle);
 }
 
 static rd_rectangle choose_rectangle(const job *work, rd_range range, const void *out)
@@ -389,8 +394,9 @@ static randd_status queue_rectangle(const job *work, const rd_rectangle *rectang
     rd_lane_shape shape = {*work->variant, plan->dims,      rd_plan_values_per_quad(plan),
                            4 * units,      work->narrowing, plan->per_value};
     if (!plan->per_value)
-        return queue_tiles(work, work->kernels.tiled, work->constants, &source, rectangle, shape,
-                           out);
+        return queue_tiles(
+            work, is_general(work, rectangle) ? work->kernels.general : work->kernels.tiled,
+            work->constants, &source, rectangle, shape, out);
     rd_value_arguments arguments;
     if (find_arguments(work, (rd_range){first, rectangle->rows * rectangle->values}, &arguments) !=
         RANDD_OK)

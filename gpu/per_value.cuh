@@ -1,5 +1,4 @@
-/* The kernel for a parameter for each value. An item is one value, which runs the whole set-up for
- * each of its attempts. */
+/* The kernel for a parameter for each value. An item is one value, with a set-up of its own. */
 #include "gpu/sampler.cuh"
 
 #include <randd/sample/rng.h>
@@ -21,15 +20,28 @@ constexpr bool variants_mix()
     return false;
 }
 
-constexpr bool has_box_muller()
+template <typename Test> constexpr bool any_variant(Test test)
 {
     bool any = false;
     for (rd_variant variant : RD_OF(distribution).variants)
-        any |= variant.box_muller;
+        any |= variant.words && test(variant);
     return any;
 }
 
-constexpr bool sorts = variants_mix(), stages = has_box_muller();
+/* A hex digit for each variant, the first lowest: the blocks of an attempt. */
+constexpr uint32_t count_blocks()
+{
+    uint32_t digits = 0;
+    for (uint32_t i = 0; i < RD_MAX_VARIANTS; i++)
+        digits |= (RD_OF(distribution).variants[i].words + 3) / 4 << 4 * i;
+    return digits;
+}
+
+constexpr uint32_t variant_blocks = count_blocks();
+constexpr bool sorts = variants_mix();
+constexpr bool stages = any_variant([](rd_variant v) { return v.box_muller; });
+constexpr bool has_pairs = any_variant([](rd_variant v) { return v.elements == 2; });
+constexpr bool has_short_draws = stages || any_variant([](rd_variant v) { return v.words < 4; });
 constexpr bool has_reals = rd_dtypes[RD_OF(distribution).dtypes[0]].kind == 'f';
 
 struct value {
@@ -41,7 +53,9 @@ struct value {
         if constexpr (has_parameter<i>) {
             const rd_elements &from = all.elements[i];
             arguments[i] = all.shared[i];
-            if (from.dtype && is_real<i>)
+            if (from.dtype == RD_F64 && is_real<i>)
+                arguments[i].real = rd_element_real(from.data, RD_F64, index);
+            else if (from.dtype && is_real<i>)
                 arguments[i].real = rd_element_real(from.data, from.dtype, index);
             else if (from.dtype)
                 arguments[i] = rd_element_integer(from.data, from.dtype, index);
@@ -54,13 +68,29 @@ struct value {
         load(all, index);
     }
 
-    /* Gives the variant. */
+    /* Gives the variant. The host has checked the arguments. */
     __device__ __forceinline__ uint32_t set_up(constants *c, rd_dtype dtype, uint32_t slot) const
     {
         return RD_OF(setup)(c, {arguments, dtype, false, true, true, slot}).variant;
     }
 };
 
+/* Otherwise each of the warp's steps would wait for memory in turn. */
+template <uint32_t i = 0>
+__device__ __forceinline__ void prefetch_elements(const rd_value_arguments &all, const wanted &part)
+{
+    if constexpr (has_parameter<i>) {
+        const rd_elements &from = all.elements[i];
+        uint32_t bytes = from.dtype == RD_F32 || from.dtype == RD_I32 ? 4 : 8;
+        uint32_t mine = thread_in_warp() * (RD_TILE_ITEMS / RD_WARP_THREADS);
+        if (from.dtype && mine < part.units)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const char *>(from.data) +
+                                                          (part.first + mine) * bytes));
+        prefetch_elements<i + 1>(all, part);
+    }
+}
+
+/* Once for each lane, so that a pair of values shares the work. */
 __device__ __forceinline__ void stage_normals(const tile &made, uint32_t words)
 {
 #pragma unroll 1
@@ -78,9 +108,9 @@ __device__ __forceinline__ void sort_values(const rd_value_arguments &all, const
 {
     static_assert(RD_MAX_VARIANTS <= 8 && RD_TILE_ITEMS <= 8 * RD_WARP_THREADS);
     uint64_t chosen = 0; /* bit 8 v + n: this thread's value n has variant v */
-#pragma unroll 4
+#pragma unroll 2
     for (uint32_t i = thread_in_warp(); i < part.units; i += RD_WARP_THREADS) {
-        constants unused = {};
+        constants unused;
         uint32_t variant = value(all, part.first + i).set_up(&unused, all.dtype, 0);
         chosen |= uint64_t(1) << (8 * variant + i / RD_WARP_THREADS);
     }
@@ -95,74 +125,117 @@ __device__ __forceinline__ void sort_values(const rd_value_arguments &all, const
 }
 #endif
 
+/* The variant is no constant here, so two that share their first steps run those together. */
+__device__ __forceinline__ rd_result attempt_value(const constants &c, uint32_t variant,
+                                                   rd_draw draw, uint32_t number)
+{
+    const rd_variant shape = {RD_REJECTING, 4 * (variant_blocks >> 4 * variant & 15)};
+    uint32_t w[RD_MAX_ATTEMPT_WORDS] = {};
+    RD_UNROLL
+    for (uint32_t n = 0; n < RD_MAX_ATTEMPT_WORDS / 4; n++) {
+        rd_quad block = draw.words;
+        if (n >= rd_first_spill(shape, number) && n < rd_blocks_of(shape))
+            block = spill(draw.words, rd_spill_key_of(shape, 0, number, n));
+        memcpy(w + 4 * n, &block, sizeof block);
+    }
+    return RD_OF(attempt)(&c, {variant, 0, w, nullptr, true, draw.slot, false});
+}
+
+/* Makes a value's first attempt, or else all the others. Gives whether the value is made. */
+__device__ __forceinline__ bool make_value(const rd_value_arguments &all, uint64_t index,
+                                           rd_draw draw, bool is_first, uint32_t width,
+                                           uint32_t *out)
+{
+    constants c;
+    uint32_t variant = value(all, index).set_up(&c, all.dtype, draw.slot);
+    rd_result result;
+    uint32_t number = !is_first;
+#pragma unroll 1
+    do
+        result = attempt_value(c, variant, draw, number);
+    while (RD_CAN_REJECT && !is_first && !result.accepted && ++number < RD_MAX_ATTEMPTS);
+#if RD_CAN_REJECT
+    if (number == RD_MAX_ATTEMPTS)
+        result = RD_OF(fallback)(&c, variant);
+#endif
+    if (width == 0)
+        rd_store(has_reals ? RD_F32 : RD_U32, rd_pick(result, draw.slot), 1, out);
+    else
+        rd_store(has_reals ? RD_F64 : RD_U64, rd_pick(result, draw.slot), 1, out);
+    return result.accepted;
+}
+
 __device__ __forceinline__ void sample_value_tile(const rd_value_arguments &all, uint32_t width,
                                                   uint32_t quad_values_log2,
                                                   const rd_tiling &tiling, const tile &made,
                                                   const wanted &part)
 {
-    uint32_t *values = made.at<uint32_t>(tiling.values_offset);
-    auto store = [&](uint32_t i, rd_result result) {
-        if (width == 0)
-            rd_store(has_reals ? RD_F32 : RD_U32, result, 1, values + i);
-        else
-            rd_store(has_reals ? RD_F64 : RD_U64, result, 1, values + 2 * i);
-    };
-    const uint32_t draw_words = all.shape.box_muller ? 2 : min(all.shape.words, 4U);
-    auto attempt = [&](uint32_t i, uint32_t number) {
-        uint32_t at = part.find(tiling, made, i), slot = at & (all.shape.elements - 1);
-        rd_quad quad = as_quad(made.words(at >> quad_values_log2));
-        constants c = {};
-        bool accepted = true;
-        with_variant(value(all, part.first + i).set_up(&c, all.dtype, slot), [&](auto variant) {
-            using V = decltype(variant);
-            if constexpr (V::words < 4 || V::variant.box_muller)
-                quad = rd_drop_words(quad, at << 2 >> quad_values_log2 & (4 - draw_words));
-            rd_result result = V::attempt(c, quad, 0, 0, number, true, slot);
-            store(i, rd_pick(result, V::elements == 2 ? slot : 0));
-            accepted = result.accepted;
-        });
-        return accepted;
+    const bool dense = tiling.gap_units == 0 && !tiling.ragged;
+    auto make = [&](uint32_t i, bool is_first) {
+        uint32_t at = part.head + i;
+        if (RD_UNLIKELY(!dense))
+            at = part.find(tiling, made, i);
+        rd_draw draw = {as_quad(made.words(at >> quad_values_log2)),
+                        has_pairs ? at & (all.shape.elements - 1) : 0};
+        if constexpr (has_short_draws) {
+            uint32_t words = all.shape.box_muller ? 2 : min(all.shape.words, 4U);
+            draw.words = rd_drop_words(draw.words, at << 2 >> quad_values_log2 & (4 - words));
+        }
+        return make_value(all, part.first + i, draw, is_first, width,
+                          made.at<uint32_t>(tiling.values_offset) + (i << width));
     };
 #if RD_CAN_REJECT
-    uint8_t *order = made.at<uint8_t>(tiling.order_offset);
+    /* The rejected values are packed only once, since each packing costs another set-up. */
+    pending_items pending = {made.at<uint8_t>(tiling.pending_offset), 0};
     if constexpr (sorts)
-        sort_values(all, part, order);
-    retry_packed(
-        {made.at<uint8_t>(tiling.pending_offset), part.units}, 0,
-        [&](uint32_t item, uint32_t number) { return attempt(sorts ? order[item] : item, number); },
-        [&](uint32_t item) {
-            uint32_t i = sorts ? order[item] : item;
-            constants c = {};
-            uint32_t variant = value(all, part.first + i).set_up(&c, all.dtype, 0);
-            store(i, RD_OF(fallback)(&c, variant));
-        });
+        sort_values(all, part, pending.items);
+    pending.count = part.units;
+#pragma unroll 1
+    for (uint32_t pass = 0; pass < 2; pass++) {
+        uint32_t count = pending.count;
+        pending.count = 0;
+#pragma unroll 1
+        for (uint32_t batch = 0; batch < count; batch += RD_WARP_THREADS) {
+            uint32_t item = batch + thread_in_warp();
+            uint32_t i = item < count && (sorts || pass) ? pending.items[item] : item;
+            pending.add_if(item < count && !make(i, pass == 0), i);
+        }
+        __syncwarp();
+    }
 #else
 #pragma unroll 1
     for (uint32_t i = thread_in_warp(); i < part.units; i += RD_WARP_THREADS)
-        attempt(i, 0);
-    __syncwarp();
+        make(i, true);
 #endif
+    __syncwarp();
 }
 
 __device__ __forceinline__ void keep_within_ends(const rd_value_arguments &all, const wanted &part,
                                                  float *values)
 {
+    /* Or the compiler would find fixed ends before the first tile, whatever the dtype. */
+    rd_dtype_info dtype = all.narrow;
+    asm volatile("" : "+d"(dtype.least), "+d"(dtype.greatest));
 #pragma unroll 1
     for (uint32_t i = thread_in_warp(); i < part.units; i += RD_WARP_THREADS) {
         rd_reach reach = RD_OF(reach)(value(all, part.first + i).arguments);
-        values[i] = rd_keep_within(values[i], rd_narrow_ends(&all.narrow, reach));
+        values[i] = rd_keep_within(values[i], rd_narrow_ends(&dtype, reach));
     }
 }
 
-/* A template, so that a distribution that takes no arrays has none. */
+/* A template, so that a distribution that takes no arrays has none. More warps gain more than more
+ * registers would. */
 template <typename = void>
-__global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_values(
-    const RD_IN_PLACE rd_value_arguments all, const rd_sampler_id id,
-    const RD_IN_PLACE rd_word_source source, const rd_tiling tiling, void *out)
+__global__ __launch_bounds__(RD_BLOCK_THREADS,
+                             7) void sample_values(const RD_IN_PLACE rd_value_arguments all,
+                                                   const rd_sampler_id id,
+                                                   const RD_IN_PLACE rd_word_source source,
+                                                   const rd_tiling tiling, void *out)
 {
-    for_each_tile<false>(source, tiling, [&](const tile &made) {
+    for_each_tile<true>(source, tiling, [&](const tile &made) {
         const wanted part(tiling, made);
         const uint32_t *values = made.at<uint32_t>(tiling.values_offset);
+        prefetch_elements(all, part);
         if (stages && all.shape.box_muller)
             stage_normals(made, all.shape.words);
         sample_value_tile(all, id.width, source.quad_values_log2, tiling, made, part);

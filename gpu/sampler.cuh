@@ -44,8 +44,7 @@ template <uint32_t variant_index, uint32_t width> struct sampler {
     /* Of one of the quad's draws. */
     static __device__ __forceinline__ rd_result attempt(const constants &c, rd_quad quad,
                                                         uint32_t draw, uint32_t group,
-                                                        uint32_t number, bool single = false,
-                                                        uint32_t slot = 0)
+                                                        uint32_t number)
     {
         constexpr rd_variant local = variant;
         uint32_t w[RD_MAX_ATTEMPT_WORDS];
@@ -58,7 +57,7 @@ template <uint32_t variant_index, uint32_t width> struct sampler {
             for (int i = 0; i < 4; i++)
                 w[4 * n + i] = block.w[i];
         }
-        return RD_OF(attempt)(&c, {index, group, w + draw * words, nullptr, single, slot, false});
+        return RD_OF(attempt)(&c, {index, group, w + draw * words, nullptr, false, 0, false});
     }
 };
 

@@ -23,11 +23,13 @@ struct wanted {
     }
 
     /* Where wanted unit i lies among all of the tile's. */
+    template <bool general = true>
     __device__ __forceinline__ uint32_t find(const rd_tiling &tiling, const tile &made,
                                              uint32_t i) const
     {
         uint32_t segment = divide(i, tiling.segment_reciprocal);
-        uint32_t shift = tiling.ragged ? made.at<uint8_t>(tiling.shifts_offset)[segment] : 0;
+        uint32_t shift =
+            general && tiling.ragged ? made.at<uint8_t>(tiling.shifts_offset)[segment] : 0;
         return head + i + segment * tiling.gap_units - shift;
     }
 };
@@ -105,23 +107,30 @@ __device__ __forceinline__ void store_units(rd_narrowing narrowing, void *out, u
 {
     uint32_t *to = static_cast<uint32_t *>(out) + first;
     __syncwarp();
-    if (narrowing.bytes)
-        store_narrow(narrowing, static_cast<unsigned char *>(out) + first * narrowing.bytes, units,
-                     value);
+    unsigned char *narrow = static_cast<unsigned char *>(out) + first * narrowing.bytes;
+    if (narrowing.bytes == 2 && from && units % 4 == 0 && uintptr_t(narrow) % 8 == 0)
+        store_lines(reinterpret_cast<uint2 *>(narrow), units / 4, [&](uint32_t i) {
+            uint4 four = from[i];
+            return make_uint2(narrow_pair(narrowing, four.x, four.y),
+                              narrow_pair(narrowing, four.z, four.w));
+        });
+    else if (narrowing.bytes)
+        store_narrow(narrowing, narrow, units, value);
     else if (from && units % 4 == 0 && uintptr_t(to) % 16 == 0)
         store_lines(reinterpret_cast<uint4 *>(to), units / 4, [&](uint32_t i) { return from[i]; });
     else
         store_lines(to, units, value);
 }
 
+template <bool general>
 __device__ __forceinline__ void store_tile(const rd_tiling &tiling, const tile &made, void *out)
 {
     const wanted part(tiling, made);
     const uint32_t *values = made.at<uint32_t>(tiling.values_offset);
-    bool dense = tiling.gap_units == 0 && part.head % 4 == 0 && !tiling.ragged;
-    store_units(tiling.narrowing, out, part.first, part.units,
+    bool dense = tiling.gap_units == 0 && part.head % 4 == 0 && !(general && tiling.ragged);
+    store_units(general ? tiling.narrowing : rd_narrowing{}, out, part.first, part.units,
                 dense ? reinterpret_cast<const uint4 *>(values + part.head) : nullptr,
-                [&](uint32_t i) { return values[part.find(tiling, made, i)]; });
+                [&](uint32_t i) { return values[part.find<general>(tiling, made, i)]; });
 }
 
 } // namespace

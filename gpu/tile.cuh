@@ -56,22 +56,29 @@ __device__ __forceinline__ void make_philox_words(const rd_word_source &source,
     }
 }
 
+__device__ __forceinline__ void load_stored_words(const rd_word_source &source,
+                                                  const rd_tiling &tiling, const tile &made)
+{
+    const uint4 *first = reinterpret_cast<const uint4 *>(source.stored) +
+                         (made.row * tiling.whole.quads + made.quad);
+#pragma unroll 2
+    for (uint32_t lane = thread_in_warp(); lane < made.lanes(); lane += RD_WARP_THREADS)
+        made.words(lane) = first[lane];
+}
+
 __device__ __forceinline__ void make_scattered_words(const rd_word_source &source,
                                                      const rd_tiling &tiling, const tile &made)
 {
 #pragma unroll 1
-    for (uint32_t lane = thread_in_warp(); lane < made.lanes(); lane += RD_WARP_THREADS) {
-        uint32_t row = divide(lane, tiling.quads_reciprocal);
-        uint32_t quad = made.quad + (lane - row * tiling.tile.quads);
-        if (source.stored) {
-            made.words(lane) = reinterpret_cast<const uint4 *>(
-                source.stored)[(made.row + row) * tiling.whole.quads + quad];
-            continue;
-        }
+    for (uint32_t lane = thread_in_warp(); lane < made.lanes();) {
+        uint32_t row = divide(lane, tiling.quads_reciprocal), first = row * tiling.tile.quads;
         rd_row_start start = rd_layout_row(&source.layout, source.row + made.row + row);
-        uint64_t block = source.word / 4 + (start.value >> source.quad_values_log2) + quad;
-        made.words(lane) =
-            philox_quad(source.seed, source.stream + start.stream, block, source.word % 4);
+        uint64_t block =
+            source.word / 4 + (start.value >> source.quad_values_log2) + made.quad - first;
+#pragma unroll 1
+        for (; lane < first + made.size.quads; lane += RD_WARP_THREADS)
+            made.words(lane) = philox_quad(source.seed, source.stream + start.stream, block + lane,
+                                           source.word % 4);
     }
 }
 
@@ -109,8 +116,9 @@ __device__ __forceinline__ void make_serial_words(State *start, const rd_gpu_jum
         made.words(lane) = next_quad(&state);
 }
 
-/* Calls use(tile) for each of this warp's tiles, with its words made. */
-template <bool has_serial_engines = true, typename Use>
+/* Calls use(tile) for each of this warp's tiles, with its words made. A general kernel takes
+ * scattered or stored words, and not a serial engine's: see rd_gpu_sampler. */
+template <bool general, typename Use>
 __device__ __forceinline__ void for_each_tile(const rd_word_source &source, const rd_tiling &tiling,
                                               Use use)
 {
@@ -128,15 +136,17 @@ __device__ __forceinline__ void for_each_tile(const rd_word_source &source, cons
          step++) {
         made.size = {min(tiling.tile.rows, tiling.whole.rows - made.row),
                      min(tiling.tile.quads, tiling.whole.quads - made.quad)};
-        if (tiling.ragged)
+        if (general && tiling.ragged)
             find_shifts(source, tiling, made);
-        if (source.scattered || source.stored)
+        if (general && source.stored)
+            load_stored_words(source, tiling, made);
+        else if (general && source.scattered)
             make_scattered_words(source, tiling, made);
         else if (source.engine == RD_PHILOX)
             make_philox_words(source, tiling, made);
-        else if (has_serial_engines && source.engine == RD_XORWOW)
+        else if (!general && source.engine == RD_XORWOW)
             make_serial_words(&state.xorwow, source.jumps, tiling, made, step == 0);
-        else if (has_serial_engines && source.engine == RD_MRG32K3A)
+        else if (!general && source.engine == RD_MRG32K3A)
             make_serial_words(&state.mrg, source.jumps, tiling, made, step == 0);
         else
             __trap();

@@ -144,8 +144,7 @@ static void lay_out_memory(rd_tiling *tiling, rd_lane_shape shape)
         tiling->pending_offset = words + (tiling->straight ? 0 : values);
     }
     bool rejects = shape.variant.kind != RD_DIRECT || shape.per_value;
-    tiling->order_offset = tiling->pending_offset + (rejects ? items : 0);
-    tiling->shifts_offset = tiling->order_offset + (shape.per_value ? items : 0);
+    tiling->shifts_offset = tiling->pending_offset + (rejects ? items : 0);
     tiling->warp_bytes =
         roundup(tiling->shifts_offset + (tiling->ragged ? tiling->tile.rows : 0), LINE_BYTES);
 }

@@ -63,7 +63,7 @@ typedef struct rd_tiling {
     rd_narrowing narrowing;
 
     /* Each warp's shared memory starts with its words. */
-    uint32_t values_offset, raw_offset, pending_offset, order_offset, shifts_offset, warp_bytes;
+    uint32_t values_offset, raw_offset, pending_offset, shifts_offset, warp_bytes;
 } rd_tiling;
 
 /* The rectangle has at most 2^30 quads, and a vector at most RD_MAX_TILED_DIMS elements. engine

@@ -168,7 +168,7 @@ typedef struct randd_reply {
     int portable;            /* 0: the values depend on backend and curand_version */
     uint32_t curand_version; /* 0 when portable */
     uint32_t failovers;      /* times that the request moved or reconnected */
-    int fell_back;           /* local served it because no listed daemon could be reached */
+    int fell_back;           /* local served it because no listed daemon could */
 } randd_reply;
 
 /* ---- Clients ---- */

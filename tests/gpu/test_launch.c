@@ -31,7 +31,7 @@ static void check(size_t entry, uint32_t sampler)
     static test_case current;
     static _Alignas(8) unsigned char expected[BYTES], got[BYTES];
     const rd_plan *plan = &current.plan;
-    CU_ASSERT_FATAL(case_find_parameters(&current, entry, sampler, RD_PHILOX));
+    CU_ASSERT_FATAL(case_find_parameters(&current, entry, sampler, RD_PHILOX, RD_DTYPE_NONE));
     current.request.seed = random_below(UINT64_MAX);
     current.request.stream = random_below(UINT64_MAX);
     current.request.count = 1 + 4096 / plan->value_bytes;
@@ -41,7 +41,7 @@ static void check(size_t entry, uint32_t sampler)
     bool same = launch_on_new_stream(plan, got) &&
                 memcmp(got, expected, plan->total * plan->value_bytes) == 0;
     if (!same)
-        case_print(&current);
+        case_print(&current, 0);
     CU_ASSERT(same);
 }
 

@@ -99,7 +99,9 @@ static uint64_t piece_values(const rd_fill_job *job)
     size_t bytes = job->memory == RD_MEMORY_PAGEABLE ? BOUNCE_BYTES
                    : rd_kernel_is_quick(plan)        ? PIECE_BYTES
                                                      : SLOW_PIECE_BYTES / rd_kernel_slowness(plan);
-    return MIN(bytes / plan->value_bytes, job->count - job->turn->done);
+    /* A narrow value takes as long as the one that it is made from. */
+    size_t value_bytes = plan->dims * rd_dtype_bytes(rd_dtype_sampled(plan->dtype));
+    return MIN(bytes / value_bytes, job->count - job->turn->done);
 }
 
 static randd_status fill(rd_backend *backend, unsigned index, const rd_fill_job *job,

@@ -26,7 +26,7 @@ RD_INLINE rd_log_scale rd_log_scale_of(double scale)
 {
     rd_log_scale split;
     split.factor = rd_min(scale, 1);
-    split.log = rd_log(rd_max(scale, 1));
+    split.log = scale > 1 ? rd_log(scale) : 0;
     return split;
 }
 

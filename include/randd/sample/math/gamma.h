@@ -25,7 +25,7 @@ RD_INLINE rd_gamma_shape rd_gamma_shape_of(double shape)
     g.c = 1 / rd_sqrt(rd_mul(9, g.d));
     /* From 2^40 no 32-bit uniform can fail the exact test, and rounding errors would. */
     g.weight = rd_select(g.d < RD_POW2(40), rd_mul(3, g.d), 0);
-    g.boost = rd_select(shape < 1, 1 / rd_abs(shape), 0);
+    g.boost = shape < 1 ? 1 / rd_abs(shape) : 0;
     return g;
 }
 
