@@ -254,6 +254,8 @@ static void on_failure(rd_server_connection *connection)
     rd_error cause = connection->wire.error;
     rd_outcome outcome =
         rd_failover_judge_connection(cause.status, connection->wire.replies.welcome);
+    if (cause.status == RANDD_ERR_LIMIT && rd_server_connection_on_fatal_limit(connection))
+        outcome = RD_LOST;
     if (outcome == RD_UNREACHED)
         rd_failover_on_unreached(&connection->daemons->failover, connection->daemon, cause.status,
                                  connection->opened_at, rd_now());

@@ -97,6 +97,7 @@ static rd_task *make_task(rd_subrequest *owner, size_t daemon)
         return NULL;
     *task = (rd_task){.owner = owner, .daemon = daemon, .job = *job};
     rd_subrequest_assign(&task->subrequest, NULL, &task->job, owner->next, owner->end);
+    task->subrequest.halvings = owner->halvings;
     task->job.expected_bytes = bytes;
     task->job.sink = (rd_sink){.target = job->sink.target, .total = job->sink.total};
     if (job->sink.target.kind == RD_FILL)
@@ -150,6 +151,7 @@ void rd_pool_collect(rd_pool *pool)
         } else if (own->outcome == RD_DONE && task->daemon != RD_LOCAL) {
             rd_failover_on_start(&pool->daemons->failover, task->daemon);
         }
+        owner->halvings = own->halvings;
         rd_subrequest_end(owner, harvest(pool, task));
     }
 }

@@ -55,15 +55,31 @@ void rd_server_connection_on_piece(rd_server_connection *connection, rd_subreque
         rd_subrequest_enqueue(subrequest, &connection->waiting);
 }
 
-bool rd_server_connection_on_limit(rd_server_connection *connection, rd_subrequest *subrequest,
-                                   const rd_call *call)
+static bool halve_pieces(const rd_wire *wire, rd_subrequest *subrequest, const rd_call *call)
 {
     if (call->slice_bytes < MIN_HALVED_BYTES)
         return false;
-    while (piece_room(&connection->wire, subrequest) > call->slice_bytes / 2)
+    while (piece_room(wire, subrequest) > call->slice_bytes / 2)
         subrequest->halvings++;
+    return true;
+}
+
+bool rd_server_connection_on_limit(rd_server_connection *connection, rd_subrequest *subrequest,
+                                   const rd_call *call)
+{
+    if (!halve_pieces(&connection->wire, subrequest, call))
+        return false;
     rd_server_connection_on_piece(connection, subrequest, call);
     return true;
+}
+
+bool rd_server_connection_on_fatal_limit(rd_server_connection *connection)
+{
+    const rd_wire *wire = &connection->wire;
+    bool halved = false;
+    for (rd_call *call = TAILQ_FIRST(&wire->replies.calls); call; call = TAILQ_NEXT(call, entry))
+        halved |= call->owner && halve_pieces(wire, call->owner, call);
+    return halved;
 }
 
 /* ---- Mappings ---- */

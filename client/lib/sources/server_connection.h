@@ -44,5 +44,8 @@ void rd_server_connection_on_piece(rd_server_connection *connection, rd_subreque
 /* It was refused with LIMIT. False unless a smaller piece might fit. */
 bool rd_server_connection_on_limit(rd_server_connection *connection, rd_subrequest *subrequest,
                                    const rd_call *call);
+/* A daemon closes a connection whose frame finds no room. Halves the pieces that were in flight,
+ * for another try on a new one. False if none can be halved. */
+bool rd_server_connection_on_fatal_limit(rd_server_connection *connection);
 
 #endif

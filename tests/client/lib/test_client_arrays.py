@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from array_cases import case
-from mock_server import BITS, block, end, failure, start, values
+from mock_server import BITS, block, end, failure, fatal, start, values
 
 from support import BUILD, SANITIZERS, pb
 from support.checks import KIB, MIB, gauge, held_memory, wait_until_empty
@@ -246,6 +246,26 @@ def test_pieces_shrink_for_a_daemon_that_is_short_of_memory(probe, mock):
         asked = peer.expect("request")
         assert asked.part.count == count
         peer.send(failure(asked.id, pb.CODE_LIMIT, "no room"))
+    assert "no room" in probe.answer("limit").message
+
+
+def test_pieces_shrink_when_a_frame_finds_no_room(probe, mock):
+    welcome = {"features": FEATURES, "piece_bytes": 16 * KIB}
+    peer = probe.connect_to(mock, **welcome)
+    request = {**BITS, "ids": np.zeros(2048, "u8"), "count": 1, "capacity": 8192}
+    probe.begin("fill", **request)
+    peer.expect("request")
+    peer.send(fatal(pb.CODE_LIMIT))
+    peer = mock.accept().welcome(**welcome)
+    assert [peer.serve().part.count for _ in range(2)] == [1024, 1024]
+    assert probe.answer().data == values(0, 2048)
+
+    probe.begin("fill", **request)
+    for count in 2048, 1024, 512, 256:
+        if count < 2048:
+            peer = mock.accept().welcome(**welcome)
+        assert peer.expect("request").part.count == count
+        peer.send(fatal(pb.CODE_LIMIT, "no room"))
     assert "no room" in probe.answer("limit").message
 
 
