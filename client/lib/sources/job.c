@@ -1,8 +1,10 @@
 #include "client/lib/sources/job.h"
 
 #include "client/lib/sources/check.h"
+#include "proto/slices.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 enum {
     GUESSED_VALUE_BYTES = 8
@@ -15,12 +17,32 @@ static bool needs_plan(const rd_query *query)
     return query->per_value || request->axes || request->stream_ids || request->stream_id_count;
 }
 
+/* Values would replace elements that are still to be read, or are read again after a failover. */
+static randd_status check_apart(const rd_target *target, const rd_plan *plan, rd_error *error)
+{
+    uintptr_t out = (uintptr_t)target->out;
+    size_t bytes = MIN(plan->total, target->capacity / plan->value_bytes) * plan->value_bytes;
+    for (size_t array = 0; bytes > 0 && array < RD_MAX_ARRAYS; array++) {
+        const rd_slice slice = rd_slice_of(plan, array, plan->held);
+        uintptr_t start = (uintptr_t)slice.data;
+        if (slice.bytes > 0 && start < out + bytes && out < start + slice.bytes)
+            return rd_fail(error, RANDD_ERR_INVALID,
+                           "%s overlaps the buffer for the values; give a copy of it",
+                           array == RD_ID_ARRAY ? "stream_ids"
+                                                : plan->distribution->parameters[array].name);
+    }
+    return RANDD_OK;
+}
+
 static randd_status plan_now(rd_job *job, rd_isa isa, size_t threads, rd_error *error)
 {
     job->planned = rd_plan_init(&job->plan, &job->query.request, error) == RANDD_OK;
     if (!job->planned)
         return error->status;
     job->query.total = job->plan.total;
+    if (job->sink.target.kind == RD_FILL &&
+        check_apart(&job->sink.target, &job->plan, error) != RANDD_OK)
+        return error->status;
     return rd_check_arrays_on_threads(&job->plan, isa, threads, error);
 }
 

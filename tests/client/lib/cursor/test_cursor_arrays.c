@@ -56,6 +56,25 @@ static void what_fails_in_an_array_run_moves_nothing(void)
     }
 }
 
+static void an_array_that_overlaps_the_values_is_refused(void)
+{
+    randd_cursor *cursor = OPEN(.seed = 3);
+    uint64_t ids[] = {7, 3};
+    for (size_t i = 0; i < 12; i++)
+        values[i] = 2;
+    for (size_t first = 1; first < 8; first++)
+        FAILS(randd_draw(cursor, GAMMAS(values + 4, 4), values + first, 4 * sizeof *values),
+              RANDD_ERR_INVALID, "shape overlaps");
+    FAILS(randd_draw(cursor, REQUEST("bits", .stream_ids = ids, .stream_id_count = 2, .count = 1),
+                     ids, sizeof ids),
+          RANDD_ERR_INVALID, "stream_ids overlaps");
+    CU_ASSERT(next_is_at(cursor, GAMMAS(shapes, 1), 0, 0));
+    /* Only the bytes that are written count, and not the whole capacity. */
+    SUCCEEDS(draw(cursor, GAMMAS(values + 4, 4)));
+    SUCCEEDS(randd_draw(cursor, GAMMAS(values + 4, 4), values + 8, 4 * sizeof *values));
+    randd_cursor_close(cursor);
+}
+
 static void an_rng_begins_the_run_after_an_array_run(void)
 {
     randd_cursor *cursor = OPEN(.seed = 3);
@@ -173,6 +192,7 @@ int main(void)
     static const CU_TestInfo tests[] = {
         UNIT_TEST(array_calls_are_one_run_apart_from_scalar_calls),
         UNIT_TEST(what_fails_in_an_array_run_moves_nothing),
+        UNIT_TEST(an_array_that_overlaps_the_values_is_refused),
         UNIT_TEST(an_rng_begins_the_run_after_an_array_run),
         UNIT_TEST(a_seek_takes_arrays_of_any_length_and_boxes),
         UNIT_TEST(a_list_moves_it_by_one_row),
