@@ -139,6 +139,9 @@ static randd_status parse_npy(const char *bytes, size_t size, const rd_selection
         return error->status;
     if (npy.length == 0 && !rd_use_is_unbounded(selection->use))
         return refuse_shape(&npy, "it holds no numbers", error);
+    if (npy.kind == 'b' && selection->use == RD_USE_IDS)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "it holds a mask, not ids; save numpy.flatnonzero of it");
     if ((selection->column ? choose_column(&npy, selection, &taken, error)
                            : check_shape(&npy, selection->use, error)) != RANDD_OK)
         return error->status;

@@ -208,6 +208,7 @@ def test_stream_ids_in_every_spelling():
     [
         (np.array([1, -2]), "element 1 is -2, which is not a whole number"),
         (np.array([1.5]), "element 0 is 1.5"),
+        (np.array([True, False]), "a mask, not ids"),
         (np.array([np.nan]), "element 0 is nan"),
         (np.array([1, 2.0**53]), "may have been rounded"),
         (np.array([2.0**24], "f4"), "may have been rounded"),
