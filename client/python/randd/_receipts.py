@@ -109,8 +109,15 @@ def replay(
     if _IDS in arrays:
         ids = stream_ids(_IDS, arrays.pop(_IDS))
         parsed.supply(_IDS, flat(ids, ids.shape, out))
+    distribution = request.distribution.decode()
+    for name in arrays:
+        if _catalogue.parameter_type(distribution, name) is None:
+            raise RefusedError(
+                f"{distribution} has no parameter {name!r}: replay takes arrays by the catalogue's "
+                f"names, and ids as {_IDS}="
+            )
     given = {name: np.asarray(numeric(name, value)) for name, value in arrays.items()}
-    given |= per_value(request.distribution.decode(), given)
+    given |= per_value(distribution, given)
     shape = _shape_for(request, size, given)
     for name, array in given.items():
         if array.size == math.prod(shape):

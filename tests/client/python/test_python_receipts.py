@@ -48,6 +48,8 @@ def test_a_replay_asks_for_large_arrays_and_checks_them():
         assert caught.value.status == "mismatch"
     with pytest.raises(randd.RefusedError, match="lam"):
         randd.replay(receipt, lam=RATES, stream_ids=IDS)
+    with pytest.raises(randd.RefusedError, match="no parameter 'streams'.* ids as stream_ids="):
+        randd.replay(receipt, lambda_=RATES, streams=IDS)
 
 
 @pytest.mark.parametrize("size", [(2, 3), (200, 3)])
