@@ -85,6 +85,18 @@ static inline rd_quad_place rd_rectangle_row(const rd_plan *plan, const rd_recta
                : (rd_quad_place){rectangle->stream + row, rectangle->word, rectangle->skip};
 }
 
+/* Whether scattered rows are a whole number of quads apart in one stream, with no carry into the
+ * high half of Philox's block counter. */
+static inline bool rd_rectangle_is_matrix(const rd_plan *plan, const rd_rectangle *rectangle)
+{
+    const rd_step *step = &plan->layout.steps[0];
+    if (plan->layout.step_count == 0 || rectangle->ragged ||
+        rectangle->rows > step->count - rectangle->row % step->count)
+        return false;
+    uint64_t last = rd_rectangle_row(plan, rectangle, rectangle->rows - 1).word / 4;
+    return (last + rectangle->quads - 1) >> 32 == rectangle->word / 4 >> 32;
+}
+
 /* Whether the rectangle wants every value of its quads. */
 static inline bool rd_rectangle_is_whole(const rd_plan *plan, const rd_rectangle *rectangle)
 {

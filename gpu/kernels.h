@@ -46,10 +46,11 @@ typedef struct rd_value_arguments {
     rd_dtype_info narrow;
 } rd_value_arguments;
 
-/* Rows of whole Philox blocks, within which the counter's lowest word does not carry. */
+/* Evenly spaced rows of whole Philox blocks, in which the counter's lowest word does not carry. */
 typedef struct rd_plain_rows {
     uint64_t seed, stream, block;
     uint32_t quads;
+    uint32_t stream_step, block_step; /* from one row to the next */
 } rd_plain_rows;
 
 /* The working memory of long vectors, one to a lane. */

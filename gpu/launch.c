@@ -238,8 +238,14 @@ static randd_status queue_words(const job *work, rd_word_source *source,
 
 static rd_plain_rows plain_rows_of(const job *work, const rd_rectangle *rectangle)
 {
-    return (rd_plain_rows){work->plan->seed, rectangle->stream, rectangle->word / 4,
-                           (uint32_t)rectangle->quads};
+    const rd_plan *plan = work->plan;
+    uint64_t stride = rectangle->scattered ? plan->layout.steps[0].stride : 0;
+    return (rd_plain_rows){plan->seed,
+                           rectangle->stream,
+                           rectangle->word / 4,
+                           (uint32_t)rectangle->quads,
+                           !rectangle->scattered,
+                           (uint32_t)(stride / rd_plan_values_per_quad(plan))};
 }
 
 static randd_status queue_plain_rows(const job *work, const rd_rectangle *rectangle, void *out)
@@ -277,7 +283,8 @@ static randd_status queue_vector_batch(const job *work, rd_vector_work batch, vo
 
 static bool has_plain_words(const job *work, const rd_rectangle *rectangle)
 {
-    return work->plan->engine->id == RD_PHILOX && rectangle->word % 4 == 0 && !rectangle->scattered;
+    return work->plan->engine->id == RD_PHILOX && rectangle->word % 4 == 0 &&
+           (!rectangle->scattered || rd_rectangle_is_matrix(work->plan, rectangle));
 }
 
 static randd_status queue_long_vectors(const job *work, const rd_rectangle *rectangle,
@@ -310,9 +317,11 @@ static bool has_long_vectors(const job *work)
 static bool is_plain(const job *work, const rd_rectangle *rectangle, const void *out)
 {
     const rd_plan *plan = work->plan;
-    bool rows_fit = rectangle->rows == 1 ||
-                    (rectangle->rows <= MAX_GRID_ROWS && rectangle->quads >= MIN_PLAIN_QUADS &&
-                     rectangle->values * plan->value_bytes % 16 == 0);
+    bool fills_blocks = rectangle->quads >= MIN_PLAIN_QUADS ||
+                        (work->variant->kind == RD_DIRECT && !work->narrowing.bytes &&
+                         rectangle->quads % RD_BLOCK_THREADS == 0);
+    bool rows_fit = rectangle->rows == 1 || (rectangle->rows <= MAX_GRID_ROWS && fills_blocks &&
+                                             rectangle->values * plan->value_bytes % 16 == 0);
     bool groups_fit = !work->narrowing.bytes || rectangle->values % RD_PLAIN_NARROW_VALUES == 0;
     return work->plain && has_plain_words(work, rectangle) &&
            rd_rectangle_is_whole(plan, rectangle) && (uintptr_t)out % 16 == 0 && rows_fit &&

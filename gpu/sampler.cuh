@@ -98,8 +98,9 @@ __device__ __forceinline__ void with_width(uint32_t width, Use use)
 /* Of this block's row. */
 __device__ __forceinline__ rd_quad plain_quad(const rd_plain_rows &rows, uint32_t quad)
 {
-    return as_quad(philox_block(rows.seed, rows.stream + blockIdx.y, rows.block >> 32,
-                                uint32_t(rows.block) + quad));
+    return as_quad(philox_block(rows.seed, rows.stream + blockIdx.y * rows.stream_step,
+                                rows.block >> 32,
+                                uint32_t(rows.block) + blockIdx.y * rows.block_step + quad));
 }
 
 /* A lane's output, aligned so that it moves in the widest stores. */

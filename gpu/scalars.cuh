@@ -73,10 +73,9 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS) void narrow_plain_rows(const RD_I
     out += blockIdx.y * items;
 #pragma unroll(per_quad == 4 ? 4 / quads : 1)
     for (uint32_t step = 0; step < steps; step++) {
-        uint32_t item = first + step * RD_BLOCK_THREADS;
-        uint2 made = make(item);
-        if (item < items)
-            out[item] = made;
+        /* Spare threads repeat the last item: under a branch, ptxas splits Philox's products. */
+        uint32_t item = min(first + step * RD_BLOCK_THREADS, items - 1);
+        out[item] = make(item);
     }
 }
 
