@@ -21,6 +21,9 @@ prints the same facts, and [streams.md](streams.md) defines each sampler.
 
 - Meanings follow NumPy's `Generator` unless an entry says otherwise.
 - The first dtype is the default. An integer dtype never changes the values, except in `bits`.
+- A [narrow dtype](streams.md#narrow-dtypes) has the ranges of `f32` or `i32`, less any parameters
+  whose values could overflow it.
+- With a portable engine, any number of a scalar distribution may be an array: one for each value.
 - Ranges include their ends. A range in parentheses replaces the first one for that dtype.
 - Where a reach says that the dtype's spacing takes over, values are still served, but they are a
   few neighbouring numbers and their variance can be far off. Short of that it is within 1%.
