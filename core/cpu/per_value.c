@@ -288,23 +288,46 @@ static size_t list_variant(const tile *self, uint32_t index, size_t lanes)
     return count;
 }
 
+static uint32_t count_variant(const tile *self, uint32_t index, size_t lanes)
+{
+    const uint32_t *chosen = self->chosen;
+    uint32_t count = 0;
+    for (size_t lane = 0; lane < lanes; lane++)
+        count += chosen[lane] == index;
+    return count;
+}
+
+/* Runs this variant in every lane, which is cheaper than packing if nearly all have it. */
+static void sample_in_place(const tile *self, uint32_t index, bool has_others, size_t lanes,
+                            unsigned char *out)
+{
+    uint32_t *rejected = self->rejected;
+    const uint32_t *chosen = self->chosen;
+    run_attempt(self, index, self->all, 0, lanes, out);
+    for (size_t lane = 0; has_others && lane < lanes; lane++)
+        rejected[lane] &= chosen[lane] == index;
+    sample_pending(self, index, 1, rd_list_lanes(rejected, lanes, self->pending), out);
+}
+
 /* out must be aligned for the sampler's dtype, and have room for the spare lanes. */
 static void sample(const tile *self, size_t lanes, unsigned char *out)
 {
-    uint32_t only = self->kernels.plan->choice.variant, differs = 0;
-    if (self->variants != 1U << only) {
-        choose(&self->kernels, &self->all.arguments, lanes, self->chosen);
-        only = self->chosen[0];
-        for (size_t lane = 0; lane < lanes; lane++)
-            differs |= self->chosen[lane] ^ only;
-    }
-    if (!differs && self->variants >> only & 1) {
-        run_attempt(self, only, self->all, 0, lanes, out);
-        sample_pending(self, only, 1, rd_list_lanes(self->rejected, lanes, self->pending), out);
+    uint32_t commonest = self->kernels.plan->choice.variant, counts[RD_MAX_VARIANTS] = {0};
+    if (self->variants == 1U << commonest) {
+        sample_in_place(self, commonest, false, lanes, out);
         return;
     }
+    choose(&self->kernels, &self->all.arguments, lanes, self->chosen);
+    for (uint32_t index = 0; index < RD_MAX_VARIANTS; index++) {
+        counts[index] = self->variants >> index & 1 ? count_variant(self, index, lanes) : 0;
+        commonest = counts[index] > counts[commonest] ? index : commonest;
+    }
+    if (counts[commonest] > lanes * 3 / 4) {
+        sample_in_place(self, commonest, counts[commonest] < lanes, lanes, out);
+        counts[commonest] = 0;
+    }
     for (uint32_t index = 0; index < RD_MAX_VARIANTS; index++)
-        if (self->variants >> index & 1)
+        if (counts[index])
             sample_pending(self, index, 0, list_variant(self, index, lanes), out);
 }
 
