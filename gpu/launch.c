@@ -1,20 +1,14 @@
 /* A rectangle takes one kernel, which makes its own words and writes straight to the destination.
- * Scratch memory is for vectors that are too long for a tile, for arrays from the host, and for a
- * serial engine's words where that kernel cannot make them. */
+ */
 #include "gpu/launch.h"
 
 #include "core/rectangle.h"
 #include "gpu/check.h"
 #include "gpu/kernels.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 enum {
-    SCRATCH_BYTES = 8 << 20, /* of each kind; all stay in L2 */
-    SCRATCH_DRAWS = 1 << 16,
-    SCRATCH_QUADS = SCRATCH_BYTES / sizeof(rd_quad),
-    SCRATCH_IDS = 1 << 17,
     MAX_LANES = 1 << 30,
     MAX_GRID_ROWS = 65535,
     MIN_PLAIN_QUADS = 1 << 14, /* in each of several rows, or its last block would count */
@@ -31,28 +25,6 @@ static const rd_gpu_kernels *const all_kernels[] = {
 #undef RD_DISTRIBUTION
 };
 
-typedef struct {
-    rd_gpu_jumps jumps;
-    rd_quad draws[SCRATCH_DRAWS];
-    uint64_t ids[SCRATCH_IDS];
-    union {
-        unsigned char values[SCRATCH_BYTES];
-        rd_quad words[SCRATCH_QUADS];
-    };
-    union {
-        double raw[SCRATCH_BYTES / sizeof(double)]; /* the folds follow the components */
-        uint64_t elements[SCRATCH_BYTES / sizeof(uint64_t)];
-    };
-} device_memory;
-
-struct rd_launcher {
-    device_memory *memory;
-    uint32_t multiprocessors;
-    void *table;
-    size_t table_capacity;
-    uint64_t table_serial;
-};
-
 /* One rd_launch. */
 typedef struct {
     const rd_launcher *launcher;
@@ -67,91 +39,6 @@ typedef struct {
     bool on_host[RD_MAX_PARAMETERS]; /* of the parameters that have elements */
     uint64_t max_values;             /* of a rectangle, for its arrays to fit scratch memory */
 } job;
-
-static randd_status upload(cudaStream_t stream, void *to, const void *from, size_t bytes,
-                           rd_error *error)
-{
-    return rd_cuda_check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream),
-                         "uploading an array", error);
-}
-
-static randd_status upload_jumps(rd_launcher *launcher, cudaStream_t stream, rd_error *error)
-{
-    rd_gpu_jumps *jumps = malloc(sizeof *jumps);
-    if (!jumps)
-        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
-    rd_gpu_jumps_fill(jumps);
-    /* Pageable memory has been read by the time that the call returns. */
-    randd_status status = upload(stream, &launcher->memory->jumps, jumps, sizeof *jumps, error);
-    free(jumps);
-    return status;
-}
-
-static randd_status prepare(rd_launcher *launcher, cudaStream_t stream, rd_error *error)
-{
-    int device = 0, multiprocessors = 0;
-    if (rd_cuda_check(cudaGetDevice(&device), "finding the device", error) != RANDD_OK ||
-        rd_cuda_check(
-            cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device),
-            "describing the device", error) != RANDD_OK ||
-        rd_cuda_check(cudaMalloc((void **)&launcher->memory, sizeof *launcher->memory),
-                      "allocating working memory", error) != RANDD_OK)
-        return error->status;
-    launcher->multiprocessors = (uint32_t)multiprocessors;
-    return upload_jumps(launcher, stream, error);
-}
-
-randd_status rd_launcher_open(cudaStream_t stream, rd_launcher **launcher, rd_error *error)
-{
-    rd_launcher *made = calloc(1, sizeof *made);
-    if (!made)
-        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
-    if (prepare(made, stream, error) != RANDD_OK) {
-        rd_launcher_close(made);
-        return error->status;
-    }
-    *launcher = made;
-    return RANDD_OK;
-}
-
-void rd_launcher_close(rd_launcher *launcher)
-{
-    if (!launcher)
-        return;
-    /* These fail only once the context is lost, and the memory with it. */
-    (void)cudaFree(launcher->table);
-    (void)cudaFree(launcher->memory);
-    free(launcher);
-}
-
-bool rd_launcher_has_table(const rd_launcher *launcher, uint64_t plan_serial)
-{
-    return launcher->table_serial == plan_serial;
-}
-
-static randd_status upload_table(rd_launcher *launcher, const rd_plan *plan, uint64_t serial,
-                                 cudaStream_t stream, rd_error *error)
-{
-    if (rd_launcher_has_table(launcher, serial))
-        return RANDD_OK;
-    launcher->table_serial = 0;
-    if (plan->choice.table_bytes > launcher->table_capacity) {
-        void *old = launcher->table;
-        launcher->table = NULL;
-        launcher->table_capacity = 0;
-        /* cudaFree would wait for every stream of the device. */
-        if ((old &&
-             rd_cuda_check(cudaFreeAsync(old, stream), "freeing a table", error) != RANDD_OK) ||
-            rd_cuda_check(cudaMallocAsync(&launcher->table, plan->choice.table_bytes, stream),
-                          "allocating a table", error) != RANDD_OK)
-            return error->status;
-        launcher->table_capacity = plan->choice.table_bytes;
-    }
-    if (upload(stream, launcher->table, plan->table, plan->choice.table_bytes, error) != RANDD_OK)
-        return error->status;
-    launcher->table_serial = serial;
-    return RANDD_OK;
-}
 
 static randd_status queue_grid(const job *work, const void *kernel, dim3 grid, size_t shared_bytes,
                                void **arguments)
@@ -181,8 +68,8 @@ static randd_status upload_ids(const job *work, const rd_rectangle *rectangle, r
     const uint64_t *first = layout->ids + (ids.first - layout->first_id);
     layout->ids = work->launcher->memory->ids;
     layout->first_id = ids.first;
-    return upload(work->stream, work->launcher->memory->ids, first, ids.count * sizeof *first,
-                  work->error);
+    return rd_upload(work->stream, work->launcher->memory->ids, first, ids.count * sizeof *first,
+                     work->error);
 }
 
 static randd_status find_words(const job *work, const rd_rectangle *rectangle,
@@ -259,7 +146,7 @@ static randd_status queue_plain_rows(const job *work, const rd_rectangle *rectan
 
 static uint64_t vectors_in_scratch(const rd_plan *plan)
 {
-    return SCRATCH_BYTES / (plan->dims * sizeof(double) + sizeof(rd_fold));
+    return RD_SCRATCH_BYTES / (plan->dims * sizeof(double) + sizeof(rd_fold));
 }
 
 /* Scattered stores are slow over PCIe, so the elements are finished in scratch memory. */
@@ -344,12 +231,12 @@ static rd_rectangle choose_rectangle(const job *work, rd_range range, const void
     uint64_t count = MIN(range.count, work->max_values);
     if (has_long_vectors(work))
         return rd_rectangle_at(plan, range.first, count,
-                               SCRATCH_DRAWS - SCRATCH_DRAWS % vectors_in_scratch(plan));
+                               RD_SCRATCH_DRAWS - RD_SCRATCH_DRAWS % vectors_in_scratch(plan));
     rd_rectangle all = rd_rectangle_at(plan, range.first, count, MAX_LANES);
     if (all.scattered && all.quads >= MIN_SPLIT_QUADS)
         all = rd_rectangle_at(plan, range.first, all.values, MAX_LANES);
     if (needs_stored_words(work, &all))
-        return rd_rectangle_at(plan, range.first, count, SCRATCH_QUADS);
+        return rd_rectangle_at(plan, range.first, count, RD_SCRATCH_QUADS);
     if (all.rows > 1 || all.quads < MIN_SPLIT_QUADS)
         return all;
     /* A long row may be plain except for its last few values. */
@@ -377,8 +264,8 @@ static randd_status find_arguments(const job *work, rd_range range, rd_value_arg
         found->elements[i] = (rd_elements){work->on_host[i] ? scratch : first, range.count, dtype};
         if (!work->on_host[i])
             continue;
-        if (upload(work->stream, scratch, first, range.count * rd_dtype_bytes(dtype),
-                   work->error) != RANDD_OK)
+        if (rd_upload(work->stream, scratch, first, range.count * rd_dtype_bytes(dtype),
+                      work->error) != RANDD_OK)
             return work->error->status;
         scratch += range.count;
     }
@@ -441,10 +328,10 @@ static randd_status plan_uploads(job *work)
         work->on_host[i] = found.type != cudaMemoryTypeDevice;
         uploads += work->on_host[i];
     }
-    work->max_values = uploads ? SCRATCH_BYTES / sizeof(uint64_t) / uploads : UINT64_MAX;
+    work->max_values = uploads ? RD_SCRATCH_BYTES / sizeof(uint64_t) / uploads : UINT64_MAX;
     /* Its first and last streams may be cut. */
-    if (plan->layout.ids && plan->streams > SCRATCH_IDS)
-        work->max_values = MIN(work->max_values, (SCRATCH_IDS - 1) * plan->layout.stream_values);
+    if (plan->layout.ids && plan->streams > RD_SCRATCH_IDS)
+        work->max_values = MIN(work->max_values, (RD_SCRATCH_IDS - 1) * plan->layout.stream_values);
     return RANDD_OK;
 }
 
@@ -453,7 +340,7 @@ randd_status rd_launch(rd_launcher *launcher, const rd_plan *plan, uint64_t plan
 {
     rd_constants constants = plan->constants;
     if (plan->choice.table_bytes) {
-        if (upload_table(launcher, plan, plan_serial, stream, error) != RANDD_OK)
+        if (rd_launcher_upload_table(launcher, plan, plan_serial, stream, error) != RANDD_OK)
             return error->status;
         constants.table = launcher->table;
     }

@@ -2,18 +2,7 @@
 #ifndef RD_GPU_LAUNCH_H
 #define RD_GPU_LAUNCH_H
 
-#include "core/plan.h"
-
-#include <cuda_runtime_api.h>
-
-/* Working memory, on the device that is current in every call. Calls that share a launcher must be
- * ordered on the device, as they are on one stream. */
-typedef struct rd_launcher rd_launcher;
-
-randd_status rd_launcher_open(cudaStream_t stream, rd_launcher **launcher, rd_error *error);
-void rd_launcher_close(rd_launcher *launcher);
-
-bool rd_launcher_has_table(const rd_launcher *launcher, uint64_t plan_serial);
+#include "gpu/launcher.h"
 
 /* destination is any memory that the device can write, aligned to 4 bytes or to a narrow
  * element, and is never read. The plan's table is uploaded unless plan_serial, which is not 0, is

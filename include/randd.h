@@ -206,7 +206,7 @@ void randd_close(randd_client *client);
 const char *randd_message(const randd_client *client);
 
 /* Writes all the request's values to out, which holds capacity bytes. Errors: any refusal (INVALID
- * too if out is too small), or any failure, after which out's contents are unspecified. */
+ * too if out is too small or overlaps an array), or any failure, which leaves out unspecified. */
 randd_status randd_fill(randd_client *client, const randd_request *request, void *out,
                         size_t capacity);
 /* How the latest randd_fill, randd_shape or cursor call was served; NULL before the first. Valid

@@ -1,0 +1,91 @@
+#include "gpu/launcher.h"
+
+#include "gpu/check.h"
+
+#include <stdlib.h>
+
+randd_status rd_upload(cudaStream_t stream, void *to, const void *from, size_t bytes,
+                       rd_error *error)
+{
+    return rd_cuda_check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream),
+                         "uploading an array", error);
+}
+
+static randd_status upload_jumps(rd_launcher *launcher, cudaStream_t stream, rd_error *error)
+{
+    rd_gpu_jumps *jumps = malloc(sizeof *jumps);
+    if (!jumps)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    rd_gpu_jumps_fill(jumps);
+    /* Pageable memory has been read by the time that the call returns. */
+    randd_status status = rd_upload(stream, &launcher->memory->jumps, jumps, sizeof *jumps, error);
+    free(jumps);
+    return status;
+}
+
+static randd_status prepare(rd_launcher *launcher, cudaStream_t stream, rd_error *error)
+{
+    int device = 0, multiprocessors = 0;
+    if (rd_cuda_check(cudaGetDevice(&device), "finding the device", error) != RANDD_OK ||
+        rd_cuda_check(
+            cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device),
+            "describing the device", error) != RANDD_OK ||
+        rd_cuda_check(cudaMalloc((void **)&launcher->memory, sizeof *launcher->memory),
+                      "allocating working memory", error) != RANDD_OK)
+        return error->status;
+    launcher->multiprocessors = (uint32_t)multiprocessors;
+    return upload_jumps(launcher, stream, error);
+}
+
+randd_status rd_launcher_open(cudaStream_t stream, rd_launcher **launcher, rd_error *error)
+{
+    rd_launcher *made = calloc(1, sizeof *made);
+    if (!made)
+        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
+    if (prepare(made, stream, error) != RANDD_OK) {
+        rd_launcher_close(made);
+        return error->status;
+    }
+    *launcher = made;
+    return RANDD_OK;
+}
+
+void rd_launcher_close(rd_launcher *launcher)
+{
+    if (!launcher)
+        return;
+    /* These fail only once the context is lost, and the memory with it. */
+    (void)cudaFree(launcher->table);
+    (void)cudaFree(launcher->memory);
+    free(launcher);
+}
+
+bool rd_launcher_has_table(const rd_launcher *launcher, uint64_t plan_serial)
+{
+    return launcher->table_serial == plan_serial;
+}
+
+randd_status rd_launcher_upload_table(rd_launcher *launcher, const rd_plan *plan, uint64_t serial,
+                                      cudaStream_t stream, rd_error *error)
+{
+    if (rd_launcher_has_table(launcher, serial))
+        return RANDD_OK;
+    launcher->table_serial = 0;
+    if (plan->choice.table_bytes > launcher->table_capacity) {
+        void *old = launcher->table;
+        launcher->table = NULL;
+        launcher->table_capacity = 0;
+        /* cudaFree would wait for every stream of the device. */
+        if ((old &&
+             rd_cuda_check(cudaFreeAsync(old, stream), "freeing a table", error) != RANDD_OK) ||
+            rd_cuda_check(cudaMallocAsync(&launcher->table, plan->choice.table_bytes, stream),
+                          "allocating a table", error) != RANDD_OK)
+            return error->status;
+        launcher->table_capacity = plan->choice.table_bytes;
+    }
+    if (rd_upload(stream, launcher->table, plan->table, plan->choice.table_bytes, error) !=
+        RANDD_OK)
+        return error->status;
+    launcher->table_serial = serial;
+    return RANDD_OK;
+}
