@@ -34,6 +34,7 @@ RD_INLINE rd_row_start rd_layout_row(const rd_layout *layout, uint64_t row)
 #endif
     for (uint32_t i = 0; i < layout->step_count; i++) {
         const rd_step step = layout->steps[i];
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an empty box has no row to ask for */
         uint64_t above = row < step.count ? 0 : row / step.count;
         value += (row - above * step.count) * step.stride;
         row = above;

@@ -73,8 +73,10 @@ RD_INLINE bool rd_gamma_unboosted(const rd_gamma_shape *shape, rd_attempt a, dou
 /* Of one half of the pair. For a single value both halves get the same, which is made once. */
 RD_INLINE double rd_gamma_boost_of(const rd_gamma_shape *shape, rd_attempt a, uint32_t half)
 {
-    bool second = a.single ? a.slot : half;
-    const uint32_t w[] = {second ? a.w[6] : a.w[4], second ? a.w[7] : a.w[5]};
+    /* A mask, since clang cannot vectorise a choice between two loads. */
+    uint32_t second = 0 - (a.single ? a.slot : half);
+    const uint32_t w[] = {(a.w[4] & ~second) | (a.w[6] & second),
+                          (a.w[5] & ~second) | (a.w[7] & second)};
     return rd_gamma_log_boost(shape, w);
 }
 

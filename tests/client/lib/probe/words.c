@@ -119,7 +119,7 @@ static randd_param read_param(const char *type, const char *name, char *text)
     case 'u':
         return randd_param_uint(name, strtoull(text, NULL, 10));
     case 'f':
- return file_param(type, name, text);
+        return file_param(type, name, text);
     case 'w':
         return randd_param_word(name, text);
     default:
