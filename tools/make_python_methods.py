@@ -90,7 +90,8 @@ def method_source(entry: Any) -> str:
 
 
 def missing_methods() -> str:
-    written = re.findall(r'self\._(?:reals|counts|sample)\(\s*"([\w-]+)"', FILE.read_text())
+    source = FILE.read_text() + FILE.with_name("_joint.py").read_text()
+    written = re.findall(r'self\._(?:reals|counts|sample)\(\s*"([\w-]+)"', source)
     entries = [entry for name, entry in portable_entries().items() if name not in written]
     return "".join(method_source(entry) for entry in entries if not entry.is_vector)
 

@@ -44,6 +44,11 @@ def text(name: str, value: str | None) -> bytes | None:
     return value.encode()
 
 
+def one_of(name: str, value: str, *choices: str) -> None:
+    if value not in choices:
+        raise RefusedError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+
+
 def scalar(name: str, value: Any) -> int | float:
     """Integers stay integers, so that none loses bits."""
     if type(value) is float or type(value) is int:

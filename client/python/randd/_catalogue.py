@@ -3,12 +3,14 @@
 import ctypes
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from . import _library as c
 from ._client import Client, Server
 from ._library import lib
+
+SOBOL = "sobol"
 
 
 def _until_null(array: Any) -> Iterator[Any]:
@@ -18,6 +20,7 @@ def _until_null(array: Any) -> Iterator[Any]:
 class _Catalogue(NamedTuple):
     unseeded: set[bytes]
     vectors: set[tuple[bytes, bytes]]  # each distribution, with each of its engines
+    with_sobol_dims: set[str]  # the scalar distributions of which Sobol makes points
     parameter_types: dict[tuple[str, str], str]
 
 
@@ -28,6 +31,12 @@ def _describe() -> _Catalogue:
     client.check(lib.randd_describe(client.handle, info))
     engines = [entry.contents for entry in _until_null(info.contents.engines)]
     distributions = [entry.contents for entry in _until_null(info.contents.distributions)]
+    with_sobol_dims = {
+        d.name.decode()
+        for d in distributions
+        if SOBOL.encode() in _until_null(d.engines)
+        and any(parameter.contents.name == b"dims" for parameter in _until_null(d.parameters))
+    }
     return _Catalogue(
         {engine.name for engine in engines if not engine.seeded},
         {
@@ -36,6 +45,7 @@ def _describe() -> _Catalogue:
             if d.is_vector
             for engine in _until_null(d.engines)
         },
+        with_sobol_dims,
         {
             (d.name.decode(), parameter.contents.name.decode()): parameter.contents.type.decode()
             for d in distributions
@@ -53,7 +63,15 @@ def parameter_type(distribution: str, name: str) -> str | None:
     return _describe().parameter_types.get((distribution, name.removesuffix("_")))
 
 
-def value_shape(request: c.Request, reply: c.Reply) -> tuple[int, ...]:
-    """A vector keeps its axis even when it has one element."""
-    is_vector = reply.dims > 1 or (request.distribution, request.engine) in _describe().vectors
-    return (reply.dims,) if is_vector else ()
+def lacks_dims(engine: str, distribution: str, params: Mapping[str, Any]) -> bool:
+    """Whether these are Sobol points for which no axis of coordinates was asked."""
+    takes_dims = engine == SOBOL and distribution in _describe().with_sobol_dims
+    return takes_dims and params.get("dims") is None
+
+
+def value_shape(request: c.Request, reply: c.Reply, params: Mapping[str, Any]) -> tuple[int, ...]:
+    """A vector keeps its axis even when it has one element. params are those the caller gave."""
+    is_vector = (request.distribution, request.engine) in _describe().vectors and not lacks_dims(
+        request.engine.decode(), request.distribution.decode(), params
+    )
+    return (reply.dims,) if is_vector or reply.dims > 1 else ()

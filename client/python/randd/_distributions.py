@@ -1,44 +1,24 @@
-"""A method for each distribution, with NumPy's name and arguments where it has one."""
+"""A method for each scalar distribution, with NumPy's name and arguments where it has one."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike
 
 from . import _integers
-from ._arguments import Shape, Size, scalar, unsigned, vector
+from ._arguments import Size, one_of, vector
 from ._arrays import numeric
 from ._destination import Out, wanted_dtype
 from ._device import cuda_ordinal
 from ._dtypes import dtype_name
 from ._errors import RefusedError
-from ._layout import Box, Streams
+from ._sampler import Options, OutPlacement, Placement, Sampler
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-
-class Placement(TypedDict, total=False):
-    streams: Streams
-    box: Box
-    device: object
-
-
-class OutPlacement(Placement, total=False):
-    out: Out
-
-
-class Options(OutPlacement, total=False):
-    dtype: DTypeLike | None
-
-
-def _one_of(name: str, value: str, *choices: str) -> None:
-    if value not in choices:
-        raise RefusedError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
 
 
 def _numerics(params: dict[str, Any]) -> dict[str, Any]:
@@ -48,22 +28,7 @@ def _numerics(params: dict[str, Any]) -> dict[str, Any]:
     return params
 
 
-class Distributions(ABC):
-    """Every method takes size, dtype, out, streams, box and device: see Generator.draw."""
-
-    @abstractmethod
-    def _sample(
-        self,
-        distribution: str,
-        params: Mapping[str, Any],
-        size: Size,
-        default_dtype: str,
-        value_shape: Shape = (),
-        shift: NDArray[np.uint64] | None = None,
-        /,
-        **options: Unpack[Options],
-    ) -> Any: ...
-
+class Distributions(Sampler):
     def _reals(self, name: str, size: Size, options: Mapping[str, Any], **params: Any) -> Any:
         return self._sample(name, _numerics(params), size, "f64", **options)
 
@@ -135,7 +100,7 @@ class Distributions(ABC):
         **options: Unpack[Placement],
     ) -> Any:
         """Exponential with mean 1. Both of NumPy's methods give the same values, by inversion."""
-        _one_of("method", method, "zig", "inv")
+        one_of("method", method, "zig", "inv")
         return self._reals("exponential", size, {"dtype": dtype, "out": out, **options})
 
     def standard_gamma(
@@ -208,6 +173,23 @@ class Distributions(ABC):
         """Beta with mean a / (a + b)."""
         return self._reals("beta", size, options, a=a, b=b)
 
+    def noncentral_chisquare(
+        self, df: ArrayLike, nonc: ArrayLike, size: Size = None, **options: Unpack[Options]
+    ) -> Any:
+        """Noncentral chi-square with mean df + nonc, for any real df above 0."""
+        return self._reals("noncentral-chi-square", size, options, df=df, nonc=nonc)
+
+    def noncentral_f(
+        self,
+        dfnum: ArrayLike,
+        dfden: ArrayLike,
+        nonc: ArrayLike,
+        size: Size = None,
+        **options: Unpack[Options],
+    ) -> Any:
+        """Fisher's F with a noncentral chi-square as its numerator."""
+        return self._reals("noncentral-f", size, options, dfnum=dfnum, dfden=dfden, nonc=nonc)
+
     def standard_t(self, df: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:
         """Student's t."""
         return self._reals("student-t", size, options, df=df)
@@ -268,6 +250,10 @@ class Distributions(ABC):
         """Pareto II (Lomax) with shape a: it starts at 0."""
         return self._reals("pareto", size, options, shape=numeric("a", a))
 
+    def power(self, a: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:
+        """From 0 to 1, with density a * x ** (a - 1)."""
+        return self._reals("power", size, options, shape=numeric("a", a))
+
     def rayleigh(
         self, scale: ArrayLike = 1.0, size: Size = None, **options: Unpack[Options]
     ) -> Any:
@@ -322,39 +308,26 @@ class Distributions(ABC):
         """Failures before n successes."""
         return self._counts("negative-binomial", size, options, n=n, p=p)
 
-    def sphere(self, dims: int = 3, size: Size = None, **options: Unpack[Options]) -> Any:
-        """Unit vectors, uniform over directions, along the last axis."""
-        dims = unsigned("dims", scalar("dims", dims), minimum=1, bits=32)
-        return self._sample("sphere", {"dims": dims}, size, "f64", (dims,), **options)
-
-    def dirichlet(self, alpha: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:
-        """Vectors that sum to 1, along the last axis."""
-        alpha = vector("alpha", alpha)
-        return self._sample("dirichlet", {"alpha": alpha}, size, "f64", alpha.shape, **options)
-
-    def multivariate_normal(
+    def hypergeometric(
         self,
-        mean: ArrayLike,
-        cov: ArrayLike,
+        ngood: ArrayLike,
+        nbad: ArrayLike,
+        nsample: ArrayLike,
         size: Size = None,
-        check_valid: Literal["warn", "raise", "ignore"] = "warn",
-        tol: float = 1e-8,
-        *,
-        method: Literal["svd", "eigh", "cholesky"] = "svd",
         **options: Unpack[Options],
     ) -> Any:
-        """Normal vectors along the last axis.
+        """Good items among nsample that are taken without replacement."""
+        return self._counts(
+            "hypergeometric", size, options, ngood=ngood, nbad=nbad, nsample=nsample
+        )
 
-        check_valid, tol and method are NumPy's and change nothing: cov is always factored in one
-        way, and refused unless it is symmetric and positive semi-definite.
-        """
-        _one_of("check_valid", check_valid, "warn", "raise", "ignore")
-        _one_of("method", method, "svd", "eigh", "cholesky")
-        mean, cov = vector("mean", mean), np.asarray(cov, np.float64, order="C")
-        if cov.shape != mean.shape * 2:
-            raise RefusedError(f"cov must have shape {mean.shape * 2}, not {cov.shape}")
-        params = {"mean": mean, "cov": cov}
-        return self._sample("multivariate-normal", params, size, "f64", mean.shape, **options)
+    def zipf(self, a: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:
+        """Counts k from 1, each as likely as k ** -a."""
+        return self._counts("zipf", size, options, a=a)
+
+    def logseries(self, p: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:
+        """Counts k from 1, each as likely as p ** k / k."""
+        return self._counts("log-series", size, options, p=p)
 
     def integers(
         self,

@@ -14,31 +14,34 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _catalogue
 from . import _library as c
-from ._arguments import Shape, Size, text, unsigned
+from ._arguments import Shape, Size, scalar, text, unsigned
 from ._arrays import checked
 from ._client import Reply, Server, Transfer, borrow, read_reply
 from ._cursor import Cursor
 from ._destination import Destination, Out, wanted_dtype
 from ._device import cuda_ordinal
-from ._distributions import Distributions, Options
+from ._distributions import Distributions
 from ._dtypes import numpy_dtype
 from ._errors import FailedError, RefusedError
-from ._layout import Box, Call, Layout, Streams, callers_indices, lay_out
+from ._joint import Joint
+from ._layout import Box, Call, Layout, Streams, callers_indices
 from ._memory import Lease
 from ._receipts import make_receipt
+from ._sampler import Options, SobolOptions
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Generator(Distributions):
+class Generator(Distributions, Joint):
     """Draws consecutive values of one stream, as numpy.random.Generator does.
 
     seed: 64 bits; None takes one from the OS, which `seed` then shows.
     name, stream: a name separates jobs, and a number the work items of a job.
     server: a comma list of addresses, or a Server. None means $RANDD_SERVER, else the default
         sockets and then this process. The values are the same from all of them.
-    engine, origin, version: the rest of the stream's address.
+    engine, origin, version: the rest of the stream's address. On the engine "sobol" values are
+        quasi-random points, and methods also take dims and scramble.
 
     Threads may share a generator: their draws take turns.
     """
@@ -207,7 +210,7 @@ class Generator(Distributions):
         """Draws any entry of the catalogue, by the catalogue's names (lambda_ for lambda).
 
         size: the result's shape, to which a vector adds its axis. None: that of out, else that of
-            the parameters, else one value.
+            the parameters, else one value, or n values of a permutation.
         dtype: None means out's, else the distribution's default.
         out: a C-contiguous array to fill and return.
         streams: adds a first axis, whose row r is from stream `stream + r` or, given a list of ids,
@@ -223,7 +226,7 @@ class Generator(Distributions):
         with self._locked(), borrow(Server("local") if in_process else self._server) as client:
             located = self._cursor.locate(what)
             reply = client.shape(located)
-            name, value_shape = reply.dtype.decode(), _catalogue.value_shape(located, reply)
+            name, value_shape = reply.dtype.decode(), _catalogue.value_shape(located, reply, params)
         options = Options(dtype=dtype, out=out, streams=streams, box=box, device=device)
         return self._sample(distribution, call.params, size, name, value_shape, **options)
 
@@ -239,7 +242,7 @@ class Generator(Distributions):
     ) -> str:
         """A string from which randd.replay makes what draw would now give. Nothing moves."""
         call, name = _call(distribution, params), wanted_dtype(dtype)
-        layout = lay_out(call.shapes, size, streams, box)
+        layout = call.lay_out(self.engine, size, streams, box)
         what = call.request(name, layout)
         with self._locked(), callers_indices(call.shapes, layout.shape):
             located = self._cursor.locate(what)
@@ -261,7 +264,7 @@ class Generator(Distributions):
                 )
             located = self._cursor.locate(call.empty_request(dtype, passing=count))
             reply = client.shape(located)
-            yield located, reply.dtype.decode(), _catalogue.value_shape(located, reply)
+            yield located, reply.dtype.decode(), _catalogue.value_shape(located, reply, call.params)
             self._cursor.advance(located, reply, count)
 
     def _sample(
@@ -272,12 +275,19 @@ class Generator(Distributions):
         default_dtype: str,
         value_shape: Shape = (),
         shift: NDArray[np.uint64] | None = None,
+        epoch: int = 0,
         /,
         **options: Unpack[Options],
     ) -> Any:
-        """params are checked. With shift, the values are made in i64 and it is added to them."""
+        """params are checked. With shift, the values are made in i64 and it is added to them.
+
+        With epoch, a permutation's n, what is left of one that has been begun is skipped.
+        """
         if unknown := options.keys() - Options.__optional_keys__:
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        if of_points := self._sobol_params(options):
+            params = {**params, **of_points}
+            value_shape = (of_points["dims"],) if "dims" in of_points else value_shape
         out, streams, box = options.get("out"), options.get("streams"), options.get("box")
         name = wanted_dtype(options.get("dtype"), out) or default_dtype
         device = options.get("device")
@@ -287,28 +297,49 @@ class Generator(Distributions):
             return value
         call = Call(distribution, params)
         out_shape = None if out is None else out.shape[: out.ndim - len(value_shape)]
-        layout = lay_out(call.shapes, size, streams, box, out_shape)
+        layout = call.lay_out(self.engine, size, streams, box, out_shape)
         shape = layout.shape + value_shape
-        destination = Destination(shape, name, out, device)
         what = call.request(name, layout, out)
         with self._locked(), borrow(self._server) as client:
             located = sent = self._cursor.locate(what)
+            destination = Destination(shape, name, out, device)
+            skipped = -located.offset % epoch if epoch else 0
             if shift is not None:
-                sent = c.Request.from_buffer_copy(located)
-                sent.dtype, sent.borrows_from = b"i64", located
+                sent = c.changed(located, dtype=b"i64")
+            elif skipped:
+                sent = c.changed(located, offset=unsigned("offset", located.offset + skipped))
+
+            def served(reply: c.Reply) -> None:
+                if skipped:
+                    self._cursor.seek(what, sent.origin, sent.offset)
+                self._advance(self._cursor.locate(what) if skipped else located, reply, layout.size)
+
             with callers_indices(call.shapes, layout.shape):
-                values = destination.fill(
-                    client, sent, lambda reply: self._advance(located, reply, layout.size)
-                )
+                values = destination.fill(client, sent, served)
         if shift is not None:
             values.view(np.uint64)[...] += shift
         return values.item() if is_plain and not shape and (size is None or layout.axes) else values
+
+    def _sobol_params(self, options: SobolOptions) -> dict[str, Any]:
+        params: dict[str, Any] = {}
+        if (dims := options.get("dims")) is not None:
+            params["dims"] = unsigned("dims", dims)
+        if (scramble := options.get("scramble")) is not None:
+            params["scramble"] = scalar("scramble", scramble)
+        if params and self.engine != _catalogue.SOBOL:
+            raise TypeError(
+                f"unexpected keyword argument {min(params)!r}: methods take it on the engine "
+                f"sobol, and this generator's is {self.engine}"
+            )
+        return params
 
     def _next(self, distribution: str, dtype: str, params: Mapping[str, Any]) -> int | float | None:
         """The fast path for one value, once a reply has shown that small draws stay in-process."""
         with self._locked():
             reply = self._reply
             if reply is None or reply.transport != "local" or reply.fell_back:
+                return None
+            if self._address.engine == b"sobol":
                 return None
             return self._cursor.next(distribution, dtype, params)
 
@@ -328,14 +359,16 @@ class Generator(Distributions):
     ) -> Iterator[NDArray[Any]]:
         """Yields draw's values in C order, in constant memory and with no copy.
 
-        count is draw's size, but None alone gives values without end. Each block is a
-        read-only view that holds its values only until the next is asked for. The generator moves
-        past each block as it is yielded; with streams or a box, past all at the first. Arrays are
-        read as the blocks are made, and must not change meanwhile.
+        count is draw's size, but None alone gives values without end, or n of a permutation. Each
+        block is a read-only view that holds its values only until the next is asked for. The
+        generator moves past each block as it is yielded; with streams or a box, past all at the
+        first. Arrays are read as the blocks are made, and must not change meanwhile.
         """
         call, name = _call(distribution, params), wanted_dtype(dtype)
+        if count is None:
+            count = call.epoch
         if call.arrays or streams is not None or box is not None or np.ndim(count):  # type: ignore[arg-type]
-            layout, flags = lay_out(call.shapes, count, streams, box), 0
+            layout, flags = call.lay_out(self.engine, count, streams, box), 0
         elif count is None:
             layout, flags = Layout((), 0), c.ENDLESS
         else:  # it may be longer than an axis can be
@@ -364,7 +397,7 @@ class Generator(Distributions):
                     self._reply, moves, passed = read_reply(reply), self._cursor.moves, end
                 if block is None:
                     return
-                shape = (block.count, *_catalogue.value_shape(located, reply))
+                shape = (block.count, *_catalogue.value_shape(located, reply, params))
                 yield lease.array(
                     block.data, shape, numpy_dtype(reply.dtype.decode()), writable=False
                 )

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _catalogue
 from . import _library as c
 from ._arguments import Axes, Shape, Size, make_request, shape_of, unsigned
 from ._arrays import Params, flat, label, per_value, stream_ids
@@ -102,37 +103,6 @@ class Layout(NamedTuple):
         return self.streams <= 1 and self.ids is None and not self.axes
 
 
-def lay_out(
-    shapes: Shapes, size: Size, streams: Streams, box: Box, out_shape: Shape | None = None
-) -> Layout:
-    """shapes are the parameters'. With no size, the result's shape is out's or else theirs."""
-    ids, consecutive, hint = None, 0, ""
-    axes: Axes = ()
-    rows: Shape = ()
-    if isinstance(streams, list | tuple | range) or (streams is not None and np.ndim(streams)):
-        ids = stream_ids("streams", streams)
-        rows = ids.shape
-    elif streams is not None:
-        consecutive = unsigned("streams", streams, minimum=1)
-        rows = (consecutive,)
-    if size is not None:
-        whole = shape_of(size)
-    elif box is not None:
-        raise RefusedError("a box needs size, the shape of the whole array")
-    elif out_shape is not None:
-        whole = out_shape[len(rows) :]
-    else:
-        whole = common_shape(shapes)[len(rows) :] if shapes else ()
-        hint = "; with no size, the parameters' first axis is that of the streams"
-    row_shape = whole
-    if box is not None:
-        axes, row_shape = _cut(whole, box)
-        hint = "; parameters have the box's shape"
-    check_broadcast(shapes, rows + row_shape, hint)
-    count = unsigned("the number of values", math.prod(whole))
-    return Layout(rows + row_shape, count, consecutive, ids, axes)
-
-
 class Call:
     """A distribution with its checked parameters."""
 
@@ -140,6 +110,50 @@ class Call:
         self.distribution, self.params = distribution, params
         self.arrays = per_value(distribution, params)
         self.shapes = {name: array.shape for name, array in self.arrays.items()}
+
+    @property
+    def epoch(self) -> int | None:
+        """A permutation's n. None for other distributions, and for an n that librandd refuses."""
+        n = self.params.get("n") if self.distribution == "permutation" else None
+        return int(n) if isinstance(n, int | float) and 1 <= n <= 2**63 else None
+
+    def lay_out(
+        self, engine: str, size: Size, streams: Streams, box: Box, out_shape: Shape | None = None
+    ) -> Layout:
+        """With no size, the result's shape is out's, a whole permutation's, or the parameters'."""
+        ids, consecutive, hint = None, 0, ""
+        axes: Axes = ()
+        rows: Shape = ()
+        if isinstance(streams, list | tuple | range) or (streams is not None and np.ndim(streams)):
+            ids = stream_ids("streams", streams)
+            rows = ids.shape
+        elif streams is not None:
+            consecutive = unsigned("streams", streams, minimum=1)
+            rows = (consecutive,)
+        if size is None and (out_shape is None or box is not None):
+            size = self.epoch
+        if size is not None:
+            whole = shape_of(size)
+        elif box is not None:
+            raise RefusedError("a box needs size, the shape of the whole array")
+        elif out_shape is not None:
+            whole = out_shape[len(rows) :]
+        else:
+            whole = common_shape(self.shapes)[len(rows) :] if self.shapes else ()
+            hint = "; with no size, the parameters' first axis is that of the streams"
+        if len(whole) > 1 and _catalogue.lacks_dims(engine, self.distribution, self.params):
+            raise RefusedError(
+                f"on sobol, the shape {whole} needs dims: each row would be consecutive points of "
+                "one dimension, which are far from independent. For points with "
+                f"{whole[-1]} coordinates, give dims={whole[-1]} and leave that axis out of size"
+            )
+        row_shape = whole
+        if box is not None:
+            axes, row_shape = _cut(whole, box)
+            hint = "; parameters have the box's shape"
+        check_broadcast(self.shapes, rows + row_shape, hint)
+        count = unsigned("the number of values", math.prod(whole))
+        return Layout(rows + row_shape, count, consecutive, ids, axes)
 
     def request(
         self, dtype: str | None, layout: Layout, out: NDArray[Any] | None = None, **fields: Any

@@ -59,6 +59,14 @@ class Request(ctypes.Structure):
     )
 
 
+def changed(request: Request, **fields: Any) -> Request:
+    """A copy, which keeps alive what the request borrows."""
+    copy = Request.from_buffer_copy(request)
+    for name, value in {**fields, "borrows_from": request}.items():
+        setattr(copy, name, value)
+    return copy
+
+
 class Reply(ctypes.Structure):
     _fields_ = (
         ("dtype", c_char_p),

@@ -20,12 +20,12 @@ from ._destination import wanted_dtype
 from ._dtypes import numpy_dtype
 from ._errors import RefusedError
 from ._generator import Generator
-from ._layout import Call, Layout, Shapes, callers_indices, common_shape, lay_out
+from ._layout import Call, Layout, Shapes, callers_indices, common_shape
 from ._library import MAX_AXES, Request
 
 __all__ = ["draw"]
 
-_ADDRESS_FIELDS = ("engine", "seed", "stream", "origin", "version")
+_ADDRESS_FIELDS = ("engine", "seed", "stream", "origin", "version", "flags")
 
 
 @dataclass(frozen=True)
@@ -126,8 +126,8 @@ def draw(
     given = {name: each.copy() if np.ndim(each) else each for name, each in given.items()}
     call = Call(distribution, given | stand_ins)
     arrays = call.arrays | lazy
-    shapes = {name: array.shape for name, array in arrays.items()}
-    shape, count, *_ = lay_out(shapes, size, None, None)
+    shapes = call.shapes = {name: array.shape for name, array in arrays.items()}
+    shape, count, *_ = call.lay_out(generator.engine, size, None, None)
     if chunks == "auto":
         chunks = next((array.chunks for array in lazy.values() if array.shape == shape), chunks)
 

@@ -11,6 +11,7 @@ from core.statistical.cases import ORDINARY
 from make_python_methods import method_source, python_names
 from randd import _distributions
 from randd._distributions import Distributions
+from randd._joint import Joint
 from support import ROOT, numpy_dtype
 from support.catalogue import portable_entries
 
@@ -61,6 +62,20 @@ CALLS = {
     "geometric": ((0.1,), "geometric", {"p": 0.1}),
     "negative_binomial": ((2.5, 0.3), "negative-binomial", {"n": 2.5, "p": 0.3}),
     "categorical": (([1, 0, 3],), "categorical", {"weights": [1, 0, 3]}),
+    "noncentral_chisquare": ((0.5, 3), "noncentral-chi-square", {"df": 0.5, "nonc": 3.0}),
+    "noncentral_f": ((3, 7, 2), "noncentral-f", {"dfnum": 3.0, "dfden": 7.0, "nonc": 2.0}),
+    "power": ((2.5,), "power", {"shape": 2.5}),
+    "hypergeometric": ((30, 70, 20), "hypergeometric", {"ngood": 30, "nbad": 70, "nsample": 20}),
+    "zipf": ((3,), "zipf", {"a": 3.0}),
+    "logseries": ((0.5,), "log-series", {"p": 0.5}),
+    "multinomial": ((9, [0.5, 0.125, 0]), "multinomial", {"n": 9, "weights": [4, 1, 3]}),
+    "multivariate_hypergeometric": (
+        ([5, 0, 9], 6),
+        "multivariate-hypergeometric",
+        {"colors": [5, 0, 9], "nsample": 6},
+    ),
+    "weighted_sample": (([1, 0, 3, 2], 2), "weighted-sample", {"weights": [1, 0, 3, 2], "k": 2}),
+    "brownian_path": (([0.5, 1, 3],), "brownian-path", {"times": [0.5, 1, 3]}),
 }
 IN_NUMPY = sorted(set(CALLS) & set(dir(np.random.Generator)))
 
@@ -75,15 +90,14 @@ def catalogue():
 
 
 def generated_entries(catalogue):
-    by_hand = {distribution for _, distribution, _ in CALLS.values()}
+    by_hand = {distribution for _, distribution, _ in CALLS.values()} | {"permutation"}
     return [entry for name, entry in catalogue.items() if name not in by_hand]
 
 
 def test_every_entry_has_a_method_and_every_method_a_test(catalogue):
     generated = {python_names(entry)[0] for entry in generated_entries(catalogue)}
-    assert public_methods(Distributions) == set(CALLS) | generated, (
-        "run tools/update_from_catalogue.py"
-    )
+    methods = public_methods(Distributions) | public_methods(Joint)
+    assert methods == {*CALLS, *generated, "permutation"}, "run tools/update_from_catalogue.py"
     for name, (_, distribution, _) in CALLS.items():
         assert name in IN_NUMPY or name == distribution.replace("-", "_")
 
@@ -142,7 +156,7 @@ def test_a_method_can_be_generated_for_any_scalar_entry(catalogue):
     assert list(inspect.signature(Trial.weibull).parameters)[1:4] == ["a", "scale", "size"]
 
 
-@pytest.mark.parametrize("name", [*IN_NUMPY, "spawn"])
+@pytest.mark.parametrize("name", [*IN_NUMPY, "permutation", "spawn"])
 def test_signature_is_numpys(name):
     try:
         expected = list(inspect.signature(getattr(np.random.Generator, name)).parameters.values())
@@ -201,7 +215,7 @@ def test_options_beyond_numpys():
 TAKE_ARRAYS = [
     name
     for name, (arguments, *_) in CALLS.items()
-    if arguments and name != "sphere" and not isinstance(arguments[0], list)
+    if arguments and name != "sphere" and not any(isinstance(x, list) for x in arguments)
 ]
 
 
@@ -215,7 +229,7 @@ def test_each_value_is_that_of_its_own_parameters(name):
         return getattr(randd.Generator(1), name)(*changed, **options)
 
     for index, argument in enumerate(arguments):
-        step = 1 if name == "integers" or argument == 100 else 1 / 16
+        step = 1 if name in ("integers", "hypergeometric") or argument == 100 else 1 / 16
         elements = argument + step * np.arange(1, 7)
         expected = [draw(index, each, size=6)[i] for i, each in enumerate(elements)]
         got = draw(index, elements.reshape(2, 3))
