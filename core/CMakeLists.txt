@@ -8,8 +8,11 @@ function(randd_wrap_distributions result folder wrapper extension)
   file(STRINGS ${PROJECT_SOURCE_DIR}/core/catalogue.def lines REGEX "^RD_DISTRIBUTION")
   set(sources)
   foreach(line ${lines})
-    if(NOT line MATCHES "^RD_DISTRIBUTION\\(([a-z0-9_]+), (DIRECT|REJECTING|VECTOR)\\)$")
-      message(FATAL_ERROR "catalogue.def: not a name and DIRECT, REJECTING or VECTOR: ${line}")
+    if(NOT line MATCHES "^RD_DISTRIBUTION\\(([a-z0-9_]+), (DIRECT|REJECTING|VECTOR|JOINT)\\)$")
+      message(FATAL_ERROR "catalogue.def: not a name and a kind: ${line}")
+    endif()
+    if(CMAKE_MATCH_2 STREQUAL JOINT AND NOT folder STREQUAL entries)
+      continue()
     endif()
     set(name ${CMAKE_MATCH_1})
     string(COMPARE NOTEQUAL ${CMAKE_MATCH_2} DIRECT can_reject)
@@ -40,16 +43,17 @@ target_link_libraries(randd_exact_math INTERFACE m)
 randd_wrap_distributions(entry_sources entries core/entry.h c)
 add_library(randd_core STATIC
   arguments.c catalogue.c curand_entries.c curand_history.c engine.c error.c layout.c names.c
-  plan.c text.c
-  engines/mrg32k3a.c engines/xorwow.c
-  cpu/generate.c cpu/isa.c cpu/per_value.c cpu/tile.c cpu/trim.c cpu/words.c
+  plan.c sobol_entries.c text.c
+  engines/mrg32k3a.c engines/sobol.c engines/xorwow.c
+  cpu/generate.c cpu/isa.c cpu/joint.c cpu/per_value.c cpu/tile.c cpu/trim.c cpu/words.c
   ${entry_sources})
 target_link_libraries(randd_core PRIVATE randd_exact_math Threads::Threads)
 
 randd_wrap_distributions(distribution_sources distributions core/cpu/loops.h c)
 
 function(randd_add_isa isa)
-  add_library(randd_core_${isa} OBJECT cpu/philox_${isa}.c cpu/steps.c ${distribution_sources})
+  add_library(randd_core_${isa} OBJECT cpu/philox_${isa}.c cpu/steps.c cpu/bridge.c cpu/permutation.c
+              cpu/sobol.c cpu/weighted_sample.c ${distribution_sources})
   target_compile_definitions(randd_core_${isa} PRIVATE RD_ISA=${isa})
   target_compile_options(randd_core_${isa} PRIVATE ${ARGN})
   target_link_libraries(randd_core_${isa} PRIVATE randd_exact_math)

@@ -217,7 +217,7 @@ static randd_status refuse_type(const rd_binding *binding, size_t index, const r
     } else if (rd_element_dtype(given->type) && given->value.elements) {
         rd_text_append(problem, sizeof problem,
                        parameter->type == RD_ARRAY ? " in f64" : ", not an array");
-        if (!binding->engine->portable)
+        if (!binding->engine->portable || binding->engine->quasi)
             rd_text_append(problem, sizeof problem, ", with engine %s", binding->engine->name);
     }
     rd_text_append(problem, sizeof problem, "; %s", words.hint);

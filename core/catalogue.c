@@ -1,6 +1,7 @@
 #include "core/catalogue.h"
 
 #include "core/curand_entries.h"
+#include "core/sobol_entries.h"
 #include "core/text.h"
 
 #include <inttypes.h>
@@ -19,19 +20,28 @@ enum {
     PORTABLE_COUNT = sizeof portable / sizeof(const rd_entry *)
 };
 
-size_t rd_catalogue_size(void)
+size_t rd_catalogue_first_sobol(void)
 {
     return PORTABLE_COUNT + rd_curand_entry_count;
 }
 
+size_t rd_catalogue_size(void)
+{
+    return rd_catalogue_first_sobol() + rd_sobol_entry_count;
+}
+
 const rd_distribution *rd_catalogue_entry(size_t index)
 {
+    if (index >= rd_catalogue_first_sobol())
+        return rd_sobol_entry(index - rd_catalogue_first_sobol());
     return index < PORTABLE_COUNT ? portable[index]->distribution
                                   : &rd_curand_entries[index - PORTABLE_COUNT].distribution;
 }
 
 rd_choice rd_catalogue_setup(size_t index, void *constants, rd_inputs in)
 {
+    if (index >= rd_catalogue_first_sobol())
+        return rd_sobol_setup(index - rd_catalogue_first_sobol(), constants, in);
     return index < PORTABLE_COUNT
                ? portable[index]->setup(constants, in)
                : rd_curand_setup(&rd_curand_entries[index - PORTABLE_COUNT], constants, in);
@@ -39,12 +49,14 @@ rd_choice rd_catalogue_setup(size_t index, void *constants, rd_inputs in)
 
 rd_reach rd_catalogue_reach(size_t index, const rd_argument *arguments)
 {
-    return portable[index]->reach(arguments);
+    return index < PORTABLE_COUNT ? portable[index]->reach(arguments)
+                                  : rd_sobol_reach(index - rd_catalogue_first_sobol(), arguments);
 }
 
 bool rd_distribution_serves(const rd_distribution *distribution, const rd_engine *engine)
 {
-    return distribution->engines ? distribution->engines >> engine->id & 1 : engine->portable;
+    return distribution->engines ? distribution->engines >> engine->id & 1
+                                 : engine->portable && !engine->quasi;
 }
 
 const rd_distribution *rd_catalogue_find(const char *name, const rd_engine *engine, size_t *index)

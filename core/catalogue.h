@@ -15,13 +15,14 @@ typedef struct rd_entry {
     rd_reach (*reach)(const rd_argument *arguments);
 } rd_entry;
 
-/* The portable distributions come first, in the order of catalogue.def; then libcurand's. A name
- * can occur again for other engines. */
+/* The portable distributions come first, in the order of catalogue.def; then libcurand's, and
+ * then those of sobol. A name can occur again for other engines. */
+size_t rd_catalogue_first_sobol(void);
 size_t rd_catalogue_size(void);
 const rd_distribution *rd_catalogue_entry(size_t index);
 /* Runs that entry's set-up. constants has room for RD_CONSTANTS_BYTES. */
 rd_choice rd_catalogue_setup(size_t index, void *constants, rd_inputs in);
-/* Of a portable entry. */
+/* Of any entry but libcurand's. */
 rd_reach rd_catalogue_reach(size_t index, const rd_argument *arguments);
 
 bool rd_distribution_serves(const rd_distribution *distribution, const rd_engine *engine);

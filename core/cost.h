@@ -8,15 +8,21 @@
 enum {
     RD_SET_UP_COST = 64,  /* of a value that has its own parameters */
     RD_ROW_COST = 16,     /* of finding a scattered row */
+    RD_KEY_COST = 256,    /* of a row's keys to a permutation, or to a dimension's scramble */
     RD_SEEK_COST = 32768, /* of a serial engine's jump to one */
 };
 
-/* What its arrays and layout add to each value. 0 for consecutive values with fixed parameters. */
+/* What its arrays, its layout and a joint sampler add to each value. */
 static inline uint64_t rd_plan_surcharge(const rd_plan *plan)
 {
     uint64_t row = plan->engine->serial ? RD_SEEK_COST : RD_ROW_COST;
     bool scattered = rd_layout_is_scattered(&plan->layout) && plan->layout.row_values > 0;
-    return (plan->per_value ? RD_SET_UP_COST : 0) + (scattered ? row / plan->layout.row_values : 0);
+    if (plan->epoch || plan->engine->quasi) {
+        row += (uint64_t)RD_KEY_COST * plan->dims;
+        scattered = plan->total > plan->layout.row_values;
+    }
+    return plan->choice.surcharge + (plan->per_value ? RD_SET_UP_COST : 0) +
+           (scattered ? row / plan->layout.row_values : 0);
 }
 
 /* Of one value. It is at least value_bytes: a narrow value is made as a wide one. */

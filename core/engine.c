@@ -38,6 +38,10 @@ const rd_engine rd_engines[RD_ENGINE_COUNT] = {
      "libcurand's scrambled 32-bit Sobol generator.", SOBOL32},
     {"curand-scrambled-sobol64", RD_CURAND_SCRAMBLED_SOBOL64,
      "libcurand's scrambled 64-bit Sobol generator.", CURAND},
+    {"sobol", RD_SOBOL,
+     "Sobol points with Joe and Kuo's direction numbers. Each stream is another scramble.",
+     .last_value = (UINT64_C(1) << RD_SOBOL_DIGITS) - 1, .portable = true, .seeded = true,
+     .quasi = true, .last_stream = UINT64_MAX, .name_bits = 63},
 };
 /* clang-format on */
 

@@ -3,6 +3,7 @@
 #define RD_CORE_ENGINE_H
 
 #include "core/engines/mrg32k3a.h"
+#include "core/engines/sobol.h"
 #include "core/engines/xorwow.h"
 #include "core/error.h"
 
@@ -20,6 +21,7 @@ typedef enum rd_engine_id {
     RD_CURAND_SOBOL64,
     RD_CURAND_SCRAMBLED_SOBOL32,
     RD_CURAND_SCRAMBLED_SOBOL64,
+    RD_SOBOL,
     RD_ENGINE_COUNT
 } rd_engine_id;
 
@@ -32,6 +34,7 @@ typedef struct rd_engine {
     unsigned name_bits;  /* of a stream name's hash that are kept */
     bool portable;       /* false: one of libcurand's own generators */
     bool seeded;
+    bool quasi;                          /* a portable engine that gives points, and no words */
     bool coarse;                         /* it resolves nothing finer than 2^-32 */
     const rd_serial_engine *serial;      /* of a portable engine that is not counter-based */
     bool (*seed_is_dead)(uint64_t seed); /* NULL: every seed will do */

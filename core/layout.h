@@ -43,6 +43,17 @@ RD_INLINE rd_row_start rd_layout_row(const rd_layout *layout, uint64_t row)
     return start;
 }
 
+/* The same for one position. *rest becomes how many values its row has from there. */
+RD_INLINE rd_row_start rd_layout_place(const rd_layout *layout, uint64_t position, uint64_t *rest)
+{
+    const uint64_t row = position < layout->row_values ? 0 : position / layout->row_values;
+    const uint64_t column = position - row * layout->row_values;
+    rd_row_start place = rd_layout_row(layout, row);
+    place.value += column;
+    *rest = layout->row_values - column;
+    return place;
+}
+
 /* Whether its rows are anything but the same values of consecutive streams. */
 static inline bool rd_layout_is_scattered(const rd_layout *layout)
 {

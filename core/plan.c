@@ -19,6 +19,12 @@ static randd_status find_distribution(rd_plan *plan, const char *name, rd_error 
     for (size_t index = 0; index < rd_catalogue_size(); index++)
         if (rd_distribution_serves(rd_catalogue_entry(index), plan->engine))
             rd_names_add(&known, rd_catalogue_entry(index)->name);
+    if (rd_catalogue_find(name, NULL, NULL) && plan->engine->quasi)
+        return rd_fail(error, RANDD_ERR_UNSUPPORTED,
+                       "engine %s has no %s: a point keeps its balance only through inversion, and "
+                       "that sampler does not invert; draw uniform and apply your own quantile "
+                       "function, or use the default engine; %s has: %s",
+                       plan->engine->name, name, plan->engine->name, known.list);
     if (rd_catalogue_find(name, NULL, NULL))
         return rd_fail(error, RANDD_ERR_UNSUPPORTED,
                        "engine %s has no %s, which the default engine has; it has: %s",
@@ -80,6 +86,10 @@ static randd_status check_portable_stream(const rd_plan *plan, rd_error *error)
     uint64_t last = plan->engine->last_stream;
     if (plan->history)
         return rd_fail(error, RANDD_ERR_INVALID, "only the curand-* engines take a history");
+    if (plan->engine->quasi && plan->origin != 0)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "engine %s takes no origin; use offset, which counts points",
+                       plan->engine->name);
     if (plan->stream > last || (!plan->layout.ids && plan->streams - 1 > last - plan->stream))
         return rd_fail(error, RANDD_ERR_INVALID,
                        "stream %" PRIu64 " with streams %" PRIu64
@@ -95,9 +105,9 @@ static bool limit_to_words(rd_plan *plan)
     if (words_after_origin < plan->words_per_draw - 1)
         return false;
     uint64_t last_draw = (words_after_origin - (plan->words_per_draw - 1)) / plan->words_per_draw;
-    uint64_t last_value;
-    if (!__builtin_mul_overflow(last_draw, plan->values_per_draw, &last_value) &&
-        !__builtin_add_overflow(last_value, plan->values_per_draw - 1, &last_value) &&
+    uint64_t last_value, per_draw = plan->epoch ? plan->epoch : plan->values_per_draw;
+    if (!__builtin_mul_overflow(last_draw, per_draw, &last_value) &&
+        !__builtin_add_overflow(last_value, per_draw - 1, &last_value) &&
         last_value < plan->last_value)
         plan->last_value = last_value;
     return true;
@@ -105,7 +115,11 @@ static bool limit_to_words(rd_plan *plan)
 
 static const char *stream_end(const rd_plan *plan)
 {
-    return plan->engine->portable ? "at word 2^64" : "where the generator would wrap";
+    if (plan->epoch && plan->last_value == plan->epoch - 1)
+        return "after the permutation's n values";
+    return plan->engine->quasi      ? "at point 2^52"
+           : plan->engine->portable ? "at word 2^64"
+                                    : "where the generator would wrap";
 }
 
 static rd_binding binding_of(rd_plan *plan)
@@ -202,12 +216,18 @@ static randd_status set_up(rd_plan *plan, const randd_request *request, rd_error
         return error->status;
     plan->dims = plan->choice.dims;
     plan->value_bytes = plan->dims * rd_dtype_bytes(plan->dtype);
-    plan->last_value = plan->engine->last_value;
+    plan->epoch = plan->choice.epoch;
     plan->words_per_draw = plan->values_per_draw = 1;
     if (plan->engine->portable) {
         const rd_variant *variant = rd_plan_variant(plan);
         plan->words_per_draw = variant->words < 4 ? variant->words : 4;
         plan->values_per_draw = plan->distribution->is_vector ? 1 : variant->elements;
+    }
+    if (plan->engine->quasi) {
+        size_t scramble = rd_parameter_index(plan->distribution->parameters, "scramble");
+        plan->sobol = (rd_sobol){.entry = plan->catalogue_index - rd_catalogue_first_sobol(),
+                                 .scrambled = plan->arguments[scramble].integer,
+                                 .table_offset = plan->choice.table_bytes};
     }
     return RANDD_OK;
 }
@@ -236,11 +256,22 @@ randd_status rd_plan_check_value(const rd_plan *plan, uint64_t position, rd_erro
     return status;
 }
 
-static randd_status lay_out(rd_plan *plan, const randd_request *request, rd_error *error)
+/* The table holds only the direction numbers that the request's points need. */
+static void size_directions(rd_plan *plan)
+{
+    uint64_t last = plan->count ? plan->offset + plan->count - 1 : 0;
+    plan->sobol.bits = 64 - (uint32_t)__builtin_clzll(last | 1);
+    plan->choice.table_bytes =
+        plan->sobol.table_offset + sizeof(uint64_t) * plan->sobol.bits * plan->dims;
+}
+
+static randd_status find_total(rd_plan *plan, const randd_request *request, rd_error *error)
 {
     plan->offset = request->offset;
     plan->origin = request->origin;
     plan->total = 0;
+    plan->last_value = plan->epoch && !(request->flags & RANDD_EPOCHS) ? plan->epoch - 1
+                                                                       : plan->engine->last_value;
     plan->endless = (request->flags & RANDD_ENDLESS) != 0;
     if (rd_layout_init(&plan->layout, request, &plan->count, error) != RANDD_OK)
         return error->status;
@@ -279,6 +310,14 @@ static randd_status lay_out(rd_plan *plan, const randd_request *request, rd_erro
     return RANDD_OK;
 }
 
+static randd_status lay_out(rd_plan *plan, const randd_request *request, rd_error *error)
+{
+    randd_status status = find_total(plan, request, error);
+    if (status == RANDD_OK && plan->engine->quasi)
+        size_directions(plan);
+    return status;
+}
+
 static randd_status hold(rd_plan *plan, rd_range positions, rd_error *error)
 {
     plan->held = positions;
@@ -314,7 +353,7 @@ static RD_NOINLINE randd_status check_request(rd_plan *plan, const randd_request
         return rd_fail(error, RANDD_ERR_UNSUPPORTED,
                        "version %" PRIu32 " is unknown; the latest here is %d", request->version,
                        RD_STREAM_VERSION);
-    if (request->flags & ~(uint32_t)(RANDD_ENDLESS | RANDD_SEED_GIVEN))
+    if (request->flags & ~(uint32_t)(RANDD_ENDLESS | RANDD_SEED_GIVEN | RANDD_EPOCHS))
         return rd_fail(error, RANDD_ERR_UNKNOWN_NAME, "unknown bits in flags 0x%" PRIx32,
                        request->flags);
     if (rd_engine_require(request->engine, &plan->engine, error) != RANDD_OK ||
@@ -388,7 +427,9 @@ static randd_status begin_table(rd_plan *plan, rd_error *error)
         return error->status;
     size_t scratch_bytes = plan->choice.scratch_bytes;
     plan->scratch = scratch_bytes ? calloc(1, scratch_bytes) : NULL;
-    plan->constants.table = plan->table = calloc(1, plan->choice.table_bytes);
+    plan->table = calloc(1, plan->choice.table_bytes);
+    if (plan->distribution->tabulate)
+        plan->constants.table = plan->table;
     if (!plan->table || (scratch_bytes && !plan->scratch))
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "%s: out of memory for a table of %zu bytes",
                        plan->distribution->name, plan->choice.table_bytes);
@@ -399,14 +440,21 @@ static RD_NOINLINE randd_status tabulate(rd_plan *plan, rd_error *error)
 {
     if (!plan->table && begin_table(plan, error) != RANDD_OK)
         return error->status;
-    rd_choice choice = plan->distribution->tabulate(inputs_of(plan), plan->table, plan->scratch);
+    rd_choice choice = rd_choose(0);
+    if (plan->distribution->tabulate)
+        choice = plan->distribution->tabulate(inputs_of(plan), plan->table, plan->scratch);
     if (choice.verdict == RD_UNFINISHED)
         return RANDD_AGAIN;
     if (choice.verdict != RD_ACCEPTED)
         return refuse(plan, &choice, error);
     plan->choice.variant = choice.variant;
+    if (plan->engine->quasi)
+        rd_sobol_directions(plan->dims, plan->sobol.bits,
+                            (uint64_t *)((char *)plan->table + plan->sobol.table_offset));
     rd_binding binding = binding_of(plan);
-    return check_narrow(&binding, plan->catalogue_index, &plan->ends, error);
+    return plan->distribution->tabulate
+               ? check_narrow(&binding, plan->catalogue_index, &plan->ends, error)
+               : RANDD_OK;
 }
 
 randd_status rd_plan_build_table_step(rd_plan *plan, rd_error *error)

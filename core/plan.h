@@ -46,6 +46,9 @@ typedef struct rd_plan {
     uint32_t dims;    /* elements in one value */
     uint32_t words_per_draw;
     uint32_t values_per_draw;
+    uint64_t
+        epoch; /* a permutation's n: so many values share a draw, whatever the line above says */
+    rd_sobol sobol; /* of that engine */
     size_t value_bytes;
     rd_ends ends;        /* for f16 and bf16, unless per_value */
     uint64_t last_value; /* of a stream */
@@ -60,6 +63,12 @@ static inline const rd_variant *rd_plan_variant(const rd_plan *plan)
     return &plan->distribution->variants[plan->choice.variant];
 }
 
+/* Whether its values come from a loop and a kernel of their own, as Sobol points do too. */
+static inline bool rd_plan_is_joint(const rd_plan *plan)
+{
+    return rd_plan_variant(plan)->kind == RD_JOINT;
+}
+
 static inline uint32_t rd_plan_values_per_quad(const rd_plan *plan)
 {
     /* A draw has 1, 2 or 4 words, and a division is slow. */
@@ -69,7 +78,8 @@ static inline uint32_t rd_plan_values_per_quad(const rd_plan *plan)
 /* What a value costs, roughly, in scalars. A vector that has a matrix costs its square. */
 static inline uint64_t rd_plan_work(const rd_plan *plan)
 {
-    return plan->dims + plan->choice.table_bytes / 64 * (plan->dims > 1);
+    bool folds = rd_plan_variant(plan)->kind == RD_VECTOR && plan->dims > 1;
+    return plan->dims + (folds ? plan->choice.table_bytes / 64 : 0);
 }
 
 /* Checks a request whose stream name, if any, is already added to its stream. It is quick and

@@ -50,7 +50,7 @@ RD_CONSTEXPR inline bool rd_takes_arrays(const rd_distribution *distribution)
 {
     const rd_parameter *first = distribution->parameters;
     return !distribution->is_vector && !distribution->engines && first->name &&
-           first->type != RD_ARRAY;
+           first->type != RD_ARRAY && distribution->variants[0].kind != RD_JOINT;
 }
 
 /* Whether a value's parameters can choose between this variant and another. */

@@ -109,8 +109,9 @@ typedef struct randd_axis {
 typedef struct randd_history randd_history;
 
 enum randd_request_flags {
-    RANDD_ENDLESS = 1,   /* read until closed; count must be 0 */
-    RANDD_SEED_GIVEN = 2 /* seed 0 is meant as a seed, so an engine that has none refuses it */
+    RANDD_ENDLESS = 1,    /* read until closed; count must be 0 */
+    RANDD_SEED_GIVEN = 2, /* seed 0 is meant as a seed, so an engine that has none refuses it */
+    RANDD_EPOCHS = 4      /* a permutation goes on past n values, into fresh ones */
 };
 
 /* The address of some values, whose positions run row after row. Calls copy what they need of it

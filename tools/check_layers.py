@@ -21,7 +21,7 @@ LAYERS = {
     "include/": ["randd | randd/"],
     "include/randd/": ["sample", "sample/"],
     "include/randd/sample/": [
-        "directions",
+        "directions | shuffle",
         "functions",
         "distributions/ | single",
         "rng",

@@ -27,7 +27,7 @@ DESCRIBE = r"""
 
 static void describe(const rd_distribution *d)
 {
-    printf("{\"vector\": %d, \"agrees\": %d, \"dtypes\": \"", d->is_vector, !!d->couplings_agree);
+    printf("{\"agrees\": %d, \"dtypes\": \"", !!d->couplings_agree);
     for (const rd_dtype *dtype = d->dtypes; *dtype; dtype++)
         printf("%s ", rd_dtype_is_narrow(*dtype) ? "" : rd_dtype_name(*dtype));
     printf("\", \"parameters\": [null");
@@ -83,8 +83,7 @@ class Variant:
 class Entry:
     number: int
     name: str
-    can_reject: bool
-    is_vector: bool
+    kind: str
     agrees: bool
     dtypes: list[str]
     parameters: list[Parameter]
@@ -123,8 +122,7 @@ def entries() -> Iterator[Entry]:
         yield Entry(
             number,
             name,
-            kind != "DIRECT",
-            found["vector"],
+            kind,
             found["agrees"],
             found["dtypes"].split(),
             [Parameter(*each) for each in found["parameters"][1:]],
@@ -229,12 +227,12 @@ def section(entry: Entry) -> Iterator[str]:
     yield (
         f"#include <randd/sample/distributions/{entry.name}.h>\n"
         f"#define RD_NAME rd_{entry.name}\n"
-        f"#define RD_CAN_REJECT {int(entry.can_reject)}\n"
+        f"#define RD_CAN_REJECT {int(entry.kind != 'DIRECT')}\n"
         f"#define RD_BLOCKS 0x{blocks}U\n"
         f"#define RD_AGREEMENT {f'rd_{entry.name}_couplings_agree' if entry.agrees else 'NULL'}\n"
         "#include <randd/sample/single.h>\n"
     )
-    if entry.is_vector:
+    if entry.kind == "VECTOR":
         yield f"#define RD_{entry.name.upper()}_ENTRY {entry.number}\n"
         return
     for family in families(entry):
@@ -244,7 +242,7 @@ def section(entry: Entry) -> Iterator[str]:
 
 
 def header() -> str:
-    served = [each for each in entries() if not each.is_vector or each.name == "sphere"]
+    served = [x for x in entries() if x.kind in ("DIRECT", "REJECTING") or x.name == "sphere"]
     parts = [
         "/* Written by make_sample_functions.py. <randd/sample.h> says what these do. */\n"
         "#ifndef RD_SAMPLE_FUNCTIONS_H\n#define RD_SAMPLE_FUNCTIONS_H\n/* clang-format off */\n",

@@ -1,5 +1,6 @@
 #include "core/cpu/generate.h"
 
+#include "core/cpu/joint.h"
 #include "core/cpu/per_value.h"
 #include "core/cpu/trim.h"
 #include "core/cpu/words.h"
@@ -130,6 +131,9 @@ randd_status rd_generate_in(void *scratch, size_t scratch_bytes, const rd_plan *
     if (plan->per_value)
         return rd_generate_per_value(scratch, scratch_bytes, plan, isa, (rd_range){first, count},
                                      out, error);
+    if (rd_plan_is_joint(plan))
+        return rd_generate_joint(scratch, scratch_bytes, plan, isa, (rd_range){first, count}, out,
+                                 error);
     rd_tile tile;
     randd_status status =
         rd_tile_open(&tile, plan, isa, rd_max_quads(plan, count), scratch, scratch_bytes, error);

@@ -28,7 +28,7 @@ randd_status rd_generate_in(void *scratch, size_t scratch_bytes, const rd_plan *
                             uint64_t first, uint64_t count, void *out, rd_error *error);
 
 /* Writes the values of consecutive draws whose words are given, whatever the plan's address and
- * engine. Otherwise like rd_generate. */
+ * engine. The plan is not joint. Otherwise like rd_generate. */
 randd_status rd_generate_from_words(const rd_plan *plan, rd_isa isa, const uint32_t *words,
                                     size_t draws, void *out, rd_error *error);
 

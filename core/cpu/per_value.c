@@ -13,42 +13,10 @@ enum {
     CHECK_LANES = 128
 };
 
-typedef struct {
-    rd_cpu_kernels kernels;
-    size_t lanes;        /* its capacity */
-    uint32_t draw_words; /* that a lane keeps */
-    uint32_t max_words;  /* of an attempt */
-    unsigned variants;   /* a bit for each that a lane could have */
-
-    rd_planes quads;
-    uint32_t *spread, *alternate; /* for all the values of the quads: one plane, and their slots */
-    rd_value_lanes all, packed;   /* the draws come first in their words */
-    uint32_t *slots, *packed_slots, *chosen, *rejected;
-    uint16_t *pending;
-    unsigned char *values, *packed_values;
-    rd_ends *ends;
-} tile;
-
-/* With no start, it only measures. */
-typedef struct {
-    unsigned char *start;
-    size_t used;
-} arena;
-
-static void *carve(arena *memory, size_t bytes)
-{
-    void *piece = memory->start ? memory->start + memory->used : NULL;
-    memory->used += rd_round_up(bytes, RD_LINE_BYTES);
-    return piece;
-}
-
-static rd_planes carve_planes(arena *memory, size_t planes, size_t lanes)
-{
-    return (rd_planes){carve(memory, planes * lanes * sizeof(uint32_t)), lanes};
-}
+typedef rd_value_tile tile;
 
 /* A parameter with no elements takes its planes from shared, unless that is NULL. */
-static rd_lane_arguments carve_arguments(arena *memory, const rd_plan *plan, size_t lanes,
+static rd_lane_arguments carve_arguments(rd_carver *memory, const rd_plan *plan, size_t lanes,
                                          const rd_lane_arguments *shared)
 {
     rd_lane_arguments made = shared ? *shared : (rd_lane_arguments){0};
@@ -56,9 +24,9 @@ static rd_lane_arguments carve_arguments(arena *memory, const rd_plan *plan, siz
     for (size_t i = 0; parameters[i].name; i++) {
         if (shared && !plan->elements[i].dtype)
             continue;
-        made.reals[i] = carve(memory, lanes * sizeof(double));
+        made.reals[i] = rd_carve(memory, lanes * sizeof(double));
         if (parameters[i].type != RD_REAL)
-            made.integers[i] = carve(memory, lanes * sizeof(uint64_t));
+            made.integers[i] = rd_carve(memory, lanes * sizeof(uint64_t));
     }
     return made;
 }
@@ -115,7 +83,7 @@ static RD_NOINLINE randd_status check(const rd_cpu_kernels *kernels, rd_error *e
     alignas(RD_LINE_BYTES) uint32_t variants[CHECK_LANES];
     rd_ends ends[CHECK_LANES];
     const rd_lane_arguments room =
-        carve_arguments(&(arena){(unsigned char *)planes, 0}, plan, CHECK_LANES, NULL);
+        carve_arguments(&(rd_carver){(unsigned char *)planes, 0}, plan, CHECK_LANES, NULL);
     start_arguments(&room, plan, rd_round_up(MIN(plan->held.count, CHECK_LANES), RD_FOLD_LANES));
     for (uint64_t done = 0; done < plan->held.count; done += CHECK_LANES) {
         size_t lanes = MIN(plan->held.count - done, CHECK_LANES);
@@ -149,24 +117,24 @@ randd_status rd_check_elements(const rd_plan *plan, rd_isa isa, rd_error *error)
 static size_t lay_out(tile *self, unsigned char *start)
 {
     const rd_plan *plan = self->kernels.plan;
-    arena memory = {start, 0};
+    rd_carver memory = {start, 0};
     const size_t lanes = self->lanes, plane = lanes * sizeof(uint32_t);
     uint32_t per_quad = rd_plan_values_per_quad(plan);
-    self->all.words = carve_planes(&memory, MAX(8, self->max_words), lanes);
-    self->quads = per_quad == 1 ? self->all.words : carve_planes(&memory, 8, lanes / per_quad);
-    self->packed.words = carve_planes(&memory, 4 + self->max_words, lanes);
+    self->all.words = rd_carve_planes(&memory, MAX(8, self->max_words), lanes);
+    self->quads = per_quad == 1 ? self->all.words : rd_carve_planes(&memory, 8, lanes / per_quad);
+    self->packed.words = rd_carve_planes(&memory, 4 + self->max_words, lanes);
     self->all.arguments = carve_arguments(&memory, plan, lanes, NULL);
     self->packed.arguments = carve_arguments(&memory, plan, lanes, &self->all.arguments);
-    self->spread = carve(&memory, plane);
-    self->alternate = carve(&memory, plane);
-    self->slots = carve(&memory, plane);
-    self->packed.slots = self->packed_slots = carve(&memory, plane);
-    self->chosen = carve(&memory, plane);
-    self->rejected = carve(&memory, plane);
-    self->pending = carve(&memory, lanes * sizeof *self->pending);
-    self->values = carve(&memory, 2 * plane);
-    self->packed_values = carve(&memory, 2 * plane);
-    self->ends = carve(&memory, lanes * sizeof *self->ends);
+    self->spread = rd_carve(&memory, plane);
+    self->alternate = rd_carve(&memory, plane);
+    self->slots = rd_carve(&memory, plane);
+    self->packed.slots = self->packed_slots = rd_carve(&memory, plane);
+    self->chosen = rd_carve(&memory, plane);
+    self->rejected = rd_carve(&memory, plane);
+    self->pending = rd_carve(&memory, lanes * sizeof *self->pending);
+    self->values = rd_carve(&memory, 2 * plane);
+    self->packed_values = rd_carve(&memory, 2 * plane);
+    self->ends = rd_carve(&memory, lanes * sizeof *self->ends);
     return memory.used;
 }
 
@@ -309,8 +277,7 @@ static void sample_in_place(const tile *self, uint32_t index, bool has_others, s
     sample_pending(self, index, 1, rd_list_lanes(rejected, lanes, self->pending), out);
 }
 
-/* out must be aligned for the sampler's dtype, and have room for the spare lanes. */
-static void sample(const tile *self, size_t lanes, unsigned char *out)
+void rd_value_tile_sample(const tile *self, size_t lanes, unsigned char *out)
 {
     uint32_t commonest = self->kernels.plan->choice.variant, counts[RD_MAX_VARIANTS] = {0};
     if (self->variants == 1U << commonest) {
@@ -337,10 +304,10 @@ static void emit(const tile *self, size_t lanes, unsigned char *out)
     const rd_plan *plan = kernels->plan;
     const rd_dtype_info *dtype = &rd_dtypes[plan->dtype];
     if (!dtype->made_from && (uintptr_t)out % dtype->bytes == 0 && lanes % kernels->step == 0) {
-        sample(self, lanes, out);
+        rd_value_tile_sample(self, lanes, out);
         return;
     }
-    sample(self, lanes, self->values);
+    rd_value_tile_sample(self, lanes, self->values);
     if (!dtype->made_from) {
         memcpy(out, self->values, lanes * dtype->bytes);
         return;
@@ -375,21 +342,27 @@ static RD_NOINLINE void generate(tile *self, rd_range range, unsigned char *out)
     }
 }
 
+bool rd_value_tile_open(tile *self, const rd_plan *plan, rd_isa isa, uint64_t count, void *scratch,
+                        size_t scratch_bytes)
+{
+    describe(self, plan, isa, count);
+    size_t bytes = lay_out(self, NULL);
+    unsigned char *memory = rd_tile_memory_of(bytes, scratch, scratch_bytes, &self->allocation);
+    /* The loops read spare lanes. */
+    if (memory)
+        lay_out(self, memset(memory, 0, bytes));
+    return memory;
+}
+
 randd_status rd_generate_per_value(void *scratch, size_t scratch_bytes, const rd_plan *plan,
                                    rd_isa isa, rd_range range, void *out, rd_error *error)
 {
     tile self;
-    void *allocation;
-    describe(&self, plan, isa, range.count);
-    size_t bytes = lay_out(&self, NULL);
-    unsigned char *memory = rd_tile_memory_of(bytes, scratch, scratch_bytes, &allocation);
-    if (!memory)
+    if (!rd_value_tile_open(&self, plan, isa, range.count, scratch, scratch_bytes))
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
-    /* The loops read spare lanes. */
-    lay_out(&self, memset(memory, 0, bytes));
     rd_fp_mode mode = rd_fp_mode_enter();
     generate(&self, range, out);
     rd_fp_mode_leave(&mode);
-    free(allocation);
+    free(self.allocation);
     return RANDD_OK;
 }

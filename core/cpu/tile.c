@@ -33,9 +33,10 @@ void rd_cpu_kernels_init(rd_cpu_kernels *kernels, const rd_plan *plan, rd_isa is
     static const rd_cpu_philox *const philox[RD_ISA_COUNT] = {FOR_EACH_ISA(&rd_philox)};
     static const rd_cpu_steps *const steps[RD_ISA_COUNT] = {FOR_EACH_ISA(&rd_steps)};
     static const size_t step_lanes[RD_ISA_COUNT] = {FOR_EACH_ISA(RD_STEP)};
+    static const rd_cpu_loops *const sobol[RD_ISA_COUNT] = {FOR_EACH_ISA(&rd_sobol_loops)};
     kernels->plan = plan;
     kernels->variant = rd_plan_variant(plan);
-    kernels->loops = all_loops[plan->catalogue_index][isa];
+    kernels->loops = plan->engine->quasi ? sobol[isa] : all_loops[plan->catalogue_index][isa];
     kernels->sampler = &kernels->loops->samplers[plan->choice.variant][rd_width_of(plan->dtype)];
     kernels->philox = philox[isa];
     kernels->lane_bytes = rd_quad_bytes(*kernels->variant, rd_dtype_sampled(plan->dtype));

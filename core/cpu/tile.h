@@ -73,7 +73,12 @@ typedef struct rd_per_value_loops {
     rd_result (*settle)(const rd_value_lanes *in, rd_dtype dtype, size_t lane);
 } rd_per_value_loops;
 
+/* A joint sampler's whole loop: see joint.h. False when out of memory. */
+struct rd_joint_job;
+typedef bool (*rd_joint_loop)(const struct rd_joint_job *job, rd_range range, void *out);
+
 typedef struct rd_cpu_loops {
+    rd_joint_loop joint; /* if it has this, it has no other */
     rd_cpu_sampler samplers[RD_MAX_VARIANTS][RD_WIDTHS];
     rd_result (*fallback)(const void *constants, uint32_t variant);
     const rd_per_value_loops *per_value; /* NULL for vectors */
@@ -129,6 +134,7 @@ typedef struct rd_cpu_kernels {
 #define RD_STEP RD_JOIN(RD_STEP, RD_ISA) /* in code that is built once for each */
 
 extern const rd_cpu_philox rd_philox_portable, rd_philox_avx2, rd_philox_avx512;
+extern const rd_cpu_loops rd_sobol_loops_portable, rd_sobol_loops_avx2, rd_sobol_loops_avx512;
 extern const rd_cpu_steps rd_steps_portable, rd_steps_avx2, rd_steps_avx512;
 
 void rd_cpu_kernels_init(rd_cpu_kernels *kernels, const rd_plan *plan, rd_isa isa);
@@ -170,6 +176,24 @@ size_t rd_list_lanes(const uint32_t *flags, size_t lanes, uint16_t *list);
  * *allocation is to be freed. NULL when out of memory. */
 unsigned char *rd_tile_memory_of(size_t bytes, void *scratch, size_t scratch_bytes,
                                  void **allocation);
+
+/* Cuts working memory into pieces that start on lines. With no start, it only measures. */
+typedef struct rd_carver {
+    unsigned char *start;
+    size_t used;
+} rd_carver;
+
+static inline void *rd_carve(rd_carver *memory, size_t bytes)
+{
+    void *piece = memory->start ? memory->start + memory->used : NULL;
+    memory->used += rd_round_up(bytes, RD_LINE_BYTES);
+    return piece;
+}
+
+static inline rd_planes rd_carve_planes(rd_carver *memory, size_t planes, size_t lanes)
+{
+    return (rd_planes){rd_carve(memory, planes * lanes * sizeof(uint32_t)), lanes};
+}
 
 /* A plan's loops and their working memory, which is only as large as the request needs. */
 typedef struct rd_tile {

@@ -1,5 +1,6 @@
 #include "core/cpu/words.h"
 
+#include <randd/sample/rng.h>
 #include <string.h>
 
 enum {
@@ -141,4 +142,15 @@ void rd_words_fill(const rd_plan *plan, const rd_cpu_kernels *kernels,
         cache->end.word += 4 * rectangle->quads;
     }
     rd_tile_pad(planes, rectangle->rows * rectangle->quads, kernels->step);
+}
+
+rd_quad rd_words_at(const rd_plan *plan, rd_word_cache *cache, uint64_t stream, uint64_t word)
+{
+    if (plan->engine->id == RD_PHILOX)
+        return rd_stream_quad(plan->seed, stream, word / 4, word % 4);
+    rd_quad quad;
+    seek(plan, cache, stream, word);
+    plan->engine->serial->read_quads(&cache->end.state, 1, quad.w, 1);
+    cache->end.word += 4;
+    return quad;
 }

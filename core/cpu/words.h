@@ -25,4 +25,7 @@ void rd_words_fill(const rd_plan *plan, const rd_cpu_kernels *kernels,
                    const rd_rectangle *rectangle, rd_word_cache *cache, rd_planes planes,
                    rd_destination destination);
 
+/* One quad. */
+rd_quad rd_words_at(const rd_plan *plan, rd_word_cache *cache, uint64_t stream, uint64_t word);
+
 #endif

@@ -62,17 +62,17 @@ static inline randd_status rd_piece_done(const rd_fill_job *job, uint64_t values
     return job->turn->done < job->count ? RANDD_AGAIN : RANDD_OK;
 }
 
-/* How many times longer than most its kernel takes over a byte. Only a large matrix, or short
- * rows that each need a seek, give over 1. */
+/* How many times longer than most its kernel takes over a byte. Only a large matrix, a long
+ * weighted sample, or short rows that each need a seek, give over 1. */
 static inline uint64_t rd_kernel_slowness(const rd_plan *plan)
 {
-    return rd_plan_work(plan) / plan->dims / 16 + rd_plan_surcharge(plan) / 256 + 1;
+    return (rd_plan_work(plan) / 16 + rd_plan_surcharge(plan) / 256) / plan->dims + 1;
 }
 
-/* Whether its kernel neither jumps an engine nor makes vectors. */
+/* Whether its kernel neither jumps an engine nor makes vectors or joint values. */
 static inline bool rd_kernel_is_quick(const rd_plan *plan)
 {
-    return plan->engine->id == RD_PHILOX && plan->dims == 1;
+    return plan->engine->id == RD_PHILOX && plan->dims == 1 && !rd_plan_is_joint(plan);
 }
 
 typedef struct rd_backend rd_backend;

@@ -9,6 +9,7 @@
  *
  *   int64_t births = randd_poisson_at(seed, 0, cell, birth_rate);
  *   int64_t deaths = randd_poisson_at(seed, 1, cell, death_rate);
+ *   uint64_t place = randd_permutation_at(seed, epoch, item, items);
  *
  * Each scalar distribution NAME of the catalogue has two functions, which take its parameters in
  * order, and two more for each other dtype, with NAME_f32 or NAME_i32 for NAME:
@@ -25,8 +26,8 @@
  * A thread must round to nearest, which is the default. If it flushes subnormal numbers to zero,
  * values can differ where a parameter or a value is tiny. On a GPU no flag matters.
  *
- * It needs only the C library's libm. randd_sample(3) has the rest. sample/functions.h,
- * sample/directions.h and sample/rng.h have the functions; names in rd_ and RD_ are private. */
+ * It needs only the C library's libm. randd_sample(3) has the rest. functions.h, directions.h,
+ * shuffle.h and rng.h in sample/ have the functions; names in rd_ and RD_ are private. */
 #ifndef RANDD_SAMPLE_H
 #define RANDD_SAMPLE_H
 
@@ -46,6 +47,7 @@
 
 #include <randd/sample/directions.h>
 #include <randd/sample/functions.h>
+#include <randd/sample/shuffle.h>
 
 #if defined __GNUC__ && !defined __CUDACC_RTC__
 #pragma GCC diagnostic pop

@@ -101,7 +101,7 @@ static uint64_t piece_values(const rd_fill_job *job)
                                                      : SLOW_PIECE_BYTES / rd_kernel_slowness(plan);
     /* A narrow value takes as long as the one that it is made from. */
     size_t value_bytes = plan->dims * rd_dtype_bytes(rd_dtype_sampled(plan->dtype));
-    return MIN(bytes / value_bytes, job->count - job->turn->done);
+    return MIN(MAX(bytes / value_bytes, 1), job->count - job->turn->done);
 }
 
 static randd_status fill(rd_backend *backend, unsigned index, const rd_fill_job *job,

@@ -15,6 +15,10 @@
  *
  *   rd_result rd_NAME_fallback(const rd_NAME_constants *c, uint32_t variant);
  *
+ * If core/quantiles.def lists it, also its quantile, at an odd multiple of 2^-53, for Sobol points:
+ *
+ *   rd_result rd_NAME_invert(const rd_NAME_constants *c, double u);
+ *
  * A vector variant's attempt makes one group of raw components. Element j is then finished from a
  * fold over them, which starts at zero:
  *
@@ -22,6 +26,9 @@
  *     Element j folds components 0 to terms - 1. With 0, it shares the fold of element 0.
  *   rd_fold rd_NAME_fold(const rd_NAME_constants *c, rd_term term, rd_fold so_far);
  *   double rd_NAME_finish(const rd_NAME_constants *c, rd_term term, rd_fold fold);
+ *
+ * A joint variant has no attempt. Its elements or values need one another, so it has steps of its
+ * own, and a loop and a kernel that take them. Its words come from common/branch.h.
  *
  * The CPU runs attempt, fold and finish in loops that the compiler must vectorise. So they branch
  * only on the variant, which is a constant there, and have no loop that cannot be unrolled. With a
@@ -51,7 +58,8 @@ enum {
 typedef enum rd_variant_kind {
     RD_DIRECT, /* every attempt is accepted */
     RD_REJECTING,
-    RD_VECTOR
+    RD_VECTOR,
+    RD_JOINT
 } rd_variant_kind;
 
 /* One method of sampling. */
@@ -88,6 +96,8 @@ typedef struct rd_choice {
     uint32_t dims;                     /* elements in one value */
     uint64_t coupling;                 /* see rd_couplings_clash */
     size_t table_bytes, scratch_bytes; /* for tabulate */
+    uint64_t epoch;                    /* of a permutation: the values that share one draw */
+    uint64_t surcharge;                /* a joint value's time, in about 1/4 ns of a core */
     rd_verdict verdict;
     const char *parameter, *rule; /* unless accepted: which broke what */
     size_t element;
@@ -136,7 +146,7 @@ typedef struct rd_distribution {
     const char *reach;                              /* of the tails, per dtype and engine */
     rd_dtype dtypes[RD_MAX_DTYPES + 1];             /* the default first; zero-terminated */
     rd_parameter parameters[RD_MAX_PARAMETERS + 1]; /* ends at a NULL name */
-    unsigned engines;                               /* a bit for each; 0: all the portable ones */
+    unsigned engines;                               /* a bit for each; 0: those that give words */
     bool is_vector;
     rd_variant variants[RD_MAX_VARIANTS]; /* a spare one has no words */
     /* Fills the table that the set-up asked for, from array elements within their bounds. Table
@@ -168,7 +178,7 @@ RD_INLINE rd_reach rd_reach_within(rd_reach reach, double low, double high)
 
 RD_INLINE rd_choice rd_choose(uint32_t variant)
 {
-    rd_choice choice = {variant, 1, 0, 0, 0, RD_ACCEPTED, NULL, NULL, 0};
+    rd_choice choice = {variant, 1, 0, 0, 0, 0, 0, RD_ACCEPTED, NULL, NULL, 0};
     return choice;
 }
 
@@ -182,19 +192,19 @@ RD_INLINE rd_choice rd_unfinished(void)
 /* The rule speaks only of the caller's own dtype and engine. */
 RD_INLINE rd_choice rd_refuse(const char *parameter, const char *rule)
 {
-    rd_choice choice = {0, 1, 0, 0, 0, RD_BAD_PARAMETER, parameter, rule, 0};
+    rd_choice choice = {0, 1, 0, 0, 0, 0, 0, RD_BAD_PARAMETER, parameter, rule, 0};
     return choice;
 }
 
 RD_INLINE rd_choice rd_refuse_element(const char *parameter, size_t element, const char *rule)
 {
-    rd_choice choice = {0, 1, 0, 0, 0, RD_BAD_ELEMENT, parameter, rule, element};
+    rd_choice choice = {0, 1, 0, 0, 0, 0, 0, RD_BAD_ELEMENT, parameter, rule, element};
     return choice;
 }
 
 RD_INLINE rd_choice rd_refuse_any_value(const char *parameter, const char *rule)
 {
-    rd_choice choice = {0, 1, 0, 0, 0, RD_EMPTY, parameter, rule, 0};
+    rd_choice choice = {0, 1, 0, 0, 0, 0, 0, RD_EMPTY, parameter, rule, 0};
     return choice;
 }
 

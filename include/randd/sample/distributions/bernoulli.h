@@ -7,6 +7,7 @@
 typedef struct {
     uint64_t threshold; /* the probability of the rarer outcome, times 2^64 */
     uint64_t usual;     /* the other outcome */
+    double p;
 } rd_bernoulli_constants;
 
 RD_INLINE rd_choice rd_bernoulli_setup(rd_bernoulli_constants *c, rd_inputs in)
@@ -20,12 +21,18 @@ RD_INLINE rd_choice rd_bernoulli_setup(rd_bernoulli_constants *c, rd_inputs in)
     double doubled = floor(rd_mul(scaled - upper, RD_POW2(33)));
     c->threshold = (rd_count(upper).integer[0] << 32) + ((rd_count(doubled).integer[0] + 1) >> 1);
     c->usual = p > 0.5;
+    c->p = p;
     return rd_choose(0);
 }
 
 RD_INLINE rd_result rd_bernoulli_attempt(const rd_bernoulli_constants *c, rd_attempt a)
 {
     return rd_integer((uint64_t)(rd_join_64(a.w) < c->threshold) ^ c->usual);
+}
+
+RD_INLINE rd_result rd_bernoulli_invert(const rd_bernoulli_constants *c, double u)
+{
+    return rd_count(rd_select(1 - u < c->p, 1, 0));
 }
 
 RD_INLINE rd_reach rd_bernoulli_reach(const rd_argument *a)

@@ -13,10 +13,15 @@ RD_INLINE rd_choice rd_cauchy_setup(rd_cauchy_constants *c, rd_inputs in)
     return rd_choose(0);
 }
 
+RD_INLINE rd_result rd_cauchy_invert(const rd_cauchy_constants *c, double u)
+{
+    rd_direction direction = rd_sincospi(u - 0.5);
+    return rd_real(rd_place(c, direction.sine / direction.cosine));
+}
+
 RD_INLINE rd_result rd_cauchy_attempt(const rd_cauchy_constants *c, rd_attempt a)
 {
-    rd_direction direction = rd_sincospi(rd_uniform_open(a.w[0], a.w[1]) - 0.5);
-    return rd_real(rd_place(c, direction.sine / direction.cosine));
+    return rd_cauchy_invert(c, rd_uniform_open(a.w[0], a.w[1]));
 }
 
 RD_INLINE rd_reach rd_cauchy_reach(const rd_argument *a)

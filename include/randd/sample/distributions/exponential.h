@@ -23,10 +23,15 @@ RD_INLINE rd_choice rd_exponential_setup(rd_exponential_constants *c, rd_inputs 
     return rd_choose(RD_EXPONENTIAL_F32);
 }
 
+RD_INLINE rd_result rd_exponential_invert(const rd_exponential_constants *c, double u)
+{
+    return rd_real(rd_mul(c->scale, rd_exponential_quantile(u)));
+}
+
 RD_INLINE rd_result rd_exponential_attempt(const rd_exponential_constants *c, rd_attempt a)
 {
     if (a.variant == RD_EXPONENTIAL_F64)
-        return rd_real(rd_mul(c->scale, rd_standard_exponential(a.w)));
+        return rd_exponential_invert(c, rd_uniform_open(a.w[0], a.w[1]));
     /* 1 - u has lost the low bits of a small u, so there the logarithm is taken from u itself. */
     rd_splitf split = rd_splitf_of(rd_uniform_closedf(~a.w[0]));
     split.fraction = rd_selectf(split.exponent == 0, -rd_uniform_closedf(a.w[0]), split.fraction);

@@ -18,9 +18,19 @@ RD_INLINE rd_choice rd_geometric_setup(rd_geometric_constants *c, rd_inputs in)
     return rd_choose(0);
 }
 
+RD_INLINE rd_result rd_geometric_from_tail(const rd_geometric_constants *c, double tail)
+{
+    return rd_count(floor(rd_mul(rd_log(tail), c->scale)) + 1);
+}
+
 RD_INLINE rd_result rd_geometric_attempt(const rd_geometric_constants *c, rd_attempt a)
 {
-    return rd_count(floor(rd_mul(rd_log(rd_uniform_fine(a.w)), c->scale)) + 1);
+    return rd_geometric_from_tail(c, rd_uniform_fine(a.w));
+}
+
+RD_INLINE rd_result rd_geometric_invert(const rd_geometric_constants *c, double u)
+{
+    return rd_geometric_from_tail(c, 1 - u);
 }
 
 RD_INLINE rd_reach rd_geometric_reach(const rd_argument *a)

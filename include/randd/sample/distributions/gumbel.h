@@ -12,9 +12,14 @@ RD_INLINE rd_choice rd_gumbel_setup(rd_gumbel_constants *c, rd_inputs in)
     return rd_choose(0);
 }
 
+RD_INLINE rd_result rd_gumbel_invert(const rd_gumbel_constants *c, double u)
+{
+    return rd_real(rd_place(c, -rd_log(-rd_log(u))));
+}
+
 RD_INLINE rd_result rd_gumbel_attempt(const rd_gumbel_constants *c, rd_attempt a)
 {
-    return rd_real(rd_place(c, -rd_log(-rd_log(rd_uniform_open(a.w[0], a.w[1])))));
+    return rd_gumbel_invert(c, rd_uniform_open(a.w[0], a.w[1]));
 }
 
 RD_INLINE rd_reach rd_gumbel_reach(const rd_argument *a)

@@ -12,11 +12,15 @@ RD_INLINE rd_choice rd_laplace_setup(rd_laplace_constants *c, rd_inputs in)
     return rd_choose(0);
 }
 
-RD_INLINE rd_result rd_laplace_attempt(const rd_laplace_constants *c, rd_attempt a)
+RD_INLINE rd_result rd_laplace_invert(const rd_laplace_constants *c, double u)
 {
-    double u = rd_uniform_open(a.w[0], a.w[1]);
     double size = rd_exponential_quantile(2 * rd_abs(u - 0.5));
     return rd_real(rd_place(c, rd_flip_sign(size, rd_bits(u - 0.5))));
+}
+
+RD_INLINE rd_result rd_laplace_attempt(const rd_laplace_constants *c, rd_attempt a)
+{
+    return rd_laplace_invert(c, rd_uniform_open(a.w[0], a.w[1]));
 }
 
 RD_INLINE rd_reach rd_laplace_reach(const rd_argument *a)

@@ -12,10 +12,14 @@ RD_INLINE rd_choice rd_logistic_setup(rd_logistic_constants *c, rd_inputs in)
     return rd_choose(0);
 }
 
+RD_INLINE rd_result rd_logistic_invert(const rd_logistic_constants *c, double u)
+{
+    return rd_real(rd_place(c, rd_log(u / (1 - u))));
+}
+
 RD_INLINE rd_result rd_logistic_attempt(const rd_logistic_constants *c, rd_attempt a)
 {
-    double u = rd_uniform_open(a.w[0], a.w[1]);
-    return rd_real(rd_place(c, rd_log(u / (1 - u))));
+    return rd_logistic_invert(c, rd_uniform_open(a.w[0], a.w[1]));
 }
 
 RD_INLINE rd_reach rd_logistic_reach(const rd_argument *a)

@@ -50,6 +50,11 @@ RD_INLINE rd_result rd_lognormal_attempt(const rd_lognormal_constants *c, rd_att
                         rd_mul(c->median, rd_exp(rd_mul(c->stddev, z[1]))));
 }
 
+RD_INLINE rd_result rd_lognormal_invert(const rd_lognormal_constants *c, double u)
+{
+    return rd_real(rd_mul(c->median, rd_exp(rd_mul(c->stddev, rd_normal_quantile(u)))));
+}
+
 RD_INLINE rd_reach rd_lognormal_reach(const rd_argument *a)
 {
     double greatest = rd_exp(rd_fma(RD_NORMAL_REACHF, a[1].real, a[0].real));

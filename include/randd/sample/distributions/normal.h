@@ -62,6 +62,11 @@ RD_INLINE rd_result rd_polarf(float mean, float stddev, const uint32_t *w)
                                                   rd_fmaf(rd_mulf(y, factor), stddev, mean)));
 }
 
+RD_INLINE rd_result rd_normal_invert(const rd_normal_constants *c, double u)
+{
+    return rd_real(rd_place(&c->placement, rd_normal_quantile(u)));
+}
+
 RD_INLINE rd_result rd_normal_attempt(const rd_normal_constants *c, rd_attempt a)
 {
     const rd_placement *placement = &c->placement;
@@ -73,9 +78,9 @@ RD_INLINE rd_result rd_normal_attempt(const rd_normal_constants *c, rd_attempt a
     case RD_NORMAL_POLAR_F32:
         return rd_polarf(c->mean, c->stddev, a.w);
     case RD_NORMAL_INVERSE:
-        return rd_real(rd_place(placement, rd_normal_quantile(rd_uniform_open(a.w[0], a.w[1]))));
+        return rd_normal_invert(c, rd_uniform_open(a.w[0], a.w[1]));
     case RD_NORMAL_INVERSE_F32:
-        return rd_real(rd_place(placement, rd_normal_quantile(rd_uniform_coarse(a.w[0]))));
+        return rd_normal_invert(c, rd_uniform_coarse(a.w[0]));
     case RD_NORMAL_BOX_MULLER_F32:
         rd_attempt_normalsf(a, c->mean, c->stddev, values);
         return rd_float_pair(values[0], values[1]);

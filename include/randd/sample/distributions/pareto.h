@@ -14,9 +14,14 @@ RD_INLINE rd_choice rd_pareto_setup(rd_pareto_constants *c, rd_inputs in)
     return rd_choose(0);
 }
 
+RD_INLINE rd_result rd_pareto_invert(const rd_pareto_constants *c, double u)
+{
+    return rd_real(rd_expm1(rd_mul(rd_exponential_quantile(u), c->power)));
+}
+
 RD_INLINE rd_result rd_pareto_attempt(const rd_pareto_constants *c, rd_attempt a)
 {
-    return rd_real(rd_expm1(rd_mul(rd_standard_exponential(a.w), c->power)));
+    return rd_pareto_invert(c, rd_uniform_open(a.w[0], a.w[1]));
 }
 
 RD_INLINE rd_reach rd_pareto_reach(const rd_argument *a)

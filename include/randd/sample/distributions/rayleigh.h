@@ -14,9 +14,14 @@ RD_INLINE rd_choice rd_rayleigh_setup(rd_rayleigh_constants *c, rd_inputs in)
     return rd_choose(0);
 }
 
+RD_INLINE rd_result rd_rayleigh_invert(const rd_rayleigh_constants *c, double u)
+{
+    return rd_real(rd_mul(c->scale, rd_sqrt(2 * rd_exponential_quantile(u))));
+}
+
 RD_INLINE rd_result rd_rayleigh_attempt(const rd_rayleigh_constants *c, rd_attempt a)
 {
-    return rd_real(rd_mul(c->scale, rd_sqrt(2 * rd_standard_exponential(a.w))));
+    return rd_rayleigh_invert(c, rd_uniform_open(a.w[0], a.w[1]));
 }
 
 RD_INLINE rd_reach rd_rayleigh_reach(const rd_argument *a)

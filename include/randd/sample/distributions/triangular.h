@@ -26,14 +26,18 @@ RD_INLINE rd_choice rd_triangular_setup(rd_triangular_constants *c, rd_inputs in
     return rd_choose(0);
 }
 
-RD_INLINE rd_result rd_triangular_attempt(const rd_triangular_constants *c, rd_attempt a)
+RD_INLINE rd_result rd_triangular_invert(const rd_triangular_constants *c, double u)
 {
-    double u = rd_uniform_open(a.w[0], a.w[1]);
     bool rising = u < c->below;
     double share = rd_sqrt(rd_select(rising, rd_mul(u, c->below), rd_mul(1 - u, c->above)));
     double value =
         rd_select(rising, rd_fma(share, c->width, c->low), rd_fma(-share, c->width, c->high));
     return rd_real(rd_clamp(value, c->interval.lowest, c->interval.highest));
+}
+
+RD_INLINE rd_result rd_triangular_attempt(const rd_triangular_constants *c, rd_attempt a)
+{
+    return rd_triangular_invert(c, rd_uniform_open(a.w[0], a.w[1]));
 }
 
 RD_INLINE rd_reach rd_triangular_reach(const rd_argument *a)

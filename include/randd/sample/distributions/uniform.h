@@ -47,6 +47,16 @@ RD_INLINE rd_result rd_uniform_attempt(const rd_uniform_constants *c, rd_attempt
     return rd_float(rd_minf(value, c->highestf));
 }
 
+/* In f32 it rounds down, so that no point leaves its slice. */
+RD_INLINE rd_result rd_uniform_invert(const rd_uniform_constants *c, double u)
+{
+    rd_result result = rd_real(rd_min(rd_fma(u, c->width, c->lowest), c->highest));
+    const double exact = result.real[0], nearest = rd_nearest(RD_F32, exact);
+    result.narrow[0] = rd_narrow(rd_select(nearest > exact, rd_next_below(RD_F32, exact), nearest));
+    result.is_narrow = true;
+    return result;
+}
+
 RD_INLINE rd_reach rd_uniform_reach(const rd_argument *a)
 {
     double low = a[0].real, high = a[1].real;

@@ -26,9 +26,14 @@ RD_INLINE rd_choice rd_weibull_setup(rd_weibull_constants *c, rd_inputs in)
     return rd_choose(0);
 }
 
+RD_INLINE rd_result rd_weibull_invert(const rd_weibull_constants *c, double u)
+{
+    return rd_real(rd_scaled_exp(rd_mul(rd_log(rd_exponential_quantile(u)), c->power), c->scale));
+}
+
 RD_INLINE rd_result rd_weibull_attempt(const rd_weibull_constants *c, rd_attempt a)
 {
-    return rd_real(rd_scaled_exp(rd_mul(rd_log(rd_standard_exponential(a.w)), c->power), c->scale));
+    return rd_weibull_invert(c, rd_uniform_open(a.w[0], a.w[1]));
 }
 
 RD_INLINE rd_reach rd_weibull_reach(const rd_argument *a)
