@@ -11,7 +11,7 @@ static bool names_a_row(const char *pattern)
     size_t count = 0;
     const rd_row *rows = rd_rows(&count);
     for (size_t i = 0; i < count; i++)
-        if (rd_matches(pattern, rows[i].name))
+        if (rd_matches(pattern, &rows[i]))
             return true;
     fprintf(stderr, "randd-bench: no row matches '%s'; --list names them\n", pattern);
     return false;
@@ -30,7 +30,7 @@ static void list_rows(void)
     size_t count = 0;
     const rd_row *rows = rd_rows(&count);
     for (size_t i = 0; i < count; i++)
-        if (rd_is_chosen(rows[i].name))
+        if (rd_is_chosen(&rows[i]))
             printf("%-34s %s\n", rows[i].name, rows[i].title);
 }
 
@@ -50,6 +50,8 @@ int main(int argc, char **argv)
     rd_add_core_rows();
     rd_add_single_rows();
     rd_add_array_rows();
+    rd_add_permutation_rows();
+    rd_add_sobol_rows();
     rd_add_tenant_rows();
     rd_add_resource_rows();
     rd_add_catalogue_rows();

@@ -29,7 +29,7 @@ TABLES = {
     "latency": ["latency", "tenant"],
     "cpu": ["core"],
     "single": ["single"],
-    "arrays": ["arrays"],
+    "arrays": ["arrays", "permutation", "sobol"],
     "resources": ["memory", "idle", "scale"],
 }
 

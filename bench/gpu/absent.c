@@ -65,6 +65,12 @@ rd_side rd_curand_side(const rd_row *row, rd_curand_peer call)
     return (rd_side){.missing = reason};
 }
 
+rd_side rd_curand_sobol_side(const rd_row *row)
+{
+    (void)row;
+    return (rd_side){.missing = reason};
+}
+
 double rd_time_own_kernel(rd_own_kernel which, uint64_t launches, size_t count, double *out)
 {
     (void)which, (void)launches, (void)count, (void)out;

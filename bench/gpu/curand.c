@@ -37,6 +37,12 @@ typedef struct philox_call {
     unsigned ordering;
 } philox_call;
 
+typedef struct sobol_call {
+    curandGenerator_t generator;
+    unsigned dims;
+    uint64_t bytes;
+} sobol_call;
+
 static void *load_libcurand(void)
 {
     static void *handle;
@@ -167,4 +173,30 @@ rd_side rd_curand_side(const rd_row *row, rd_curand_peer call)
                      .self = &job,
                      .variants = ordering_names,
                      .missing = rd_curand_missing()};
+}
+
+static void enqueue_sobol(void *self, void *out)
+{
+    const sobol_call *job = self;
+    CALL(curandGenerateNormalDouble, job->generator, out, job->bytes / sizeof(double), 0, 1);
+}
+
+static rd_trial run_sobol(void *self, uint64_t count, unsigned variant)
+{
+    (void)variant;
+    sobol_call *job = self;
+    if (!job->generator) {
+        job->generator = make_generator(RD_CURAND_SCRAMBLED_SOBOL64, true);
+        CALL(curandSetQuasiRandomGeneratorDimensions, job->generator, job->dims);
+    }
+    return rd_time_on_gpu(enqueue_sobol, job, job->bytes, count);
+}
+
+rd_side rd_curand_sobol_side(const rd_row *row)
+{
+    static sobol_call job;
+    rd_work work;
+    rd_work_parse(&work, row->work);
+    job = (sobol_call){.dims = (unsigned)(work.value_bytes / sizeof(double)), .bytes = row->bytes};
+    return (rd_side){.run = run_sobol, .self = &job, .missing = rd_curand_missing()};
 }

@@ -31,6 +31,8 @@ typedef enum rd_curand_peer {
 
 /* Philox. Its variants are its orderings. */
 rd_side rd_curand_side(const rd_row *row, rd_curand_peer call);
+/* Normals in f64 from its scrambled 64-bit Sobol, in the dimensions of the row's work. */
+rd_side rd_curand_sobol_side(const rd_row *row);
 
 /* Runs a kernel of own_kernels.h this many times, and gives the seconds that they took. out gets
  * the first count threads' results. */

@@ -3,6 +3,7 @@
 #include "bench/harness/failure.h"
 #include "bench/harness/threads.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 randd_client *rd_connect(const char *address, randd_transport transport)
@@ -17,6 +18,18 @@ randd_client *rd_connect_with(const char *address, randd_options options)
     options.failover_timeout_ms = 1;
     randd_client *client = randd_open(address, &options);
     rd_require_ok(client, randd_connect(client));
+    return client;
+}
+
+/* A client keeps the instruction set that the environment named when it was opened. */
+randd_client *rd_connect_local(rd_isa isa)
+{
+    const char *forced = getenv("RANDD_ISA");
+    char *before = rd_new_text("%s", forced ? forced : "");
+    rd_require(setenv("RANDD_ISA", rd_isa_name(isa), 1) == 0, "setenv");
+    randd_client *client = rd_connect("local", RANDD_TRANSPORT_AUTO);
+    rd_require(setenv("RANDD_ISA", before, 1) == 0, "setenv");
+    free(before);
     return client;
 }
 

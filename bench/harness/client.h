@@ -3,6 +3,7 @@
 #define RD_BENCH_CLIENT_H
 
 #include "bench/harness/checksum.h"
+#include "core/cpu/isa.h"
 
 #include <randd.h>
 
@@ -15,6 +16,8 @@ typedef struct rd_reading {
 
 randd_client *rd_connect(const char *address, randd_transport transport);
 randd_client *rd_connect_with(const char *address, randd_options options);
+/* One core, with an instruction set that it has. */
+randd_client *rd_connect_local(rd_isa isa);
 void rd_require_ok(const randd_client *client, randd_status status);
 
 /* Reads every byte of a request that stands at byte `at` of what will be checked. */

@@ -1,6 +1,5 @@
 #include "bench/harness/options.h"
 
-#include <fnmatch.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +11,7 @@ rd_bench_options rd_bench = {.python = "python3", .effort = 1, .deadline = 20};
 static const char usage[] =
     "Usage: randd-bench [OPTION]... [GROUP|ROW|PATTERN]...\n"
     "Measures randd beside its peers and ceilings, and checks the bytes that it times.\n"
+    "The name `added` chooses the rows of the distributions and engines that 1.0.0 lacks.\n"
     "\n"
     "  --list              name the chosen rows and measure nothing\n"
     "  --skip PATTERN      leave out these rows (repeats)\n"
@@ -107,25 +107,6 @@ void rd_read_options(int argc, char **argv)
     if (readlink("/proc/self/exe", rd_bench.programs, sizeof rd_bench.programs - 1) <= 0)
         refuse("/proc/self/exe", "cannot be read");
     *strrchr(rd_bench.programs, '/') = '\0';
-}
-
-bool rd_matches(const char *pattern, const char *name)
-{
-    return fnmatch(pattern, name, FNM_LEADING_DIR) == 0;
-}
-
-static bool any_matches(const rd_words *patterns, const char *name)
-{
-    for (size_t i = 0; i < patterns->count; i++)
-        if (rd_matches(patterns->items[i], name))
-            return true;
-    return false;
-}
-
-bool rd_is_chosen(const char *name)
-{
-    return (rd_bench.chosen.count == 0 || any_matches(&rd_bench.chosen, name)) &&
-           !any_matches(&rd_bench.skipped, name);
 }
 
 uint64_t rd_scaled(uint64_t size)

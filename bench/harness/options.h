@@ -37,10 +37,6 @@ extern rd_bench_options rd_bench;
 /* Exits after --help or a bad flag. */
 void rd_read_options(int argc, char **argv);
 
-/* A pattern is a group, a row or a shell glob. */
-bool rd_matches(const char *pattern, const char *name);
-bool rd_is_chosen(const char *name);
-
 /* A size that --quick cuts down. */
 uint64_t rd_scaled(uint64_t size);
 

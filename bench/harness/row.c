@@ -2,10 +2,12 @@
 
 #include "bench/harness/failure.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static rd_row table[512];
 static size_t table_length;
@@ -29,6 +31,26 @@ const rd_row *rd_rows(size_t *count)
 {
     *count = table_length;
     return table;
+}
+
+bool rd_matches(const char *pattern, const rd_row *row)
+{
+    return strcmp(pattern, "added") == 0 ? row->added
+                                         : fnmatch(pattern, row->name, FNM_LEADING_DIR) == 0;
+}
+
+static bool any_matches(const rd_words *patterns, const rd_row *row)
+{
+    for (size_t i = 0; i < patterns->count; i++)
+        if (rd_matches(patterns->items[i], row))
+            return true;
+    return false;
+}
+
+bool rd_is_chosen(const rd_row *row)
+{
+    return (rd_bench.chosen.count == 0 || any_matches(&rd_bench.chosen, row)) &&
+           !any_matches(&rd_bench.skipped, row);
 }
 
 const char *rd_size_text(uint64_t bytes, const char *gap)

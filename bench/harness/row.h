@@ -58,6 +58,7 @@ struct rd_row {
     double slice;             /* seconds in one repeat; 0: the usual */
     unsigned repeats;         /* 0: the usual */
     unsigned extra_deadlines; /* its time limit is 1 + this many deadlines */
+    bool added;               /* release 1.0.0 lacks its distribution or engine */
 
     /* Arguments for measure. */
     const char *work; /* see rd_work_parse */
@@ -74,6 +75,10 @@ void rd_add_row(rd_row row);
 void rd_add_rows(const rd_row *rows, size_t count);
 /* All that were added, in order. */
 const rd_row *rd_rows(size_t *count);
+
+/* A pattern is a group, a row, a shell glob or "added". */
+bool rd_matches(const char *pattern, const rd_row *row);
+bool rd_is_chosen(const rd_row *row);
 
 /* A power of two as "64" gap "KiB", for a row's name or title. Valid until the next call. */
 const char *rd_size_text(uint64_t bytes, const char *gap);

@@ -154,7 +154,7 @@ static bool run_rows(void)
     worker current = {0};
     bool passed = true;
     for (const rd_row *row = rows; row < rows + count && !interrupted; row++) {
-        if (!rd_is_chosen(row->name))
+        if (!rd_is_chosen(row))
             continue;
         if (!current.pid)
             current = start_worker();

@@ -28,6 +28,18 @@ static randd_param parse_param(const char *name, char *value, double **spare_num
     return randd_param_array(name, array, (size_t)(*spare_numbers - array));
 }
 
+static randd_param parse_series(const char *name, const char *last, double **spare_numbers,
+                                const double *end)
+{
+    long length = strtol(last, NULL, 10);
+    if (length > end - *spare_numbers)
+        rd_fail_row("%s has too many numbers", name);
+    double *array = *spare_numbers;
+    for (long number = 1; number <= length; number++)
+        *(*spare_numbers)++ = (double)number;
+    return randd_param_array(name, array, (size_t)length);
+}
+
 static randd_param parse_spread(const char *name, char *value, rd_spread *spread)
 {
     spread->law = strsep(&value, ":");
@@ -53,6 +65,9 @@ void rd_work_parse(rd_work *work, const char *text)
         rd_spread *spread = &work->spreads[request->param_count];
         if (strchr(value, ':'))
             work->params[request->param_count++] = parse_spread(name, value, spread);
+        else if (strncmp(value, "1..", 3) == 0)
+            work->params[request->param_count++] =
+                parse_series(name, value + 3, &spare_numbers, work->numbers + RD_WORK_NUMBERS);
         else if (strcmp(name, "dtype") == 0)
             request->dtype = value;
         else if (strcmp(name, "engine") == 0)
@@ -68,6 +83,8 @@ void rd_work_parse(rd_work *work, const char *text)
     rd_plan plan;
     rd_work_plan(work, (rd_extent){1, 1}, &plan);
     work->value_bytes = plan.value_bytes;
+    if (plan.epoch)
+        request->flags = RANDD_EPOCHS;
     rd_plan_release(&plan);
 }
 

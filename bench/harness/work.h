@@ -7,7 +7,8 @@
 
 enum {
     RD_BENCH_SEED = 42,
-    RD_WORK_TEXT_BYTES = 256
+    RD_WORK_TEXT_BYTES = 256,
+    RD_WORK_NUMBERS = 256
 };
 
 /* The first count values of streams 0 to streams - 1. */
@@ -33,14 +34,15 @@ typedef struct rd_work {
     char text[RD_WORK_TEXT_BYTES];
     randd_param params[RD_MAX_PARAMETERS];
     rd_spread spreads[RD_MAX_PARAMETERS];
-    double numbers[RD_WORK_TEXT_BYTES / 2];
+    double numbers[RD_WORK_NUMBERS];
 
     rd_extent known_extent; /* repeats share one reference */
     rd_checksum known;
 } rd_work;
 
 /* Reads a distribution and its NAME=VALUE words, among which dtype, engine and row-length. A
- * VALUE that is LAW:LOW:HIGH is a spread, and the request has its low end. */
+ * VALUE that is LAW:LOW:HIGH is a spread, and the request has its low end. 1..N is an array of
+ * the numbers from 1 to N. */
 void rd_work_parse(rd_work *work, const char *text);
 
 /* The extent that comes to about this many bytes, and at least one value. */

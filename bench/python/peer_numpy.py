@@ -2,6 +2,7 @@
 
 import functools
 import time
+import timeit
 from collections.abc import Callable
 from typing import Any
 
@@ -27,6 +28,42 @@ def multivariate_normal(count: int, mean: Array, cov: Array) -> Array:
     return rng.multivariate_normal(mean, cov.reshape(len(mean), -1), count, method="cholesky")
 
 
+def brownian_path(count: int, times: Array) -> Array:
+    steps = rng.standard_normal((count, len(times)))
+    steps *= np.sqrt(np.diff(times, prepend=0))
+    return np.cumsum(steps, axis=1, out=steps)
+
+
+def sample_by_choice(count: int, weights: Array, k: int) -> Array:
+    p = weights / weights.sum()
+    return np.array([rng.choice(len(p), k, replace=False, p=p) for _ in range(count)])
+
+
+def exponential_keys(count: int, weights: Array) -> Array:
+    keys = rng.standard_exponential((count, len(weights)))
+    keys /= weights
+    return keys
+
+
+def sample_by_sorting(count: int, weights: Array, k: int) -> Array:
+    return np.argsort(exponential_keys(count, weights))[:, :k]
+
+
+def sample_by_partition(count: int, weights: Array, k: int) -> Array:
+    keys = exponential_keys(count, weights)
+    least = np.argpartition(keys, k - 1)[:, :k]
+    return np.take_along_axis(least, np.take_along_axis(keys, least, 1).argsort(), 1)
+
+
+def colors_by(method: Any, count: int, colors: Array, nsample: int) -> Array:
+    return rng.multivariate_hypergeometric(colors.astype(np.int64), nsample, count, method)
+
+
+def shuffled(items: Array) -> Array:
+    rng.shuffle(items)
+    return items
+
+
 # These fill an array that already exists.
 IN_PLACE: dict[str, Callable[..., Array]] = {
     "uniform": rng.random,
@@ -48,19 +85,35 @@ COMPOSED: dict[str, Callable[..., Any]] = {
     "von-mises": lambda count, kappa: rng.vonmises(0, kappa, count),
     "bernoulli": lambda count, p: (rng.random(count) < p).astype(np.int64),
     "categorical": lambda count, weights: rng.choice(len(weights), count, p=weights / sum(weights)),
+    "multinomial": lambda count, n, weights: rng.multinomial(n, weights / sum(weights), count),
+    "brownian-path": brownian_path,
+}
+# The same, where the quickest way depends on the parameters and the host.
+RIVALS: dict[str, list[Callable[..., Array]]] = {
+    "weighted-sample": [sample_by_choice, sample_by_sorting, sample_by_partition],
+    "multivariate-hypergeometric": [
+        functools.partial(colors_by, method) for method in ("marginals", "count")
+    ],
 }
 METHODS = {name.replace("_", ""): getattr(rng, name) for name in dir(rng) if name[0] != "_"}
 
 
 def missing(arguments: list[str]) -> str | None:
     name = arguments[0]
-    return None if name in COMPOSED or name.replace("-", "") in METHODS else f"NumPy has no {name}"
+    known = name in COMPOSED or name in RIVALS or name.replace("-", "") in METHODS
+    return None if known else f"NumPy has no {name}"
 
 
 def parse(text: str) -> Array | float:
+    if text.startswith("1.."):
+        return np.arange(1.0, int(text[3:]) + 1)
     if "," in text:
         return np.array(text.split(","), dtype=float)
     return int(text) if text.isdigit() else float(text)
+
+
+def least_seconds(way: Callable[..., Array], *arguments: object) -> float:
+    return min(timeit.repeat(functools.partial(way, *arguments), number=1, repeat=3))
 
 
 @functools.lru_cache(maxsize=1)
@@ -74,14 +127,19 @@ def prepare(call_bytes: int, name: str, *words: str) -> Callable[[], Array]:
     if name in IN_PLACE:
         out = np.ones(call_bytes // dtype.itemsize, dtype)
         return functools.partial(IN_PLACE[name], *parameters, dtype=dtype, out=out)
+    if name == "permutation":
+        return functools.partial(shuffled, np.arange(int(settings["n"])))
+    probe = 1000
+    composed = COMPOSED.get(name)
+    if name in RIVALS:
+        composed = min(RIVALS[name], key=lambda way: least_seconds(way, probe, *parameters))
 
     def draw(count: int) -> Array:
-        if name in COMPOSED:
-            return np.asarray(COMPOSED[name](count, *parameters))
+        if composed:
+            return np.asarray(composed(count, *parameters))
         values: Array = METHODS[name.replace("-", "")](*parameters, size=count)
         return values
 
-    probe = 1000
     return functools.partial(draw, call_bytes * probe // draw(probe).nbytes)
 
 

@@ -67,22 +67,10 @@ static void against_numpy(const rd_row *row, randd_client *client, uint64_t valu
     rd_array_work_close(&arrays);
 }
 
-/* A client keeps the instruction set that the environment named when it was opened. */
-static randd_client *connect_with_avx2(void)
-{
-    const char *forced = getenv("RANDD_ISA");
-    char *before = rd_new_text("%s", forced ? forced : "");
-    rd_require(setenv("RANDD_ISA", "avx2", 1) == 0, "setenv");
-    randd_client *client = rd_connect("local", RANDD_TRANSPORT_AUTO);
-    rd_require(setenv("RANDD_ISA", before, 1) == 0, "setenv");
-    free(before);
-    return client;
-}
-
 static void core_against_numpy(const rd_row *row, rd_row_result *result)
 {
     if (rd_isa_available(RD_ISA_AVX2))
-        against_numpy(row, connect_with_avx2(), CALL_VALUES, result);
+        against_numpy(row, rd_connect_local(RD_ISA_AVX2), CALL_VALUES, result);
     else
         rd_mark_missing(&result->subject, "this processor lacks the instruction set");
 }

@@ -11,7 +11,7 @@ typedef struct example {
     double times_numpy; /* the target ratio; 0: 1; below 0: no target */
 } example;
 
-/* A distribution that is not here is measured with required_parameters. */
+/* A distribution that is in neither list is measured with required_parameters. */
 static const example examples[] = {
     {"normal", "", "", 0},
     {"normal", "-polar", " method=polar", 0},
@@ -40,6 +40,23 @@ static const example examples[] = {
     {"geometric", "", " p=0.1", 0},
     {"negative-binomial", "", " n=10 p=0.3", 0},
     {"categorical", "", " weights=1,2,3,4,5,6,7,8,9,10", 0},
+};
+
+/* Of those that release 1.0.0 lacks. */
+static const example added_examples[] = {
+    {"power", "", " shape=2.5", 0},
+    {"noncentral-chi-square", "", " df=5 nonc=3", 0},
+    {"noncentral-chi-square", "-small", " df=0.5 nonc=3", 0},
+    {"noncentral-f", "", " dfnum=5 dfden=10 nonc=3", 0},
+    {"hypergeometric", "", " ngood=3000 nbad=7000 nsample=1000", 0},
+    {"hypergeometric", "-small", " ngood=30 nbad=70 nsample=10", 0},
+    {"zipf", "", " a=2", 0},
+    {"log-series", "", " p=0.6", 0},
+    {"multinomial", "", " n=1000 weights=1..10", 0},
+    {"multivariate-hypergeometric", "", " colors=100,200,300,400 nsample=100", 0},
+    {"weighted-sample", "", " weights=1..100 k=10", 0},
+    {"brownian-path", "", " times=1..64", 0},
+    {"permutation", "", " n=1000000", -1},
 };
 
 /* Gives the required parameters the values 2, 3, 4 and so on, so that a low one is below a high
@@ -72,22 +89,31 @@ static void add_example(const char *group, rd_row row, const example *which)
     rd_add_row(row);
 }
 
+/* Gives false if the list has none of that name. */
+static bool add_listed(const char *group, rd_row row, const char *name, const example *list,
+                       size_t length)
+{
+    bool listed = false;
+    for (const example *which = list; which < list + length; which++) {
+        if (strcmp(which->distribution, name) == 0) {
+            add_example(group, row, which);
+            listed = true;
+        }
+    }
+    return listed;
+}
+
 static void add_group(const char *group, rd_row row)
 {
+    rd_row added = row;
+    added.added = true;
     for (size_t i = 0; i < rd_catalogue_size(); i++) {
         const rd_distribution *distribution = rd_catalogue_entry(i);
-        if (!rd_distribution_serves(distribution, &rd_engines[RD_PHILOX]))
-            continue;
-        bool listed = false;
-        for (const example *which = examples; which < examples + RD_LENGTH(examples); which++) {
-            if (strcmp(which->distribution, distribution->name) == 0) {
-                add_example(group, row, which);
-                listed = true;
-            }
-        }
-        if (!listed)
-            add_example(group, row,
-                        &(example){distribution->name, "", required_parameters(distribution), 0});
+        const char *name = distribution->name;
+        if (rd_distribution_serves(distribution, &rd_engines[RD_PHILOX]) &&
+            !add_listed(group, row, name, examples, RD_LENGTH(examples)) &&
+            !add_listed(group, added, name, added_examples, RD_LENGTH(added_examples)))
+            add_example(group, row, &(example){name, "", required_parameters(distribution), 0});
     }
 }
 
@@ -97,6 +123,7 @@ void rd_add_catalogue_rows(void)
                    .target.kind = RD_RATIO_AT_LEAST,
                    .measure = rd_measure_core_against_numpy,
                    .kind = RD_ISA_AVX2,
+                   .bytes = RD_CALL_BYTES,
                    .slice = 0.004};
     add_group("catalogue-avx2", core);
     core.kind = RD_BEST_ISA;

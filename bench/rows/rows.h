@@ -18,6 +18,8 @@ void rd_add_request_rows(void);
 void rd_add_core_rows(void);
 void rd_add_single_rows(void);
 void rd_add_array_rows(void);
+void rd_add_permutation_rows(void);
+void rd_add_sobol_rows(void);
 void rd_add_catalogue_rows(void);
 void rd_add_tenant_rows(void);
 void rd_add_resource_rows(void);
@@ -25,10 +27,14 @@ void rd_add_tls_rows(void);
 void rd_add_stripe_rows(void);
 void rd_add_backend_rows(void);
 
-/* What the catalogue's rows share with those of gpu.c and core.c. The second takes an rd_isa as its
- * kind, or RD_BEST_ISA. */
+/* It stays in a core's own cache, and is large enough to hide the cost of a call from Python. */
+#define RD_CALL_BYTES (256 * RD_KIB)
+
+/* What other rows share with those of gpu.c and core.c. On one core, a row's kind is an rd_isa or
+ * RD_BEST_ISA, and its bytes are those of one call. */
 #define RD_BEST_ISA (~0U)
 void rd_measure_kernel_against_memset(const rd_row *row, rd_row_result *result);
 void rd_measure_core_against_numpy(const rd_row *row, rd_row_result *result);
+void rd_compare_core_with_python(const rd_row *row, const char *module, rd_row_result *result);
 
 #endif

@@ -93,7 +93,7 @@ static const rd_row *next_row(const rd_row *row)
 {
     for (const rd_row *next = row + 1; next->measure == row->measure && next->kind == row->kind;
          next++)
-        if (rd_is_chosen(next->name) && !reason_missing(next))
+        if (rd_is_chosen(next) && !reason_missing(next))
             return next;
     return NULL;
 }

@@ -43,6 +43,8 @@ SAMPLE = [
     "arrays/scattered",
     "arrays/box",
     "arrays/threads",
+    "permutation/avx2-small",
+    "sobol/avx2",
     "catalogue-best/sphere",
     "tenant/half-send-16mib",
     "tenant/half-send-64b",
@@ -181,6 +183,16 @@ def test_settings_reach_the_daemon(tmp_path):
     assert results["rows"][0]["error"] == "randd ended with status 2"
 
 
+def test_added_names_the_rows_of_what_the_first_release_lacks():
+    def names(*patterns):
+        lines = run(program("randd-bench"), "--list", *patterns).stdout.splitlines()
+        return {line.split()[0] for line in lines}
+
+    chosen = names("added")
+    assert chosen > names("permutation", "sobol", "catalogue-*/zipf", "catalogue-*/multinomial")
+    assert not chosen & names("arrays", "catalogue-*/categorical", "catalogue-*/bits")
+
+
 def test_a_pattern_that_matches_nothing_is_refused():
     assert "no row matches 'sokcet'" in run(program("randd-bench"), "sokcet", status=2).stderr
 
@@ -188,7 +200,7 @@ def test_a_pattern_that_matches_nothing_is_refused():
 @pytest.mark.repository
 def test_numpy_has_a_counterpart_of_every_released_distribution(tmp_path):
     _, results = bench(tmp_path, "catalogue-best")
-    assert len(results["rows"]) >= 32
+    assert len(results["rows"]) >= 50
     alone = {row["name"]: row["peer"]["note"] for row in results["rows"] if row["ratio"] is None}
     later = [description["name"] for description in added.stored()]
     assert alone.items() <= {(f"catalogue-best/{name}", f"NumPy has no {name}") for name in later}
@@ -249,5 +261,12 @@ def test_the_neighbours_that_need_a_gpu_or_curand_run(tmp_path):
 def test_gpu_rows_of_arrays_run_beside_their_peers(tmp_path):
     _, results = bench(tmp_path, "arrays/gpu-*")
     assert len(results["rows"]) == 6
+    for row in results["rows"]:
+        assert row["ratio"] or "No module named" in row["peer"]["note"], row
+
+
+@pytest.mark.gpu
+def test_gpu_rows_of_permutations_and_sobol_run_beside_their_peers(tmp_path):
+    _, results = bench(tmp_path, "permutation/gpu", "sobol/gpu")
     for row in results["rows"]:
         assert row["ratio"] or "No module named" in row["peer"]["note"], row
