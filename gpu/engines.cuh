@@ -20,6 +20,11 @@ __device__ __forceinline__ uint32_t thread_in_warp()
     return threadIdx.x % RD_WARP_THREADS;
 }
 
+__device__ __forceinline__ rd_quad as_quad(uint4 words)
+{
+    return {{words.x, words.y, words.z, words.w}};
+}
+
 __device__ __forceinline__ uint4 philox_block(uint64_t seed, uint64_t stream, uint32_t block_high,
                                               uint32_t block_low)
 {
@@ -202,6 +207,19 @@ __device__ __forceinline__ void jump_to_runs(rd_mrg *state, const rd_gpu_jumps *
 #pragma unroll 1
     for (uint64_t bits = jump_bits(row + mine.row, quad + mine.quad); bits; bits &= bits - 1)
         jump(state, jumps, __ffsll(bits) - 1);
+}
+
+/* The warp takes the jumps in step, so that its threads read one table at a time. */
+template <typename State>
+__device__ __forceinline__ void seek(State *state, const rd_gpu_jumps *jumps, uint64_t streams,
+                                     uint64_t quads)
+{
+#pragma unroll 1
+    for (uint32_t n = 0; n < RD_GPU_JUMP_COUNT; n++) {
+        uint64_t distance = n & RD_FIRST_ROW_JUMP ? streams : quads;
+        if (distance >> (n / RD_FIRST_FAR_JUMP * 32 + n % RD_FIRST_ROW_JUMP) & 1)
+            jump(state, jumps, n);
+    }
 }
 
 template <typename State> __device__ __forceinline__ uint4 next_quad(State *state)

@@ -14,19 +14,6 @@ __launch_bounds__(RD_BLOCK_THREADS) void store_words(const RD_IN_PLACE rd_word_s
     });
 }
 
-/* The warp takes the jumps in step, so that its threads read one table at a time. */
-template <typename State>
-__device__ __forceinline__ void seek(State *state, const rd_gpu_jumps *jumps, uint64_t streams,
-                                     uint64_t quads)
-{
-#pragma unroll 1
-    for (uint32_t n = 0; n < RD_GPU_JUMP_COUNT; n++) {
-        uint64_t distance = n & RD_FIRST_ROW_JUMP ? streams : quads;
-        if (distance >> (n / RD_FIRST_FAR_JUMP * 32 + n % RD_FIRST_ROW_JUMP) & 1)
-            jump(state, jumps, n);
-    }
-}
-
 struct philox_place {
     uint64_t seed, stream, word;
 };

@@ -84,4 +84,4 @@ template <uint32_t n = 0> rd_gpu_sampler find_kernels(rd_sampler_id id)
 
 } // namespace
 
-extern "C" const rd_gpu_kernels RD_OF(kernels) = {find_kernels<>};
+extern "C" const rd_gpu_kernels RD_OF(kernels) = {find_kernels<>, nullptr};

@@ -15,7 +15,8 @@ enum {
     RD_BLOCK_THREADS = RD_BLOCK_WARPS * RD_WARP_THREADS,
     RD_PLAIN_QUADS_PER_THREAD = 8,
     RD_PLAIN_NARROW_VALUES = 8,
-    RD_QUADS_PER_SEEK = 16
+    RD_QUADS_PER_SEEK = 16,
+    RD_JOINT_SHARED_BYTES = 48 << 10 /* the most that a block gets without asking */
 };
 
 typedef union rd_serial_state {
@@ -87,10 +88,51 @@ typedef struct rd_gpu_sampler {
     const void *finish;     /* (rd_vector_work, void *out), a thread for each element */
 } rd_gpu_sampler;
 
-/* Of one distribution. */
+/* For each stream, a row with each dimension's digital shift, and then one for each direction
+ * number, scrambled. */
+typedef struct rd_gpu_points {
+    uint64_t *numbers;
+    uint64_t first_stream; /* counted among the request's */
+    uint32_t bits;
+} rd_gpu_points;
+
+/* One launch of a joint kernel. */
+typedef struct rd_joint_work {
+    rd_word_source source; /* scattered */
+    rd_gpu_points points;
+    uint64_t first; /* a position */
+    uint32_t count, block_values, values_reciprocal;
+    uint32_t dims, dims_reciprocal;
+    uint32_t value_bytes;     /* of working memory */
+    unsigned char *workspace; /* NULL: that is shared memory */
+    void *out;
+    uint32_t width;
+    rd_narrowing narrowing;
+} rd_joint_work;
+
+typedef struct rd_gpu_joint {
+    const void *kernel;   /* (constants, rd_joint_work) */
+    uint32_t value_bytes; /* a multiple of 8 */
+    /* A block takes a multiple of the first, up to the second, unless memory is short. */
+    uint32_t min_block_values, max_block_values;
+    uint32_t blocks_across; /* that take the same values */
+} rd_gpu_joint;
+
+/* Of one distribution, which has one of the two. */
 typedef struct rd_gpu_kernels {
     rd_gpu_sampler (*find)(rd_sampler_id id);
+    rd_gpu_joint (*describe_joint)(const rd_plan *plan);
 } rd_gpu_kernels;
+
+typedef struct rd_scramble_work {
+    const uint64_t *directions; /* as rd_sobol_directions gives them */
+    uint32_t numbers;
+    bool scrambled;
+} rd_scramble_work;
+
+extern const rd_gpu_kernels rd_sobol_kernels;
+/* (rd_joint_work, rd_scramble_work), a thread for each of the work's numbers */
+extern const void *const rd_gpu_scramble_kernel;
 
 typedef struct rd_gpu_helpers {
     /* (rd_word_source, rd_tiling, rd_quad *out) */

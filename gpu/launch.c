@@ -4,7 +4,7 @@
 
 #include "core/rectangle.h"
 #include "gpu/check.h"
-#include "gpu/kernels.h"
+#include "gpu/joint.h"
 
 #include <sys/param.h>
 
@@ -43,10 +43,7 @@ typedef struct {
 static randd_status queue_grid(const job *work, const void *kernel, dim3 grid, size_t shared_bytes,
                                void **arguments)
 {
-    dim3 block = {RD_BLOCK_THREADS, 1, 1};
-    return rd_cuda_check(
-        cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, work->stream),
-        "launching a kernel", work->error);
+    return rd_queue_kernel(work->stream, kernel, grid, shared_bytes, arguments, work->error);
 }
 
 static randd_status queue(const job *work, const void *kernel, uint64_t threads, void **arguments)
@@ -60,11 +57,9 @@ static rd_sampler_id sampler_id_of(const rd_plan *plan)
     return (rd_sampler_id){plan->choice.variant, rd_width_of(plan->dtype)};
 }
 
-static randd_status upload_ids(const job *work, const rd_rectangle *rectangle, rd_layout *layout)
+static randd_status upload_ids(const job *work, rd_range positions, rd_layout *layout)
 {
-    const rd_plan *plan = work->plan;
-    rd_range ids = rd_plan_ids_of(
-        plan, (rd_range){rectangle->row * rectangle->values, rectangle->rows * rectangle->values});
+    rd_range ids = rd_plan_ids_of(work->plan, positions);
     const uint64_t *first = layout->ids + (ids.first - layout->first_id);
     layout->ids = work->launcher->memory->ids;
     layout->first_id = ids.first;
@@ -72,8 +67,8 @@ static randd_status upload_ids(const job *work, const rd_rectangle *rectangle, r
                      work->error);
 }
 
-static randd_status find_words(const job *work, const rd_rectangle *rectangle,
-                               rd_word_source *source)
+static randd_status find_words_of(const job *work, const rd_rectangle *rectangle,
+                                  rd_range positions, rd_word_source *source)
 {
     const rd_plan *plan = work->plan;
     const bool scattered = rectangle->scattered;
@@ -89,7 +84,14 @@ static randd_status find_words(const job *work, const rd_rectangle *rectangle,
     source->layout.corner += plan->offset;
     if (plan->engine->serial)
         plan->engine->serial->seek(&source->state, source->seed, source->stream, source->word);
-    return scattered && plan->layout.ids ? upload_ids(work, rectangle, &source->layout) : RANDD_OK;
+    return scattered && plan->layout.ids ? upload_ids(work, positions, &source->layout) : RANDD_OK;
+}
+
+static randd_status find_words(const job *work, const rd_rectangle *rectangle,
+                               rd_word_source *source)
+{
+    const rd_range rows = {rectangle->row * rectangle->values, rectangle->rows * rectangle->values};
+    return find_words_of(work, rectangle, rows, source);
 }
 
 /* With no constants, the kernel is store_words. */
@@ -300,6 +302,23 @@ static randd_status queue_rectangle(const job *work, const rd_rectangle *rectang
     return queue_tiles(work, work->kernels.per_value, &arguments, &source, rectangle, shape, out);
 }
 
+static randd_status queue_joint(const job *work, rd_gpu_joint sampler, rd_range range,
+                                unsigned char *out)
+{
+    while (range.count) {
+        const rd_range piece = {range.first, MIN(range.count, work->max_values)};
+        rd_joint_work joint = {.out = out, .narrowing = work->narrowing};
+        if (find_words_of(work, &(rd_rectangle){.scattered = true}, piece, &joint.source) !=
+                RANDD_OK ||
+            rd_queue_joint(work->launcher, work->plan, sampler, work->constants, joint, piece,
+                           work->stream, work->error) != RANDD_OK)
+            return work->error->status;
+        range = (rd_range){range.first + piece.count, range.count - piece.count};
+        out += piece.count * work->plan->value_bytes;
+    }
+    return RANDD_OK;
+}
+
 static void choose_store(job *work)
 {
     const rd_plan *plan = work->plan;
@@ -342,13 +361,19 @@ randd_status rd_launch(rd_launcher *launcher, const rd_plan *plan, uint64_t plan
     if (plan->choice.table_bytes) {
         if (rd_launcher_upload_table(launcher, plan, plan_serial, stream, error) != RANDD_OK)
             return error->status;
-        constants.table = launcher->table;
+        if (plan->distribution->tabulate)
+            constants.table = launcher->table;
     }
-    rd_gpu_sampler kernels = all_kernels[plan->catalogue_index]->find(sampler_id_of(plan));
-    job work = {launcher, plan, rd_plan_variant(plan), kernels, stream, &constants, .error = error};
+    const rd_gpu_kernels *kernels =
+        plan->engine->quasi ? &rd_sobol_kernels : all_kernels[plan->catalogue_index];
+    job work = {launcher, plan, rd_plan_variant(plan), .stream = stream, &constants, error};
+    if (kernels->find)
+        work.kernels = kernels->find(sampler_id_of(plan));
     choose_store(&work);
     if (plan_uploads(&work) != RANDD_OK)
         return error->status;
+    if (kernels->describe_joint)
+        return queue_joint(&work, kernels->describe_joint(plan), range, destination);
     for (unsigned char *next = destination; range.count;) {
         rd_rectangle rectangle = choose_rectangle(&work, range, next);
         if (queue_rectangle(&work, &rectangle, range.first, next) != RANDD_OK)

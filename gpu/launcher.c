@@ -1,8 +1,17 @@
 #include "gpu/launcher.h"
 
 #include "gpu/check.h"
+#include "gpu/kernels.h"
 
 #include <stdlib.h>
+
+randd_status rd_queue_kernel(cudaStream_t stream, const void *kernel, dim3 grid,
+                             size_t shared_bytes, void **arguments, rd_error *error)
+{
+    const dim3 block = {RD_BLOCK_THREADS, 1, 1};
+    return rd_cuda_check(cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream),
+                         "launching a kernel", error);
+}
 
 randd_status rd_upload(cudaStream_t stream, void *to, const void *from, size_t bytes,
                        rd_error *error)

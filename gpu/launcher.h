@@ -1,6 +1,6 @@
 /* What launches keep on the GPU: the engines' jumps, a plan's table, and scratch memory. That is
- * for vectors that are too long for a tile, for arrays from the host, and for a serial engine's
- * words. */
+ * for vectors that are too long for a tile, for arrays from the host, for a serial engine's
+ * words, and for joint samplers. */
 #ifndef RD_GPU_LAUNCHER_H
 #define RD_GPU_LAUNCHER_H
 
@@ -21,12 +21,17 @@ typedef struct {
     rd_quad draws[RD_SCRATCH_DRAWS];
     uint64_t ids[RD_SCRATCH_IDS];
     union {
-        unsigned char values[RD_SCRATCH_BYTES];
-        rd_quad words[RD_SCRATCH_QUADS];
-    };
-    union {
-        double raw[RD_SCRATCH_BYTES / sizeof(double)]; /* the folds follow the components */
-        uint64_t elements[RD_SCRATCH_BYTES / sizeof(uint64_t)];
+        struct {
+            union {
+                unsigned char values[RD_SCRATCH_BYTES];
+                rd_quad words[RD_SCRATCH_QUADS];
+            };
+            union {
+                double raw[RD_SCRATCH_BYTES / sizeof(double)]; /* the folds follow the components */
+                uint64_t elements[RD_SCRATCH_BYTES / sizeof(uint64_t)];
+            };
+        };
+        unsigned char joint[2 * RD_SCRATCH_BYTES];
     };
 } rd_device_memory;
 
@@ -48,6 +53,9 @@ bool rd_launcher_has_table(const rd_launcher *launcher, uint64_t plan_serial);
 randd_status rd_launcher_upload_table(rd_launcher *launcher, const rd_plan *plan, uint64_t serial,
                                       cudaStream_t stream, rd_error *error);
 
+/* In blocks of RD_BLOCK_THREADS. */
+randd_status rd_queue_kernel(cudaStream_t stream, const void *kernel, dim3 grid,
+                             size_t shared_bytes, void **arguments, rd_error *error);
 randd_status rd_upload(cudaStream_t stream, void *to, const void *from, size_t bytes,
                        rd_error *error);
 

@@ -18,11 +18,6 @@ template <rd_dtype dtype> struct element_of {
     using type = std::conditional_t<info.kind == 'f', real, integer>;
 };
 
-__device__ __forceinline__ rd_quad as_quad(uint4 words)
-{
-    return {{words.x, words.y, words.z, words.w}};
-}
-
 /* As in rd_attempt_block, but with fewer multiplications where part of the key is a constant. */
 __device__ __forceinline__ rd_quad spill(rd_quad draw, rd_spill_key key)
 {

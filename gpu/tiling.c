@@ -18,11 +18,6 @@ static uint32_t ceil_log2(uint32_t n)
     return floor_log2(2 * n - 1);
 }
 
-static uint32_t reciprocal(uint32_t n)
-{
-    return howmany(UINT32_C(1) << 31, n);
-}
-
 /* Items in a lane. */
 static uint32_t groups_of(rd_lane_shape shape)
 {
@@ -80,7 +75,7 @@ static void shape_philox_tile(rd_tiling *tiling, uint32_t lanes)
         tiling->seam_trim =
             (rd_trim){tiling->row_trim.head, tiling->quad_units - tiling->row_trim.head};
     }
-    tiling->quads_reciprocal = reciprocal(tiling->tile.quads);
+    tiling->quads_reciprocal = rd_reciprocal(tiling->tile.quads);
 }
 
 /* A warp's first jumps have a cost, and so has the wait for the last warp. Their sum is least when
@@ -112,10 +107,10 @@ static void find_gaps(rd_tiling *tiling, rd_lane_shape shape)
     if (shape.variant.kind == RD_VECTOR) {
         /* Without a spare element, such vectors would all start in the same few banks. */
         tiling->gap_units = shape.dims % 8 == 0 ? tiling->quad_units / shape.dims : 0;
-        tiling->segment_reciprocal = reciprocal(tiling->quad_units);
+        tiling->segment_reciprocal = rd_reciprocal(tiling->quad_units);
     } else if (tiling->tile.rows > 1) {
         tiling->gap_units = tiling->row_trim.head + tiling->row_trim.tail;
-        tiling->segment_reciprocal = reciprocal((uint32_t)tiling->row_units);
+        tiling->segment_reciprocal = rd_reciprocal((uint32_t)tiling->row_units);
     }
 }
 

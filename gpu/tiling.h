@@ -38,7 +38,12 @@ typedef struct rd_trim {
     uint32_t head, tail;
 } rd_trim;
 
-/* A reciprocal is 2^31 over a number, rounded up. */
+/* 2^31 over a number, rounded up. */
+static inline uint32_t rd_reciprocal(uint32_t n)
+{
+    return ((UINT32_C(1) << 31) - 1) / n + 1;
+}
+
 typedef struct rd_tiling {
     rd_tile_size whole, tile;
     uint32_t lanes_log2; /* of the room in a tile */

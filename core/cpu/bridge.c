@@ -114,11 +114,7 @@ static bool generate_paths(const rd_joint_job *job, rd_range range, void *out)
 
 /* ---- Counts: a step is a value of another distribution, with a parameter for each value ---- */
 
-enum {
-    MAX_SPLIT_ARGUMENTS = 3
-};
-
-typedef void (*splitter)(const rd_bridge_step *step, double count, double *arguments);
+typedef rd_split_arguments (*splitter)(const rd_bridge_step *step, double count);
 
 static void lay_out_counts(void *argument, rd_carver *memory)
 {
@@ -150,15 +146,15 @@ RD_INLINE void make_level(const tile *self, splitter split, size_t argument_coun
     for (uint32_t g = first; g < MIN(2 * first, self->c.dims); g++) {
         const rd_bridge_step step = self->c.steps[g];
         for (uint32_t vector = 0; vector < vectors; vector++) {
-            double *x = self->x + vector * pitch, arguments[MAX_SPLIT_ARGUMENTS];
+            double *x = self->x + vector * pitch;
             const double count = x[step.right] - x[step.left];
             x[step.middle] = x[step.left];
-            split(&step, count, arguments);
+            const rd_split_arguments arguments = split(&step, count);
             RD_UNROLL
             for (size_t i = 0; i < argument_count; i++) {
-                all.arguments.reals[i][lanes] = arguments[i];
+                all.arguments.reals[i][lanes] = arguments.of[i].real;
                 if (all.arguments.integers[i])
-                    all.arguments.integers[i][lanes] = rd_count(arguments[i]).integer[0];
+                    all.arguments.integers[i][lanes] = arguments.of[i].integer;
             }
             rd_quad_put(all.words, lanes, rd_branch_counter(rd_quad_in(self->draws, vector), g));
             self->items[lanes] = (struct item){g, vector};
@@ -195,7 +191,7 @@ static bool generate_counts(const rd_joint_job *job, const char *distribution, r
                             void *out, void (*make)(const tile *self, size_t vectors, void *out))
 {
     const rd_parameter *parameters = rd_catalogue_find(distribution, NULL, NULL)->parameters;
-    randd_param arrays[MAX_SPLIT_ARGUMENTS];
+    randd_param arrays[RD_MAX_PARAMETERS];
     randd_request request = {.distribution = distribution, .params = arrays};
     for (size_t i = 0; parameters[i].name; i++)
         arrays[request.param_count++] =

@@ -5,7 +5,7 @@
 #define RD_SAMPLE_COMMON_BRIDGE_H
 
 #include <randd/sample/common/branch.h>
-#include <randd/sample/distribution.h>
+#include <randd/sample/common/count.h>
 
 typedef struct rd_bridge_step {
     uint32_t left, middle, right;
@@ -61,6 +61,17 @@ RD_FUNCTION void rd_bridge_sum(rd_bridge_step *steps, uint32_t dims, double *siz
         steps[g].b = sizes[steps[g].middle];
         sizes[steps[g].left] = steps[g].a + steps[g].b;
     }
+}
+
+/* Of the distribution that shares out a step's count. */
+typedef struct rd_split_arguments {
+    rd_argument of[3];
+} rd_split_arguments;
+
+RD_INLINE rd_argument rd_count_argument(double whole)
+{
+    rd_argument argument = {whole, rd_count(whole).integer[0], false, NULL, 0};
+    return argument;
 }
 
 /* X[middle] of a bridge of counts. */

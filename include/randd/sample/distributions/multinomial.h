@@ -34,11 +34,13 @@ RD_FUNCTION rd_choice rd_multinomial_tabulate(rd_inputs in, void *table, void *s
     return rd_choose(0);
 }
 
-/* The arguments of the binomial that shares out a step's count. */
-RD_INLINE void rd_multinomial_split(const rd_bridge_step *step, double count, double *arguments)
+/* For binomial. */
+RD_INLINE rd_split_arguments rd_multinomial_split(const rd_bridge_step *step, double count)
 {
-    arguments[0] = count;
-    arguments[1] = step->c;
+    rd_split_arguments arguments = RD_ZEROED;
+    arguments.of[0] = rd_count_argument(count);
+    arguments.of[1].real = step->c;
+    return arguments;
 }
 
 RD_INLINE rd_reach rd_multinomial_reach(const rd_argument *a)
