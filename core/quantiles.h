@@ -12,6 +12,7 @@
 #include <randd/sample/distributions/lognormal.h>
 #include <randd/sample/distributions/normal.h>
 #include <randd/sample/distributions/pareto.h>
+#include <randd/sample/distributions/power.h>
 #include <randd/sample/distributions/rayleigh.h>
 #include <randd/sample/distributions/triangular.h>
 #include <randd/sample/distributions/uniform.h>

@@ -1401,5 +1401,266 @@ RD_INLINE int32_t randd_categorical_i32_at(uint64_t seed, uint64_t stream, uint6
         weights, length)).integer[0];
 }
 
+#include <randd/sample/distributions/noncentral_chi_square.h>
+#define RD_NAME rd_noncentral_chi_square
+#define RD_CAN_REJECT 1
+#define RD_BLOCKS 0x31U
+#define RD_AGREEMENT NULL
+#include <randd/sample/single.h>
+
+RD_INLINE const rd_call *rd_noncentral_chi_square_call(rd_call *call, rd_dtype dtype, double df,
+                                                       double nonc)
+{
+    const bool narrow = dtype == RD_F32;
+    rd_call_begin(call, 36, 0, dtype, 4, 1, false);
+    rd_give_real(call, 0, df, 5e-324, narrow ? 1e+36 : 1e+300);
+    rd_give_real(call, 1, nonc, 0, narrow ? 1e+36 : 1e+300);
+    return call;
+}
+
+RD_INLINE double randd_rng_noncentral_chi_square(randd_rng *rng, double df, double nonc)
+{
+    rd_call call;
+    return rd_noncentral_chi_square_next(rng, rd_noncentral_chi_square_call(&call, RD_F64, df,
+        nonc), NULL).real[0];
+}
+
+RD_INLINE double randd_noncentral_chi_square_at(uint64_t seed, uint64_t stream, uint64_t index,
+                                                double df, double nonc)
+{
+    rd_call call;
+    return rd_noncentral_chi_square_at(seed, stream, index, rd_noncentral_chi_square_call(&call,
+        RD_F64, df, nonc)).real[0];
+}
+
+RD_INLINE float randd_rng_noncentral_chi_square_f32(randd_rng *rng, double df, double nonc)
+{
+    rd_call call;
+    return rd_f32_of(rd_noncentral_chi_square_next(rng, rd_noncentral_chi_square_call(&call, RD_F32,
+        df, nonc), NULL), 0);
+}
+
+RD_INLINE float randd_noncentral_chi_square_f32_at(uint64_t seed, uint64_t stream, uint64_t index,
+                                                   double df, double nonc)
+{
+    rd_call call;
+    return rd_f32_of(rd_noncentral_chi_square_at(seed, stream, index,
+        rd_noncentral_chi_square_call(&call, RD_F32, df, nonc)), 0);
+}
+
+#include <randd/sample/distributions/noncentral_f.h>
+#define RD_NAME rd_noncentral_f
+#define RD_CAN_REJECT 1
+#define RD_BLOCKS 0x42U
+#define RD_AGREEMENT NULL
+#include <randd/sample/single.h>
+
+RD_INLINE const rd_call *rd_noncentral_f_call(rd_call *call, rd_dtype dtype, double dfnum,
+                                              double dfden, double nonc)
+{
+    const bool narrow = dtype == RD_F32;
+    rd_call_begin(call, 37, 0, dtype, 4, 1, false);
+    rd_give_real(call, 0, dfnum, 1e-100, 1e+300);
+    rd_give_real(call, 1, dfden, narrow ? 0.85 : 0.11, 1e+300);
+    rd_give_real(call, 2, nonc, 0, 1e+300);
+    return call;
+}
+
+RD_INLINE double randd_rng_noncentral_f(randd_rng *rng, double dfnum, double dfden, double nonc)
+{
+    rd_call call;
+    return rd_noncentral_f_next(rng, rd_noncentral_f_call(&call, RD_F64, dfnum, dfden, nonc),
+        NULL).real[0];
+}
+
+RD_INLINE double randd_noncentral_f_at(uint64_t seed, uint64_t stream, uint64_t index, double dfnum,
+                                       double dfden, double nonc)
+{
+    rd_call call;
+    return rd_noncentral_f_at(seed, stream, index, rd_noncentral_f_call(&call, RD_F64, dfnum, dfden,
+        nonc)).real[0];
+}
+
+RD_INLINE float randd_rng_noncentral_f_f32(randd_rng *rng, double dfnum, double dfden, double nonc)
+{
+    rd_call call;
+    return rd_f32_of(rd_noncentral_f_next(rng, rd_noncentral_f_call(&call, RD_F32, dfnum, dfden,
+        nonc), NULL), 0);
+}
+
+RD_INLINE float randd_noncentral_f_f32_at(uint64_t seed, uint64_t stream, uint64_t index,
+                                          double dfnum, double dfden, double nonc)
+{
+    rd_call call;
+    return rd_f32_of(rd_noncentral_f_at(seed, stream, index, rd_noncentral_f_call(&call, RD_F32,
+        dfnum, dfden, nonc)), 0);
+}
+
+#include <randd/sample/distributions/power.h>
+#define RD_NAME rd_power
+#define RD_CAN_REJECT 0
+#define RD_BLOCKS 0x1U
+#define RD_AGREEMENT NULL
+#include <randd/sample/single.h>
+
+RD_INLINE const rd_call *rd_power_call(rd_call *call, rd_dtype dtype, double shape)
+{
+    rd_call_begin(call, 38, 0, dtype, 2, 1, false);
+    rd_give_real(call, 0, shape, 1e-300, 1e+300);
+    return call;
+}
+
+RD_INLINE double randd_rng_power(randd_rng *rng, double shape)
+{
+    rd_call call;
+    return rd_power_next(rng, rd_power_call(&call, RD_F64, shape), NULL).real[0];
+}
+
+RD_INLINE double randd_power_at(uint64_t seed, uint64_t stream, uint64_t index, double shape)
+{
+    rd_call call;
+    return rd_power_at(seed, stream, index, rd_power_call(&call, RD_F64, shape)).real[0];
+}
+
+RD_INLINE float randd_rng_power_f32(randd_rng *rng, double shape)
+{
+    rd_call call;
+    return rd_f32_of(rd_power_next(rng, rd_power_call(&call, RD_F32, shape), NULL), 0);
+}
+
+RD_INLINE float randd_power_f32_at(uint64_t seed, uint64_t stream, uint64_t index, double shape)
+{
+    rd_call call;
+    return rd_f32_of(rd_power_at(seed, stream, index, rd_power_call(&call, RD_F32, shape)), 0);
+}
+
+#include <randd/sample/distributions/hypergeometric.h>
+#define RD_NAME rd_hypergeometric
+#define RD_CAN_REJECT 1
+#define RD_BLOCKS 0x111U
+#define RD_AGREEMENT NULL
+#include <randd/sample/single.h>
+
+RD_INLINE const rd_call *rd_hypergeometric_call(rd_call *call, rd_dtype dtype, int64_t ngood,
+                                                int64_t nbad, int64_t nsample)
+{
+    rd_call_begin(call, 39, 0, dtype, 4, 1, false);
+    rd_give_integer(call, 0, ngood, 0, 1000000000000000);
+    rd_give_integer(call, 1, nbad, 0, 1000000000000000);
+    rd_give_integer(call, 2, nsample, 0, 1000000000000000);
+    return call;
+}
+
+RD_INLINE int64_t randd_rng_hypergeometric(randd_rng *rng, int64_t ngood, int64_t nbad,
+                                           int64_t nsample)
+{
+    rd_call call;
+    return (int64_t)rd_hypergeometric_next(rng, rd_hypergeometric_call(&call, RD_I64, ngood, nbad,
+        nsample), NULL).integer[0];
+}
+
+RD_INLINE int64_t randd_hypergeometric_at(uint64_t seed, uint64_t stream, uint64_t index,
+                                          int64_t ngood, int64_t nbad, int64_t nsample)
+{
+    rd_call call;
+    return (int64_t)rd_hypergeometric_at(seed, stream, index, rd_hypergeometric_call(&call, RD_I64,
+        ngood, nbad, nsample)).integer[0];
+}
+
+RD_INLINE int32_t randd_rng_hypergeometric_i32(randd_rng *rng, int64_t ngood, int64_t nbad,
+                                               int64_t nsample)
+{
+    rd_call call;
+    return (int32_t)rd_hypergeometric_next(rng, rd_hypergeometric_call(&call, RD_I32, ngood, nbad,
+        nsample), NULL).integer[0];
+}
+
+RD_INLINE int32_t randd_hypergeometric_i32_at(uint64_t seed, uint64_t stream, uint64_t index,
+                                              int64_t ngood, int64_t nbad, int64_t nsample)
+{
+    rd_call call;
+    return (int32_t)rd_hypergeometric_at(seed, stream, index, rd_hypergeometric_call(&call, RD_I32,
+        ngood, nbad, nsample)).integer[0];
+}
+
+#include <randd/sample/distributions/zipf.h>
+#define RD_NAME rd_zipf
+#define RD_CAN_REJECT 1
+#define RD_BLOCKS 0x2U
+#define RD_AGREEMENT NULL
+#include <randd/sample/single.h>
+
+RD_INLINE const rd_call *rd_zipf_call(rd_call *call, rd_dtype dtype, double a)
+{
+    rd_call_begin(call, 40, 0, dtype, 4, 1, false);
+    rd_give_real(call, 0, a, 1.0000000000000002, 1e+300);
+    return call;
+}
+
+RD_INLINE int64_t randd_rng_zipf(randd_rng *rng, double a)
+{
+    rd_call call;
+    return (int64_t)rd_zipf_next(rng, rd_zipf_call(&call, RD_I64, a), NULL).integer[0];
+}
+
+RD_INLINE int64_t randd_zipf_at(uint64_t seed, uint64_t stream, uint64_t index, double a)
+{
+    rd_call call;
+    return (int64_t)rd_zipf_at(seed, stream, index, rd_zipf_call(&call, RD_I64, a)).integer[0];
+}
+
+RD_INLINE int32_t randd_rng_zipf_i32(randd_rng *rng, double a)
+{
+    rd_call call;
+    return (int32_t)rd_zipf_next(rng, rd_zipf_call(&call, RD_I32, a), NULL).integer[0];
+}
+
+RD_INLINE int32_t randd_zipf_i32_at(uint64_t seed, uint64_t stream, uint64_t index, double a)
+{
+    rd_call call;
+    return (int32_t)rd_zipf_at(seed, stream, index, rd_zipf_call(&call, RD_I32, a)).integer[0];
+}
+
+#include <randd/sample/distributions/log_series.h>
+#define RD_NAME rd_log_series
+#define RD_CAN_REJECT 0
+#define RD_BLOCKS 0x1U
+#define RD_AGREEMENT NULL
+#include <randd/sample/single.h>
+
+RD_INLINE const rd_call *rd_log_series_call(rd_call *call, rd_dtype dtype, double p)
+{
+    const bool narrow = dtype == RD_I32;
+    rd_call_begin(call, 41, 0, dtype, 4, 1, false);
+    rd_give_real(call, 0, p, 0, narrow ? 0.999999979 : 0.9999999999999999);
+    return call;
+}
+
+RD_INLINE int64_t randd_rng_log_series(randd_rng *rng, double p)
+{
+    rd_call call;
+    return (int64_t)rd_log_series_next(rng, rd_log_series_call(&call, RD_I64, p), NULL).integer[0];
+}
+
+RD_INLINE int64_t randd_log_series_at(uint64_t seed, uint64_t stream, uint64_t index, double p)
+{
+    rd_call call;
+    return (int64_t)rd_log_series_at(seed, stream, index, rd_log_series_call(&call, RD_I64,
+        p)).integer[0];
+}
+
+RD_INLINE int32_t randd_rng_log_series_i32(randd_rng *rng, double p)
+{
+    rd_call call;
+    return (int32_t)rd_log_series_next(rng, rd_log_series_call(&call, RD_I32, p), NULL).integer[0];
+}
+
+RD_INLINE int32_t randd_log_series_i32_at(uint64_t seed, uint64_t stream, uint64_t index, double p)
+{
+    rd_call call;
+    return (int32_t)rd_log_series_at(seed, stream, index, rd_log_series_call(&call, RD_I32,
+        p)).integer[0];
+}
+
 /* clang-format on */
 #endif

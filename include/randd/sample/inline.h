@@ -56,6 +56,13 @@ typedef unsigned long long uint64_t;
 #define RD_UNROLL _Pragma("GCC unroll 128")
 #endif
 
+/* For a length that is constant before inlining, and too long for clang to unroll unasked. */
+#if defined __clang__ && !defined __CUDACC__
+#define RD_UNROLL_LONG _Pragma("unroll")
+#else
+#define RD_UNROLL_LONG RD_UNROLL
+#endif
+
 /* Tables, and functions of them, are the host's. Device code reads them in constant expressions. */
 #ifdef __cplusplus
 #define RD_CONSTEXPR static constexpr __attribute__((unused))

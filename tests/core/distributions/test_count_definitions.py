@@ -92,6 +92,49 @@ def mixture(n, p):
     return rejecting(attempt)
 
 
+def log_series(p):
+    def value(x):
+        m = np.floor(np.log(F(x, 0)) / np.log1p(-((1 - p) ** x.U(2)))).astype(np.uint64)
+        return 1 + np.where(m < 2**44, m, m >> 8 << 8 | x.x[3] & 255)
+
+    return direct(value)
+
+
+def zipf(a, last=2**63 - 1):
+    def attempt(x):
+        within = -np.expm1(63 * (1 - a) * np.log(2))  # 1 - c
+        j = np.floor(np.log1p(within * (F(x, 0) - 1)) / np.log(2) / (1 - a)).astype(np.uint64)
+        m = (J(x, 2) | 2**63) >> 63 - j
+        return m, (m <= last) & (x.U(4) < (m / 2.0**j) ** -a)
+
+    return rejecting(attempt)
+
+
+def hypergeometric(ngood, nbad, nsample):
+    T = ngood + nbad
+    a, b = sorted([min(ngood, nbad), min(nsample, T - nsample)])
+    M = (a + 1) * (b + 1) / (T + 2)
+    s = np.sqrt(M * (T + 1 - a) * (T + 1 - b)) / (T + 2)
+    A, B = 0.125 * s + 0.05, 2.53 * s + 1.73
+
+    def attempt(x):
+        u = x.U(0) - 0.5
+        r = 0.5 - abs(u)
+        m = np.floor(M + u * (B + A / r))
+        c = np.array([[M], [a + 1 - M], [b + 1 - M], [T - a - b + M]])
+        cells = np.sqrt(2 * np.pi * c) * stats.poisson.pmf([m, a - m, b - m, T - a - b + m], c)
+        return m, x.U(2) * (2.83 * s + 2.25) < cells.prod(axis=0) * (B + A / (2 * r**2))
+
+    def value(draw):
+        inverts = a <= 32 or a * b / T < 3.5
+        m = (inversion(stats.hypergeom(T, a, b)) if inverts else rejecting(attempt))(draw)
+        drawn = m if 2 * nsample <= T else min(ngood, nbad) - m
+        return drawn if ngood <= nbad else nsample - drawn
+
+    parameters = {"ngood": ngood, "nbad": nbad, "nsample": nsample}
+    return "hypergeometric", parameters, 4, value
+
+
 def categorical(weights):
     bits = max(1, (len(weights) - 1).bit_length())
     mass = [Fraction(weight, sum(weights)) * 2**bits for weight in weights]
@@ -175,6 +218,10 @@ COUNTS = [
     ("negative-binomial", {"n": 1.1, "p": 0.013}, 4, hat(stats.nbinom(1.1, 0.013))),
     ("negative-binomial", {"n": 1.5, "p": 0.7}, 4, hat(stats.nbinom(1.5, 0.7))),
     ("negative-binomial", {"n": 0.4, "p": 0.1}, 4, mixture(0.4, 0.1)),
+    *(("log-series", {"p": p}, 4, log_series(p)) for p in (0.0, 0.3, 0.999999)),
+    *(("zipf", {"a": a}, 4, zipf(a)) for a in (1.0000000000001, 1.1, 3.0)),
+    *(hypergeometric(*urn) for urn in [(12, 20, 14), (40, 32, 35), (33, 279, 33), (40, 40, 40)]),
+    *(hypergeometric(*urn) for urn in [(33, 278, 33), (90, 700, 500), (7000, 900, 5000)]),
 ]
 VECTORS = [
     ("sphere", {"dims": 2}, 2, direct(lambda x: N(np.exp(-0.5), x.U(0)))),
@@ -210,6 +257,20 @@ def name_of(value):
 def test_counts(daemon, name, parameters, w, definition):
     served, defined = served_and_defined(daemon, name, parameters, w, definition, "i64")
     assert np.frombuffer(served, np.int64).tolist() == defined.tolist()
+
+
+def test_zipf_in_i32_retries_only_the_values_that_do_not_fit(daemon):
+    definition = zipf(1.05, 2**31 - 1)
+    served, defined = served_and_defined(daemon, "zipf", {"a": 1.05}, 4, definition, "i32")
+    assert np.frombuffer(served, np.int32).tolist() == defined.tolist()
+
+
+def test_huge_log_series_values_take_their_low_byte_from_a_word(daemon):
+    p = 1 - 2.0**-53
+    served, defined = served_and_defined(daemon, "log-series", {"p": p}, 4, log_series(p), "i64")
+    served, huge = np.frombuffer(served, np.uint64), defined > 2**44
+    np.testing.assert_allclose(served, defined, rtol=1e-10)
+    assert huge.sum() > 200 and (served[huge] % 256 == defined[huge] % 256).all()
 
 
 @pytest.mark.parametrize(("name", "parameters", "w", "definition"), VECTORS, ids=name_of)

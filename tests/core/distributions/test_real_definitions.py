@@ -25,7 +25,7 @@ class Attempt:
     def __init__(self, draw, number):
         self.x = list(draw) if number == 0 else spill(draw, 0, number)
         if len(draw) == 4:
-            self.x += spill(draw, 1, number)
+            self.x += [word for n in (1, 2, 3) for word in spill(draw, n, number)]
 
     def C(self, i):
         return ((self.x[i] ^ self.x[i + 1] << 21) + 0.5) / 2**53
@@ -58,13 +58,13 @@ def polar_f64(x, mean, stddev, method):
     return polar(2 * np.array([x.U(0), x.U(2)]) - 1, mean, stddev)
 
 
-def log_gammas(x, *shapes):
+def log_gammas(x, *shapes, boosts=(4, 6)):
     s = np.array(shapes)[:, None]
     d = s - 1 / 3 + (s < 1)
-    z = N(x.U(0), x.u(2))
+    z = N(x.U(0), x.u(2))[: len(s)]
     v = (1 + z / np.sqrt(9 * d)) ** 3
     h = z**2 / 2 + d * (1 - v + np.log(v))  # as Marsaglia and Tsang write it
-    boost = np.log([x.U(4), x.U(6)]) / s * (s < 1)
+    boost = np.log([x.U(i) for i in boosts]) / s * (s < 1)
     return np.log(d * v) + boost, (v > 0).all(axis=0) & (np.log(x.u(3)) < h.sum(axis=0))
 
 
@@ -91,6 +91,26 @@ def beta(x, a, b):
 def f(x, dfnum, dfden):
     logs, passed = log_gammas(x, dfnum / 2, dfden / 2)
     return np.exp(logs[0] - logs[1]) * dfden / dfnum, passed
+
+
+def noncentral_part(x, nonc):
+    z, r = N(x.U(4), x.U(6)), nonc + 2 * np.log(1 - x.U(8))
+    return np.where(r > 0, (z[0] + np.sqrt(r)) ** 2 + z[1] ** 2, 0)
+
+
+def noncentral_chi_square(x, df, nonc):
+    plain = df >= 3
+    logs, passed = log_gammas(x, (df - plain) / 2, boosts=[10])
+    part = (N(x.U(0), x.u(2))[1] + np.sqrt(nonc)) ** 2 if plain else noncentral_part(x, nonc)
+    return 2 * np.exp(logs[0]) + part, passed
+
+
+def noncentral_f(x, dfnum, dfden, nonc):
+    plain = dfnum >= 3 and dfden >= 2
+    logs, passed = log_gammas(x, (dfnum - plain) / 2, dfden / 2, boosts=[10, 12])
+    part = (N(x.U(4), x.U(6))[0] + np.sqrt(nonc)) ** 2 if plain else noncentral_part(x, nonc)
+    above = np.logaddexp(np.log(2) + logs[0], np.log(part))
+    return np.exp(above - logs[1] + np.log(dfden / 2 / dfnum)), passed
 
 
 def student_t(x, df):
@@ -157,12 +177,21 @@ ROUNDED = [
     ("weibull", {"shape": 0.7, "scale": 3.0}, 2, inverse(stats.weibull_min(0.7, 0, 3))),
     ("pareto", {"shape": 1.5}, 2, inverse(stats.lomax(1.5))),
     ("rayleigh", {"scale": 3.0}, 2, inverse(stats.rayleigh(0, 3))),
+    ("power", {"shape": 0.4}, 2, inverse(stats.powerlaw(0.4))),
     ("triangular", {**SPAN, "mode": 0.0}, 2, inverse(stats.triang(0.25, -1, 4))),
     *[("gamma", {"shape": s, "scale": 3.0}, 4, gamma) for s in (0.01, 0.9, 1.0, 2.5, 1e4)],
     *[("log-gamma", {"shape": s}, 4, log_gamma) for s in (1e-6, 1.0, 2.5)],
     *[("chi-square", {"df": df}, 4, chi_square) for df in (1.0, 2.0, 3.0)],
     *[("beta", {"a": a, "b": b}, 4, beta) for a, b in ((0.001, 0.001), (3.0, 0.5), (1.0, 4.0))],
     *[("f", {"dfnum": a, "dfden": b}, 4, f) for a, b in ((1.0, 7.0), (5.0, 1.0), (2.0, 9.0))],
+    *[
+        ("noncentral-chi-square", {"df": df, "nonc": nonc}, 4, noncentral_chi_square)
+        for df, nonc in ((0.002, 1.0), (1.0, 0.0), (2.9, 3.0), (3.0, 3.0), (40.0, 1e9))
+    ],
+    *[
+        ("noncentral-f", {"dfnum": a, "dfden": b, "nonc": 1.5}, 4, noncentral_f)
+        for a, b in ((0.002, 1.1), (2.9, 2.0), (3.0, 1.9), (3.0, 2.0))
+    ],
     *[("student-t", {"df": df}, 4, student_t) for df in (0.5, 30.0)],
     ("wald", {"mean": 2.0, "scale": 0.5}, 4, wald),
     *[("von-mises", {"mu": m, "kappa": k}, 4, von_mises) for m, k in ((3.0, 2.0), (1e9, 0.0))],
@@ -206,6 +235,7 @@ def compare(daemon, case, dtype, engine, **tolerance):
 def test_f64_follows_the_page(daemon, case, engine):
     # Values that pass through 0 by cancellation are only absolutely accurate there.
     positive = case[0] in ("gamma", "chi-square", "beta", "f", "weibull", "wald", "lognormal")
+    positive |= case[0].startswith(("noncentral", "power"))
     compare(daemon, case, "f64", engine, rtol=1e-10, atol=1e-300 if positive else 1e-13)
 
 

@@ -49,6 +49,8 @@ class Case:
     def views(self):
         if self.law:
             return [View("value", self.law)]
+        if self.name == "zipf" and self.dtype != "i64":  # the one law that its dtype cuts
+            return [View("value", laws.zipf(**self.parameters, last=2.0**31 - 1))]
         if self.name in DEFINITIONS:
             return [View("value", DEFINITIONS[self.name].law(**self.parameters))]
         return views_of(self.name, self.parameters, self.dtype)
@@ -161,6 +163,22 @@ add("f", "dfnum dfden", F64, (0.01, 0.11), (3.0, 1e300), (1e300, 0.11))
 add("f", "dfnum dfden", F64, (1e-100, 4.0), law=laws.point(0.0))
 add("f", "dfnum dfden", F32, (0.1, 0.85), (1e300, 0.85))
 
+define("noncentral-chi-square", laws.noncentral_chi_square, low=0)
+add("noncentral-chi-square", "df nonc", REAL, (5.0, 2.5), (0.5, 3.0), (1e-3, 4.0))
+add("noncentral-chi-square", "df nonc", F64, (3.0, 1.0), (below(3), 1.0), (3.0, 0.0), (1.0, 0.0))
+add("noncentral-chi-square", "df nonc", F64, (2.0, 1e-4), (1e-300, 1.0), (0.2, 1e4), (0.5, 1e20))
+add("noncentral-chi-square", "df nonc", F64, (4.0, 1e20), (1e13, 1e13), (1e300, 1e300))
+add("noncentral-chi-square", "df nonc", F32, (1e36, 1e36))
+
+define("noncentral-f", laws.noncentral_f, low=0)
+NONCENTRAL_F = "dfnum dfden nonc"
+add("noncentral-f", NONCENTRAL_F, REAL, (5.0, 19.0, 2.5), (1.0, 12.0, 4.0))
+add("noncentral-f", NONCENTRAL_F, F64, (3.0, 2.0, 1.0), (below(3), 2.0, 1.0), (3.0, below(2), 1.0))
+add("noncentral-f", NONCENTRAL_F, F64, (4.0, 6.0, 0.0), (1e-3, 0.11, 0.0), (1e-3, 0.11, 2.0))
+add("noncentral-f", NONCENTRAL_F, F64, (1e-100, 4.0, 1.0), (0.5, 1e300, 3.0), (1.0, 0.11, 4e15))
+add("noncentral-f", NONCENTRAL_F, F64, (1e300, 0.11, 1e300), (1e10, 5.0, 1e300))
+add("noncentral-f", NONCENTRAL_F, F32, (0.1, 0.85, 0.09), (3.0, 2.0, 3e22))
+
 define("student-t", laws.student)
 add("student-t", "df", REAL, 4.0, 1.0, 1e280)
 add("student-t", "df", F64, 0.06)
@@ -176,6 +194,11 @@ define("pareto", lambda shape: laws.of(stats.lomax(shape)), low=0)
 add("pareto", "shape", REAL, 3.0)
 add("pareto", "shape", F64, 0.06, 1e280)
 add("pareto", "shape", F32, 0.42, 1e20)
+
+define("power", lambda shape: laws.of(stats.powerlaw(shape)), low=0, high=1)
+add("power", "shape", REAL, 2.5, 1.0, 0.001, 1e6)
+add("power", "shape", REAL, 1e-300, law=laws.point(0.0))
+add("power", "shape", REAL, 1e300, law=laws.point(1.0))
 
 define("triangular", laws.triangular)
 add("triangular", "low mode high", REAL, (-1.0, 0.5, 4.0), (0.0, 0.0, 1.0), (-1.0, 0.0, 0.0))
@@ -243,6 +266,26 @@ add("negative-binomial", "n p", I64, (2.0, below(0.75)), (0.3, 0.75), (0.3, belo
 add("negative-binomial", "n p", I64, (1e-4, 1e-3), (1e-100, 0.5), (1.1, 1e-3), (1.8, 0.01))
 add("negative-binomial", "n p", I64, (0.5, 1e-12), (1.0, 1e-12), (300.0, 1e-12))
 add("negative-binomial", "n p", I64, (1e12, 0.00101), (1e15, 0.51), (1e15, 1 - 1e-14))
+
+define("hypergeometric", laws.hypergeometric, low=0)
+URN = "ngood nbad nsample"
+add("hypergeometric", URN, COUNT, (150, 250, 100), (7, 9, 5), (20, 90, 25), (0, 0, 0))
+add("hypergeometric", URN, I32, (10**15, 10**15, 2**31 - 1), (10**15, 10**15, 427 * 10**7))
+# Each symmetry. Inversion changes length after a count of 12, and ends after 32 at a mean of 3.5.
+add("hypergeometric", URN, I64, (250, 150, 100), (150, 250, 300), (250, 150, 300), (9, 7, 11))
+add("hypergeometric", URN, I64, (12, 14, 13), (13, 13, 13), (32, 32, 32), (33, 33, 33))
+add("hypergeometric", URN, I64, (33, 278, 33), (33, 279, 33), (0, 5, 3), (5, 0, 3), (5, 4, 9))
+add("hypergeometric", URN, I64, (10**8, 10**15 - 10**8, 35 * 10**6), (10**8, 10**15, 35 * 10**6))
+add("hypergeometric", URN, I64, (1, 10**5, 1), (10**15, 40, 10**15), (10**15, 10**15, 33))
+add("hypergeometric", URN, I64, (10**12, 3 * 10**12, 10**11), (10**15, 10**15, 10**15))
+
+define("zipf", laws.zipf, low=1)
+add("zipf", "a", COUNT, 2.5, above(1), 1.01, 1e4)
+add("zipf", "a", I64, 1.0000000000001, 1.2, 2.0, 12.0, 1e300)
+
+define("log-series", laws.log_series, low=1)
+add("log-series", "p", COUNT, 0.8, 0.0, 0.999999979)
+add("log-series", "p", I64, 1e-300, 1e-4, 0.3, 0.999, 1 - 1e-13, below(1))
 
 define("categorical", laws.categorical, low=0)
 UNEVEN = np.cos(np.arange(2**20)) ** 8

@@ -25,8 +25,8 @@ def of(frozen):
     return Law(frozen.cdf, float(low), float(high), isinstance(frozen.dist, stats.rv_discrete))
 
 
-def point(value):
-    return Law(lambda x: np.asarray(x >= value, float), value, value)
+def point(value, discrete=False):
+    return Law(lambda x: np.asarray(x >= value, float), value, value, discrete)
 
 
 def gamma_cdf(shape, x):
@@ -91,10 +91,42 @@ def fisher(dfnum, dfden):
 
     def cdf(x):
         odds = np.maximum(x, 0) * (dfnum / dfden)
+        logarithm = np.log(np.maximum(x, 0)) + np.log(dfnum / dfden)  # the odds can underflow
+        first_term = np.exp(dfnum / 2 * logarithm - special.betaln(dfnum / 2, dfden / 2))
         below = special.betainc(dfnum / 2, dfden / 2, odds / (1 + odds))
+        below = np.where(logarithm < -600, first_term * 2 / dfnum, below)
         return np.where(odds < 1, below, special.betaincc(dfden / 2, dfnum / 2, 1 / (1 + odds)))
 
     return Law(cdf, 0)
+
+
+def poisson_mixture(nonc, cdf_of):
+    """SciPy's own noncentral laws lose the lower tail when the degrees of freedom are tiny."""
+    counts = np.arange(int(nonc / 2 + 9 * (nonc / 2) ** 0.5 + 15) if nonc else 1)
+    parts = list(zip(stats.poisson.pmf(counts, nonc / 2), map(cdf_of, counts)))
+    return Law(lambda x: sum(weight * cdf(x) for weight, cdf in parts), 0)
+
+
+def noncentral_chi_square(df, nonc):
+    if df + nonc > 1e8:
+        deviation = np.sqrt(2 * df + 4 * nonc)
+        return Law(edgeworth(df + nonc, deviation, (4 + 2 * nonc / (df / 2 + nonc)) / deviation), 0)
+    if df >= 0.1 and nonc:
+        return of(stats.ncx2(df, nonc))
+    return poisson_mixture(nonc, lambda j: gamma(df / 2 + j, 2).cdf)
+
+
+def noncentral_f(dfnum, dfden, nonc):
+    def scaled(law, factor):
+        return lambda x: law.cdf(x / factor)
+
+    if dfnum + nonc > 1e14:
+        return Law(scaled(fisher(1e300, dfden), 1 + nonc / dfnum), 0)
+    if dfden > 1e20:
+        return Law(scaled(noncentral_chi_square(dfnum, nonc), 1 / dfnum), 0)
+    if dfnum >= 1 and dfden >= 2 and nonc:
+        return of(stats.ncf(dfnum, dfden, nonc))
+    return poisson_mixture(nonc, lambda j: scaled(fisher(dfnum + 2 * j, dfden), 1 + 2 * j / dfnum))
 
 
 def student(df):
@@ -143,6 +175,51 @@ def binomial(n, p):
 def negative_binomial(n, p):
     mean = n * (1 - p) / p
     return count(stats.nbinom(n, p), mean, mean / p, mean * (2 - p) / p**2)
+
+
+def hypergeometric(ngood, nbad, nsample):
+    """SciPy's takes time in proportion to the population."""
+    total, low, high = ngood + nbad, max(nsample - nbad, 0), min(ngood, nsample)
+    if low == high:
+        return point(float(low), discrete=True)
+    mean = ngood * nsample / total
+    variance = ngood * nbad * nsample * (total - nsample) / (total**2 * (total - 1))
+    if variance > 1e7:
+        skew = (nbad - ngood) * (total - 2 * nsample) / (total * (total - 2) * variance**0.5)
+        cdf = edgeworth(mean, variance**0.5, skew)
+        return Law(lambda k: cdf(np.floor(k) + 0.5), low, high, discrete=True)
+    reach = int(12 * variance**0.5) + 40
+    k = np.arange(max(low, int(mean) - reach), min(high, int(mean) + reach), dtype=float)
+    ratios = (ngood - k) * (nsample - k) / ((k + 1) * (nbad - nsample + k + 1))
+    logs = np.cumsum([0, *np.log(ratios)])
+    table = categorical(np.exp(logs - logs.max()))
+    return Law(lambda x: table.cdf(np.floor(x) - k[0]), low, high, discrete=True)
+
+
+def series(term, integral, last):
+    """Of counts from 1. Past the first 10,000, the midpoint rule errs by under 1e-9."""
+    tails = np.cumsum([0, *term(np.arange(10_000.0, 0, -1))])[::-1]
+
+    def beyond(k):
+        k = np.clip(np.floor(k), 0, last)
+        far = integral(np.maximum(k, 10_000) + 0.5, last + 0.5)
+        return tails[np.minimum(k, 10_000).astype(int)] + far
+
+    return Law(lambda k: 1 - beyond(k) / beyond(0), 1, last, discrete=True)
+
+
+def zipf(a, last=2.0**63):
+    def integral(start, end):
+        return start ** (1 - a) * np.expm1((1 - a) * np.log(end / start)) / (1 - a)
+
+    return series(lambda k: k**-a, integral, last)
+
+
+def log_series(p):
+    def integral(start, end):
+        return special.exp1(-np.log(p) * start) - special.exp1(-np.log(p) * end)
+
+    return series(lambda k: p**k / k, integral, 2.0**63) if p else point(1.0, discrete=True)
 
 
 def categorical(weights):

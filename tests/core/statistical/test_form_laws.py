@@ -208,6 +208,8 @@ def beyond(law, limit):
 def test_a_narrow_dtype_refuses_neither_too_late_nor_far_too_soon(name):
     # The f32 samplers of these have shorter tails than their laws.
     rarest = 2**-32 if name in ("exponential", "lognormal") else 1e-15
+    # Zipf's heavy tail goes on to 2^-65, and an integer must never wrap.
+    slack = 32 if name == "zipf" else 8
     starts = filter(
         None, (narrow_case(name, each) for each in narrow_dtypes(name) if each in LIMITS)
     )
@@ -216,4 +218,4 @@ def test_a_narrow_dtype_refuses_neither_too_late_nor_far_too_soon(name):
         limit = LIMITS[last.dtype] - (last.parameters["low"] if name == "integers" else 0)
         assert beyond(law, limit) < rarest, last
         # A thin support is refused for having no number in it.
-        assert law.high - law.low < 1e-3 or beyond(law, limit / 8) > 1e-15, last
+        assert law.high - law.low < 1e-3 or beyond(law, limit / slack) > 1e-15, last

@@ -10,17 +10,17 @@
 #define RD_LN2_RESTF (-1.90465430e-09F)
 
 /* exp(x) as 2^k * (1 + fraction). */
-typedef struct rd_power {
+typedef struct rd_exp_split {
     uint64_t k; /* right in its low 51 bits */
     double fraction;
-} rd_power;
+} rd_exp_split;
 
-RD_INLINE rd_power rd_power_of(double x)
+RD_INLINE rd_exp_split rd_exp_split_of(double x)
 {
     double shifted = rd_fma(x, RD_LOG2_E, RD_ROUNDER);
     double k = shifted - RD_ROUNDER;
     double r = rd_fma(k, -RD_LN2_REST, rd_fma(k, -RD_LN2, x));
-    rd_power power;
+    rd_exp_split power;
     power.k = rd_bits(shifted);
     power.fraction = rd_fma(rd_mul(r, r), rd_exp_polynomial(r), r);
     return power;
@@ -35,7 +35,7 @@ RD_INLINE double rd_two_to(uint64_t k)
 /* Within 1.5 ulp for any x but NaN, through the subnormal numbers to 0 and up to infinity. */
 RD_INLINE double rd_exp(double x)
 {
-    rd_power power = rd_power_of(rd_clamp(x, -746, 710));
+    rd_exp_split power = rd_exp_split_of(rd_clamp(x, -746, 710));
     uint64_t half = power.k >> 1;
     double scale = rd_two_to(half);
     return rd_mul(rd_fma(power.fraction, scale, scale), rd_two_to(power.k - half));
@@ -44,7 +44,7 @@ RD_INLINE double rd_exp(double x)
 /* exp(x) - 1, within 2.5 ulp for x up to 709. */
 RD_INLINE double rd_expm1(double x)
 {
-    rd_power power = rd_power_of(rd_max(x, -40));
+    rd_exp_split power = rd_exp_split_of(rd_max(x, -40));
     double scale = rd_two_to(power.k);
     return rd_fma(power.fraction, scale, scale - 1);
 }

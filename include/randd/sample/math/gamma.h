@@ -98,6 +98,20 @@ RD_INLINE bool rd_gamma_attempt_pair(const rd_gamma_shape *a, const uint32_t *w,
     return rd_gamma_passes(w, t, rd_mul(a->weight, logs - cubics));
 }
 
+/* One variate, and then the pair's other normal, on which the test does not depend. */
+RD_INLINE bool rd_gamma_attempt_with_normal(const rd_gamma_shape *a, const uint32_t *w,
+                                            bool may_branch, double *out)
+{
+    const rd_gamma_shape unscaled = {1, 1, 0, 0};
+    double t[2];
+    rd_gamma_propose(a, &unscaled, w, t, out);
+    out[1] = t[1];
+    t[1] = 0;
+    if (may_branch && rd_gamma_squeeze(a, a, w, t))
+        return true;
+    return rd_gamma_passes(w, t, rd_mul(a->weight, rd_log1p(t[0]) - rd_gamma_cubic(t[0])));
+}
+
 /* log(u) / shape from two more words; 0 from shape 1. It is finite from shape 1e-300. */
 RD_INLINE double rd_gamma_log_boost(const rd_gamma_shape *a, const uint32_t *w)
 {

@@ -35,12 +35,18 @@ RD_INLINE double rd_log(double x)
     return rd_log_of_split(rd_split_of(x));
 }
 
+/* log(x), for a caller who also has x - 1 with no cancellation. */
+RD_INLINE double rd_log_with_excess(double x, double excess)
+{
+    rd_split split = rd_split_of(x);
+    split.fraction = rd_select(split.exponent == 0, excess, split.fraction);
+    return rd_log_of_split(split);
+}
+
 /* log(1 + x), within 3 ulp for finite x above -1. */
 RD_INLINE double rd_log1p(double x)
 {
-    rd_split split = rd_split_of(1 + x);
-    split.fraction = rd_select(split.exponent == 0, x, split.fraction);
-    return rd_log_of_split(split);
+    return rd_log_with_excess(1 + x, x);
 }
 
 /* The f32 logarithm comes times -2, as normal samplers need it, and with no division. */
