@@ -2,7 +2,14 @@
 #include "gpu/bridge.cuh"
 
 #include <randd/sample/distributions/multinomial.h>
+#include <randd/sample/distributions/multivariate_hypergeometric.h>
 #include <randd/sample/functions.h>
+
+#define RD_NAME rd_halving
+#define RD_CAN_REJECT 1
+#define RD_BLOCKS 0x111U
+#define RD_AGREEMENT NULL
+#include <randd/sample/single.h>
 
 namespace
 {
@@ -36,21 +43,32 @@ __device__ __forceinline__ rd_inputs inputs_of(const rd_split_arguments &given)
 }
 
 /* The distributions that share out a step's count. */
-struct binomial_split {
+struct multinomial_split {
     static __device__ __forceinline__ rd_result draw(const rd_bridge_step &step, double count,
                                                      rd_quad words)
     {
         const rd_split_arguments given = rd_multinomial_split(&step, count);
-        rd_binomial_constants c = {};
-        const uint32_t variant = rd_binomial_setup(&c, inputs_of(given)).variant;
-        return rd_binomial_sample(&c, RD_REJECTING, variant, {words, 0}, 0);
+        rd_halving_constants c = {};
+        const uint32_t variant = rd_halving_setup(&c, inputs_of(given)).variant;
+        return rd_halving_sample(&c, RD_REJECTING, variant, {words, 0}, 0);
+    }
+};
+
+struct hypergeometric_split {
+    static __device__ __forceinline__ rd_result draw(const rd_bridge_step &step, double count,
+                                                     rd_quad words)
+    {
+        const rd_split_arguments given = rd_multivariate_hypergeometric_split(&step, count);
+        rd_hypergeometric_constants c = {};
+        const uint32_t variant = rd_hypergeometric_setup(&c, inputs_of(given)).variant;
+        return rd_hypergeometric_sample(&c, RD_REJECTING, variant, {words, 0}, 0);
     }
 };
 
 template <typename Split>
-__global__
-__launch_bounds__(RD_BLOCK_THREADS) void sample_counts(const rd_bridge c,
-                                                       const RD_IN_PLACE rd_joint_work work)
+__global__ __launch_bounds__(RD_BLOCK_THREADS,
+                             4) void sample_counts(const rd_bridge c,
+                                                   const RD_IN_PLACE rd_joint_work work)
 {
     const auto mine = begin(c, work);
     mine.for_each_step([&](uint32_t v, uint32_t g) {
@@ -80,4 +98,7 @@ template <typename Split> rd_gpu_joint describe_counts(const rd_plan *plan)
 } // namespace
 
 extern "C" const rd_gpu_kernels rd_brownian_path_kernels = {nullptr, describe_paths};
-extern "C" const rd_gpu_kernels rd_multinomial_kernels = {nullptr, describe_counts<binomial_split>};
+extern "C" const rd_gpu_kernels rd_multinomial_kernels = {nullptr,
+                                                          describe_counts<multinomial_split>};
+extern "C" const rd_gpu_kernels rd_multivariate_hypergeometric_kernels = {
+    nullptr, describe_counts<hypergeometric_split>};

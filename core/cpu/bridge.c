@@ -1,5 +1,6 @@
 /* The bridges. A lane is one step of one vector, so even a lone vector fills its tiles. It is built
  * for each instruction set. */
+#define RD_DESCRIPTIONS
 #include "core/cpu/bridge.h"
 
 #include "core/cpu/joint.h"
@@ -7,7 +8,13 @@
 #include "core/cpu/per_value.h"
 
 #include <randd/sample/distributions/multinomial.h>
+#include <randd/sample/distributions/multivariate_hypergeometric.h>
 #include <sys/param.h>
+
+#define RD_NAME rd_halving
+#define RD_CAN_REJECT 1
+#define RD_HAS_VECTORS 0
+#include "core/cpu/per_value_loops.h"
 
 typedef struct {
     const rd_joint_job *job;
@@ -187,8 +194,10 @@ RD_INLINE void make_counts(const tile *self, splitter split, size_t argument_cou
     }
 }
 
-static bool generate_counts(const rd_joint_job *job, const char *distribution, rd_range range,
-                            void *out, void (*make)(const tile *self, size_t vectors, void *out))
+/* loops, unless it is NULL, takes the place of the distribution's own. */
+static bool generate_counts(const rd_joint_job *job, const char *distribution,
+                            const rd_cpu_loops *loops, rd_range range, void *out,
+                            void (*make)(const tile *self, size_t vectors, void *out))
 {
     const rd_parameter *parameters = rd_catalogue_find(distribution, NULL, NULL)->parameters;
     randd_param arrays[RD_MAX_PARAMETERS];
@@ -204,6 +213,8 @@ static bool generate_counts(const rd_joint_job *job, const char *distribution, r
         !rd_value_tile_open(&self.counts, &plan, job->isa, self.vectors * (self.c.dims + 1) / 2,
                             job->scratch, job->scratch_bytes / 2))
         return false;
+    if (loops)
+        self.counts.kernels.loops = loops;
     rd_joint_job rest = *job;
     if (!self.counts.allocation) {
         rest.scratch_bytes = job->scratch_bytes / 2 & ~(size_t)(RD_LINE_BYTES - 1);
@@ -224,8 +235,21 @@ static void make_multinomials(const tile *self, size_t vectors, void *out)
 
 static bool generate_multinomials(const rd_joint_job *job, rd_range range, void *out)
 {
-    return generate_counts(job, "binomial", range, out, make_multinomials);
+    static const rd_cpu_loops halving = {.per_value = &per_value_loops};
+    return generate_counts(job, "binomial", &halving, range, out, make_multinomials);
+}
+
+static void make_hypergeometrics(const tile *self, size_t vectors, void *out)
+{
+    make_counts(self, rd_multivariate_hypergeometric_split, 3, vectors, out);
+}
+
+static bool generate_hypergeometrics(const rd_joint_job *job, rd_range range, void *out)
+{
+    return generate_counts(job, "hypergeometric", NULL, range, out, make_hypergeometrics);
 }
 
 const rd_cpu_loops RD_JOIN(rd_brownian_path_loops, RD_ISA) = {.joint = generate_paths};
 const rd_cpu_loops RD_JOIN(rd_multinomial_loops, RD_ISA) = {.joint = generate_multinomials};
+const rd_cpu_loops RD_JOIN(rd_multivariate_hypergeometric_loops,
+                           RD_ISA) = {.joint = generate_hypergeometrics};

@@ -4,7 +4,7 @@
 #ifndef RD_SAMPLE_DISTRIBUTIONS_HYPERGEOMETRIC_H
 #define RD_SAMPLE_DISTRIBUTIONS_HYPERGEOMETRIC_H
 
-#include <randd/sample/common/count.h>
+#include <randd/sample/common/transformed.h>
 #include <randd/sample/math/saddle.h>
 #include <randd/sample/math/uniform.h>
 
@@ -33,14 +33,11 @@ typedef struct {
     double total, above[RD_LONG_CELL];
 } rd_cell_tails;
 
-/* Hormann's transformed rejection (1993). The means are those of the cells with 1/2 added to each,
- * which is where Stirling's formula puts the peak. */
 typedef struct {
     double total, inverse_total;
     double product, product_rest; /* the first mean times total, and what rounding took from it */
     double inverse_means[4];
-    double whole, fraction; /* of the first mean */
-    double tails, width, area;
+    rd_transformed_hat shape;
 } rd_cell_hat;
 
 typedef struct {
@@ -88,13 +85,7 @@ RD_INLINE uint64_t rd_cell_invert(const rd_hypergeometric_constants *c, rd_attem
     return count;
 }
 
-/* Let 1 / s^2 be the sum of the inverse means, and e the distance of k + 1/2 from the first mean.
- * By Bernstein's bound on each deviance, and Stirling's on each factorial, a log-weight is at most
- *
- *   (1 + 2 e) / (24 s^2) - e^2 / (2 s^2 + 2 e / 3).
- *
- * The hat covers that for every s from 1.7, which is the least that it gets, as a test shows. From
- * 60% of attempts pass there, to 88% for a large s. */
+/* Its s is at least 1.7. */
 RD_INLINE rd_cell_hat rd_cell_hat_of(rd_cells cells)
 {
     double row = cells.fewer + 1, other_row = cells.more + cells.rest + 1;
@@ -111,13 +102,8 @@ RD_INLINE rd_cell_hat rd_cell_hat_of(rd_cells cells)
     hat.inverse_means[1] = rd_mul(rd_mul(other_row, column), inverse);
     hat.inverse_means[2] = rd_mul(rd_mul(row, other_column), inverse);
     hat.inverse_means[3] = rd_mul(hat.product, inverse);
-    double mean = rd_mul(hat.product, hat.inverse_total);
-    hat.whole = floor(mean);
-    hat.fraction = mean - hat.whole;
-    double s = rd_mul(rd_sqrt(margins), hat.inverse_total);
-    hat.tails = rd_fma(s, 0.125, 0.05);
-    hat.width = rd_fma(s, 2.53, 1.73);
-    hat.area = rd_fma(s, 2.83, 2.25);
+    hat.shape = rd_transformed_hat_of(rd_mul(hat.product, hat.inverse_total),
+                                      rd_mul(rd_sqrt(margins), hat.inverse_total));
     return hat;
 }
 
@@ -135,14 +121,10 @@ RD_INLINE double rd_cell_log_weight(rd_cells cells, const rd_cell_hat *hat, doub
 
 RD_INLINE rd_result rd_cell_attempt(rd_cells cells, const rd_cell_hat *hat, const uint32_t *w)
 {
-    double u = rd_uniform_open(w[0], w[1]) - 0.5;
-    double stretch = 1 / (0.5 - rd_abs(u));
-    double spread = rd_mul(hat->tails, stretch);
-    double k = hat->whole + floor(rd_fma(u, hat->width + spread, hat->fraction));
-    double height = hat->area / rd_fma(spread, rd_mul(stretch, 0.5), hat->width);
+    const rd_proposal proposal = rd_transformed_propose(&hat->shape, w);
+    const double k = proposal.count;
     bool possible = rd_min(k, cells.fewer - k) >= 0;
-    bool likely =
-        rd_cell_log_weight(cells, hat, k) > rd_log(rd_mul(rd_uniform_open(w[2], w[3]), height));
+    bool likely = rd_cell_log_weight(cells, hat, k) > proposal.threshold;
     return rd_accept_if(possible & likely, rd_count(k));
 }
 
@@ -201,7 +183,7 @@ RD_INLINE rd_result rd_hypergeometric_fallback(const rd_hypergeometric_constants
                                                uint32_t variant)
 {
     (void)variant;
-    return rd_integer(c->base + (rd_count(c->hat.whole).integer[0] ^ c->flip));
+    return rd_integer(c->base + (rd_count(c->hat.shape.whole).integer[0] ^ c->flip));
 }
 
 /* Drawing with replacement has the longer tails. */

@@ -4,13 +4,13 @@
 #define RD_SAMPLE_DISTRIBUTIONS_MULTINOMIAL_H
 
 #include <randd/sample/common/bridge.h>
-#include <randd/sample/distributions/binomial.h>
+#include <randd/sample/common/halving.h>
 
 typedef rd_bridge rd_multinomial_constants;
 
 RD_FUNCTION rd_choice rd_multinomial_setup(rd_multinomial_constants *c, rd_inputs in)
 {
-    return rd_bridge_setup(c, in.arguments[1].length, in.arguments[0].real, 128);
+    return rd_bridge_setup(c, in.arguments[1].length, in.arguments[0].real, 96);
 }
 
 RD_FUNCTION rd_choice rd_multinomial_tabulate(rd_inputs in, void *table, void *scratch)
@@ -34,11 +34,11 @@ RD_FUNCTION rd_choice rd_multinomial_tabulate(rd_inputs in, void *table, void *s
     return rd_choose(0);
 }
 
-/* For binomial. */
+/* For common/halving.h. */
 RD_INLINE rd_split_arguments rd_multinomial_split(const rd_bridge_step *step, double count)
 {
     rd_split_arguments arguments = RD_ZEROED;
-    arguments.of[0] = rd_count_argument(count);
+    arguments.of[0].real = count;
     arguments.of[1].real = step->c;
     return arguments;
 }
