@@ -12,7 +12,7 @@ using constants = rd_weighted_sample_constants;
 __device__ __forceinline__ void make_sample(const constants &c, rd_pick_records records,
                                             rd_quad draw, uint32_t *leaves)
 {
-    const uint32_t lane = threadIdx.x;
+    const int32_t lane = threadIdx.x;
     for (uint32_t level = 0; level < c.levels; level++) {
         records.owners[rd_record_index(&c, records, 0, level, lane)] = 0;
         records.sums[rd_record_index(&c, records, 0, level, lane)] = 0;
@@ -24,8 +24,12 @@ __device__ __forceinline__ void make_sample(const constants &c, rd_pick_records 
         words = pick % 2 ? rd_branch(draw, pick / 2) : rd_quad{{words.w[2], words.w[3]}};
         rd_descent at = rd_descent_start(pick, total, rd_uniform_open(words.w[0], words.w[1]));
 #pragma unroll 1
-        for (uint32_t level = 0; level < c.levels; level++)
-            at = rd_descend(&c, records, pick, level, lane, at);
+        for (uint32_t level = 0; level < c.levels; level++) {
+            const rd_descent_step step = rd_descend(&c, records, pick, level, lane, at);
+            records.owners[rd_record_index(&c, records, pick, level, lane)] = step.owners;
+            records.sums[rd_record_index(&c, records, pick, level, lane)] = step.sum;
+            at = step.below;
+        }
         leaves[pick - 1] = at.node - (1U << c.levels);
         total = 0;
         for (uint32_t level = c.levels; pick < c.picks && level-- > 0;)

@@ -2,6 +2,7 @@
  * by side. It is built for each instruction set. */
 #include "core/cpu/joint.h"
 #include "core/cpu/lanes.h"
+#include "core/fp_mode.h"
 
 #include <randd/sample/distributions/weighted_sample.h>
 #include <randd/sample/math/uniform.h>
@@ -34,35 +35,55 @@ static void lay_out(void *argument, rd_carver *memory)
     self->owners = rd_carve(memory, lanes * sizeof(uint32_t));
 }
 
-RD_INLINE void keep(const tile *self, uint32_t lane, rd_descent at)
+RD_INLINE void keep(const tile *self, int32_t lane, rd_descent at)
 {
     self->targets[lane] = at.target;
     self->nodes[lane] = at.node;
     self->owners[lane] = at.owner;
 }
 
+/* Through arrays of its own: the compiler cannot see that no lane reads the record being written.
+ */
+static RD_NOINLINE void descend(const tile *shared, uint32_t pick, uint32_t level, int32_t lanes)
+{
+    const tile self = *shared;
+    double sums[MAX_LANES], targets[MAX_LANES];
+    uint32_t owners[MAX_LANES], nodes[MAX_LANES], below[MAX_LANES];
+    for (int32_t lane = 0; lane < lanes; lane++) {
+        const rd_descent at = {self.targets[lane], self.nodes[lane], self.owners[lane]};
+        const rd_descent_step step = rd_descend(&self.c, self.records, pick, level, lane, at);
+        targets[lane] = step.below.target;
+        nodes[lane] = step.below.node;
+        below[lane] = step.below.owner;
+        sums[lane] = step.sum;
+        owners[lane] = step.owners;
+    }
+    const int32_t mine = rd_record_index(&self.c, self.records, pick, level, 0);
+    INDEPENDENT_LANES
+    for (int32_t lane = 0; lane < lanes; lane++) {
+        keep(&self, lane, (rd_descent){targets[lane], nodes[lane], below[lane]});
+        self.records.sums[mine + lane] = sums[lane];
+        self.records.owners[mine + lane] = owners[lane];
+    }
+}
+
 /* Leaves its leaf in nodes. */
-static void make_pick(const tile *shared, uint32_t pick, uint32_t lanes)
+static void make_pick(const tile *shared, uint32_t pick, int32_t lanes)
 {
     const tile self = *shared;
     const uint32_t *low = rd_plane(self.branches, pick % 2 ? 0 : 2);
     const uint32_t *high = low + self.branches.pitch;
     INDEPENDENT_LANES
-    for (uint32_t lane = 0; lane < lanes; lane++) {
+    for (int32_t lane = 0; lane < lanes; lane++) {
         double uniform = rd_uniform_open(low[lane], high[lane]);
         keep(&self, lane, rd_descent_start(pick, self.totals[lane], uniform));
         self.totals[lane] = 0;
     }
-    for (uint32_t level = 0; level < self.c.levels; level++) {
-        INDEPENDENT_LANES
-        for (uint32_t lane = 0; lane < lanes; lane++) {
-            const rd_descent at = {self.targets[lane], self.nodes[lane], self.owners[lane]};
-            keep(&self, lane, rd_descend(&self.c, self.records, pick, level, lane, at));
-        }
-    }
+    for (uint32_t level = 0; level < self.c.levels; level++)
+        descend(shared, pick, level, lanes);
     for (uint32_t level = self.c.levels; pick < self.c.picks && level-- > 0;) {
         INDEPENDENT_LANES
-        for (uint32_t lane = 0; lane < lanes; lane++)
+        for (int32_t lane = 0; lane < lanes; lane++)
             self.totals[lane] =
                 rd_ascend(&self.c, self.records, pick, level, lane, self.totals[lane]);
     }
@@ -77,7 +98,7 @@ static void make_samples(const rd_joint_job *job, const tile *self, uint32_t lan
     for (uint32_t j = 0; j < picks; j++) {
         if (j % 2 == 0)
             rd_joint_branches(job, self->draws, j / 2, lanes, self->branches);
-        make_pick(self, j + 1, lanes);
+        make_pick(self, j + 1, (int32_t)lanes);
         for (uint32_t lane = 0; lane < lanes; lane++) {
             const uint32_t leaf = self->nodes[lane] - (1U << self->c.levels);
             if (wide)

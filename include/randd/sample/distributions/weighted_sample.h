@@ -80,10 +80,11 @@ RD_FUNCTION rd_choice rd_weighted_sample_tabulate(rd_inputs in, void *table, voi
     return rd_choose(0);
 }
 
-RD_INLINE uint32_t rd_record_index(const rd_weighted_sample_constants *c, rd_pick_records records,
-                                   uint32_t pick, uint32_t level, uint32_t lane)
+/* Signed, as a vector load's indices are. */
+RD_INLINE int32_t rd_record_index(const rd_weighted_sample_constants *c, rd_pick_records records,
+                                  uint32_t pick, uint32_t level, int32_t lane)
 {
-    return (pick * c->levels + level) * records.lanes + lane;
+    return (int32_t)((pick * c->levels + level) * records.lanes) + lane;
 }
 
 /* total is what the earlier picks left. */
@@ -93,31 +94,46 @@ RD_INLINE rd_descent rd_descent_start(uint32_t pick, double total, double unifor
     return at;
 }
 
-/* Goes down to this level. The record there gets the sibling's sum, until rd_ascend. */
-RD_INLINE rd_descent rd_descend(const rd_weighted_sample_constants *c, rd_pick_records records,
-                                uint32_t pick, uint32_t level, uint32_t lane, rd_descent at)
+/* By a mask, since a branch here could not be predicted. */
+RD_INLINE double rd_either(uint32_t is_first, double first, double second)
+{
+    const uint64_t mask = 0 - (uint64_t)(is_first != 0);
+    return rd_from_bits((rd_bits(first) & mask) | (rd_bits(second) & ~mask));
+}
+
+/* What a pick records on a level. Until rd_ascend, sum is that of the node that it passed by. */
+typedef struct {
+    rd_descent below;
+    uint32_t owners;
+    double sum;
+} rd_descent_step;
+
+RD_INLINE rd_descent_step rd_descend(const rd_weighted_sample_constants *c, rd_pick_records records,
+                                     uint32_t pick, uint32_t level, int32_t lane, rd_descent at)
 {
     const uint32_t owners = records.owners[rd_record_index(c, records, at.owner, level, lane)];
     const uint32_t left_owner = owners & 0xFFFF, right_owner = owners >> 16;
+    const int32_t child = (int32_t)(2 * at.node);
     const double left =
-        rd_select(left_owner, records.sums[rd_record_index(c, records, left_owner, level, lane)],
-                  c->tree[2 * (size_t)at.node]);
+        rd_either(left_owner, records.sums[rd_record_index(c, records, left_owner, level, lane)],
+                  c->tree[child]);
     const double right =
-        rd_select(right_owner, records.sums[rd_record_index(c, records, right_owner, level, lane)],
-                  c->tree[2 * (size_t)at.node + 1]);
-    const bool goes_right = (right > 0) & (at.target >= left);
-    const uint32_t mine = rd_record_index(c, records, pick, level, lane);
+        rd_either(right_owner, records.sums[rd_record_index(c, records, right_owner, level, lane)],
+                  c->tree[child + 1]);
+    const uint32_t goes_right = (uint32_t)(right > 0) & (uint32_t)(at.target >= left),
+                   mask = 0 - goes_right;
     /* Pick 2^16 does not fit, but it is the last, so nothing reads it. */
-    records.owners[mine] = goes_right ? left_owner | pick << 16 : pick | right_owner << 16;
-    records.sums[mine] = rd_select(goes_right, left, right);
-    rd_descent below = {at.target - rd_select(goes_right, left, 0), 2 * at.node + goes_right,
-                        goes_right ? right_owner : left_owner};
-    return below;
+    rd_descent_step step = {{at.target - rd_either(goes_right, left, 0), 2 * at.node + goes_right,
+                             (right_owner & mask) | (left_owner & ~mask)},
+                            ((left_owner | pick << 16) & mask) |
+                                ((pick | right_owner << 16) & ~mask),
+                            rd_either(goes_right, left, right)};
+    return step;
 }
 
 /* Given the sum of the path's node on this level, which at a leaf is 0, gives its parent's. */
 RD_INLINE double rd_ascend(const rd_weighted_sample_constants *c, rd_pick_records records,
-                           uint32_t pick, uint32_t level, uint32_t lane, double sum)
+                           uint32_t pick, uint32_t level, int32_t lane, double sum)
 {
     double *mine = &records.sums[rd_record_index(c, records, pick, level, lane)];
     double sibling = *mine;
