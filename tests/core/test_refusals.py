@@ -26,6 +26,9 @@ RULES = {
     "negative-binomial n=1e15 p=0.1": "p=0.1 is out of range: mean + 30 standard deviations + "
     "50 / p must be at most 1e15",
     "negative-binomial n=1e-20 p=0.1" + MRG: f"with mrg32k3a, -n log(p) {RARE}",
+    "hypergeometric ngood=3 nbad=4 nsample=8": "it must be at most ngood + nbad",
+    "zipf a=1": "a=1 is out of range; its range is: 1.0000000000000002 to 1e300",
+    "zipf a=2 --dtype u8": "and u8 ends at 255; use a wider dtype",
     "gamma shape=1e300 scale=1e9": "is out of range: shape * scale must be at most 1e306",
     "lognormal mean=80 stddev=2" + F32: "in f32, |mean| + 6.77 stddev must be at most 87",
     "integers low=5 high=5": "high=5 is out of range: it must be above low",

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from support import randc
 
@@ -120,6 +121,10 @@ def test_rare_events_stay_rare(source, name, parameters):
         ("poisson", {"lambda": 1e-10}),
         ("geometric", {"p": 1e-10}),
         ("negative-binomial", {"n": 1e-10, "p": 0.5}),
+        ("hypergeometric", {"ngood": 1, "nbad": 10**10, "nsample": 1}),
+        ("hypergeometric", {"ngood": 1, "nbad": 10**10, "nsample": 10**10}),
+        ("zipf", {"a": 33.0}),
+        ("log-series", {"p": 1e-10}),
         ("categorical", {"weights": [1.0, 1e-10]}),
         ("integers", {"high": 2**32 + 1}),
     ],
@@ -156,6 +161,8 @@ def test_poisson_beyond_32_bits(source):
         ("binomial", {"n": 2**31, "p": 1.0}, "n"),
         ("geometric", {"p": 1e-8}, "p"),
         ("negative-binomial", {"n": 0.5, "p": 1e-8}, "p"),
+        ("hypergeometric", {"ngood": 2**31, "nbad": 1, "nsample": 2**31}, "nsample"),
+        ("log-series", {"p": 1 - 1e-8}, "p"),
         ("integers", {"high": 2**31 + 1}, "high"),
         ("integers", {"low": -(2**31) - 1, "high": 0}, "low"),
     ],
@@ -177,6 +184,13 @@ def test_poisson_with_a_tiny_rate(source):
         ("poisson", {"lambda": 1e16}, "lambda"),
         ("binomial", {"n": 2**56, "p": 0.5}, "n"),
         ("integers", {"low": -(2**63), "high": 2**63 + 1}, "high"),
+        ("hypergeometric", {"ngood": 3, "nbad": 4, "nsample": 8}, "nsample"),
+        ("hypergeometric", {"ngood": 2**56, "nbad": 4, "nsample": 8}, "ngood"),
+        ("zipf", {"a": np.nan}, "a"),
+        ("zipf", {"a": 1.0}, "a"),
+        ("log-series", {"p": 1.0}, "p"),
+        ("noncentral-chi-square", {"df": 0.0, "nonc": 1.0}, "df"),
+        ("noncentral-f", {"dfnum": 1e-10, "dfden": 5.0, "nonc": 1e300}, "nonc"),
         ("categorical", {"weights": [0.0, 0.0]}, "weights"),
         ("dirichlet", {"alpha": [0.0, 0.0]}, "alpha"),
         ("multivariate-normal", {"mean": [0.0, 0.0], "cov": [1.0, 2.0, 2.0, 1.0]}, "cov"),
@@ -194,6 +208,7 @@ def test_what_cannot_be_right_is_refused(source, name, parameters, culprit):
         ("binomial", {"n": 10**15, "p": 0.5}, 2.5e14),
         ("negative-binomial", {"n": 300.0, "p": 1e-12}, 3e26),
         ("geometric", {"p": 1e-12}, 1e24),
+        ("hypergeometric", dict.fromkeys(["ngood", "nbad", "nsample"], 10**15), 1.25e14),
     ],
 )
 def test_the_largest_counts_keep_their_spread_and_low_bits(source, name, parameters, variance):
@@ -204,6 +219,36 @@ def test_the_largest_counts_keep_their_spread_and_low_bits(source, name, paramet
     assert np.bincount(values % 8) == pytest.approx(
         [count / 8] * 8, abs=5 * (count * 7 / 64) ** 0.5
     )
+
+
+def test_extreme_zipf_does_not_hang(source):
+    """So near 1, each octave of the cut law is as likely as any other but the first few."""
+    values = source.values("zipf", {"a": 1.0000000000001}, count=10**6)
+    share = np.log(2) / (63 * np.log(2) + np.euler_gamma)
+    assert values.min() == 1
+    assert (values >= 2**62).mean() == pytest.approx(share, abs=5 * (share / 10**6) ** 0.5)
+    assert set(source.values("zipf", {"a": 1e4}, count=10**6)) == {1}
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters"), [("zipf", {"a": 1 + 2.0**-52}), ("log-series", {"p": 1 - 2.0**-53})]
+)
+def test_huge_counts_keep_their_low_bits(source, name, parameters):
+    values = source.values(name, parameters, count=4 * 10**6)
+    for low, high in (26, 36), (36, 44), (44, 53), (53, 63):
+        chosen = values[(values >> low > 0) & (values >> high == 0)]
+        assert len(chosen) > 20_000
+        for modulus in 2, 1021, 1024:
+            counts = np.bincount(chosen % modulus, minlength=modulus)
+            assert stats.chisquare(counts).pvalue > SIGNIFICANCE, (low, modulus)
+
+
+def test_zipf_in_i32_is_the_i64_value_wherever_that_fits(source):
+    wide, narrow = (
+        source.values("zipf", {"a": 1.05}, dtype=dtype, count=10**4) for dtype in ("i64", "i32")
+    )
+    fits = wide < 2**31
+    assert 0.5 < fits.mean() < 0.9 and (narrow[fits] == wide[fits]).all() and narrow.min() == 1
 
 
 @pytest.mark.parametrize(

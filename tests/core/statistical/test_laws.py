@@ -87,6 +87,11 @@ def test_one_wrong_value_in_a_hundred_fails(source, case):
         ("binomial", "p"),
         ("geometric", "p"),
         ("negative-binomial", "n"),
+        ("noncentral-chi-square", "nonc"),
+        ("noncentral-f", "dfnum"),
+        ("power", "shape"),
+        ("zipf", "a"),
+        ("log-series", "p"),
     ],
 )
 def test_a_parameter_wrong_by_one_percent_fails(source, name, key):

@@ -25,6 +25,15 @@ SPACINGS = {
         "shape is above 1e13 (f32: 1e6)",
         *(1e13, 1e6, lambda x: ({"shape": x, "scale": 1.1}, (1.1 * np.pi / x) ** 2 / 6)),
     ),
+    "power": ("shape is above 1e13 (f32: 1e6)", 1e13, 1e6, lambda x: ({"shape": x}, x**-2)),
+    "noncentral-chi-square": (
+        "df + nonc is above 1e26 (f32: 1e12)",
+        *(1e26, 1e12, lambda x: ({"df": 1.0, "nonc": x}, 4 * x)),
+    ),
+    "noncentral-f": (
+        "above 1e26 (f32: 1e12)",
+        *(1e26, 1e12, lambda x: ({"dfnum": x / 2, "dfden": 1e99, "nonc": x / 2}, 12 / x)),
+    ),
     "wald": ("above 1e26 (f32: 1e12)", 1e26, 1e12, lambda x: ({"mean": 1.0, "scale": x}, 1 / x)),
     "lognormal": ("below 1e-13 (f32: 1e-6)", 1e-13, 1e-6, lambda x: ({"stddev": x}, x**2)),
     "normal": (SPREAD, 1e-13, 1e-6, lambda x: ({"mean": 1.0, "stddev": x}, x**2)),

@@ -15,10 +15,8 @@ enum {
 };
 
 /* The greatest counts that the first two give. */
-enum {
-    RD_SHORT_CELL = 12,
-    RD_LONG_CELL = 32
-};
+#define RD_SHORT_CELL 12
+#define RD_LONG_CELL 32
 
 /* Below this mean, a count passes RD_LONG_CELL less often than 2^-65. */
 #define RD_SMALL_CELL_MEAN 3.5
