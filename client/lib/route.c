@@ -68,6 +68,13 @@ static void explain_no_source(const rd_route *route, const rd_routing *routing)
                      summary.message);
 }
 
+/* Whether the daemons were too old for a request that this library's catalogue refuses. */
+static bool is_wrong_for_a_later_daemon(const rd_routing *routing, const rd_job *job)
+{
+    return routing->error->status == RANDD_ERR_UNSUPPORTED && !job->planned &&
+           routing->local_refusal->status != RANDD_OK;
+}
+
 bool rd_route_start(rd_route *route, const rd_routing *routing)
 {
     rd_sources *sources = routing->sources;
@@ -97,6 +104,8 @@ bool rd_route_start(rd_route *route, const rd_routing *routing)
     case RD_GIVE_UP:
         if (!route->search.excluded)
             explain_no_source(route, routing);
+        else if (is_wrong_for_a_later_daemon(routing, subrequest->job))
+            *routing->error = *routing->local_refusal;
         break;
     }
     if (source)

@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "daemon/session/arrays.h"
 #include "proto/describe.h"
+#include "proto/features.h"
 
 #include <sys/param.h>
 
@@ -23,6 +24,7 @@ static const char *why_no_curand(const rd_capabilities *caps)
 
 enum {
     BACKEND_TEXT_BYTES = RD_SUMMARY_BYTES + 64,
+    MAX_FEATURES = 128,
     MIN_PIECE_BYTES = 256,
     PIECES_PER_SHARE =
         128 /* a connection holds about ten pieces' worth, and a tenant has several */
@@ -46,9 +48,9 @@ static uint64_t piece_bytes(const rd_peer *peer)
 void rd_reply_welcome(rd_peer *peer)
 {
     const rd_capabilities *caps = peer->host->caps;
-    char *features[10];
+    const char *features[MAX_FEATURES];
     Randd__Welcome welcome = RANDD__WELCOME__INIT;
-    welcome.features = features;
+    welcome.features = (char **)features;
     bool has_gpu = rd_has_gpu(caps);
     if (has_gpu)
         features[welcome.n_features++] = "gpu";
@@ -64,6 +66,9 @@ void rd_reply_welcome(rd_peer *peer)
     features[welcome.n_features++] = "stream-ids";
     features[welcome.n_features++] = "boxes";
     features[welcome.n_features++] = "narrow-dtypes";
+    features[welcome.n_features++] = "epochs";
+    welcome.n_features +=
+        rd_list_named_features(features + welcome.n_features, MAX_FEATURES - welcome.n_features);
 
     char backend[BACKEND_TEXT_BYTES];
     describe_backend(caps, backend);

@@ -123,7 +123,8 @@ static randd_status make_plan(const Randd__Request *sent, const rd_origin *origi
         .offset = sent->offset,
         .count = sent->count,
         .version = sent->version,
-        .flags = (sent->endless ? RANDD_ENDLESS : 0) | (seeded ? RANDD_SEED_GIVEN : 0),
+        .flags = (sent->endless ? RANDD_ENDLESS : 0) | (seeded ? RANDD_SEED_GIVEN : 0) |
+                 (sent->epochs ? RANDD_EPOCHS : 0),
         .box = box,
         .axes = sent->n_box,
         .history = history,

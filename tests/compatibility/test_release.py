@@ -115,22 +115,34 @@ def test_python_package(parts, mix, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("command", "feature"),
+    ("command", "lacked"),
     [
-        ("poisson lambda=[1,5,9]", "arrays"),
-        ("normal --stream-ids 7,3 --count 2", "stream-ids"),
-        ("normal --shape 4,5 --box 1:2,0:3", "boxes"),
-        ("normal --dtype f16 --count 2", "narrow-dtypes"),
+        ("poisson lambda=[1,5,9]", "feature 'arrays'"),
+        ("normal --stream-ids 7,3 --count 2", "feature 'stream-ids'"),
+        ("normal --shape 4,5 --box 1:2,0:3", "feature 'boxes'"),
+        ("normal --dtype f16 --count 2", "feature 'narrow-dtypes'"),
+        ("permutation n=10", "distribution 'permutation'"),
+        ("normal dims=3 --engine sobol", "engine 'sobol'"),
     ],
 )
-def test_the_old_daemon_is_passed_over_for_what_it_lacks(parts, command, feature):
+def test_the_old_daemon_is_passed_over_for_what_it_lacks(parts, command, lacked):
     def outcome(*servers):
         listed = ",".join(parts.servers[each] for each in servers)
         arguments = [*command.split(), "--seed=1", "--transport=socket", "--server", listed]
         return parts.run((NEW, NEW, OLD), "randc", *arguments, status=None)
 
-    assert f"lacks the feature '{feature}'".encode() in outcome(OLD).stderr
+    assert f"lacks the {lacked}".encode() in outcome(OLD).stderr
     assert outcome(OLD, NEW).stdout == outcome(OLD, "local").stdout == outcome(NEW).stdout != b""
+
+
+@pytest.mark.parametrize(
+    "command", ["permutation n=9 --count 9", "multinomial n=9 weights=1,2,3 --count 4 --dtype i32"]
+)
+def test_the_old_client_draws_what_only_the_new_daemon_has(parts, command):
+    def drawn(mix):
+        return parts.run(mix, "randc", *command.split(), "--seed=1", "--format", "npy").stdout
+
+    assert drawn((OLD, OLD, NEW)) == drawn((NEW, NEW, "local"))
 
 
 def replay_on(build, server="local"):

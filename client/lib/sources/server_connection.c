@@ -1,5 +1,7 @@
 #include "client/lib/sources/server_connection.h"
 
+#include "proto/features.h"
+
 #include <sys/param.h>
 
 enum {
@@ -204,16 +206,23 @@ bool rd_server_connection_on_no_mapping(rd_server_connection *connection, rd_sub
 
 /* ---- Taking turns ---- */
 
-/* Sets the subrequest's error if so. */
-static bool lacks(const rd_server_connection *connection, const char *feature,
-                  rd_subrequest *subrequest)
+/* Sets the subrequest's error if so, in which noun says what the feature is. */
+static bool lacks_named(const rd_server_connection *connection, const char *noun,
+                        const char *feature, rd_subrequest *subrequest)
 {
     if (rd_wire_has_feature(&connection->wire, feature))
         return false;
     rd_error_set(&subrequest->error, RANDD_ERR_UNSUPPORTED,
-                 "%s (%.64s) lacks the feature '%s': this needs a later release of randd",
-                 connection->server->text, connection->wire.replies.welcome->software, feature);
+                 "%s (%.64s) lacks the %s '%s': this needs a later release of randd",
+                 connection->server->text, connection->wire.replies.welcome->software, noun,
+                 feature);
     return true;
+}
+
+static bool lacks(const rd_server_connection *connection, const char *feature,
+                  rd_subrequest *subrequest)
+{
+    return lacks_named(connection, "feature", feature, subrequest);
 }
 
 static randd_status ask(rd_server_connection *connection, rd_subrequest *subrequest)
@@ -230,7 +239,13 @@ static bool lacks_for_request(const rd_server_connection *connection, rd_subrequ
 {
     const rd_query *query = &subrequest->job->query;
     const rd_dtype dtype = rd_dtype_find(query->message.dtype);
-    return (query->history && lacks(connection, "curand-history", subrequest)) ||
+    const char *engine = query->message.engine, *distribution = query->message.distribution;
+    return (rd_engine_is_feature(engine) &&
+            lacks_named(connection, "engine", engine, subrequest)) ||
+           (rd_distribution_is_feature(distribution) &&
+            lacks_named(connection, "distribution", distribution, subrequest)) ||
+           (query->message.epochs && lacks(connection, "epochs", subrequest)) ||
+           (query->history && lacks(connection, "curand-history", subrequest)) ||
            (query->per_value && lacks(connection, "arrays", subrequest)) ||
            (query->request.stream_ids && lacks(connection, "stream-ids", subrequest)) ||
            (query->request.axes && lacks(connection, "boxes", subrequest)) ||

@@ -24,7 +24,7 @@ static randd_status check(const randd_request *request, rd_error *error)
 {
     if (!request->distribution)
         return rd_fail(error, RANDD_ERR_INVALID, "the request names no distribution");
-    if (request->flags & ~(uint32_t)(RANDD_ENDLESS | RANDD_SEED_GIVEN))
+    if (request->flags & ~(uint32_t)(RANDD_ENDLESS | RANDD_SEED_GIVEN | RANDD_EPOCHS))
         return rd_fail(error, RANDD_ERR_UNSUPPORTED, "the request's flags, %#x, are not all known",
                        request->flags);
     if (request->param_count > 0 && !request->params)
@@ -163,6 +163,7 @@ static void build_message(rd_query *query)
     message->offset = request->offset;
     message->count = request->count;
     message->endless = (request->flags & RANDD_ENDLESS) != 0;
+    message->epochs = (request->flags & RANDD_EPOCHS) != 0;
     message->version = request->version;
 }
 

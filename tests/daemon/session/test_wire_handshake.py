@@ -7,17 +7,23 @@ import struct
 
 import pytest
 
-from support import Closed, frame, pb
+from support import ROOT, Closed, frame, pb
 from support.checks import assert_closed, assert_done, assert_fatal, assert_serves
 from support.philox import philox_bits
 
 HELLO = frame(hello={"protocol_version": 1})
 
-FORMS = ["arrays", "stream-ids", "boxes", "narrow-dtypes"]
+FORMS = ["arrays", "stream-ids", "boxes", "narrow-dtypes", "epochs"]
 
 
 def framed(body):
     return struct.pack("<I", len(body)) + body
+
+
+def names_after_1_0_0(wire):
+    catalogue = wire.catalogue()
+    released = (ROOT / "tests/compatibility/catalogue-1.txt").read_text().split()
+    return {each.name for each in (*catalogue.distributions, *catalogue.engines)} - set(released)
 
 
 def test_welcome_gives_versions_features_and_limits(start_server, dial):
@@ -29,8 +35,9 @@ def test_welcome_gives_versions_features_and_limits(start_server, dial):
         assert (welcome.max_requests, welcome.max_frame_bytes) == (7, 2 << 20)
         assert welcome.max_payload_bytes >= 128 << 10
         assert ("curand" in welcome.features) == (welcome.curand_version != 0)
-    assert set(local.features) - {"curand"} == {"shm", "tenants", "curand-history", *FORMS}
-    assert set(remote.features) - {"curand"} == {"tenants", "curand-history", *FORMS}
+    common = {"tenants", "curand-history", *FORMS, *names_after_1_0_0(dial(daemon.address))}
+    assert set(local.features) - {"curand"} == {"shm", *common}
+    assert set(remote.features) - {"curand"} == common
 
 
 def test_a_later_client_is_met_at_version_one(server, dial):

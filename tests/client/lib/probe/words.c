@@ -143,7 +143,8 @@ randd_request words_request(void)
                              .offset = word_number("offset", 0),
                              .count = word_number("count", 0),
                              .version = (uint32_t)word_number("version", 0),
-                             .flags = word_number("endless", 0) ? RANDD_ENDLESS : 0};
+                             .flags = (word_number("endless", 0) ? RANDD_ENDLESS : 0) |
+                                      (word_number("epochs", 0) ? RANDD_EPOCHS : 0)};
     for (size_t i = 0; i < word_count; i++) {
         const char *colon = strchr(words[i].name, ':');
         if (colon)
