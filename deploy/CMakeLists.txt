@@ -6,7 +6,7 @@ install(PROGRAMS randd-job TYPE BIN COMPONENT daemon)
 install(FILES ../systemd/randd.service ../systemd/randd.socket DESTINATION lib/systemd/system
         COMPONENT daemon)
 install(FILES ../docs/operations.md ../docs/tenants.md ../docs/clusters.md haproxy.cfg
-              prometheus/alerts.yml randd.conf
+              prometheus/alerts.yml randd.conf ../core/engines/sobol-directions.LICENSE
         TYPE DOC COMPONENT daemon)
 # Outside the prefix, so a plain install leaves it out.
 install(FILES randd.conf DESTINATION /etc/randd COMPONENT settings EXCLUDE_FROM_ALL)

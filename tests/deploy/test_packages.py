@@ -80,6 +80,9 @@ def test_packages_install_serve_upgrade_and_purge(root):
     installed = [*root.upper.glob("usr/bin/rand?"), *root.upper.rglob("librandd.so.1.*")]
     assert [relative_runpaths(file) for file in installed] == [[]] * 3
 
+    for package in "randd", "librandd1", "librandd-dev":
+        assert f"/doc/{package}/sobol-directions.LICENSE" in root.sh(f"dpkg -L {package}")
+
     draw = "normal --seed 42 --count 5"
     served = root.sh(f"{SERVE} randc {draw} --server unix:/run/randd/randd.sock")
     assert served == randc(*draw.split(), "--server", "local").stdout

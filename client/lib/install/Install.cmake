@@ -19,6 +19,11 @@ install(TARGETS randd_client randd_client_static randd_sample EXPORT randd
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE COMPONENT development)
 install(FILES ${PROJECT_SOURCE_DIR}/proto/randd.proto DESTINATION ${CMAKE_INSTALL_DATADIR}/randd
         COMPONENT development)
+# Both libraries hold Joe and Kuo's direction numbers, whose licence must go with them.
+set(licence ${PROJECT_SOURCE_DIR}/core/engines/sobol-directions.LICENSE)
+set(docs ${CMAKE_INSTALL_DATAROOTDIR}/doc)
+install(FILES ${licence} DESTINATION ${docs}/librandd1 COMPONENT library)
+install(FILES ${licence} DESTINATION ${docs}/librandd-dev COMPONENT development)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/randd)
 install(EXPORT randd NAMESPACE randd:: FILE randdConfig.cmake DESTINATION ${package}

@@ -99,6 +99,10 @@ def test_the_header_stands_alone(prefix, language, standard):
     run("cc", "-x", language, f"-std={standard}", *strict, prefix / "include/randd.h")
 
 
+def test_the_direction_numbers_licence_is_installed(prefix):
+    assert "Kuo" in (prefix / "share/doc/librandd1/sobol-directions.LICENSE").read_text()
+
+
 def test_the_exported_symbols_are_the_headers_and_the_lists(libraries):
     def defined(*arguments):
         lines = run("nm", "--defined-only", "--extern-only", *arguments).stdout.splitlines()
