@@ -402,7 +402,7 @@ randd_status randd_cursor_seek(randd_cursor *cursor, const randd_request *what, 
                                uint64_t offset);
 
 /* The cursor's place as a randd_rng of <randd/sample.h>, which goes on with the same values. After
- * a call with a parameter for each value, it stands where the next run begins.
+ * a permutation or a call with a parameter for each value, it stands where the next run begins.
  * Errors: UNSUPPORTED (an engine other than philox), INVALID, FORKED. */
 struct randd_rng;
 randd_status randd_cursor_get_rng(randd_cursor *cursor, struct randd_rng *rng);
@@ -412,7 +412,8 @@ randd_status randd_cursor_set_rng(randd_cursor *cursor, const struct randd_rng *
 
 /* Draws what->count values of what->distribution, dtype and params, in each row of its streams or
  * stream_ids, or a box of them; what's other fields must be zero. The cursor moves only on success,
- * past one row or the whole of a box's array. Errors: those of randd_fill, FORKED, MISMATCH. */
+ * past one row or the whole of a box's array. A permutation goes on into a fresh one after n
+ * values. Errors: those of randd_fill, FORKED, MISMATCH, UNSUPPORTED (a second run on sobol). */
 randd_status randd_draw(randd_cursor *cursor, const randd_request *what, void *out,
                         size_t capacity);
 /* The two halves of randd_draw, for reads, non-blocking fills and GPU memory: the first gives the
@@ -447,7 +448,7 @@ randd_status randd_integers_i64(randd_cursor *cursor, int64_t low, int64_t high,
 randd_status randd_poisson_i64(randd_cursor *cursor, double lambda, int64_t *out, size_t count);
 
 /* One value, made in-process with no allocation: the same that the bulk call would give. Errors:
- * INVALID, UNSUPPORTED (the curand-* engines), FORKED. */
+ * INVALID, UNSUPPORTED (sobol and the curand-* engines), FORKED. */
 randd_status randd_next_u32(randd_cursor *cursor, uint32_t *out);
 randd_status randd_next_u64(randd_cursor *cursor, uint64_t *out);
 randd_status randd_next_uniform(randd_cursor *cursor, double low, double high, double *out);

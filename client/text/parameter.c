@@ -1,6 +1,7 @@
 #include "client/text/parameter.h"
 
 #include "client/text/number.h"
+#include "core/catalogue.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,6 +59,18 @@ randd_status rd_parameter_read(const char *name, char *value, randd_param *param
     param->type = RANDD_PARAM_WORD;
     param->value.word = value;
     return RANDD_OK;
+}
+
+bool rd_asks_for_scalar_points(const randd_request *request)
+{
+    const rd_engine *engine = rd_engine_find(request->engine);
+    const rd_distribution *entry =
+        engine && engine->quasi ? rd_catalogue_find(request->distribution, engine, NULL) : NULL;
+    bool lacks_dims =
+        entry && entry->parameters[rd_parameter_index(entry->parameters, "dims")].name != NULL;
+    for (size_t i = 0; lacks_dims && i < request->param_count; i++)
+        lacks_dims = strcmp(request->params[i].name, "dims") != 0;
+    return lacks_dims;
 }
 
 void rd_parameter_release(randd_param *param)

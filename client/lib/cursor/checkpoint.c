@@ -44,7 +44,7 @@ randd_status rd_checkpoint_write(const rd_cursor_state *state, rd_checkpoint *ch
     /* Format 1 wherever it is enough, since every release reads it. */
     bool coupled = run->coupling && rd_cursor_state_rest_of_draw(state);
     bool has_history = state->history && needs_history(state);
-    int format = coupled || run->per_value || has_history ? 2 : 1;
+    int format = coupled || run->per_value || run->switched || has_history ? 2 : 1;
     text[0] = '\0';
     rd_text_append(text, capacity,
                    RD_CHECKPOINT_TAG "%d:%" PRIu32 ":%s:%" PRIu64 ":%" PRIu64 ":%" PRIu64
@@ -52,7 +52,7 @@ randd_status rd_checkpoint_write(const rd_cursor_state *state, rd_checkpoint *ch
                    format, state->version, state->engine->name, state->seed, state->name_hash,
                    state->stream, state->position.origin);
     if (run->distribution)
-        rd_text_append(text, capacity, ":%" PRIu64 ":%s:%s:%s:%" PRIu32 ":%" PRIu32 ":%" PRIu32,
+        rd_text_append(text, capacity, ":%" PRIu64 ":%s:%s:%s:%" PRIu32 ":%" PRIu32 ":%" PRIu64,
                        state->position.offset, run->distribution->name,
                        run->method ? run->method : NO_METHOD, rd_dtype_name(run->dtype), run->dims,
                        run->words_per_draw, run->values_per_draw);
@@ -63,6 +63,9 @@ randd_status rd_checkpoint_write(const rd_cursor_state *state, rd_checkpoint *ch
         rd_text_append(text, capacity, ":coupling=%" PRIu64, run->coupling);
     if (run->per_value)
         rd_text_append(text, capacity, ":per-value=1");
+    const rd_parameter *choice = run->switched ? rd_switch_parameter(run->distribution) : NULL;
+    if (choice)
+        rd_text_append(text, capacity, ":%s=%d", choice->name, choice->default_value == 0);
     if (has_history)
         return add_history(state, checkpoint, error);
     rd_token_add_checksum(text, strlen(text));
@@ -106,7 +109,10 @@ static randd_status read_run(rd_fields *fields, rd_cursor_state *state)
         return refuse_unknown("dtype", name, fields->error);
     run->dims = (uint32_t)rd_fields_number(fields, "dims", 1, UINT32_MAX);
     run->words_per_draw = (uint32_t)rd_fields_number(fields, "words per draw", 1, 4);
-    run->values_per_draw = (uint32_t)rd_fields_number(fields, "values per draw", 1, UINT32_MAX);
+    run->has_epochs = rd_is_permutation(run->distribution);
+    run->values_per_draw =
+        run->has_epochs ? rd_fields_number(fields, "n", state->position.offset, UINT64_C(1) << 63)
+                        : rd_fields_number(fields, "values per draw", 1, UINT32_MAX);
     if (!state->engine->portable) {
         const rd_curand_call call = {.function = rd_curand_function_of(run->distribution)};
         run->kind = rd_curand_kind_of(state->engine->id, &call, run->dtype);
@@ -133,12 +139,17 @@ static void read_history(rd_fields *fields, rd_cursor_state *state)
 static randd_status read_named_fields(rd_fields *fields, rd_cursor_state *state)
 {
     rd_fields_expect_keys(fields);
+    const rd_parameter *choice =
+        state->run.distribution ? rd_switch_parameter(state->run.distribution) : NULL;
     if (rd_fields_has(fields, "history")) {
         read_history(fields, state);
     } else if (rd_fields_has(fields, "per-value")) {
         state->run.per_value = rd_fields_number(fields, "per-value", 1, 1);
         if (!state->engine->portable || !rd_takes_arrays(state->run.distribution))
             rd_fields_refuse(fields, "distribution");
+    } else if (choice && rd_fields_has(fields, choice->name)) {
+        uint64_t other = choice->default_value == 0;
+        state->run.switched = rd_fields_number(fields, choice->name, other, other) == other;
     } else if (!fields->rest || rd_fields_has(fields, "coupling")) {
         state->run.coupling = rd_fields_number(fields, "coupling", 1, UINT64_MAX);
         if (!rd_cursor_state_rest_of_draw(state))

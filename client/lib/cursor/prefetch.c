@@ -91,6 +91,11 @@ static randd_status refill(rd_prefetch *prefetch, rd_prefetch_tile *tile,
         return rd_fail(error, RANDD_ERR_UNSUPPORTED,
                        "engine %s needs a daemon, so it has only the bulk calls",
                        state->engine->name);
+    if (state->engine->quasi)
+        return rd_fail(error, RANDD_ERR_UNSUPPORTED,
+                       "engine %s has only the bulk calls, since single values would be separate "
+                       "points and not a point's coordinates; use randd_draw with dims",
+                       state->engine->name);
     if (!prefetch->has_isa && rd_isa_choose(&prefetch->isa, error) != RANDD_OK)
         return error->status;
     prefetch->has_isa = true;

@@ -1,23 +1,16 @@
-/* A whole request as text, in the format that docs/cursors.md specifies. */
+/* The public calls on a receipt, and the reading of its text. */
 #include "client/lib/common/sized.h"
 #include "client/lib/common/stream_name.h"
-#include "client/lib/cursor/provenance.h"
 #include "client/lib/cursor/receipt_array.h"
+#include "client/lib/cursor/receipt_text.h"
 #include "client/text/number.h"
 #include "client/text/parameter.h"
 #include "core/cpu/generate.h"
-#include "core/text.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define ENDLESS_COUNT "count=endless:"
-#define IDS "stream_ids"
-
-enum {
-    BYTES_BESIDE_ARRAYS = 2048
-};
+#define IDS RD_RECEIPT_IDS
 
 struct randd_receipt {
     char *text;   /* NULL after an error */
@@ -31,103 +24,6 @@ struct randd_receipt {
     rd_provenance provenance;
     rd_error error;
 };
-
-static bool has_history(const rd_plan *plan)
-{
-    return plan->history && plan->origin != 0;
-}
-
-static void write_address(char *text, const randd_request *request, const rd_plan *plan,
-                          const rd_provenance *provenance)
-{
-    const size_t capacity = BYTES_BESIDE_ARRAYS;
-    /* Format 1 wherever it is enough, since every release reads it. */
-    int format = rd_plan_has_arrays(plan) || request->axes || has_history(plan) ? 2 : 1;
-    rd_text_append(text, capacity, RD_RECEIPT_TAG "%d:version=%" PRIu32 ":engine=%s", format,
-                   request->version ? request->version : 1, plan->engine->name);
-    if (!plan->engine->portable)
-        rd_text_append(text, capacity, ":backend=%s:curand=%" PRIu32, provenance->backend,
-                       provenance->curand_version);
-    if (plan->engine->seeded)
-        rd_text_append(text, capacity, ":seed=%" PRIu64, plan->seed);
-    rd_text_append(text, capacity,
-                   ":stream=%" PRIu64 ":streams=%" PRIu64 ":origin=%" PRIu64 ":offset=%" PRIu64 ":",
-                   plan->stream, plan->streams, plan->origin, plan->offset);
-    if (plan->endless)
-        rd_text_append(text, capacity, ENDLESS_COUNT);
-    else
-        rd_text_append(text, capacity, "count=%" PRIu64 ":", plan->count);
-    for (size_t i = 0; i < request->axes; i++)
-        rd_text_append(text, capacity, "%s%" PRIu64, i ? "," : "lengths=", request->box[i].length);
-    for (size_t i = 0; i < request->axes; i++)
-        rd_text_append(text, capacity, "%s%" PRIu64 "-%" PRIu64 "%s",
-                       i ? "," : ":box=", request->box[i].start, request->box[i].stop,
-                       i + 1 == request->axes ? ":" : "");
-}
-
-static char *write_argument(char *end, const rd_parameter *parameter, const rd_argument *argument)
-{
-    if (parameter->type == RD_WORD)
-        return stpcpy(end, parameter->words[argument->integer]);
-    if (parameter->type == RD_INTEGER)
-        return argument->negative ? rd_decimal_i64(end, (int64_t)argument->integer)
-                                  : rd_decimal_u64(end, argument->integer);
-    if (!argument->array)
-        return rd_decimal_f64(end, argument->real);
-    for (size_t i = 0; i < argument->length; i++)
-        end = rd_decimal_f64(i ? stpcpy(end, ",") : end, argument->array[i]);
-    return end;
-}
-
-/* These two give NULL when out of memory. */
-static char *write_parameters(char *end, const rd_plan *plan)
-{
-    const rd_parameter *parameters = plan->distribution->parameters;
-    for (size_t i = 0; end && parameters[i].name; i++) {
-        /* An optional array that was left out has no default to write. */
-        if (parameters[i].type == RD_ARRAY && plan->arguments[i].length == 0)
-            continue;
-        end = stpcpy(stpcpy(stpcpy(end, ":"), parameters[i].name), "=");
-        end = plan->elements[i].dtype
-                  ? rd_receipt_array_write(end, plan->elements[i], parameters[i].type == RD_INTEGER)
-                  : write_argument(end, &parameters[i], &plan->arguments[i]);
-    }
-    return end;
-}
-
-static char *write_text(const randd_request *request, const rd_plan *plan,
-                        const rd_provenance *provenance, const char *history)
-{
-    size_t bytes = BYTES_BESIDE_ARRAYS + (history ? strlen(history) : 0) +
-                   (plan->layout.ids ? RD_ARRAY_TEXT_BYTES : 0);
-    for (size_t i = 0; i < RD_MAX_PARAMETERS; i++)
-        bytes += plan->elements[i].dtype ? RD_ARRAY_TEXT_BYTES
-                                         : plan->arguments[i].length * RD_DECIMAL_BYTES;
-    char *text = malloc(bytes);
-    if (!text)
-        return NULL;
-    text[0] = '\0';
-    write_address(text, request, plan, provenance);
-    char *end = text + strlen(text);
-    if (plan->layout.ids) {
-        const rd_elements ids = {plan->layout.ids, plan->streams, RD_U64};
-        end = rd_receipt_array_write(stpcpy(end, IDS "="), ids, true);
-        end = end ? stpcpy(end, ":") : NULL;
-    }
-    if (end && history)
-        end = stpcpy(stpcpy(stpcpy(end, "history="), history), ":");
-    if (end) {
-        end = stpcpy(stpcpy(end, "dtype="), rd_dtype_name(plan->dtype));
-        end =
-            write_parameters(stpcpy(stpcpy(end, ":distribution="), plan->distribution->name), plan);
-    }
-    if (!end) {
-        free(text);
-        return NULL;
-    }
-    rd_token_add_checksum(text, (size_t)(end - text));
-    return text;
-}
 
 static void read_address(rd_fields *fields, randd_receipt *receipt)
 {
@@ -148,7 +44,8 @@ static void read_address(rd_fields *fields, randd_receipt *receipt)
     request->streams = rd_fields_number(fields, "streams", fields->format == 1, UINT64_MAX);
     request->origin = rd_fields_number(fields, "origin", 0, UINT64_MAX);
     request->offset = rd_fields_number(fields, "offset", 0, UINT64_MAX);
-    if (fields->rest && strncmp(fields->rest, ENDLESS_COUNT, strlen(ENDLESS_COUNT)) == 0) {
+    if (fields->rest &&
+        strncmp(fields->rest, RD_RECEIPT_ENDLESS, strlen(RD_RECEIPT_ENDLESS)) == 0) {
         rd_fields_next(fields);
         request->flags |= RANDD_ENDLESS;
     } else {
@@ -202,6 +99,8 @@ static void read_history(rd_fields *fields, randd_receipt *receipt)
 /* What format 2 adds after the count. */
 static void read_new_fields(rd_fields *fields, randd_receipt *receipt)
 {
+    if (rd_fields_has(fields, "epochs") && rd_fields_number(fields, "epochs", 1, 1))
+        receipt->request.flags |= RANDD_EPOCHS;
     if (rd_fields_has(fields, "lengths"))
         read_box(fields, receipt);
     if (rd_fields_has(fields, IDS))
@@ -332,14 +231,9 @@ static randd_status make(randd_receipt *receipt, const randd_request *given,
         check_arrays(&plan, error) != RANDD_OK ||
         (!plan.engine->portable && rd_provenance_of(reply, &provenance, error) != RANDD_OK))
         return error->status;
-    char *history = NULL;
-    if (has_history(&plan) &&
-        rd_history_write(plan.history, plan.origin, &history, error) != RANDD_OK)
+    char *text;
+    if (rd_receipt_write(&request, &plan, &provenance, &text, error) != RANDD_OK)
         return error->status;
-    char *text = write_text(&request, &plan, &provenance, history);
-    free(history);
-    if (!text)
-        return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory for the receipt");
     randd_status status = parse(receipt, text);
     free(text);
     return status;

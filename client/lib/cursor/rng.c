@@ -17,7 +17,8 @@ static uint32_t method_index(const rd_run *run)
 /* False if its draws do not fill a quad evenly, or it has no code. */
 static bool shape_of(const rd_run *run, const rd_engine *engine, rd_run_shape *shape)
 {
-    uint32_t words = run->words_per_draw, values = run->values_per_draw, method = method_index(run);
+    uint32_t words = run->words_per_draw, values = (uint32_t)run->values_per_draw;
+    uint32_t method = method_index(run);
     size_t entry;
     if (4 % words || values > 2 || words % values || run->dims > RD_MAX_DIMS ||
         !rd_catalogue_find(run->distribution->name, engine, &entry))
@@ -43,10 +44,10 @@ randd_status rd_rng_of_state(const rd_cursor_state *state, const rd_quad_source 
     const rd_run *run = &state->run;
     randd_rng made = randd_rng_make(state->seed, state->name_hash + state->stream);
     rd_position start = state->position;
-    if (run->per_value && !rd_cursor_state_find(state, &(rd_run){0}, &start))
+    if (rd_run_is_bulk_only(run) && !rd_cursor_state_find(state, &(rd_run){0}, &start))
         return refuse_end(error);
     randd_rng_set_origin(&made, start.origin);
-    if (run->distribution && !run->per_value) {
+    if (run->distribution && !rd_run_is_bulk_only(run)) {
         rd_run_shape shape;
         if (!shape_of(run, state->engine, &shape))
             return rd_fail(error, RANDD_ERR_UNSUPPORTED,
@@ -80,8 +81,8 @@ static bool decode_run(uint32_t code, const rd_engine *engine, rd_run *run)
     const rd_parameter *parameter = rd_method_parameter(run->distribution);
     run->method = parameter ? parameter->words[method] : NULL;
     return rd_distribution_serves(run->distribution, engine) &&
-           (parameter ? !!run->method : !method) && run->dtype != RD_DTYPE_NONE &&
-           run->dtype < RD_DTYPE_END;
+           !rd_is_permutation(run->distribution) && (parameter ? !!run->method : !method) &&
+           run->dtype != RD_DTYPE_NONE && run->dtype < RD_DTYPE_END;
 }
 
 bool rd_state_follow_rng(rd_cursor_state *state, const randd_rng *rng)

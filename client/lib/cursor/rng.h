@@ -6,7 +6,7 @@
 
 #include <randd/sample/rng.h>
 
-/* An rng has no calls with a parameter for each value, so after those it stands where the next run
+/* After a run that is only for bulk calls, the rng stands where the next run
  * begins. source is NULL for Philox. Errors: UNSUPPORTED (no rng can hold the run), INVALID (the
  * position is past the stream's last whole quad). */
 randd_status rd_rng_of_state(const rd_cursor_state *state, const rd_quad_source *source,

@@ -23,7 +23,7 @@ RD_INLINE const rd_quad_source *source_of(rd_single *single, rd_quad_source *sou
 
 bool rd_single_lead(rd_single *single, const rd_cursor_state *state)
 {
-    if (!state->engine->portable || state->run.per_value)
+    if (!state->engine->portable || state->engine->quasi || rd_run_is_bulk_only(&state->run))
         return false;
     single->engine = state->engine;
     single->rng = randd_rng_make(state->seed, state->name_hash + state->stream);

@@ -14,9 +14,9 @@ typedef struct rd_single {
     rd_serial serial;
 } rd_single;
 
-/* Lets the rng lead from this state. False if it cannot: on a curand-* engine, in a run
- * with a parameter for each value, or so far along the
- * stream that the end, where a cursor goes a few words further, could be reached. */
+/* Lets the rng lead from this state. False if it cannot: on sobol or a curand-* engine, in a run
+ * that is only for bulk calls, or so far along the stream that the end, where a cursor goes a few
+ * words further, could be reached. */
 bool rd_single_lead(rd_single *single, const rd_cursor_state *state);
 /* Brings state up to date, and lets it lead again. */
 void rd_single_settle(rd_single *single, rd_cursor_state *state);

@@ -5,14 +5,19 @@
 #include "client/lib/cursor/provenance.h"
 #include "core/plan.h"
 
+#include <string.h>
+
 /* Draws that agree in every field except for the last two continue one another by offset. The
  * pointers are into the catalogue, so they can be compared directly. */
 typedef struct rd_run {
     const rd_distribution *distribution; /* NULL: nothing has been drawn */
     const char *method;                  /* NULL: the distribution has only one */
     rd_dtype dtype;
-    uint32_t dims, words_per_draw, values_per_draw;
+    uint32_t dims, words_per_draw;
+    uint64_t values_per_draw; /* a permutation's n: one draw is the key of an epoch */
     bool per_value;
+    bool has_epochs; /* the position is then within the latest: its offset is at most n */
+    bool switched;   /* its rd_switch_parameter does not have the default */
     /* Of the latest call's parameters. */
     uint64_t coupling;
     rd_curand_kind kind;
@@ -44,11 +49,32 @@ static inline bool rd_keeps_history(const rd_engine *engine)
 
 /* The parameter that chooses a distribution's method, or NULL. */
 const rd_parameter *rd_method_parameter(const rd_distribution *distribution);
+/* The parameter, 0 or 1, that chooses between two sequences of its values, or NULL. */
+const rd_parameter *rd_switch_parameter(const rd_distribution *distribution);
+
+static inline bool rd_is_permutation(const rd_distribution *distribution)
+{
+    return strcmp(distribution->name, "permutation") == 0;
+}
+
+/* Whether the plan's request needs RANDD_EPOCHS. */
+static inline bool rd_passes_first_epoch(const rd_plan *plan)
+{
+    return plan->epoch && plan->count &&
+           (plan->offset >= plan->epoch || plan->count > plan->epoch - plan->offset);
+}
+
+/* A randd_rng cannot stand in such a run, only where the next begins. */
+static inline bool rd_run_is_bulk_only(const rd_run *run)
+{
+    return run->per_value || run->has_epochs;
+}
 
 rd_run rd_run_of(const rd_plan *plan);
 /* How many values of the latest draw are still to come. */
-uint32_t rd_cursor_state_rest_of_draw(const rd_cursor_state *state);
-/* Where the next value of this run would be. False if the stream has no words left for it. */
+uint64_t rd_cursor_state_rest_of_draw(const rd_cursor_state *state);
+/* Where the next value of this run would be. False if the stream has no words left for it, or has
+ * given its Sobol points to another run. */
 bool rd_cursor_state_find(const rd_cursor_state *state, const rd_run *run, rd_position *position);
 
 /* Sets the address fields of request from state, ignoring its run. */

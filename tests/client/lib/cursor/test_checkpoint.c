@@ -112,7 +112,7 @@ static void a_right_checksum_excuses_nothing(void)
         {"randd-c1:" MIXED, RANDD_ERR_INVALID, "history"},
         {"randd-c1:2:philox:0:0:0:0", RANDD_ERR_UNSUPPORTED, "version 2"},
         {"randd-c1:1:pcg:0:0:0:0", RANDD_ERR_UNSUPPORTED, "pcg"},
-        {"randd-c1:1:philox:0:0:0:0:1:zipf:-:i64:1:4:1", RANDD_ERR_UNSUPPORTED, "zipf"},
+        {"randd-c1:1:philox:0:0:0:0:1:rice:-:f64:1:4:1", RANDD_ERR_UNSUPPORTED, "rice"},
         {"randd-c1:1:philox:0:0:0:0:1:normal:zig:f64:1:4:2", RANDD_ERR_UNSUPPORTED, "zig"},
         {"randd-c1:1:philox:0:0:0:0:1:bits:-:u4:1:1:8", RANDD_ERR_UNSUPPORTED, "u4"},
         {"randd-r1:version=1", RANDD_ERR_INVALID, "this is a receipt"},

@@ -168,7 +168,7 @@ static void stays_put_after_an_error(void)
     FAILS(randd_bits_u32(cursor, NULL, 1), RANDD_ERR_INVALID, "buffer");
     FAILS(randd_uniform_f64(cursor, 0, 1, values, SIZE_MAX / 8 + 2), RANDD_ERR_INVALID, "count");
     FAILS(draw(cursor, REQUEST("uniform", .count = 65)), RANDD_ERR_INVALID, "bytes");
-    FAILS(draw(cursor, REQUEST("zipf", .count = 1)), RANDD_ERR_UNKNOWN_NAME, "zipf");
+    FAILS(draw(cursor, REQUEST("rice", .count = 1)), RANDD_ERR_UNKNOWN_NAME, "rice");
     FAILS(draw(cursor, REQUEST("bits", .flags = RANDD_ENDLESS)), RANDD_ERR_INVALID, "endless");
     FAILS(draw(cursor, REQUEST("categorical", PARAMS(randd_param_array("weights", weights, 2)),
                                .count = 1)),

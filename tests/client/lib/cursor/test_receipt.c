@@ -128,7 +128,7 @@ static void is_not_made_for_a_bad_request(void)
     const double weights[] = {1, NAN};
     CU_ASSERT(failed(make(NULL, NULL), RANDD_ERR_INVALID, "NULL"));
     CU_ASSERT(failed(make(REQUEST("gamma"), NULL), RANDD_ERR_INVALID, "shape"));
-    CU_ASSERT(failed(make(REQUEST("zipf"), NULL), RANDD_ERR_UNKNOWN_NAME, "zipf"));
+    CU_ASSERT(failed(make(REQUEST("rice"), NULL), RANDD_ERR_UNKNOWN_NAME, "rice"));
     CU_ASSERT(
         failed(make(REQUEST("categorical", PARAMS(randd_param_array("weights", weights, 2))), NULL),
                RANDD_ERR_INVALID, "weights[1]"));
