@@ -75,11 +75,11 @@ static void print_list(const char *label, int indent, const char *const *items)
     print_field(label, indent, *text ? text : "none");
 }
 
-static void print_overview(const randd_server_info *info)
+static void print_distributions(const randd_server_info *info, const char *engine)
 {
     puts("Distributions ('randc list NAME' gives the details):");
     for (const randd_distribution_info *const *entry = info->distributions; *entry; entry++) {
-        if (rd_find_distribution(info, (*entry)->name, NULL) != *entry)
+        if (rd_find_distribution(info, (*entry)->name, engine) != *entry)
             continue;
         char text[FIELD_BYTES] = "";
         for (const randd_parameter_info *const *each = (*entry)->parameters; *each; each++) {
@@ -89,13 +89,24 @@ static void print_overview(const randd_server_info *info)
         }
         print_item((*entry)->name, text);
     }
-    puts("\nEngines:");
-    for (const randd_engine_info *const *engine = info->engines; *engine; engine++) {
-        char text[FIELD_BYTES] = "";
-        rd_text_append(text, sizeof text, "%s%s", (*engine)->summary,
-                       (*engine)->unavailable ? " Not served here." : "");
-        print_item((*engine)->name, text);
-    }
+}
+
+static void print_engine(const randd_engine_info *engine)
+{
+    char text[FIELD_BYTES] = "";
+    rd_text_append(text, sizeof text, "%s%s", engine->summary,
+                   engine->unavailable ? " Not served here." : "");
+    print_item(engine->name, text);
+}
+
+/* Of every engine and the default one's distributions, or of only one engine. */
+static void print_overview(const randd_server_info *info, const randd_engine_info *only)
+{
+    print_distributions(info, only ? only->name : NULL);
+    puts(only ? "\nEngine:" : "\nEngines:");
+    for (const randd_engine_info *const *engine = info->engines; *engine; engine++)
+        if (!only || *engine == only)
+            print_engine(*engine);
 }
 
 static void print_entry(const randd_distribution_info *entry)
@@ -125,11 +136,12 @@ randd_status rd_command_list(randd_client *client, const rd_options *options, rd
     const randd_server_info *info;
     if (rd_forward_status(client, randd_describe(client, &info), error) != RANDD_OK)
         return error->status;
-    if (options->word_count == 1) {
-        print_overview(info);
+    const char *name = options->word_count > 1 ? options->words[1] : NULL;
+    const randd_engine_info *engine = name ? rd_find_engine(info, name) : NULL;
+    if (!name || engine) {
+        print_overview(info, engine);
         return RANDD_OK;
     }
-    const char *name = options->words[1];
     rd_names known = {.given = name};
     size_t found = 0;
     for (const randd_distribution_info *const *entry = info->distributions; *entry; entry++) {
@@ -142,6 +154,11 @@ randd_status rd_command_list(randd_client *client, const rd_options *options, rd
     }
     if (found)
         return RANDD_OK;
+    if (rd_catalogue_find(name, NULL, NULL) || (*name && rd_engine_find(name)))
+        return rd_fail(error, RANDD_ERR_UNSUPPORTED,
+                       "%s (%.64s) lacks '%s': this needs a later release of randd, or --server "
+                       "local",
+                       info->address, info->software, name);
     return rd_fail(error, RANDD_ERR_UNKNOWN_NAME,
                    "unknown distribution '%.64s'; %s'randc list' shows them all", name, known.hint);
 }

@@ -3,6 +3,7 @@
 #include "client/cli/catalogue.h"
 #include "client/cli/interleave.h"
 #include "client/cli/progress.h"
+#include "client/text/parameter.h"
 #include "core/catalogue.h"
 
 #include <inttypes.h>
@@ -87,7 +88,7 @@ static randd_status prepare_formatter(delivery *self, const randd_reply *reply, 
     const rd_distribution *known =
         engine ? rd_catalogue_find(request->distribution, engine, NULL) : NULL;
     if (known) {
-        formatter->is_vector = known->is_vector;
+        formatter->is_vector = known->is_vector && !rd_asks_for_scalar_points(request);
         return RANDD_OK;
     }
     const randd_server_info *info;
@@ -168,7 +169,9 @@ static void report_fallback(delivery *self)
         return;
     self->reported_fallback = true;
     rd_progress_erase(&self->progress);
-    fputs("randc: no daemon could be reached; making the same values in this process\n", stderr);
+    fputs("randc: no daemon could be reached that serves this request; making the same values in "
+          "this process\n",
+          stderr);
 }
 
 static void warn_about_suffix(const rd_options *options)

@@ -2,9 +2,11 @@
 #include "client/cli/catalogue.h"
 #include "client/cli/deliver.h"
 #include "client/cli/per_value.h"
-#include "core/engine.h"
+#include "client/text/parameter.h"
+#include "core/plan.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
 
@@ -50,6 +52,41 @@ static randd_status fit_arrays(randd_client *client, rd_parameters *parameters,
     return rd_per_value_expand(parameters, arrangement, false, error);
 }
 
+/* Other axes hold other points, and other streams other replicates. Whoever took either for
+ * coordinates would get estimates that never converge. */
+static randd_status check_points(const randd_request *request, const rd_arrangement *arrangement,
+                                 rd_error *error)
+{
+    if (!rd_asks_for_scalar_points(request))
+        return RANDD_OK;
+    if (arrangement->box.rank > 1)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "with engine sobol, a --shape of several axes needs dims: for N points of D "
+                       "coordinates write dims=D --count N, or for an array of points with one "
+                       "coordinate write dims=1");
+    if (arrangement->heading.count > 1)
+        fputs("randc: with engine sobol, --columns are separate replicates; for the coordinates "
+              "of one sequence write dims=D instead\n",
+              stderr);
+    return RANDD_OK;
+}
+
+/* With no count, a permutation runs to its end. Bad parameters are left to the server. */
+static randd_status count_permutation(const randd_request *request, rd_arrangement *arrangement,
+                                      rd_error *error)
+{
+    rd_plan plan;
+    if (rd_plan_init_sampler(&plan, request, error) != RANDD_OK || plan.epoch == 0)
+        return RANDD_OK;
+    if (request->flags & RANDD_ENDLESS)
+        return rd_fail(error, RANDD_ERR_INVALID,
+                       "a permutation ends after n values, so --count cannot be endless; "
+                       "--streams N gives N of them");
+    if (!arrangement->has_count && request->offset <= plan.epoch)
+        arrangement->count = plan.epoch - request->offset;
+    return RANDD_OK;
+}
+
 static randd_status draw(randd_client *client, const rd_options *options, randd_request *request,
                          rd_error *error)
 {
@@ -61,7 +98,9 @@ static randd_status draw(randd_client *client, const rd_options *options, randd_
                     rd_parameters_read(&parameters, options->words + 1, options->word_count - 1,
                                        request, &arrangement, error) == RANDD_OK &&
                     (!needs_seed || choose_seed(client, request, error) == RANDD_OK) &&
-                    fit_arrays(client, &parameters, &arrangement, request, error) == RANDD_OK;
+                    fit_arrays(client, &parameters, &arrangement, request, error) == RANDD_OK &&
+                    check_points(request, &arrangement, error) == RANDD_OK &&
+                    count_permutation(request, &arrangement, error) == RANDD_OK;
     const rd_draw_job job = {.request = request,
                              .arrangement = &arrangement,
                              .shows_seed = needs_seed && request->flags & RANDD_SEED_GIVEN};

@@ -88,12 +88,12 @@ const char *rd_array_set_whole(rd_array *array, rd_array_use use, size_t index, 
     return NULL;
 }
 
-/* Ids are whole and are always a list, so 100,200 is two of them. */
+/* Ids and counts are whole and are always a list, so 100,200 is two of them. */
 static randd_status check_commas(const char *text, rd_array_use use, rd_error *error)
 {
-    bool is_bare = rd_use_is_unbounded(use) && !strchr("[(", *text);
+    bool is_bare = (rd_use_is_unbounded(use) || use == RD_USE_COUNTS) && !strchr("[(", *text);
     if (!is_bare ||
-        !(has_padded_item(text) || (use != RD_USE_IDS && rd_list_may_be_one_number(text))))
+        !(has_padded_item(text) || (rd_use_is_per_value(use) && rd_list_may_be_one_number(text))))
         return RANDD_OK;
     return rd_fail(error, RANDD_ERR_INVALID,
                    "'%.60s' may have a decimal comma or a thousands separator; write a number as "

@@ -98,7 +98,7 @@ static const struct {
     const char *help;
 } known[] = {
     {"count", "N|endless", RD_OPTIONS_ADDRESS, 0, parse_count,
-     "values in each stream (1, or an array's length)"},
+     "values in each stream (1, n, or an array's length)"},
     {"seed", "S", RD_OPTIONS_ADDRESS, FIELD(request), parse_seed,
      "the seed (from the system, shown on stderr)"},
     {"stream", "N", RD_OPTIONS_ADDRESS, FIELD(request.stream), parse_whole, "the stream (0)"},
@@ -250,7 +250,7 @@ randd_status rd_options_allow(const rd_options *options, unsigned groups, const 
 void rd_options_print_help(void)
 {
     puts("Usage: randc DISTRIBUTION [NAME=VALUE]... [OPTION]...\n"
-         "       randc list [DISTRIBUTION]    what can be drawn, with parameters and ranges\n"
+         "       randc list [NAME]            what can be drawn, or a distribution or engine\n"
          "       randc info                   the server in use\n"
          "       randc status [--format json] a daemon's GPUs, and what each tenant uses\n"
          "       randc disconnect TENANT      end a tenant's connections\n"
@@ -262,7 +262,9 @@ void rd_options_print_help(void)
          "An array is a comma list (weights=1,0,3) or a text or .npy file (weights=@FILE).\n"
          "weights=@FILE:COLUMN takes one column, by its name or its number from 1.\n"
          "An array in the place of a number (lambda=1,5,9, lambda=[0,5] or lambda=@FILE)\n"
-         "is a parameter for each value, and its length is the count.\n");
+         "is a parameter for each value, and its length is the count.\n"
+         "A permutation runs from --offset to n. With --engine sobol, each value is a\n"
+         "quasi-random point, and dims=D gives it D coordinates.\n");
     for (int id = 0; id < OPTION_COUNT; id++) {
         int width = printf("  --%s %s", known[id].name, known[id].value ? known[id].value : "");
         printf("%*s%s\n", 30 - width, "", known[id].help);

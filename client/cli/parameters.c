@@ -84,7 +84,9 @@ static rd_array_use use_of(const randd_request *request, const char *name)
 {
     const rd_distribution *known = rd_catalogue_find(request->distribution, NULL, NULL);
     if (!known || !rd_takes_arrays(known))
-        return strcmp(name, "cov") == 0 ? RD_USE_MATRIX : RD_USE_LIST;
+        return strcmp(name, "cov") == 0      ? RD_USE_MATRIX
+               : strcmp(name, "colors") == 0 ? RD_USE_COUNTS
+                                             : RD_USE_LIST;
     const rd_parameter *parameter = &known->parameters[rd_parameter_index(known->parameters, name)];
     if (!parameter->name || parameter->type == RD_WORD)
         return RD_USE_LIST;

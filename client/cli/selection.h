@@ -10,6 +10,7 @@
 typedef enum rd_array_use {
     RD_USE_LIST,     /* a parameter that is always an array, such as weights */
     RD_USE_MATRIX,   /* the same, but a square table will do, row by row */
+    RD_USE_COUNTS,   /* a list of counts, in which 1,000 is far likelier to be one than two */
     RD_USE_REALS,    /* a parameter for each value */
     RD_USE_INTEGERS, /* the same, read exactly */
     RD_USE_IDS

@@ -1,6 +1,7 @@
 /* randc selftest: known answers, and then the whole catalogue against this process's own values. */
 #include "client/cli/catalogue.h"
 #include "client/cli/commands.h"
+#include "core/engine.h"
 #include "core/text.h"
 
 #include <math.h>
@@ -140,6 +141,14 @@ static randd_param sample_argument(const randd_parameter_info *parameter, bool i
     return randd_param_real(name, value >= min && value <= max ? value : (min + max) / 2);
 }
 
+static void name_check(char title[TITLE_BYTES], const randd_distribution_info *entry,
+                       const char *what)
+{
+    bool is_default = strcmp(*entry->engines, rd_engine_find(NULL)->name) == 0;
+    snprintf(title, TITLE_BYTES, "same as local%s%s: %s %s", is_default ? "" : " on ",
+             is_default ? "" : *entry->engines, entry->name, what);
+}
+
 static randd_status compare(selftest *self, const char *title, const randd_request *request,
                             size_t bytes, rd_error *error)
 {
@@ -180,28 +189,32 @@ static randd_status check_arrays(selftest *self, const randd_distribution_info *
         size_t index = first->default_value ? request.param_count++ : 0;
         params[index] = randd_param_array(first->name, elements, length);
     }
-    char title[TITLE_BYTES] = "";
-    rd_text_append(title, sizeof title, "same as local: %s with arrays", entry->name);
+    char title[TITLE_BYTES];
+    name_check(title, entry, "with arrays");
     return compare(self, title, &request, length * value_bytes, error);
 }
 
 static randd_status check_entry(selftest *self, const randd_distribution_info *entry,
                                 const char *dtype, rd_error *error)
 {
-    char title[TITLE_BYTES] = "";
-    rd_text_append(title, sizeof title, "same as local: %s %s", entry->name, dtype);
+    char title[TITLE_BYTES];
+    name_check(title, entry, dtype);
     randd_param params[MAX_PARAMETERS + 1];
     randd_request request = {.size = sizeof request,
                              .distribution = entry->name,
                              .dtype = dtype,
+                             .engine = *entry->engines,
                              .params = params,
                              .seed = SEED,
                              .stream = 7,
                              .offset = 1};
     bool is_narrow = rd_dtype_is_narrow(rd_dtype_find(dtype));
     for (const randd_parameter_info *const *each = entry->parameters; *each; each++)
-        if (!(*each)->default_value && request.param_count < MAX_PARAMETERS)
+        if ((!(*each)->default_value || strcmp((*each)->name, "dims") == 0) &&
+            request.param_count < MAX_PARAMETERS)
             params[request.param_count++] = sample_argument(*each, is_narrow);
+    /* So that a permutation fills the buffer too. */
+    request.flags = strcmp(entry->name, "permutation") == 0 ? RANDD_EPOCHS : 0;
 
     /* A newer daemon may have a distribution that this library lacks. */
     const randd_reply *shape;
@@ -220,7 +233,9 @@ static randd_status check_catalogue(selftest *self, rd_error *error)
     if (strcmp(self->info->address, "local") == 0)
         return skip(self, "same as local", "the server is local itself");
     for (const randd_distribution_info *const *entry = self->info->distributions; *entry; entry++) {
-        if (rd_find_distribution(self->info, (*entry)->name, NULL) != *entry)
+        const char *first = *(*entry)->engines;
+        const randd_engine_info *engine = first ? rd_find_engine(self->info, first) : NULL;
+        if (!engine || !engine->portable)
             continue;
         for (const char *const *dtype = (*entry)->dtypes; *dtype; dtype++)
             if (check_entry(self, *entry, *dtype, error) != RANDD_OK)
