@@ -28,10 +28,17 @@ static bool launch_on_new_stream(const rd_plan *plan, void *out)
 
 static test_case current;
 
+static bool serves(size_t entry, rd_engine_id engine)
+{
+    return rd_distribution_serves(rd_catalogue_entry(entry), &rd_engines[engine]);
+}
+
 static bool find(size_t entry, uint32_t sampler, rd_dtype dtype)
 {
-    if (!case_find_parameters(&current, entry, sampler, RD_PHILOX, dtype))
+    rd_engine_id engine = serves(entry, RD_SOBOL) ? RD_SOBOL : RD_PHILOX;
+    if (!case_find_parameters(&current, entry, sampler, engine, dtype))
         return false;
+    current.request.flags = RANDD_EPOCHS;
     current.request.seed = random_below(UINT64_MAX);
     current.request.stream = random_below(UINT64_MAX / 2);
     return true;
@@ -53,12 +60,15 @@ static void compare(void)
 
 static void launched_with_no_daemon(void)
 {
-    for (size_t entry = 0; !rd_catalogue_entry(entry)->engines; entry++)
+    for (size_t entry = 0; entry < rd_catalogue_size(); entry++) {
+        if (!serves(entry, RD_PHILOX) && !serves(entry, RD_SOBOL))
+            continue;
         for (uint32_t n = 0; n < ROUNDS * sampler_count(rd_catalogue_entry(entry)); n++) {
             CU_ASSERT_FATAL(find(entry, n / ROUNDS, RD_DTYPE_NONE));
             current.request.count = 1 + 4096 / current.plan.value_bytes;
             compare();
         }
+    }
 }
 
 /* Rows of whole quads go to the plain kernels, unless the counter carries or a stream ends. */

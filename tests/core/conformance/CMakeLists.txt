@@ -1,9 +1,9 @@
-add_library(conformance_cases STATIC cases.c forms.c narrowing.c reference.c)
+add_library(conformance_cases STATIC cases.c forms.c narrowing.c permutation.c reference.c)
 target_link_libraries(conformance_cases PUBLIC randd_core randd::client m)
 
 randd_unit_test(extreme_elements conformance_cases)
 
-add_executable(test-conformance test_conformance.c edges.c subject.c)
+add_executable(test-conformance test_conformance.c edges.c joint_edges.c subject.c)
 target_link_libraries(test-conformance PRIVATE conformance_cases randd_unit randd_backend_cuda)
 if(RANDD_HAVE_CUDA)
   target_compile_definitions(test-conformance PRIVATE RD_HAVE_CUDA)

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum {
     SEARCH_TRIES = 20000,
@@ -64,6 +65,19 @@ static size_t random_array(double *values, size_t side)
     return side * side;
 }
 
+/* Times never fall, colors are whole, and a fifth of either or of weights may add nothing. */
+static void suit_array(const char *name, double *values, size_t length)
+{
+    const bool is_times = strcmp(name, "times") == 0, is_colors = strcmp(name, "colors") == 0;
+    const bool has_zeros =
+        (is_times || is_colors || strcmp(name, "weights") == 0) && random_below(2);
+    const double scale = exp2((double)random_below(24));
+    for (size_t i = 0; i < length; i++) {
+        double x = has_zeros && random_below(5) == 0 ? 0 : values[i];
+        values[i] = is_colors ? floor(x * scale) : is_times && i ? values[i - 1] + x : x;
+    }
+}
+
 static void random_parameters(test_case *made, const rd_distribution *distribution)
 {
     size_t count = 0, side = 1 + random_below(random_below(2) ? 6 : 40);
@@ -82,6 +96,7 @@ static void random_parameters(test_case *made, const rd_distribution *distributi
             param->type = RANDD_PARAM_ARRAY;
             param->value.array = made->arrays[count];
             param->length = random_array(made->arrays[count], side);
+            suit_array(parameter->name, made->arrays[count], param->length);
         } else {
             param->value.real = random_number(parameter);
         }
@@ -156,20 +171,32 @@ static uint64_t random_place(uint64_t near)
     }
 }
 
+/* Often across the end of an epoch, or up to the last point. */
+static uint64_t random_offset(const rd_plan *sampler, uint64_t count)
+{
+    if (sampler->epoch && random_below(2))
+        return sampler->epoch * (1 + random_below(3)) - random_below(count + 1);
+    if (sampler->engine->quasi && random_below(8) == 0)
+        return sampler->engine->last_value + 1 - count;
+    return random_place(count);
+}
+
 void case_move(test_case *moved, size_t bytes)
 {
     randd_request *request = &moved->request;
     uint64_t values = 1 + (bytes / 2 + random_below(bytes)) / moved->plan.value_bytes;
+    const rd_plan sampler = moved->plan;
     do {
         uint64_t shape = random_below(4);
         request->count = shape == 0 ? 1 + random_below(9) : shape == 1 ? 1 + values / 3 : values;
         /* A serial engine pays for every row, so few rows show as much as many. */
         uint64_t rows = 1 + (values - 1) / request->count;
-        request->streams = moved->plan.engine->id == RD_PHILOX || rows < 700 ? rows : 700;
+        request->streams = !sampler.engine->serial || rows < 700 ? rows : 700;
         request->seed = random_below(4) ? random_word() : random_below(3);
-        request->stream = random_place(request->streams) & moved->plan.engine->last_stream;
+        request->stream = random_place(request->streams) & sampler.engine->last_stream;
         request->origin = random_below(2) ? 0 : random_place(request->count);
-        request->offset = random_place(request->count);
+        request->offset = random_offset(&sampler, request->count);
+        request->flags = random_below(2) ? RANDD_EPOCHS : 0;
     } while (!case_plan(moved));
 }
 
@@ -199,6 +226,8 @@ void case_print(const test_case *printed, uint64_t position)
            " --origin %" PRIu64 " --offset %" PRIu64 " --count %" PRIu64,
            request->dtype, request->engine, request->seed, request->stream, request->streams,
            request->origin, request->offset, request->count);
+    if (request->flags & RANDD_EPOCHS && printed->plan.epoch)
+        printf(" --epochs");
     for (size_t i = 0; i < request->axes; i++)
         printf("%s%" PRIu64, i ? "," : " --shape ", request->box[i].length);
     for (size_t i = 0; i < request->axes; i++)

@@ -82,6 +82,7 @@ void form_add_box(test_case *changed, bool keep_alignment)
             request->streams = rows / taken;
         }
         request->count = 0;
+        request->flags |= random_below(2) ? RANDD_EPOCHS : 0;
         request->offset = random_below(8) ? plain.offset : 0;
         if (random_below(3) == 0 && !slow_seeks)
             request->origin = origin_with_a_carry(changed, &sampler);
@@ -131,7 +132,8 @@ void form_add_ids(test_case *changed)
 unsigned form_numeric_parameters(const rd_distribution *distribution)
 {
     unsigned found = 0;
-    for (size_t i = 0; !distribution->is_vector && distribution->parameters[i].name; i++) {
+    bool is_scalar = !distribution->is_vector && strcmp(distribution->name, "permutation") != 0;
+    for (size_t i = 0; is_scalar && distribution->parameters[i].name; i++) {
         rd_parameter_type type = distribution->parameters[i].type;
         found |= (unsigned)(type == RD_REAL || type == RD_INTEGER) << i;
     }

@@ -1,6 +1,7 @@
 #include "tests/core/conformance/reference.h"
 
 #include "tests/core/conformance/narrowing.h"
+#include "tests/core/conformance/permutation.h"
 
 #include <randd/sample/distributions/gamma.h>
 #include <randd/sample/philox.h>
@@ -57,6 +58,8 @@ static void open_sampler(sampler *opened, const test_case *wanted, const randd_p
     rd_dtype dtype = wanted->plan.dtype;
     if (rd_dtype_bytes(dtype) < 4)
         request.dtype = dtype == RD_F16 || dtype == RD_BF16 ? "f32" : "i32";
+    if (wanted->plan.engine->quasi)
+        request.offset = wanted->plan.offset + wanted->plan.count - 1;
     rd_plan *wide = &opened->wide;
     rd_error error;
     if (rd_plan_init(wide, &request, &error) != RANDD_OK ||
@@ -107,6 +110,39 @@ static void store(reference *self, const sampler *from, size_t first, size_t cou
         self->fits &= narrowing_apply(&from->step, values, count * from->wide.dims, out);
 }
 
+static void make_places(reference *self, uint64_t stream, uint64_t index, size_t count)
+{
+    const rd_plan *wide = &self->samplers[0].wide;
+    const uint64_t n = wide->arguments[0].integer;
+    permutation epoch;
+    for (size_t i = 0; i < count; i++, index++) {
+        if (i == 0 || index % n == 0) {
+            uint32_t draw[4];
+            engine_words(wide, stream, self->wanted->request.origin + index / n * 4, 4, draw);
+            permutation_init(&epoch, draw, n);
+        }
+        uint64_t place = permutation_value(&epoch, index % n, wide->arguments[1].integer);
+        memcpy(self->values + i * wide->value_bytes, &place, wide->value_bytes);
+    }
+}
+
+/* Joint vectors and points come from a request for this row alone. */
+static void make_alone(reference *self, uint64_t stream, uint64_t index, size_t count)
+{
+    rd_plan row = self->samplers[0].wide;
+    const randd_request extent = {.size = sizeof extent,
+                                  .origin = self->wanted->request.origin,
+                                  .offset = index,
+                                  .count = count};
+    rd_error error;
+    row.stream = stream;
+    if (rd_plan_set_extent(&row, &extent, &error) != RANDD_OK)
+        abort();
+    row.sobol = self->samplers[0].wide.sobol; /* its table was built for the case's last point */
+    if (rd_generate(&row, self->isa, 0, count, self->values, &error) != RANDD_OK)
+        abort();
+}
+
 /* Consecutive values of one stream. Each set of parameters makes the whole draws of its values. */
 static void make_chunk(reference *self, uint64_t stream, uint64_t index, size_t count,
                        uint64_t position)
@@ -114,6 +150,11 @@ static void make_chunk(reference *self, uint64_t stream, uint64_t index, size_t 
     static uint32_t words[4 * (CHUNK_VALUES + 1)], chosen[4 * CHUNK_VALUES], places[CHUNK_VALUES];
     const test_case *wanted = self->wanted;
     const rd_plan *any = &self->samplers[0].wide;
+    if (rd_plan_is_joint(any)) {
+        (is(any, "permutation") ? make_places : make_alone)(self, stream, index, count);
+        store(self, &self->samplers[0], 0, count, position);
+        return;
+    }
     const size_t w = any->words_per_draw, k = any->values_per_draw, skip = index % k;
     const size_t draws = howmany(skip + count, k);
     engine_words(any, stream, wanted->request.origin + index / k * w, draws * w, words);

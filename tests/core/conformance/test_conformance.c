@@ -1,13 +1,15 @@
 /* test-conformance [--form parameters|ids|boxes|dtypes] [--rounds N] [--large] [--huge] [--edges]
- * SUBJECT...
+ * [--joint-edges] SUBJECT...
  *
  * Every sampler of the catalogue, with every engine, at seeded random addresses, whole and cut at
  * random: each subject (subject.h) must give the reference's bytes. --large adds a request of many
- * blocks for every sampler, --huge one of over 1 GiB, and --edges those of edges.h.
+ * blocks for every sampler, --huge one of over 1 GiB, --edges those of edges.h, and --joint-edges
+ * those of joint_edges.h.
  *
  * With --form, every request has a parameter for each value, stream ids, a box or a narrow dtype,
  * and some have several of those. */
 #include "tests/core/conformance/edges.h"
+#include "tests/core/conformance/joint_edges.h"
 #include "tests/core/conformance/reference.h"
 #include "tests/core/conformance/subject.h"
 #include "tests/support/samplers.h"
@@ -122,12 +124,10 @@ static rd_isa fastest_isa(void)
     return isa;
 }
 
-static size_t portable_entries(void)
+static bool serves(size_t entry, rd_engine_id engine)
 {
-    size_t count = 0;
-    while (count < rd_catalogue_size() && !rd_catalogue_entry(count)->engines)
-        count++;
-    return count;
+    return rd_engines[engine].portable &&
+           rd_distribution_serves(rd_catalogue_entry(entry), &rd_engines[engine]);
 }
 
 /* ---- Cases ---- */
@@ -191,8 +191,10 @@ static void for_each_narrow_sampler(size_t entry, rd_engine_id engine, void (*ch
 
 static void for_each_sampler(rd_engine_id engine, void (*check)(void))
 {
-    for (size_t entry = 0; entry < portable_entries(); entry++) {
+    for (size_t entry = 0; entry < rd_catalogue_size(); entry++) {
         const rd_distribution *distribution = rd_catalogue_entry(entry);
+        if (!serves(entry, engine))
+            continue;
         if (tested_form == FORM_DTYPES)
             for_each_narrow_sampler(entry, engine, check);
         else if (tested_form != FORM_PARAMETERS || form_numeric_parameters(distribution))
@@ -243,11 +245,12 @@ static void check_types_of_elements(size_t entry)
 static void small_requests(void)
 {
     for (long round = 0; round < rounds; round++) {
-        for (rd_engine_id engine = RD_PHILOX; engine <= RD_MRG32K3A; engine++)
+        for (rd_engine_id engine = 0; engine < RD_ENGINE_COUNT; engine++)
             for_each_sampler(engine, check_small);
-        for (size_t entry = 0; tested_form == FORM_PARAMETERS && entry < portable_entries();
+        for (size_t entry = 0; tested_form == FORM_PARAMETERS && entry < rd_catalogue_size();
              entry++)
-            check_types_of_elements(entry);
+            if (serves(entry, RD_PHILOX))
+                check_types_of_elements(entry);
     }
 }
 
@@ -267,7 +270,8 @@ static void align_rows(void)
 
 static void check_aligned(void)
 {
-    if (rd_plan_variant(&current.plan)->kind == RD_VECTOR)
+    const rd_variant_kind kind = rd_plan_variant(&current.plan)->kind;
+    if (kind == RD_VECTOR || kind == RD_JOINT)
         return;
     case_move(&current, 64);
     align_rows();
@@ -278,7 +282,8 @@ static void check_aligned(void)
 static void check_large(void)
 {
     rd_engine_id engine = random_below(2) ? RD_PHILOX : (rd_engine_id)(1 + random_below(2));
-    current.request.engine = rd_engines[engine].name;
+    if (!current.plan.engine->quasi)
+        current.request.engine = rd_engines[engine].name;
     if (!case_plan(&current))
         return;
     size_t element_bytes = rd_dtype_bytes(current.plan.dtype);
@@ -290,6 +295,7 @@ static void check_large(void)
 static void large_requests(void)
 {
     for_each_sampler(RD_PHILOX, check_large);
+    for_each_sampler(RD_SOBOL, check_large);
     if (tested_form != FORM_PLAIN)
         for_each_sampler(RD_PHILOX, check_aligned);
 }
@@ -302,6 +308,19 @@ static void requests_at_the_edges(void)
             continue;
         add_forms(random_below(2));
         check_current(fastest_isa(), 0);
+    }
+}
+
+static void joint_values_and_points_at_the_edges(void)
+{
+    for (size_t n = 0; tested_form != FORM_PARAMETERS && n < joint_edge_count(); n++) {
+        if (!joint_edge_case(&current, n, tested_form == FORM_DTYPES)) {
+            printf("\nrefused: ");
+            case_print(&current, 0);
+            CU_FAIL_FATAL("an edge is not covered");
+        }
+        add_layouts(false);
+        check_current(fastest_isa(), (int)random_below(2));
     }
 }
 
@@ -333,7 +352,7 @@ static bool choose_form(const char *name)
 
 int main(int argc, char **argv)
 {
-    CU_TestInfo tests[5] = {UNIT_TEST(small_requests)};
+    CU_TestInfo tests[6] = {UNIT_TEST(small_requests)};
     size_t test_count = 1;
     for (int i = 1; i < argc && subject_count < MAX_SUBJECTS; i++) {
         rd_error error;
@@ -341,12 +360,14 @@ int main(int argc, char **argv)
             rounds = strtol(argv[++i], NULL, 10);
         } else if (strcmp(argv[i], "--form") == 0 && i + 1 < argc && choose_form(argv[i + 1])) {
             i++;
-        } else if (strcmp(argv[i], "--large") == 0 && test_count < 4) {
+        } else if (strcmp(argv[i], "--large") == 0 && test_count < 5) {
             tests[test_count++] = (CU_TestInfo)UNIT_TEST(large_requests);
-        } else if (strcmp(argv[i], "--huge") == 0 && test_count < 4) {
+        } else if (strcmp(argv[i], "--huge") == 0 && test_count < 5) {
             tests[test_count++] = (CU_TestInfo)UNIT_TEST(a_request_of_over_one_gibibyte);
-        } else if (strcmp(argv[i], "--edges") == 0 && test_count < 4) {
+        } else if (strcmp(argv[i], "--edges") == 0 && test_count < 5) {
             tests[test_count++] = (CU_TestInfo)UNIT_TEST(requests_at_the_edges);
+        } else if (strcmp(argv[i], "--joint-edges") == 0 && test_count < 5) {
+            tests[test_count++] = (CU_TestInfo)UNIT_TEST(joint_values_and_points_at_the_edges);
         } else if (subject_open(&subjects[subject_count++], argv[i], &error) != RANDD_OK) {
             if (error.status == RANDD_ERR_UNSUPPORTED)
                 return unit_skip(error.message);

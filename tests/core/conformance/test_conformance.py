@@ -51,7 +51,7 @@ def test_form_through_a_cpu_daemon_with_large_requests(start_daemon, form):
 @FORMS
 @pytest.mark.parametrize("isa", ISAS)
 def test_form_at_length(form, isa):
-    conform("--form", form, "--rounds", 20, "--large", "--edges", isa)
+    conform("--form", form, "--rounds", 20, "--large", "--edges", "--joint-edges", isa)
 
 
 @HUGE
@@ -63,7 +63,7 @@ def test_cpu_daemon_and_local_over_one_gibibyte(start_daemon):
 @pytest.mark.slow
 @pytest.mark.parametrize("isa", ISAS)
 def test_instruction_set_at_length(isa):
-    conform("--rounds", 20, "--large", "--huge", isa)
+    conform("--rounds", 20, "--large", "--huge", "--joint-edges", isa)
 
 
 @pytest.mark.slow
@@ -87,6 +87,12 @@ def test_one_gpu_named_twice_with_small_requests_on_the_cpu(start_daemon):
 @pytest.mark.gpu
 def test_gpu_back_end_into_every_kind_of_memory():
     conform("--rounds", 20, "--large", "--edges", "gpu")
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("form", ["", "ids", "boxes", "dtypes"])
+def test_joint_values_and_points_at_the_edges_on_the_gpu(form):
+    conform(*["--form", form] * bool(form), "--rounds", 0, "--joint-edges", "gpu")
 
 
 @pytest.mark.gpu

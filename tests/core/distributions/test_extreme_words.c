@@ -232,10 +232,18 @@ static uint64_t feed(const rd_distribution *entry, rd_dtype dtype)
     return fed;
 }
 
+/* These make no attempts: see test_joint_extremes.py. */
+static bool is_joint(const rd_distribution *entry)
+{
+    return entry->variants[0].kind == RD_JOINT;
+}
+
 static void every_sampler_survives(void)
 {
     for (size_t i = 0; !rd_catalogue_entry(i)->engines; i++) {
         const rd_distribution *entry = rd_catalogue_entry(i);
+        if (is_joint(entry))
+            continue;
         uint64_t unfed = (1ULL << sampler_count(entry)) - 1;
         for (const rd_dtype *dtype = entry->dtypes; *dtype && !rd_dtype_is_narrow(*dtype); dtype++)
             unfed &= ~feed(entry, *dtype);
@@ -328,7 +336,7 @@ static void every_narrow_dtype_holds_its_farthest_values(void)
 {
     for (size_t i = 0; !rd_catalogue_entry(i)->engines; i++)
         for (const rd_dtype *dtype = rd_catalogue_entry(i)->dtypes; *dtype; dtype++)
-            if (rd_dtype_is_narrow(*dtype))
+            if (rd_dtype_is_narrow(*dtype) && !is_joint(rd_catalogue_entry(i)))
                 check_farthest(rd_catalogue_entry(i), *dtype);
 }
 
