@@ -3,7 +3,7 @@
 import ctypes
 import functools
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from . import _library as c
@@ -63,15 +63,14 @@ def parameter_type(distribution: str, name: str) -> str | None:
     return _describe().parameter_types.get((distribution, name.removesuffix("_")))
 
 
-def lacks_dims(engine: str, distribution: str, params: Mapping[str, Any]) -> bool:
-    """Whether these are Sobol points for which no axis of coordinates was asked."""
-    takes_dims = engine == SOBOL and distribution in _describe().with_sobol_dims
-    return takes_dims and params.get("dims") is None
+def takes_dims(engine: str, distribution: str) -> bool:
+    """Whether these are Sobol points, which have an axis of coordinates only if dims is given."""
+    return engine == SOBOL and distribution in _describe().with_sobol_dims
 
 
-def value_shape(request: c.Request, reply: c.Reply, params: Mapping[str, Any]) -> tuple[int, ...]:
-    """A vector keeps its axis even when it has one element. params are those the caller gave."""
-    is_vector = (request.distribution, request.engine) in _describe().vectors and not lacks_dims(
-        request.engine.decode(), request.distribution.decode(), params
-    )
+def value_shape(request: c.Request, reply: c.Reply) -> tuple[int, ...]:
+    """A vector keeps its axis even when it has one element."""
+    is_vector = (request.distribution, request.engine) in _describe().vectors
+    if takes_dims(request.engine.decode(), request.distribution.decode()):
+        is_vector = any(param.name == b"dims" for param in request.params[: request.param_count])
     return (reply.dims,) if is_vector or reply.dims > 1 else ()

@@ -226,7 +226,7 @@ class Generator(Distributions, Joint):
         with self._locked(), borrow(Server("local") if in_process else self._server) as client:
             located = self._cursor.locate(what)
             reply = client.shape(located)
-            name, value_shape = reply.dtype.decode(), _catalogue.value_shape(located, reply, params)
+            name, value_shape = reply.dtype.decode(), _catalogue.value_shape(located, reply)
         options = Options(dtype=dtype, out=out, streams=streams, box=box, device=device)
         return self._sample(distribution, call.params, size, name, value_shape, **options)
 
@@ -264,7 +264,7 @@ class Generator(Distributions, Joint):
                 )
             located = self._cursor.locate(call.empty_request(dtype, passing=count))
             reply = client.shape(located)
-            yield located, reply.dtype.decode(), _catalogue.value_shape(located, reply, call.params)
+            yield located, reply.dtype.decode(), _catalogue.value_shape(located, reply)
             self._cursor.advance(located, reply, count)
 
     def _sample(
@@ -323,7 +323,7 @@ class Generator(Distributions, Joint):
     def _sobol_params(self, options: SobolOptions) -> dict[str, Any]:
         params: dict[str, Any] = {}
         if (dims := options.get("dims")) is not None:
-            params["dims"] = unsigned("dims", dims)
+            params["dims"] = unsigned("dims", dims, minimum=1)
         if (scramble := options.get("scramble")) is not None:
             params["scramble"] = scalar("scramble", scramble)
         if params and self.engine != _catalogue.SOBOL:
@@ -339,7 +339,7 @@ class Generator(Distributions, Joint):
             reply = self._reply
             if reply is None or reply.transport != "local" or reply.fell_back:
                 return None
-            if self._address.engine == b"sobol":
+            if self._address.engine == b"sobol":  # librandd's single-value calls refuse it
                 return None
             return self._cursor.next(distribution, dtype, params)
 
@@ -397,7 +397,7 @@ class Generator(Distributions, Joint):
                     self._reply, moves, passed = read_reply(reply), self._cursor.moves, end
                 if block is None:
                     return
-                shape = (block.count, *_catalogue.value_shape(located, reply, params))
+                shape = (block.count, *_catalogue.value_shape(located, reply))
                 yield lease.array(
                     block.data, shape, numpy_dtype(reply.dtype.decode()), writable=False
                 )

@@ -104,7 +104,7 @@ class Joint(Sampler):
         self, weights: ArrayLike, k: int, size: Size = None, **options: Unpack[JointOptions]
     ) -> Any:
         """k indices without replacement, in the order drawn, along the last axis."""
-        k = unsigned("k", scalar("k", k))
+        k = unsigned("k", scalar("k", k), minimum=1)
         params = {"weights": vector("weights", weights), "k": k}
         return self._sample("weighted-sample", params, size, "i64", (k,), **options)
 
@@ -121,7 +121,7 @@ class Joint(Sampler):
         if isinstance(x, int | np.integer):
             n = unsigned("x", x, bits=63)
             return self._sample("permutation", {"n": n or 1}, n, "i64", (), None, n, **options)
-        items = np.asarray(x)
+        items = np.asanyarray(x)
         if items.ndim == 0:
             raise RefusedError(f"x must be an integer or have at least one axis, and is {x!r}")
         if options:

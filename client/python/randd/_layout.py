@@ -130,10 +130,10 @@ class Call:
         elif streams is not None:
             consecutive = unsigned("streams", streams, minimum=1)
             rows = (consecutive,)
-        if size is None and (out_shape is None or box is not None):
-            size = self.epoch
         if size is not None:
             whole = shape_of(size)
+        elif self.epoch and (out_shape is None or box is not None):
+            whole = (self.epoch,)
         elif box is not None:
             raise RefusedError("a box needs size, the shape of the whole array")
         elif out_shape is not None:
@@ -141,7 +141,8 @@ class Call:
         else:
             whole = common_shape(self.shapes)[len(rows) :] if self.shapes else ()
             hint = "; with no size, the parameters' first axis is that of the streams"
-        if len(whole) > 1 and _catalogue.lacks_dims(engine, self.distribution, self.params):
+        lacks_dims = len(whole) > 1 and self.params.get("dims") is None
+        if lacks_dims and _catalogue.takes_dims(engine, self.distribution):
             raise RefusedError(
                 f"on sobol, the shape {whole} needs dims: each row would be consecutive points of "
                 "one dimension, which are far from independent. For points with "

@@ -134,7 +134,7 @@ def replay(
         parsed.check(lib.randd_receipt_check(parsed.handle, reply))
 
     with borrow(server) as client:
-        shape += _catalogue.value_shape(request, client.shape(request), {})
+        shape += _catalogue.value_shape(request, client.shape(request))
         if size is None and out is not None and out.size == math.prod(shape):
             shape = out.shape
         return Destination(shape, dtype, out, device).fill(client, request, served)

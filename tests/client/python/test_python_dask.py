@@ -41,6 +41,10 @@ RATES = np.geomspace(0.1, 1000, 60).reshape(6, 10)
         ("normal", {"mean": RATES[:, :1], "stddev": RATES[0]}, None, (4, 3)),
         ("normal", {"mean": RATES[:3, :3].reshape(3, *[1] * 8, 3)}, (3, 2, *[1] * 7, 3), 2),
         ("integers", {"low": -3, "high": [2**53 + 1, 2**62 + 1, 7]}, (4, 3), 2),
+        ("permutation", {"n": 1000}, None, 77),
+        ("permutation", {"n": 10, "inverse": 1}, (7, 9), (3, 4)),
+        ("multinomial", {"n": 9, "weights": [1, 2, 3]}, (9, 10), (4, 3)),
+        ("weighted-sample", {"weights": [1, 2, 3], "k": 1}, 9, 4),
     ],
 )
 def test_equals_the_eager_draw_and_moves_alike(distribution, params, size, chunks):
@@ -51,6 +55,35 @@ def test_equals_the_eager_draw_and_moves_alike(distribution, params, size, chunk
     assert (array.shape, array.dtype) == (expected.shape, expected.dtype)
     assert_array_equal(array.compute(), expected, strict=True)
     assert generator.checkpoint() == eager.checkpoint()
+
+
+@pytest.mark.parametrize(
+    ("engine", "distribution", "params", "size"),
+    [
+        ("philox", "permutation", {"n": 100}, None),
+        ("sobol", "normal", {}, 50),
+        ("sobol", "normal", {"dims": 1}, 50),
+        ("sobol", "uniform", {"dims": 5, "scramble": False}, (9, 10)),
+        ("sobol", "brownian-path", {"times": [1, 2, 3]}, (9, 10)),
+    ],
+)
+def test_goes_on_with_an_epoch_or_a_run_of_points(engine, distribution, params, size):
+    generator, eager = (randd.Generator(1, engine=engine) for _ in range(2))
+    for each in generator, eager:
+        each.draw(distribution, 3, **params)
+    for chunks in 4, 7:
+        array = lazy.draw(generator, distribution, size, chunks=chunks, **params)
+        assert_array_equal(array.compute(), eager.draw(distribution, size, **params), strict=True)
+        assert generator.checkpoint() == eager.checkpoint()
+
+
+def test_sobol_refuses_several_axes_without_dims_and_a_second_run():
+    generator = randd.Generator(1, engine="sobol")
+    with pytest.raises(randd.RefusedError, match="needs dims"):
+        lazy.draw(generator, "normal", (8, 2))
+    lazy.draw(generator, "normal", 8)
+    with pytest.raises(randd.RefusedError, match="sobol"):
+        lazy.draw(generator, "uniform", 8)
 
 
 def test_successive_arrays_stay_apart_in_one_graph():

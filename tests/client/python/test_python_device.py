@@ -144,6 +144,29 @@ def test_arrays_ids_and_a_box_in_gpu_memory(gpu_daemon):
     assert remote.checkpoint() == local.checkpoint()
 
 
+@pytest.mark.parametrize("device", [None, pytest.param("cuda", marks=pytest.mark.gpu)])
+@pytest.mark.parametrize(
+    ("engine", "call"),
+    [
+        ("philox", lambda g, **on: g.draw("permutation", 700, n=1000, **on)),
+        ("philox", lambda g, **on: g.multinomial(50, [0.2, 0.3, 0], 99, **on)),
+        ("philox", lambda g, **on: g.weighted_sample([1, 2, 3], 2, 99, dtype="i4", **on)),
+        ("sobol", lambda g, **on: g.normal(size=99, dims=7, streams=2, **on)),
+        ("sobol", lambda g, **on: g.random(99, np.float32, **on)),
+        ("sobol", lambda g, **on: g.brownian_path([1, 2, 3], 99, **on)),
+    ],
+)
+def test_joint_values_and_sobol_points_in_gpu_memory(request, device, engine, call):
+    cupy = device and pytest.importorskip("cupy")
+    address = request.getfixturevalue("gpu_daemon" if device else "daemon").address
+    remote, local = (randd.Generator(1, engine=engine, server=at) for at in (address, "local"))
+    calls = [call, call] + [lambda g, **on: g.permutation(1000, **on)] * (engine == "philox")
+    for each in calls:
+        got = each(remote, device=device)
+        assert_array_equal(cupy.from_dlpack(got).get() if cupy else got, each(local), strict=True)
+    assert remote.checkpoint() == local.checkpoint()
+
+
 @pytest.mark.gpu
 def test_memory_is_reused_only_after_queued_work(gpu_daemon):
     torch = pytest.importorskip("torch")
