@@ -86,20 +86,22 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_points(
     for (uint32_t value = chunk * work.block_values + element / dims; value < end;) {
         const place own(work, value);
         const point first(work, value, own);
-        const uint32_t row_end = value + min(own.rest, uint64_t(end - value));
-        uint64_t digits = first.digits(dims, j), strides = first.number >> stride_bits;
-        const uint64_t low =
-            value + stride < row_end ? first.direction(dims, stride_bits - 1, j) : 0;
+        /* The run ends with its row, or where the number's low word would carry. */
+        uint32_t number = first.number;
+        const uint32_t run_end = value + min(own.rest, uint64_t(min(end - value - 1, ~number)) + 1);
+        uint64_t digits = first.digits(dims, j);
+        const uint64_t low = value + stride < run_end ? first.direction(dims, stride_bits - 1, j) : 0;
+        const uint64_t *mine = first.numbers + j;
 #pragma unroll 1
         do {
             const uint32_t index = value * dims + j;
-            const double u = rd_sobol_uniform(digits);
             value += stride;
+            number += stride;
             /* The load is early, so that the quantile hides its latency. */
-            if (value < row_end)
-                digits ^= low ^ first.direction(dims, stride_bits - 1 + __ffsll(++strides), j);
-            store_element<Quantile::is_real>(work, index, Quantile::invert(c, u));
-        } while (value < row_end);
+            const uint64_t high = __ldg(&mine[value < run_end ? __ffs(number & -stride) * dims : 0]);
+            store_element<Quantile::is_real>(work, index, Quantile::invert(c, rd_sobol_uniform(digits)));
+            digits ^= low ^ high;
+        } while (value < run_end);
     }
 }
 
