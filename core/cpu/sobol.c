@@ -39,6 +39,25 @@ typedef void (*inverter)(const void *constants, bool wide, const uint64_t *digit
 #include "core/quantiles.def"
 #undef RD_QUANTILE
 
+/* invert_normal in two loops, because one long chain of dependent operations stalls the processor.
+ */
+static void invert_normal_in_stages(const void *constants, bool wide,
+                                    const uint64_t *restrict digits, size_t count,
+                                    void *restrict out)
+{
+    const rd_placement placement = ((const rd_normal_constants *)constants)->placement;
+    _Alignas(RD_LINE_BYTES) double values[LANES];
+    double *to = wide ? out : values;
+    INDEPENDENT_LANES
+    for (size_t i = 0; i < count; i++)
+        to[i] = rd_quantile_depth(rd_sobol_uniform(digits[i]));
+    INDEPENDENT_LANES
+    for (size_t i = 0; i < count; i++)
+        to[i] = rd_place(&placement, rd_quantile_at_depth(rd_sobol_uniform(digits[i]), to[i]));
+    for (size_t i = 0; !wide && i < count; i++)
+        ((float *)out)[i] = rd_narrow(values[i]);
+}
+
 static const inverter inverters[] = {
 #define RD_QUANTILE(name) invert_##name,
 #include "core/quantiles.def"
@@ -254,7 +273,8 @@ static bool generate(const rd_joint_job *job, rd_range range, void *out)
     static const rd_normal_constants standard = {.placement = {0, 1}};
     const rd_plan *plan = job->kernels.plan;
     const bool is_path = plan->sobol.entry == RD_QUANTILE_COUNT;
-    tile self = {job, inverters[is_path ? RD_QUANTILE_normal : plan->sobol.entry],
+    const bool is_normal = is_path || plan->sobol.entry == RD_QUANTILE_normal;
+    tile self = {job, is_normal ? invert_normal_in_stages : inverters[plan->sobol.entry],
                  is_path ? (const void *)&standard : &plan->constants,
                  is_path || rd_width_of(plan->dtype), .width = MIN(plan->dims, LANES)};
     /* Each batch makes its scramble again. */

@@ -47,15 +47,25 @@ RD_INLINE void rd_nonzero_normals(const uint32_t *w, double *out)
     rd_normal_pair(rd_normal_square(rd_uniform_open(w[0], w[1])), rd_turn_open(w[2], w[3]), out);
 }
 
-/* The inverse of the normal CDF, within 8 ulp for multiples of 2^-53 between 0 and 1. */
-RD_INLINE double rd_normal_quantile(double u)
+/* -log(4 u (1 - u)) */
+RD_INLINE double rd_quantile_depth(double u)
 {
     double centred = rd_fma(u, 2, -1);
     rd_split split = rd_split_of(rd_mul(rd_mul(4, u), 1 - u));
     split.fraction = rd_select(split.exponent == 0, rd_mul(-centred, centred), split.fraction);
-    double x = -rd_log_of_split(split);
+    return -rd_log_of_split(split);
+}
+
+RD_INLINE double rd_quantile_at_depth(double u, double x)
+{
     double size = rd_mul(rd_sqrt(x), rd_quantile_numerator(x) / rd_quantile_denominator(x));
-    return rd_flip_sign(size, rd_bits(centred));
+    return rd_flip_sign(size, rd_bits(rd_fma(u, 2, -1)));
+}
+
+/* The inverse of the normal CDF, within 8 ulp for multiples of 2^-53 between 0 and 1. */
+RD_INLINE double rd_normal_quantile(double u)
+{
+    return rd_quantile_at_depth(u, rd_quantile_depth(u));
 }
 
 #endif
