@@ -1412,7 +1412,7 @@ RD_INLINE const rd_call *rd_noncentral_chi_square_call(rd_call *call, rd_dtype d
                                                        double nonc)
 {
     const bool narrow = dtype == RD_F32;
-    rd_call_begin(call, 36, 0, dtype, 4, 1, false);
+    rd_call_begin(call, 37, 0, dtype, 4, 1, false);
     rd_give_real(call, 0, df, 5e-324, narrow ? 1e+36 : 1e+300);
     rd_give_real(call, 1, nonc, 0, narrow ? 1e+36 : 1e+300);
     return call;
@@ -1459,7 +1459,7 @@ RD_INLINE const rd_call *rd_noncentral_f_call(rd_call *call, rd_dtype dtype, dou
                                               double dfden, double nonc)
 {
     const bool narrow = dtype == RD_F32;
-    rd_call_begin(call, 37, 0, dtype, 4, 1, false);
+    rd_call_begin(call, 38, 0, dtype, 4, 1, false);
     rd_give_real(call, 0, dfnum, 1e-100, 1e+300);
     rd_give_real(call, 1, dfden, narrow ? 0.85 : 0.11, 1e+300);
     rd_give_real(call, 2, nonc, 0, 1e+300);
@@ -1505,7 +1505,7 @@ RD_INLINE float randd_noncentral_f_f32_at(uint64_t seed, uint64_t stream, uint64
 
 RD_INLINE const rd_call *rd_power_call(rd_call *call, rd_dtype dtype, double shape)
 {
-    rd_call_begin(call, 38, 0, dtype, 2, 1, false);
+    rd_call_begin(call, 39, 0, dtype, 2, 1, false);
     rd_give_real(call, 0, shape, 1e-300, 1e+300);
     return call;
 }
@@ -1544,7 +1544,7 @@ RD_INLINE float randd_power_f32_at(uint64_t seed, uint64_t stream, uint64_t inde
 RD_INLINE const rd_call *rd_hypergeometric_call(rd_call *call, rd_dtype dtype, int64_t ngood,
                                                 int64_t nbad, int64_t nsample)
 {
-    rd_call_begin(call, 39, 0, dtype, 4, 1, false);
+    rd_call_begin(call, 40, 0, dtype, 4, 1, false);
     rd_give_integer(call, 0, ngood, 0, 1000000000000000);
     rd_give_integer(call, 1, nbad, 0, 1000000000000000);
     rd_give_integer(call, 2, nsample, 0, 1000000000000000);
@@ -1592,7 +1592,7 @@ RD_INLINE int32_t randd_hypergeometric_i32_at(uint64_t seed, uint64_t stream, ui
 
 RD_INLINE const rd_call *rd_zipf_call(rd_call *call, rd_dtype dtype, double a)
 {
-    rd_call_begin(call, 40, 0, dtype, 4, 1, false);
+    rd_call_begin(call, 41, 0, dtype, 4, 1, false);
     rd_give_real(call, 0, a, 1.0000000000000002, 1e+300);
     return call;
 }
@@ -1631,7 +1631,7 @@ RD_INLINE int32_t randd_zipf_i32_at(uint64_t seed, uint64_t stream, uint64_t ind
 RD_INLINE const rd_call *rd_log_series_call(rd_call *call, rd_dtype dtype, double p)
 {
     const bool narrow = dtype == RD_I32;
-    rd_call_begin(call, 41, 0, dtype, 4, 1, false);
+    rd_call_begin(call, 42, 0, dtype, 4, 1, false);
     rd_give_real(call, 0, p, 0, narrow ? 0.999999979 : 0.9999999999999999);
     return call;
 }
