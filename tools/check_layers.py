@@ -80,7 +80,7 @@ LAYERS = {
     ],
 }
 
-SUFFIXES = (".c", ".cu", ".h", ".cuh", ".def")
+SUFFIXES = (".c", ".cu", ".h", ".cuh", ".def", ".inc")
 INCLUDE_PATH = ("", "include")
 
 Table = Mapping[str, Sequence[str]]
