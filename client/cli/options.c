@@ -250,7 +250,7 @@ randd_status rd_options_allow(const rd_options *options, unsigned groups, const 
 void rd_options_print_help(void)
 {
     puts("Usage: randc DISTRIBUTION [NAME=VALUE]... [OPTION]...\n"
-         "       randc list [NAME]            what can be drawn, or a distribution or engine\n"
+         "       randc list [NAME]            the catalogue, or a distribution or engine\n"
          "       randc info                   the server in use\n"
          "       randc status [--format json] a daemon's GPUs, and what each tenant uses\n"
          "       randc disconnect TENANT      end a tenant's connections\n"

@@ -108,6 +108,9 @@ def test_selftest_covers_the_catalogue(request, server):
     listed = re.findall(r"^  (\S+)", randc("list").stdout.split("\n\n")[0], re.MULTILINE)
     assert set(re.findall(r"^ok +same as local: (\S+)", report, re.MULTILINE)) == set(listed)
     assert re.findall(r"^ok +same as local: (\S+) with arrays", report, re.MULTILINE) == listed
+    on_sobol = re.findall(r"^  (\S+)", randc("list", "sobol").stdout.split("\n\n")[0], re.MULTILINE)
+    assert re.findall(r"^ok +same as local on sobol: (\S+) with", report, re.MULTILINE) == on_sobol
+    assert all("use a wider dtype" in line for line in re.findall(r"skipped +same.*", report))
 
 
 def relay(listener, path, damage):
