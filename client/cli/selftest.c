@@ -122,9 +122,9 @@ static randd_param sample_argument(const randd_parameter_info *parameter, bool i
     static const struct {
         const char *name;
         double value, small;
-    } numbers[] = {{"p", 0.25, 0.75},  {"n", 400, 1},      {"lambda", 100, 20},
-                   {"low", 1, 0},      {"high", 6, 2},     {"df", 2.5, 40},
-                   {"dfden", 2.5, 40}, {"shape", 2.5, 10}, {"mode", 2.5, 0.5}, {"a", 2.5, 40}, {"k", 2, 2}, {"nsample", 3, 1}};
+    } numbers[] = {{"p", 0.25, 0.75},  {"n", 400, 1},   {"lambda", 100, 20}, {"low", 1, 0},
+                   {"high", 6, 2},     {"df", 2.5, 40}, {"dfden", 2.5, 40},  {"shape", 2.5, 10},
+                   {"mode", 2.5, 0.5}, {"a", 2.5, 40},  {"k", 2, 2},         {"nsample", 3, 1}};
     const char *name = parameter->name;
     if (strcmp(name, "cov") == 0)
         return randd_param_array(name, matrix, sizeof matrix / sizeof *matrix);

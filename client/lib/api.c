@@ -42,6 +42,8 @@ static randd_status apply_options(randd_client *client, const randd_options *giv
     randd_options *options = &client->options;
     if (RD_COPY_SIZED(randd_options, tls_key, options, given, error) != RANDD_OK)
         return error->status;
+    client->description.hides_permutation =
+        given && given->size <= offsetof(randd_options, threads);
     if ((unsigned)options->transport > RANDD_TRANSPORT_SHM)
         return rd_fail(error, RANDD_ERR_INVALID, "the transport must be auto, socket or shm");
     if (options->flags & ~(uint32_t)RANDD_STRIPE)

@@ -2,6 +2,8 @@
 
 #include "client/lib/sinks/printable.h"
 
+#include <string.h>
+
 enum {
     DESCRIPTION_BYTES = 16 << 20
 };
@@ -76,8 +78,10 @@ randd_status rd_description_set(rd_description *description, const char *address
         engines[i] = engine(arena, catalogue->engines[i]);
     const randd_distribution_info **distributions =
         rd_arena_alloc(arena, catalogue->n_distributions + 1, sizeof(void *));
-    for (size_t i = 0; distributions && i < catalogue->n_distributions; i++)
-        distributions[i] = distribution(arena, catalogue->distributions[i]);
+    for (size_t i = 0, listed = 0; distributions && i < catalogue->n_distributions; i++)
+        if (!description->hides_permutation ||
+            strcmp(catalogue->distributions[i]->name, "permutation") != 0)
+            distributions[listed++] = distribution(arena, catalogue->distributions[i]);
     description->info =
         (randd_server_info){.address = address,
                             .software = rd_printable_copy(arena, welcome->software),

@@ -8,6 +8,8 @@
 typedef struct rd_description {
     randd_server_info info;
     rd_arena arena; /* which info points into; the owner releases it */
+    /* Programs built for 1.0.0, such as its selftest, ask whatever is listed for any count. */
+    bool hides_permutation;
 } rd_description;
 
 /* Replaces what it held. Errors: NO_MEMORY, PROTOCOL. */

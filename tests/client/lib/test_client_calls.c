@@ -61,6 +61,24 @@ static void options_of_the_first_release_end_before_threads(void)
     CU_ASSERT(gives(&options, &one_word, RANDD_OK, ""));
 }
 
+static bool is_shown_permutation(size_t options_size)
+{
+    randd_client *client = randd_open("local", &(randd_options){.size = options_size});
+    const randd_server_info *info;
+    bool shown = false;
+    if (randd_describe(client, &info) == RANDD_OK)
+        for (const randd_distribution_info *const *entry = info->distributions; *entry; entry++)
+            shown |= strcmp((*entry)->name, "permutation") == 0;
+    randd_close(client);
+    return shown;
+}
+
+static void the_first_releases_programs_are_not_shown_permutation(void)
+{
+    CU_ASSERT(is_shown_permutation(sizeof(randd_options)));
+    CU_ASSERT_FALSE(is_shown_permutation(offsetof(randd_options, threads)));
+}
+
 static void malformed_requests_are_refused(void)
 {
     CU_ASSERT(gives(NULL, NULL, RANDD_ERR_INVALID, "NULL"));
@@ -158,6 +176,7 @@ int main(void)
         UNIT_TEST(a_later_releases_struct_is_taken_unless_it_uses_new_fields),
         UNIT_TEST(bad_options_are_reported_by_the_first_use),
         UNIT_TEST(options_of_the_first_release_end_before_threads),
+        UNIT_TEST(the_first_releases_programs_are_not_shown_permutation),
         UNIT_TEST(malformed_requests_are_refused),
         UNIT_TEST(null_handles_and_buffers_are_safe),
         UNIT_TEST(a_request_is_copied_before_the_call_returns),

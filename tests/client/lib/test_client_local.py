@@ -114,7 +114,7 @@ def test_shape_and_an_empty_fill_draw_nothing(local):
 
 def test_describe(local):
     info = local.describe()
-    assert info.engines == ENGINES and "curand-sobol32" in info.unavailable
+    assert info.engines == [*ENGINES, "sobol"] and "curand-sobol32" in info.unavailable
     assert {"bits", "normal", "dirichlet"} <= set(info.distributions)
 
 

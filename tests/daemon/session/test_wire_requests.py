@@ -202,7 +202,7 @@ def test_the_catalogue_is_enough_to_make_requests(wire):
     catalogue = wire.expect("catalogue")
     assert catalogue.id == 12
     portable = {engine.name for engine in catalogue.engines if engine.portable}
-    assert portable == {"philox", "xorwow", "mrg32k3a"}
+    assert portable == {"philox", "xorwow", "mrg32k3a", "sobol"}
     entries = [entry for entry in catalogue.distributions if "philox" in entry.engines]
     assert {"bits", "uniform", "normal", "gamma", "sphere"} <= {entry.name for entry in entries}
     for entry in entries:
