@@ -139,8 +139,7 @@ static void read_history(rd_fields *fields, rd_cursor_state *state)
 static randd_status read_named_fields(rd_fields *fields, rd_cursor_state *state)
 {
     rd_fields_expect_keys(fields);
-    const rd_parameter *choice =
-        state->run.distribution ? rd_switch_parameter(state->run.distribution) : NULL;
+    const rd_parameter *choice = fields->rest ? rd_switch_parameter(state->run.distribution) : NULL;
     if (rd_fields_has(fields, "history")) {
         read_history(fields, state);
     } else if (rd_fields_has(fields, "per-value")) {
