@@ -113,7 +113,7 @@ RD_INLINE rd_grid_place rd_permutation_round(const rd_permutation_constants *c, 
 {
     if (kind == RD_SWAP_ROUND) {
         const uint32_t last = round + 1, other = (uint32_t)(rd_wide_product(key, last + 1) >> 32);
-        at.column ^= (at.column == last) | (at.column == other) ? last ^ other : 0;
+        at.column ^= ((at.column == last) | (at.column == other)) ? last ^ other : 0;
     } else if (kind == RD_COLUMN_ROUND) {
         const uint32_t shift = rd_mix(at.row ^ key) >> (32 - c->column_bits);
         at.column = (at.column + ((shift ^ c->inverse) - c->inverse)) & rd_column_mask(c);
