@@ -141,6 +141,8 @@ randd_request parse_request(char *line)
             parse_ids(field + 6, &request);
         } else if (strncmp(field, "--box=", 6) == 0) {
             parse_box(field + 6, &request);
+        } else if (strcmp(field, "--epochs") == 0) {
+            request.flags |= RANDD_EPOCHS;
         } else {
             params[request.param_count] = strchr(field, ':') ? parse_per_value(field, &request)
                                                              : parse_param(field, &elements_used);

@@ -20,6 +20,10 @@ def portable_entries() -> dict[str, Any]:
     return {entry.name: entry for entry in catalogue().distributions if "philox" in entry.engines}
 
 
+def sobol_entries() -> dict[str, Any]:
+    return {entry.name: entry for entry in catalogue().distributions if "sobol" in entry.engines}
+
+
 def wide_dtypes(entry: Any) -> list[str]:
     """Those that samplers make, and that <randd/sample.h> has."""
     return [dtype for dtype in entry.dtypes if dtype not in NARROW_DTYPES]

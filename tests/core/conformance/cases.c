@@ -226,13 +226,13 @@ void case_print(const test_case *printed, uint64_t position)
            " --origin %" PRIu64 " --offset %" PRIu64 " --count %" PRIu64,
            request->dtype, request->engine, request->seed, request->stream, request->streams,
            request->origin, request->offset, request->count);
-    if (request->flags & RANDD_EPOCHS && printed->plan.epoch)
-        printf(" --epochs");
     for (size_t i = 0; i < request->axes; i++)
         printf("%s%" PRIu64, i ? "," : " --shape ", request->box[i].length);
     for (size_t i = 0; i < request->axes; i++)
         printf("%s%" PRIu64 ":%" PRIu64, i ? "," : " --box ", request->box[i].start,
                request->box[i].stop);
+    if (request->flags & RANDD_EPOCHS && printed->plan.epoch)
+        printf("; with RANDD_EPOCHS");
     if (request->stream_ids)
         printf("; %zu ids, and there %" PRIu64, request->stream_id_count,
                request->stream_ids[position / (printed->plan.total / request->stream_id_count)]);

@@ -34,10 +34,12 @@ class Call:
     seed: int = 1
     stream: int = 0
     streams: int = 1
+    origin: int = 0
     offset: int = 0
     count: int = 0
     ids: Any = None
     box: Any = ()  # the length, start and stop of each axis
+    epochs: bool = False
 
     def shape(self):
         taken = [stop - start for _, start, stop in self.box] or [self.count]
@@ -47,7 +49,8 @@ class Call:
         options = [] if self.ids is None else [f"--ids={','.join(map(str, self.ids))}"]
         if self.box:
             options.append("--box=" + ",".join(":".join(map(str, axis)) for axis in self.box))
-        address = [self.seed, self.stream, self.shape()[0], 0, self.offset, self.count]
+        options += ["--epochs"] * self.epochs
+        address = [self.seed, self.stream, self.shape()[0], self.origin, self.offset, self.count]
         row = [list(map(float, x)) if np.ndim(x) else x for x in self.parameters.values()]
         return request_line(
             self.name, self.dtype, self.engine, address, self.parameters, row, options

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import stats
 
 from . import laws
-from .source import PORTABLE_ENGINES
+from .source import PORTABLE_ENGINES, VECTORS
 from .views import View, views_of
 
 
@@ -56,13 +56,16 @@ class Case:
         return views_of(self.name, self.parameters, self.dtype)
 
     def dims(self) -> Any:
-        array = self.parameters.get("alpha", self.parameters.get("mean", 0))
-        return self.parameters.get("dims", np.size(array))
+        if self.name not in VECTORS:
+            return 1
+        arrays = [x for x in self.parameters.values() if np.ndim(x)]
+        return self.parameters.get("dims") or self.parameters.get("k") or len(arrays[0])
 
     def address(self):
         """Each case has a stream of its own, which its name alone decides."""
         stream = zlib.crc32(str(self).encode())
-        return {"dtype": self.dtype, "engine": self.engine, "seed": 1, "stream": stream}
+        fields = {"dtype": self.dtype, "engine": self.engine, "seed": 1, "stream": stream}
+        return fields | {"epochs": True} if self.name == "permutation" else fields
 
 
 REAL, F64, F32 = ("f64", "f32"), ("f64",), ("f32",)
@@ -308,6 +311,44 @@ add("multivariate-normal", MOMENTS, REAL, (np.zeros(4), (RANK_TWO @ RANK_TWO.T).
 add("multivariate-normal", MOMENTS, F64, (np.zeros(1024), LONG.ravel()))
 add("multivariate-normal", MOMENTS, F64, ([1e154, 0.0], [1e308, -5e3, -5e3, 1e-300]))
 add("multivariate-normal", MOMENTS, F32, ([1e36, 0.0], [1e70, 5e4, 5e4, 1e-60]))
+
+# These test only its places one at a time. test_shuffles.py has the rest.
+add("permutation", "n", ("i64", "i32", "u32", "u64"), 2**31 - 5, 7, 64, 65)
+add("permutation", "n inverse", I64, (1, 0), (52, 1), (1000, 1), (2**62 + 1, 1), (2**63, 0))
+add("permutation", "n inverse", ("u32",), (2**32, 0), (2**31 + 1, 1))
+
+WEIGHTS = [1.0, 0.0, 3.0, 2.0, 0.5]
+add("multinomial", "n weights", COUNT, (100, [1.0, 4.0, 3.0, 2.0, 0.5]), (0, [1.0, 2.0]))
+add("multinomial", "n weights", COUNT, (100, WEIGHTS), (9, [3.0]))
+add("multinomial", "n weights", COUNT, (2**31 - 1, [1.0, 1e-9, 1.0]), (1, WEIGHTS))
+add("multinomial", "n weights", I64, (29, [1.0, 1.0]), (30, [1.0, 1.0]), (1000, [985.0, 15.0]))
+add("multinomial", "n weights", I64, (10**15, [1e308, 1e308, 1e294]), (50, [5e-324, 0.0, 1e-323]))
+add("multinomial", "n weights", I64, (10**15, [1.0, 1e-300, 1e-14]), (500, UNEVEN[:33]))
+add("multinomial", "n weights", I64, (10**15, [1.0, 1.51e-14]), (10**12, [3.0, 7.0]))
+add("multinomial", "n weights", I64, (10**7, UNEVEN[:65536]))
+
+HANDFUL = "multivariate-hypergeometric", "colors nsample"
+add(*HANDFUL, COUNT, ([60.0, 20.0, 80.0, 45.0, 9.0], 70), ([5.0], 3), ([7.0, 9.0], 16))
+add(*HANDFUL, COUNT, ([4.0, 2.0], 0), ([3e9, 1.0, 2e9], 2**31 - 1), ([0.0, 0.0], 0))
+add(
+    *HANDFUL,
+    I64,
+    ([9.0, 0.0, 3.0, 4.0], 15),
+    ([500.0, 400.0, 700.0], 800),
+    ([1e9, 20.0], 5 * 10**8),
+)
+add(*HANDFUL, I64, ([4e11, 3.0, 5e11, 1e11 - 3], 6 * 10**11), (np.ceil(99 * UNEVEN[:33]), 500))
+add(*HANDFUL, I64, (np.floor(999 * UNEVEN[:65536]), 10**7))
+
+add("weighted-sample", "weights k", COUNT, ([*WEIGHTS, 4.0, 1.5], 3), ([2.0], 1), (WEIGHTS, 4))
+add("weighted-sample", "weights k", I64, ([1e308, 1e308, 1e303], 2), ([5e-324, 0.0, 1e-323], 2))
+add("weighted-sample", "weights k", I64, ([1.0, 1e-300, 2.0], 3), (UNEVEN[:257], 257))
+add("weighted-sample", "weights k", I64, (UNEVEN, 2), (UNEVEN[:99999], 65536))
+
+add("brownian-path", "times", REAL, [0.5, 1.0, 2.5, 2.75, 4.0], [3.0], [0.0], [1e-60, 1e-30, 1.0])
+add("brownian-path", "times", REAL, [0.0, 0.0, 1.0, 1.0, 1.0, 4.0, 4.0], np.arange(1, 253) / 252)
+add("brownian-path", "times", F64, [1e-300, 1.0, 1e300], np.arange(65536.0))
+add("brownian-path", "times", F32, [1e69, 1e70])
 
 
 def first_of_each(cases):

@@ -5,7 +5,8 @@ import numpy as np
 from support import Wire, numpy_dtype, pb
 
 PORTABLE_ENGINES = ("philox", "xorwow", "mrg32k3a")
-VECTORS = ("sphere", "dirichlet", "multivariate-normal")
+JOINT_VECTORS = ("multinomial", "multivariate-hypergeometric", "weighted-sample", "brownian-path")
+VECTORS = ("sphere", "dirichlet", "multivariate-normal", *JOINT_VECTORS)
 
 
 class Source(Wire):

@@ -60,6 +60,8 @@ def assert_independent(firsts, seconds, streams):
             origin, end = map(int, place.split())
             second_value, later[str(second)] = sample(second, origin, end - 1, streams)
             assert (one, other) == (first_value, second_value)
+        if first.name == "permutation":
+            later.pop(str(first), None)  # the same call goes on in the same permutation
         assert dependences(aspects, later, len(firsts)) == [], f"after {first}"
 
 

@@ -12,6 +12,7 @@ from support.names import decode
 
 from .cases import DEFINITIONS
 from .source import PORTABLE_ENGINES
+from .views import check_joint
 
 SIZES = [0.0, 5e-324, 1e-308, 1e-300, 1e-100, 1e-45, 1e-38, 1e-12, 1e-3, 0.5, 1 - 2**-53, 1.0, 3.0]
 SIZES += [100.0, 2.0**31, 1e12, 1e15, 2.0**63, 1e22, 1e36, 3.5e38, 1e100, 1e300, 1e308, np.inf]
@@ -36,6 +37,7 @@ def extreme(chance, parameter):
 
 def check_values(name, parameters, values):
     assert np.isfinite(values).all()
+    check_joint(name, parameters, values.reshape(COUNT, -1))
     kind = values.dtype.type if values.dtype.kind == "f" else lambda bound: bound
     defined = DEFINITIONS.get(name)
     low = parameters.get("low", defined.low if defined else -np.inf)
@@ -86,7 +88,7 @@ def try_once(source, chance, entry, engines):
         for each in entry.parameters
         if chance.random() < (0.7 if each.default_value else 0.98)
     }
-    fields = {"engine": chance.choice(engines), "count": COUNT}
+    fields = {"engine": chance.choice(engines), "count": COUNT, "epochs": True}
     dtype = chance.choice(entry.dtypes)
     reply = source.ask(entry.name, parameters, dtype=dtype, **fields)
     try:
@@ -102,7 +104,7 @@ def try_once(source, chance, entry, engines):
             check_values(entry.name, parameters, values)
         if dtype == "i32":  # a wrapped integer would differ from its wide twin
             wide = source.values(entry.name, parameters, dtype="i64", **fields)
-            assert values.tolist() == wide.tolist()
+            assert values.tolist() == wide.ravel().tolist()
     except AssertionError as failure:
         raise AssertionError(f"{entry.name} {parameters} {dtype} {fields}") from failure
     return True
@@ -122,11 +124,16 @@ def test_portable_entries(source, catalogue):
     try_all(source, entries, lambda entry: PORTABLE_ENGINES)
 
 
+def test_sobol_entries(source, catalogue):
+    entries = [entry for entry in catalogue.distributions if "sobol" in entry.engines]
+    try_all(source, entries, lambda entry: ["sobol"])
+
+
 def test_curand_entries(source, catalogue):
     reasons = {engine.unavailable for engine in catalogue.engines} - {""}
     if reasons:
         pytest.skip(reasons.pop())
-    entries = [entry for entry in catalogue.distributions if "philox" not in entry.engines]
+    entries = [entry for entry in catalogue.distributions if entry.engines[0].startswith("curand")]
     # An entry's engines share its checks, and the others take up to seconds to start.
     quick = ("curand-mtgp32", "curand-sobol32", "curand-sobol64")
     try_all(source, entries, lambda entry: [each for each in entry.engines if each in quick])

@@ -129,7 +129,7 @@ def per_value_faults(first, spoil=lambda chosen: chosen):
 
 def has_numbers(case):
     numbers = [x for x in case.parameters.values() if isinstance(x, (int, float))]
-    return numbers and case.name not in VECTORS
+    return numbers and case.name not in (*VECTORS, "permutation")
 
 
 @pytest.mark.parametrize("case", list(filter(has_numbers, ORDINARY)), ids=str)
@@ -173,7 +173,9 @@ def test_narrow_dtypes(name):
     assert cases or not narrow_dtypes(name)
     for case in cases:
         view = next(view for view in case.views() if view.name.startswith(("value", "element")))
-        x = taken(view, case, values(call_of(case, count=COUNT)))
+        # A short permutation's neighbours are dependent.
+        size = {"count": 1, "streams": COUNT} if name == "permutation" else {"count": COUNT}
+        x = taken(view, case, values(call_of(case, **size)))
         assert faults(levels(view, x, case.dtype, rng_of(case))) == [], case
 
 

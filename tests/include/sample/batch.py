@@ -80,6 +80,10 @@ class Batch:
         """Reads the flag as 8 bytes, and clears it."""
         return self._add([own_number("failed"), 1, 0, 0, 0, 0, 0, 0], 8)
 
+    def permute(self, n: int, inverse: bool, index: int, count: int) -> slice:
+        number = own_number("permutation_inverse" if inverse else "permutation")
+        return self._add([number, count, 0, index, n, 0, 0, 0], 8 * count)
+
     def evaluate(self, expression: str, a: float, b: float) -> slice:
         step = [
             own_number(expression),

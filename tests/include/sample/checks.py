@@ -6,6 +6,7 @@ import random
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from compatibility.oracle import record
 from compatibility.oracle.cases import Group
 from core.statistical.cases import CASES, Case
 from support import numpy_dtype, program
+from support.joint import permutation, philox_draws
 from support.philox import philox_bits, philox_rounds
 
 from .batch import Batch, Runner, fresh_rngs
@@ -258,6 +260,32 @@ def check_at(runner: Runner) -> None:
 
 
 @functools.cache
+def permutation_batch() -> tuple[Batch, list[Any]]:
+    """The last values of each, as docs/streams.md defines them, and then two indices too far."""
+    chance, batch, expected = random.Random(19), Batch(), []
+    sizes = [*range(67), *(2**e + step for e in range(7, 64) for step in (-1, 0, 1)), 2**64 - 1]
+    for n, inverse in product(sizes, (False, True)):
+        seed, stream, first = chance.getrandbits(64), chance.getrandbits(64), max(n - 64, 0)
+        wanted = []
+        if 1 <= n <= 2**63:
+            wanted = permutation(philox_draws(seed, stream), n, range(first, n), inverse)[
+                0
+            ].tolist()
+        wanted += [2**64 - 1] * 2
+        batch.begin(fresh_rngs(seed, stream))
+        expected.append((n, batch.permute(n, inverse, first, len(wanted)), wanted))
+        expected.append((n, batch.permute(n, inverse, 2**64 - 1, 1), wanted[-1:]))
+    return batch, expected
+
+
+def check_permutations(runner: Runner) -> None:
+    batch, expected = permutation_batch()
+    out, _ = batch.run(runner)
+    for n, values, wanted in expected:
+        assert np.frombuffer(out[values], np.uint64).tolist() == wanted, f"n={n}"
+
+
+@functools.cache
 def arithmetic_batch() -> tuple[Batch, list[Any]]:
     chance, batch, expected = random.Random(18), Batch(), []
     for expression in EXPRESSIONS:
@@ -291,4 +319,5 @@ def check_all(runner: Runner) -> None:
     check_oracle(runner)
     check_series(runner)
     check_at(runner)
+    check_permutations(runner)
     check_callers_arithmetic(runner)

@@ -12,6 +12,15 @@ from support.catalogue import portable_entries, wide_dtypes
 C_TYPES = {"f64": "double", "f32": "float", "i64": "int64_t", "i32": "int32_t"}
 C_TYPES |= {"u64": "uint64_t", "u32": "uint32_t"}
 IN_NAMES = ("method", "closed")
+# The calls that follow no rule, with their statements.
+OTHERS = {
+    "seek": "randd_rng_set_origin(x->rng, x->a[0].bits);",
+    "failed": "PUT(uint64_t, randd_rng_failed(x->rng)); randd_rng_clear_failure(x->rng);",
+    **{
+        name: f"PUT(uint64_t, randd_{name}_at(x->seed, x->stream, x->index, x->a[0].bits));"
+        for name in ("permutation", "permutation_inverse")
+    },
+}
 
 # A caller's own arithmetic around a call, which a compiler would like to fuse with the sampler's.
 # Literal parameters let it fold the sampler's too. a and b are any reals from 1 to 2.
@@ -107,7 +116,8 @@ def name_for(entry: str, parameters: Mapping[str, Any]) -> str:
 
 
 def served_entries() -> dict[str, Any]:
-    entries = portable_entries().items()
+    """Those that have both forms."""
+    entries = ((name, x) for name, x in portable_entries().items() if name != "permutation")
     return {name: entry for name, entry in entries if not entry.is_vector or name == "sphere"}
 
 
@@ -134,16 +144,13 @@ def all_functions() -> dict[tuple[str, str, bool], tuple[int, Function]]:
 
 
 def own_number(name: str) -> int:
-    """Of one of EXPRESSIONS, or of "seek" or "failed"."""
-    return len(all_functions()) + ["seek", "failed", *EXPRESSIONS].index(name)
+    """Of one of OTHERS or EXPRESSIONS."""
+    return len(all_functions()) + [*OTHERS, *EXPRESSIONS].index(name)
 
 
 def dispatcher() -> str:
     bodies = [function.statement() for _, function in all_functions().values()]
-    bodies += [
-        "randd_rng_set_origin(x->rng, x->a[0].bits);",
-        "PUT(uint64_t, randd_rng_failed(x->rng)); randd_rng_clear_failure(x->rng);",
-    ]
+    bodies += OTHERS.values()
     for expression in EXPRESSIONS:
         call = "randd_rng_" + expression.replace("(", "(x->rng, ", 1)
         c_type = "float" if "f32" in call else "double"
