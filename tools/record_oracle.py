@@ -9,18 +9,21 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from compatibility import release
-from compatibility.oracle import added, record
+from compatibility.oracle import added, parameters, record
 from core.statistical.cases import CASES
 from support import BUILD, program
-from support.catalogue import portable_entries
+from support.catalogue import portable_entries, sobol_entries
 
 
 def describe_new_entries() -> None:
-    known = {entry.name for entry in record.all_entries()}
-    for name, entry in portable_entries().items():
-        if name in known:
+    known = {entry.label for entry in record.all_entries()}
+    for name, entry in [*portable_entries().items(), *sobol_entries().items()]:
+        on_sobol = "sobol" in entry.engines
+        if parameters.label_of(name, on_sobol) in known:
             continue
         cases = [case.parameters for case in CASES if case.name == name]
+        if on_sobol:
+            cases = [case for case in cases if case.get("method", "inverse") == "inverse"]
         if not cases:
             sys.exit(f"{name} has no cases in tests/core/statistical/cases.py")
         with added.FILE.open("a") as file:

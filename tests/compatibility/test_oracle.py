@@ -56,13 +56,16 @@ def test_it_has_every_entry_parameter_dtype_and_engine(daemon):
         catalogue = wire.catalogue()
     assert {engine.name for engine in catalogue.engines if engine.portable} == set(STREAM_BITS)
     known = {
-        entry.name: (set(entry.keys), {*entry.dtypes, *entry.narrow_dtypes})
+        (entry.name, entry.on_sobol): (set(entry.keys), {*entry.dtypes, *entry.narrow_dtypes})
         for entry in record.all_entries()
     }
     assert known == {
-        entry.name: ({each.name for each in entry.parameters}, set(entry.dtypes))
+        (entry.name, "sobol" in entry.engines): (
+            {each.name for each in entry.parameters},
+            set(entry.dtypes),
+        )
         for entry in catalogue.distributions
-        if "philox" in entry.engines
+        if set(entry.engines) & set(STREAM_BITS)
     }, "run tools/update_from_catalogue.py"
 
 

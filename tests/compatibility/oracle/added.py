@@ -12,8 +12,9 @@ from typing import Any
 
 from support.catalogue import NARROW_DTYPES, wide_dtypes
 
+from . import joint
 from .chance import Chance, around
-from .parameters import Entry, Range, Row, array, one_of, real
+from .parameters import Chooser, Entry, Range, Row, array, one_of, real
 
 FILE = Path(__file__).with_name("added.jsonl")
 MAX_ARRAY_LENGTH = 300
@@ -50,11 +51,13 @@ def describe(listed: Any, cases: Iterable[Mapping[str, Any]]) -> Json:
 
     rows = [[value(parameter, case) for parameter in listed.parameters] for case in cases]
     kinds = {parameter.type for parameter in listed.parameters} - {"word"}
+    is_scalar = not listed.is_vector and listed.name not in joint.CHOOSERS
     return {
         "name": listed.name,
+        "on_sobol": "sobol" in listed.engines,
         "dtypes": wide_dtypes(listed),
         "narrow_dtypes": [dtype for dtype in listed.dtypes if dtype in NARROW_DTYPES],
-        "takes_arrays": not listed.is_vector and bool(kinds) and "array" not in kinds,
+        "takes_arrays": is_scalar and bool(kinds) and "array" not in kinds,
         "parameters": list(map(describe_parameter, listed.parameters)),
         "rows": [row for index, row in enumerate(rows) if row not in rows[:index]],
     }
@@ -66,6 +69,8 @@ def range_of(parameter: Json) -> Range:
     low, high = parameter["bounds"]
     if parameter["type"] == "array":
         return array(MAX_ARRAY_LENGTH, low, high)
+    if parameter["type"] == "integer" and (low, high) == (0, 1):
+        return one_of(0, 1, 1)
     number = real(low, high, tuple(parameter["narrow_bounds"]))
     if parameter["type"] == "integer":
         return lambda chance, dtype: int(number(chance, dtype))
@@ -80,24 +85,47 @@ def with_neighbours(row: list[Any]) -> Iterator[Row]:
             yield from ((*row[:index], near, *row[index + 1 :]) for near in around(value)[::2])
 
 
-def entry_of(description: Json) -> Entry:
-    parameters, dtypes = description["parameters"], description["dtypes"]
-    ranges = list(map(range_of, parameters))
+def chooser_of(description: Json) -> Chooser:
+    ranges = list(map(range_of, description["parameters"]))
+    joint_chooser = joint.CHOOSERS.get(description["name"])
 
     def choose(chance: Chance, dtype: str) -> Row:
         """It keeps some of a row, since random parameters seldom meet a condition between them."""
-        pairs = zip(chance.pick(description["rows"]), ranges)
-        return tuple(kept if chance.one_in(3) else draw(chance, dtype) for kept, draw in pairs)
+        first = joint_chooser(chance, dtype) if joint_chooser else ()
+        pairs = list(zip(chance.pick(description["rows"]), ranges))[len(first) :]
+        return (
+            *first,
+            *(kept if chance.one_in(3) else draw(chance, dtype) for kept, draw in pairs),
+        )
 
+    return choose
+
+
+def large_rows(description: Json) -> Iterable[Row]:
+    if description["name"] in joint.LARGE:
+        return joint.LARGE[description["name"]]()
+    # Sobol's entries end with dims and scramble.
+    own = description["rows"][0][:-2]
+    return [(*own, 21201, 0), (*own, 21201, 1), (*own, 1, 1)] if description["on_sobol"] else []
+
+
+def axes_of(description: Json) -> list[str]:
+    """Any scalar sampler may reject, and only a count has thresholds too."""
+    if description["on_sobol"] or description["name"] in joint.CHOOSERS:
+        return []
+    return ["U2"] if description["dtypes"][0].startswith("f") else ["J0", "U0", "U2"]
+
+
+def entry_of(description: Json) -> Entry:
     return Entry(
         description["name"],
-        keys=[parameter["name"] for parameter in parameters],
-        dtypes=dtypes,
-        choose=choose,
+        keys=[parameter["name"] for parameter in description["parameters"]],
+        dtypes=description["dtypes"],
+        choose=chooser_of(description),
         switches=[near for row in description["rows"] for near in with_neighbours(row)],
-        # Any sampler may reject, and only a count has thresholds too.
-        axes=["U2"] if dtypes[0].startswith("f") else ["J0", "U0", "U2"],
-        large=tuple,
+        axes=axes_of(description),
+        large=lambda: large_rows(description),
         narrow_dtypes=description["narrow_dtypes"],
         takes_arrays=description["takes_arrays"],
+        on_sobol=description["on_sobol"],
     )

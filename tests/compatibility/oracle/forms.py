@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from .cases import Case, Group, request_line
+from .cases import Case, Group
 from .chance import Chance
 from .parameters import Entry, Row
-from .requests import STREAM_BITS, across_edges, address, at_extreme_words, length_of
+from .requests import STREAM_BITS, across_edges, address, at_extreme_words, case_at, length_of
 
 ENGINES = ("philox", "philox", "xorwow", "mrg32k3a")
 
@@ -35,10 +35,13 @@ def for_each_value(chance: Chance, rows: Sequence[Row]) -> Row:
     )
 
 
+def any_engine(chance: Chance, entry: Entry) -> str:
+    return "sobol" if entry.on_sobol else chance.pick(ENGINES)
+
+
 def case_of(chance: Chance, entry: Entry, dtype: str, row: Row, engine: str = "") -> Case:
-    engine = engine or chance.pick(ENGINES)
-    at = address(chance, engine, max(length_of(entry, row), 1))
-    return Case([request_line(entry.name, dtype, engine, at, entry.keys, row)])
+    engine = engine or any_engine(chance, entry)
+    return case_at(entry, dtype, engine, address(chance, engine, length_of(entry, row)), row)
 
 
 def per_value(entry: Entry, dtype: str) -> Group:
@@ -75,7 +78,7 @@ def shrunk(value: Any, limit: int) -> Any:
 
 
 def narrow(entry: Entry, dtype: str) -> Group:
-    name = f"{entry.name} {dtype} narrow"
+    name = f"{entry.label} {dtype} narrow"
     chance = Chance(name)
     limits = [3] if dtype == "bool" else [3, 41, 127] if "8" in dtype else [3, 127, 30011, 2**63]
 
@@ -101,11 +104,11 @@ def box_option(chance: Chance) -> str:
 
 def layouts(entry: Entry) -> Group:
     dtype = entry.dtypes[0]
-    name = f"{entry.name} {dtype} layouts"
+    name = f"{entry.label} {dtype} layouts"
     chance = Chance(name)
     cases = []
     for number in range(18):
-        engine, row = chance.pick(ENGINES), entry.choose(chance, dtype)
+        engine, row = any_engine(chance, entry), entry.choose(chance, dtype)
         if entry.takes_arrays and chance.one_in(3):
             row = for_each_value(chance, [row, entry.choose(chance, dtype)])
         has_ids, has_box = number % 3 != 0, number % 3 != 1
@@ -113,8 +116,7 @@ def layouts(entry: Entry) -> Group:
         at = [chance.whole(64), stream, 1 + chance.below(5), chance.whole(40), chance.whole(40)]
         at.append(0 if has_box else 1 + chance.below(20))
         options = [f"--ids={','.join(map(str, ids))}"] * has_ids + [box_option(chance)] * has_box
-        line = request_line(entry.name, dtype, engine, at, entry.keys, row, options)
-        cases.append(Case([line]))
+        cases.append(case_at(entry, dtype, engine, at, row, options))
     return Group(name, cases)
 
 

@@ -24,6 +24,16 @@ class Entry:
     large: Callable[[], Iterable[Row]]  # asked at length, of one dtype and engine
     narrow_dtypes: Sequence[str]
     takes_arrays: bool  # in the place of its numbers
+    on_sobol: bool = False  # and not on the engines that have words
+
+    @property
+    def label(self) -> str:
+        """It starts the names of its groups."""
+        return label_of(self.name, self.on_sobol)
+
+
+def label_of(name: str, on_sobol: bool) -> str:
+    return f"sobol/{name}" if on_sobol else name
 
 
 ENTRIES: list[Entry] = []

@@ -31,8 +31,12 @@ class Row:
         return "\t".join(astuple(self))
 
 
+def later_entries() -> list[parameters.Entry]:
+    return list(map(added.entry_of, added.stored()))
+
+
 def all_entries() -> list[parameters.Entry]:
-    return [*parameters.ENTRIES, *map(added.entry_of, added.stored())]
+    return [*parameters.ENTRIES, *later_entries()]
 
 
 @functools.cache
@@ -57,12 +61,13 @@ def basic_groups() -> list[Group]:
 
 
 def all_groups() -> list[Group]:
-    return [*basic_groups(), *form_groups(), *forms.aimed_groups(all_entries())]
+    later = [*forms.aimed_groups(all_entries()), *map(series.series_with, later_entries())]
+    return [*basic_groups(), *form_groups(), *later]
 
 
 def released_groups() -> list[Group]:
     """Those that release 1.0.0 can answer."""
-    later = {description["name"] for description in added.stored()}
+    later = {entry.label for entry in later_entries()}
     return [group for group in basic_groups() if group.name.split()[0] not in later]
 
 

@@ -1,19 +1,39 @@
 """The oracle's requests: at random addresses, at chosen words, and across thresholds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from .cases import Case, Group, request_line
 from .chance import Chance
 from .parameters import Entry, Row
 
-STREAM_BITS = {"philox": 64, "xorwow": 64, "mrg32k3a": 51}
+STREAM_BITS = {"philox": 64, "xorwow": 64, "mrg32k3a": 51, "sobol": 64}
+WORD_ENGINES = ("philox", "xorwow", "mrg32k3a")
 EXTREME_WORDS = (0, 0, 1, 2**31 - 1, 2**31, 2**32 - 1, 2**32 - 1)
 
 
 def length_of(entry: Entry, row: Row) -> int:
-    if entry.name == "sphere" and row:
-        return int(row[0])
-    return len(row[0]) if entry.name in ("dirichlet", "multivariate-normal") else 1
+    given = dict(zip(entry.keys, row))
+    if "dims" in given or "k" in given:
+        return max(int(given["k" if "k" in given else "dims"]), 1)
+    arrays = [x for x in row if isinstance(x, list) and entry.name != "categorical"]
+    return max(len(arrays[0]), 1) if arrays else 1
+
+
+def engines_of(entry: Entry) -> Sequence[str]:
+    return ["sobol"] if entry.on_sobol else WORD_ENGINES
+
+
+def case_at(
+    entry: Entry, dtype: str, engine: str, at: Sequence[int], row: Row, options: Sequence[str] = ()
+) -> Case:
+    """Moves the address to where the entry has values."""
+    seed, stream, streams, origin, offset, count = at
+    if entry.on_sobol:
+        origin, offset = 0, offset % 2**52
+    if entry.name == "permutation" and seed % 8:
+        options = [*options, "--epochs"]
+    moved = [seed, stream, streams, origin, offset, count]
+    return Case([request_line(entry.name, dtype, engine, moved, entry.keys, row, options)])
 
 
 def address(chance: Chance, engine: str, length: int) -> list[int]:
@@ -32,14 +52,13 @@ def rows_of(entry: Entry, dtype: str, chance: Chance, count: int) -> list[Row]:
 
 
 def plain(entry: Entry, dtype: str, engine: str) -> Group:
-    name = f"{entry.name} {dtype} {engine}"
+    name = f"{entry.label} {dtype} {engine}"
     chance = Chance(name)
     rows = rows_of(entry, dtype, chance, 128)
     asked = [(address(chance, engine, length_of(entry, row)), row) for row in rows]
-    if (dtype, engine) == (entry.dtypes[0], "philox"):
+    if (dtype, engine) == (entry.dtypes[0], engines_of(entry)[0]):
         asked += [([1, 2, 1, 3, 5, 2**18 // length_of(entry, row)], row) for row in entry.large()]
-    lines = (request_line(entry.name, dtype, engine, at, entry.keys, row) for at, row in asked)
-    return Group(name, [Case([line]) for line in lines])
+    return Group(name, [case_at(entry, dtype, engine, at, row) for at, row in asked])
 
 
 def at_extreme_words(entry: Entry, dtype: str) -> Group:
@@ -75,10 +94,11 @@ def across_edges(entry: Entry, axis: str) -> Group:
 
 def plain_groups(entries: Iterable[Entry]) -> Iterator[Group]:
     for entry in entries:
-        yield from (plain(entry, dtype, engine) for dtype in entry.dtypes for engine in STREAM_BITS)
+        for dtype in entry.dtypes:
+            yield from (plain(entry, dtype, engine) for engine in engines_of(entry))
 
 
 def aimed_groups(entries: Iterable[Entry]) -> Iterator[Group]:
     for entry in entries:
-        yield from (at_extreme_words(entry, dtype) for dtype in entry.dtypes)
+        yield from (at_extreme_words(entry, dtype) for dtype in entry.dtypes if not entry.on_sobol)
         yield from (across_edges(entry, axis) for axis in entry.axes)

@@ -11,7 +11,8 @@ from typing import Any
 
 from .cases import Answer, Case, Group, request_line
 from .chance import Chance
-from .requests import STREAM_BITS
+from .parameters import Entry
+from .requests import WORD_ENGINES, engines_of
 
 SERIES = 600  # for each engine
 REAL, COUNT = ("f64", "f32"), ("i64", "i32")
@@ -197,8 +198,36 @@ class Script:
         return Case(self.lines, (self.stand_in, self.correct) if corrected else None)
 
 
+def series_with(entry: Entry) -> Group:
+    """For an entry that came after 1.0.0: runs of it, between which its parameters or the
+    distribution may change."""
+    name = f"{entry.label} cursor"
+    chance = Chance(name)
+    cases = []
+    for _ in range(40):
+        engine, dtype = chance.pick(engines_of(entry)), chance.pick(entry.dtypes)
+        origin = 0 if entry.on_sobol else chance.pick([0, chance.below(8), chance.whole(62)])
+        lines = [f"open {engine} {chance.whole(64)} {chance.whole(48)} {origin}"]
+        row = entry.choose(chance, dtype)
+        for _ in range(12):
+            row = entry.choose(chance, dtype) if chance.one_in(5) else row
+            at = [
+                0,
+                0,
+                chance.pick([0, 0, 0, 2]),
+                0,
+                0,
+                chance.pick([0, 1, 1, 3, chance.below(50)]),
+            ]
+            asked = request_line(entry.name, dtype, "-", at, entry.keys, row)
+            others = ["checkpoint", "resume", "place", "draw normal f32 - 0 0 0 0 0 1"]
+            lines.append(chance.pick([f"draw {asked}"] * 6 + [f"halves {asked}", *others]))
+        cases.append(Case([f"cursor {line}" for line in lines]))
+    return Group(name, cases)
+
+
 def cursor_groups() -> Iterator[Group]:
-    for engine in STREAM_BITS:
+    for engine in WORD_ENGINES:
         chance = Chance(f"cursor {engine}")
         cases = [Script(chance, engine).case() for _ in range(SERIES)]
         yield Group(f"cursor {engine} kept", [case for case in cases if not case.stand_in])
