@@ -47,11 +47,14 @@ RD_INLINE rd_result rd_noncentral_f_attempt(const rd_noncentral_f_constants *c, 
         rd_nonzero_normals(a.w + 4, z);
         ratio = rd_mul(rd_fma(2, x[0], rd_noncentral_plain_part(&c->above, z[0])), scale);
     } else {
-        /* Each term is boosted last, since the numerator can underflow where the ratio does not. */
+        /* Each term is boosted last, and the first by its root twice, since the numerator or a
+         * boost can underflow where the ratio does not. */
         double log_below = rd_gamma_log_boost(&c->below, a.w + 12);
-        double boost = rd_exp(rd_gamma_log_boost(&c->above.shape, a.w + 10) - log_below);
+        double root =
+            rd_exp(rd_mul(rd_gamma_log_boost(&c->above.shape, a.w + 10) - log_below, 0.5));
         double part = rd_mul(rd_noncentral_general_part(&c->above, a.w + 4), scale);
-        ratio = rd_fma(rd_mul(2 * x[0], scale), boost, rd_mul(part, rd_exp(-log_below)));
+        ratio =
+            rd_fma(rd_mul(rd_mul(2 * x[0], scale), root), root, rd_mul(part, rd_exp(-log_below)));
     }
     return rd_accept_if(accepted, rd_real(rd_min(ratio, c->largest)));
 }
