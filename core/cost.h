@@ -16,13 +16,13 @@ enum {
 static inline uint64_t rd_plan_surcharge(const rd_plan *plan)
 {
     uint64_t row = plan->engine->serial ? RD_SEEK_COST : RD_ROW_COST;
-    bool scattered = rd_layout_is_scattered(&plan->layout) && plan->layout.row_values > 0;
+    bool scattered = rd_layout_is_scattered(&plan->layout);
     if (plan->epoch || plan->engine->quasi) {
         row += (uint64_t)RD_KEY_COST * plan->dims;
         scattered = plan->total > plan->layout.row_values;
     }
     return plan->choice.surcharge + (plan->per_value ? RD_SET_UP_COST : 0) +
-           (scattered ? row / plan->layout.row_values : 0);
+           (scattered && plan->layout.row_values ? row / plan->layout.row_values : 0);
 }
 
 /* Of one value. It is at least value_bytes: a narrow value is made as a wide one. */

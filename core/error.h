@@ -5,7 +5,7 @@
 #include <randd.h>
 
 enum {
-    RD_MESSAGE_BYTES = 512
+    RD_MESSAGE_BYTES = 768 /* it holds the name of every distribution */
 };
 
 typedef struct rd_error {

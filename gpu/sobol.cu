@@ -90,7 +90,8 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_points(
         uint32_t number = first.number;
         const uint32_t run_end = value + min(own.rest, uint64_t(min(end - value - 1, ~number)) + 1);
         uint64_t digits = first.digits(dims, j);
-        const uint64_t low = value + stride < run_end ? first.direction(dims, stride_bits - 1, j) : 0;
+        const uint64_t low =
+            value + stride < run_end ? first.direction(dims, stride_bits - 1, j) : 0;
         const uint64_t *mine = first.numbers + j;
 #pragma unroll 1
         do {
@@ -98,8 +99,10 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS) void sample_points(
             value += stride;
             number += stride;
             /* The load is early, so that the quantile hides its latency. */
-            const uint64_t high = __ldg(&mine[value < run_end ? __ffs(number & -stride) * dims : 0]);
-            store_element<Quantile::is_real>(work, index, Quantile::invert(c, rd_sobol_uniform(digits)));
+            const uint64_t high =
+                __ldg(&mine[value < run_end ? __ffs(number & -stride) * dims : 0]);
+            store_element<Quantile::is_real>(work, index,
+                                             Quantile::invert(c, rd_sobol_uniform(digits)));
             digits ^= low ^ high;
         } while (value < run_end);
     }

@@ -23,12 +23,12 @@ typedef struct rd_value_tile {
 
 /* Makes a tile for count values, or as many as is best. False when out of memory. Otherwise its
  * allocation is to be freed. */
-bool rd_value_tile_open(rd_value_tile *tile, const rd_plan *plan, rd_isa isa, uint64_t count,
+bool rd_value_tile_open(rd_value_tile *self, const rd_plan *plan, rd_isa isa, uint64_t count,
                         void *scratch, size_t scratch_bytes);
 
-/* Samples the draws and arguments in tile->all. out must be aligned for the sampler's dtype, and
+/* Samples the draws and arguments in self->all. out must be aligned for the sampler's dtype, and
  * have room for the spare lanes. */
-void rd_value_tile_sample(const rd_value_tile *tile, size_t lanes, unsigned char *out);
+void rd_value_tile_sample(const rd_value_tile *self, size_t lanes, unsigned char *out);
 
 /* As rd_generate_in. */
 randd_status rd_generate_per_value(void *scratch, size_t scratch_bytes, const rd_plan *plan,

@@ -1,8 +1,10 @@
 """A refusal gives the one rule that was broken, and a wrong name the nearest right one."""
 
+import re
+
 import pytest
 
-from support import randc
+from support import ROOT, randc
 
 
 @pytest.fixture(params=["local", "daemon"])
@@ -111,3 +113,9 @@ def test_the_nearest_name_comes_first(server, command, meant):
 )
 def test_no_name_is_offered_that_means_something_else(command):
     assert "did you mean" not in refusal(command)
+
+
+def test_an_unknown_distribution_s_message_lists_them_all(server):
+    listed = refusal("x" * 64, server).rpartition("there are: ")[2].split(", ")
+    lines = re.findall(r"^RD_DISTRIBUTION\((\w+)", (ROOT / "core/catalogue.def").read_text(), re.M)
+    assert listed == [name.replace("_", "-") for name in lines]
