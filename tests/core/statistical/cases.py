@@ -343,7 +343,7 @@ add(*HANDFUL, I64, (np.floor(999 * UNEVEN[:65536]), 10**7))
 add("weighted-sample", "weights k", COUNT, ([*WEIGHTS, 4.0, 1.5], 3), ([2.0], 1), (WEIGHTS, 4))
 add("weighted-sample", "weights k", I64, ([1e308, 1e308, 1e303], 2), ([5e-324, 0.0, 1e-323], 2))
 add("weighted-sample", "weights k", I64, ([1.0, 1e-300, 2.0], 3), (UNEVEN[:257], 257))
-add("weighted-sample", "weights k", I64, (UNEVEN, 2), (UNEVEN[:99999], 65536))
+add("weighted-sample", "weights k", I64, (UNEVEN, 2), (UNEVEN[:3000], 1000))
 
 add("brownian-path", "times", REAL, [0.5, 1.0, 2.5, 2.75, 4.0], [3.0], [0.0], [1e-60, 1e-30, 1.0])
 add("brownian-path", "times", REAL, [0.0, 0.0, 1.0, 1.0, 1.0, 4.0, 4.0], np.arange(1, 253) / 252)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from .calls import Call, answers
 from .cases import CASES
 from .fit import SIGNIFICANCE
 from .shuffles import even, failures, fit, judge_wholes
@@ -84,6 +85,19 @@ def test_the_covariances_of_many_counts(source, name, count):
     assert_white(np.linalg.solve(np.linalg.cholesky(cov), rows[:, 1:].T).T)
 
 
+@pytest.mark.parametrize("name", ["multinomial", COLORS])
+@pytest.mark.parametrize("sizes", [[3e5, 1e5], [1e4] * 50 + [3e4]], ids=len)
+def test_u8_refuses_neither_too_late_nor_far_too_soon(name, sizes):
+    def given(n):
+        return {"colors": sizes, "nsample": n} if name == COLORS else {"n": n, "weights": sizes}
+
+    totals = range(200, 5000, 5)
+    found = answers([Call(name, given(n), "u8", count=1) for n in totals])
+    last = max(n for n, answer in zip(totals, found) if answer is not None)
+    law = stats.binom(last, max(sizes) / sum(sizes))  # its tails are the longer
+    assert law.sf(255) < 1e-16 < law.sf(127)
+
+
 def test_weights_that_sum_past_1(source):
     weights = [float(np.float32(0.1))] * 10 + [0.0]
     rows = source.values("multinomial", {"n": 100, "weights": weights}, count=10**5)
@@ -129,6 +143,12 @@ def test_inclusion_is_not_in_proportion_to_weight(source):
 def test_a_sample_of_all_of_equal_weights_is_a_shuffle(source, k):
     rows = source.values("weighted-sample", {"weights": [0.1] * k, "k": k}, count=2**18 // k)
     assert failures(judge_wholes(rows)) == set()
+
+
+def test_the_longest_sample_takes_each_item_once_and_in_no_order(source):
+    (row,) = source.values("weighted-sample", {"weights": np.ones(2**16), "k": 2**16}, count=1)
+    assert (np.sort(row) == np.arange(2**16)).all()
+    assert abs(np.count_nonzero(np.diff(row) > 0) - 32767.5) < 5 * (65537 / 12) ** 0.5
 
 
 @pytest.mark.parametrize("count", TIERS)

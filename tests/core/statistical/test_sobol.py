@@ -1,5 +1,7 @@
 """Scrambled Sobol points keep their balance, and their streams are independent replicates."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -8,13 +10,17 @@ from support import pb
 from support.catalogue import portable_entries, sobol_entries
 
 from . import laws
-from .calls import Call, values
-from .cases import ORDINARY
+from .calls import Call, answers, values
+from .cases import CASES, ORDINARY, Case
 from .fit import SIGNIFICANCE, Tally, classes_of, dependence
 
 pytestmark = pytest.mark.repository
 
 MAX_DIMS = 21201
+EXTREMES = (
+    0,
+    0xAAAAAAAAAAAAA,
+)  # the unscrambled points whose first coordinates are least and greatest
 
 
 def points(dims, count, dtype="f64", scramble=1, **fields):
@@ -108,8 +114,8 @@ def test_replicates_are_unbiased_and_their_error_falls_fast():
     assert errors[0] / errors[1] > 64
 
 
-def served_cases():
-    inverting = [case for case in ORDINARY if case.parameters.get("method", "inverse") == "inverse"]
+def served_cases(cases=ORDINARY):
+    inverting = [case for case in cases if case.parameters.get("method", "inverse") == "inverse"]
     return [case for case in inverting if case.name in sobol_entries()]
 
 
@@ -126,8 +132,54 @@ def test_across_streams_each_entry_has_its_law(source):
 
 @pytest.mark.parametrize("dtype", ["f64", "f32", "f16", "bf16"])
 def test_the_extreme_points_are_neither_0_nor_1(dtype):
-    least, greatest = (points(1, 1, dtype, 0, offset=i).item() for i in (0, 0xAAAAAAAAAAAAA))
+    least, greatest = (points(1, 1, dtype, 0, offset=i).item() for i in EXTREMES)
     assert 0 < least <= 2**-24 and 1 - 2**-8 <= greatest < 1
+
+
+def at_extremes(cases):
+    """For each case, its values at both points; or None if it is refused."""
+    found = answers(
+        [
+            Call(x.name, x.parameters | {"scramble": 0}, x.dtype, "sobol", offset=i, count=1)
+            for x in cases
+            for i in EXTREMES
+        ]
+    )
+    pairs = zip(found[::2], found[1::2])
+    return [None if a is None else np.append(a, b).astype(float) for a, b in pairs]
+
+
+def test_the_extreme_points_stay_in_the_support_at_the_ends_of_each_range():
+    cases = [case for case in served_cases(CASES) if case.name != "brownian-path"]
+    cases += [Case("uniform", {"low": 0.7, "high": 1.1, "closed": 1}, "f32")]
+    cases += [Case("triangular", {"low": 0.7, "mode": 0.7, "high": 1.1}, "f32")]
+    for case, ends in zip(cases, at_extremes(cases)):
+        if ends is None:  # its tails are longer than with the other engines
+            assert (case.name, case.dtype) == ("lognormal", "f32")
+            continue
+        law = case.views()[0].law
+        assert np.isfinite(ends).all() and law.low <= ends[0] <= ends[1] <= law.high, str(case)
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "dtype"),
+    [
+        ("normal", "stddev", "f16"),
+        ("lognormal", "stddev", "f16"),
+        ("lognormal", "stddev", "bf16"),
+        ("exponential", "scale", "f16"),
+        ("rayleigh", "scale", "f16"),
+        ("gumbel", "scale", "f16"),
+        ("geometric", "p", "u8"),
+    ],
+)
+def test_a_narrow_dtype_holds_the_farthest_points_that_it_accepts(name, key, dtype):
+    sizes = np.geomspace(0.01, 1 if key == "p" else 1e5, 1500).tolist()
+    cases = [Case(name, {key: size}, dtype) for size in sizes]
+    served = [(case, ends) for case, ends in zip(cases, at_extremes(cases)) if ends is not None]
+    assert 0 < len(served) < len(cases)
+    wide = at_extremes([replace(case, dtype="i32" if key == "p" else "f32") for case, _ in served])
+    np.testing.assert_allclose([ends for _, ends in served], wide, rtol=2**-8, atol=2**-23)
 
 
 @pytest.mark.parametrize("scramble", [0, 1])

@@ -84,10 +84,13 @@ def sum_of(group):
 
 def multinomial(n, weights):
     shares = np.divide(weights, np.max(weights))
-    return [
-        View(name, laws.binomial(n, min(shares[group].sum() / shares.sum(), 1)), sum_of(group))
-        for name, group in groups_of(len(shares)).items()
-    ]
+
+    def view(name, group):
+        """Of the group or the rest: a share near 1 would lose its digits."""
+        lighter = min(group, ~group, key=lambda each: shares[each].sum())
+        return View(name, laws.binomial(n, shares[lighter].sum() / shares.sum()), sum_of(lighter))
+
+    return [view(*each) for each in groups_of(len(shares)).items()]
 
 
 def multivariate_hypergeometric(colors, nsample):
