@@ -27,6 +27,11 @@ def test_cpu_daemon(start_daemon):
     conform("--rounds", 2, *by(unix, "socket", "shm"), *by(tcp, "socket"))
 
 
+@pytest.mark.repository
+def test_joint_values_and_points_at_the_edges():
+    conform("--rounds", 0, "--joint-edges", "local")
+
+
 @FORMS
 @pytest.mark.parametrize("subject", [*ISAS, "local"])
 def test_form_in_process(form, subject):
