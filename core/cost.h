@@ -8,7 +8,8 @@
 enum {
     RD_SET_UP_COST = 64,  /* of a value that has its own parameters */
     RD_ROW_COST = 16,     /* of finding a scattered row */
-    RD_KEY_COST = 256,    /* of a row's keys to a permutation, or to a dimension's scramble */
+    RD_KEY_COST = 256,    /* of a row's keys to a permutation */
+    RD_SCRAMBLE_COST = 8, /* of a row's scramble, for each bit and dimension */
     RD_SEEK_COST = 32768, /* of a serial engine's jump to one */
 };
 
@@ -18,7 +19,9 @@ static inline uint64_t rd_plan_surcharge(const rd_plan *plan)
     uint64_t row = plan->engine->serial ? RD_SEEK_COST : RD_ROW_COST;
     bool scattered = rd_layout_is_scattered(&plan->layout);
     if (plan->epoch || plan->engine->quasi) {
-        row += (uint64_t)RD_KEY_COST * plan->dims;
+        /* Few dimensions leave the scramble's vector loops mostly empty. */
+        row += plan->epoch ? RD_KEY_COST
+                           : (uint64_t)RD_SCRAMBLE_COST * plan->sobol.bits * (plan->dims + 10);
         scattered = plan->total > plan->layout.row_values;
     }
     return plan->choice.surcharge + (plan->per_value ? RD_SET_UP_COST : 0) +

@@ -21,7 +21,8 @@ typedef struct {
 static uint64_t piece_values(const rd_fill_job *job)
 {
     const rd_plan *plan = job->plan;
-    uint64_t least = FIRST_PIECE_WORK / (rd_plan_work(plan) + plan->choice.surcharge / 8);
+    uint64_t least =
+        FIRST_PIECE_WORK / (rd_plan_work(plan) + rd_plan_surcharge(plan) / sizeof(double));
     if (plan->engine->serial && plan->layout.row_values < least)
         least = MIN(least, FIRST_PIECE_JUMPS * plan->layout.row_values);
     uint64_t paced = atomic_load(job->cpu_pace) * job->turn->length / RD_MILLISECOND;

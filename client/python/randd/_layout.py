@@ -121,6 +121,11 @@ class Call:
         self, engine: str, size: Size, streams: Streams, box: Box, out_shape: Shape | None = None
     ) -> Layout:
         """With no size, the result's shape is out's, a whole permutation's, or the parameters'."""
+        if self.arrays and _catalogue.takes_dims(engine, self.distribution):
+            raise RefusedError(
+                f"on sobol, {next(iter(self.arrays))} must be a number, not an array: draw "
+                "standard points, and then scale or shift them"
+            )
         ids, consecutive, hint = None, 0, ""
         axes: Axes = ()
         rows: Shape = ()

@@ -91,6 +91,11 @@ def test_a_bad_call_names_its_cause_and_moves_nothing(call, message):
     assert rng.checkpoint() == sobol().checkpoint()
 
 
+def test_an_array_is_refused_for_being_one_whatever_its_shape():
+    with pytest.raises(RefusedError, match="mean must be a number, not an array"):
+        sobol().normal([0, 1], 1, size=4, dims=2)
+
+
 def test_other_engines_take_no_dims():
     with pytest.raises(TypeError, match=r"'dims'.*sobol"):
         randd.Generator(42).normal(size=4, dims=2)
