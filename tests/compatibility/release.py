@@ -1,5 +1,6 @@
 """Builds a released commit from git history."""
 
+import fcntl
 from pathlib import Path
 
 from support import BUILD, ROOT, run
@@ -25,7 +26,10 @@ def compile_in(source: Path, *targets: str) -> Path:
 def built(commit: str) -> Path:
     """Gives the source's folder, which is kept for the next time. Its build is in build/."""
     source = BUILD / "releases" / commit
-    if not source.exists():
-        unpack(commit, source)
-    compile_in(source)
+    # Each of pytest's workers asks for it.
+    with open(BUILD / "releases.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not source.exists():
+            unpack(commit, source)
+        compile_in(source)
     return source
