@@ -13,7 +13,7 @@ enum {
     MAX_WORKERS = 16,
     BOUNCE_BYTES = 1 << 20,
     SLOW_UPLOAD_BYTES = 256 << 10,
-    /* None takes more than a few milliseconds. */
+    /* None takes more than a few milliseconds, unless one value does: a long weighted sample. */
     PIECE_BYTES = 1 << 30,
     SLOW_PIECE_BYTES = 1 << 26
 };
