@@ -9,14 +9,27 @@ enum {
     RD_GPU_UUID_BYTES = 16,
     RD_CU_HANDLE_IS_DESCRIPTOR = 1,
     RD_CU_LOCATION_IS_DEVICE = 1,
-    RD_CU_READ_WRITE = 3
+    RD_CU_READ_WRITE = 3,
+    RD_CU_POINTER_CONTEXT = 1,
+    RD_CU_POINTER_MEMORY_TYPE = 2,
+    RD_CU_POINTER_IS_MANAGED = 8,
+    RD_CU_POINTER_ORDINAL = 9,
+    RD_CU_MEMORY_IS_HOST = 1,
+    RD_CU_MEMORY_IS_DEVICE = 2,
+    RD_CU_EVENT_WITHOUT_TIMING = 2,
+    RD_CU_CAPTURE_RELAXED = 2,
+    RD_CU_ERROR_NOT_INITIALIZED = 3,
+    RD_CU_ERROR_CAPTURE_IMPLICIT = 906
 };
 
-/* Who needs a function. Neither side fails for want of one that only the other calls. */
+/* Who needs a function. None fails for want of one that only another calls. */
 typedef enum rd_cu_user {
-    RD_CU_CLIENT = 1,
+    RD_CU_CLIENT = 1, /* which maps a daemon's memory */
     RD_CU_DAEMON = 2,
-    RD_CU_BOTH = RD_CU_CLIENT | RD_CU_DAEMON
+    RD_CU_CALLER = 4, /* work in the caller's own memory and streams */
+    RD_CU_BOTH = RD_CU_CLIENT | RD_CU_DAEMON,
+    RD_CU_LIBRARY = RD_CU_CLIENT | RD_CU_CALLER,
+    RD_CU_ALL = RD_CU_BOTH | RD_CU_CALLER
 } rd_cu_user;
 
 /* A file that needs cuda.h includes it first. A test does, to check the prototypes below. */
@@ -27,6 +40,11 @@ typedef unsigned long long CUdeviceptr;
 typedef unsigned long long CUmemGenericAllocationHandle;
 typedef unsigned CUmemAllocationHandleType;
 typedef unsigned CUmemAllocationGranularity_flags;
+typedef unsigned CUpointer_attribute;
+typedef unsigned CUstreamCaptureStatus;
+typedef unsigned CUstreamCaptureMode;
+typedef struct CUstream_st *CUstream;
+typedef struct CUevent_st *CUevent;
 typedef struct CUmemAllocationProp_st CUmemAllocationProp;
 typedef struct CUctx_st *CUcontext;
 typedef struct CUuuid_st CUuuid;
@@ -41,33 +59,47 @@ typedef struct rd_cu_access {
 } rd_cu_access;
 
 /* Field, exported name, users, parameters. */
-#define RD_CU_FUNCTIONS(X)                                                                  \
-    X(init, cuInit, RD_CU_CLIENT, unsigned)                                                 \
-    X(error_text, cuGetErrorString, RD_CU_BOTH, CUresult, const char **)                    \
-    X(get_device, cuDeviceGet, RD_CU_CLIENT, CUdevice *, int)                               \
-    X(get_uuid, cuDeviceGetUuid_v2, RD_CU_CLIENT, CUuuid *, CUdevice)                       \
-    X(retain_context, cuDevicePrimaryCtxRetain, RD_CU_CLIENT, CUcontext *, CUdevice)        \
-    X(release_context, cuDevicePrimaryCtxRelease_v2, RD_CU_CLIENT, CUdevice)                \
-    X(push_context, cuCtxPushCurrent_v2, RD_CU_CLIENT, CUcontext)                           \
-    X(pop_context, cuCtxPopCurrent_v2, RD_CU_CLIENT, CUcontext *)                           \
-    X(synchronize, cuCtxSynchronize, RD_CU_CLIENT, void)                                    \
-    X(import, cuMemImportFromShareableHandle, RD_CU_CLIENT, CUmemGenericAllocationHandle *, \
-      void *, CUmemAllocationHandleType)                                                    \
-    X(release, cuMemRelease, RD_CU_BOTH, CUmemGenericAllocationHandle)                      \
-    X(reserve, cuMemAddressReserve, RD_CU_BOTH, CUdeviceptr *, size_t, size_t, CUdeviceptr, \
-      unsigned long long)                                                                   \
-    X(unreserve, cuMemAddressFree, RD_CU_BOTH, CUdeviceptr, size_t)                         \
-    X(map, cuMemMap, RD_CU_BOTH, CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle, \
-      unsigned long long)                                                                   \
-    X(unmap, cuMemUnmap, RD_CU_BOTH, CUdeviceptr, size_t)                                   \
-    X(set_access, cuMemSetAccess, RD_CU_BOTH, CUdeviceptr, size_t, const CUmemAccessDesc *, \
-      size_t)                                                                               \
-    X(get_granularity, cuMemGetAllocationGranularity, RD_CU_DAEMON, size_t *,               \
-      const CUmemAllocationProp *, CUmemAllocationGranularity_flags)                        \
-    X(create, cuMemCreate, RD_CU_DAEMON, CUmemGenericAllocationHandle *, size_t,            \
-      const CUmemAllocationProp *, unsigned long long)                                      \
-    X(export_handle, cuMemExportToShareableHandle, RD_CU_DAEMON, void *,                    \
-      CUmemGenericAllocationHandle, CUmemAllocationHandleType, unsigned long long)
+#define RD_CU_FUNCTIONS(X)                                                                     \
+    X(init, cuInit, RD_CU_CLIENT, unsigned)                                                    \
+    X(error_text, cuGetErrorString, RD_CU_ALL, CUresult, const char **)                        \
+    X(get_device, cuDeviceGet, RD_CU_LIBRARY, CUdevice *, int)                                 \
+    X(get_uuid, cuDeviceGetUuid_v2, RD_CU_CLIENT, CUuuid *, CUdevice)                          \
+    X(retain_context, cuDevicePrimaryCtxRetain, RD_CU_LIBRARY, CUcontext *, CUdevice)          \
+    X(release_context, cuDevicePrimaryCtxRelease_v2, RD_CU_LIBRARY, CUdevice)                  \
+    X(push_context, cuCtxPushCurrent_v2, RD_CU_LIBRARY, CUcontext)                             \
+    X(pop_context, cuCtxPopCurrent_v2, RD_CU_LIBRARY, CUcontext *)                             \
+    X(synchronize, cuCtxSynchronize, RD_CU_CLIENT, void)                                       \
+    X(import, cuMemImportFromShareableHandle, RD_CU_CLIENT, CUmemGenericAllocationHandle *,    \
+      void *, CUmemAllocationHandleType)                                                       \
+    X(release, cuMemRelease, RD_CU_BOTH, CUmemGenericAllocationHandle)                         \
+    X(reserve, cuMemAddressReserve, RD_CU_BOTH, CUdeviceptr *, size_t, size_t, CUdeviceptr,    \
+      unsigned long long)                                                                      \
+    X(unreserve, cuMemAddressFree, RD_CU_BOTH, CUdeviceptr, size_t)                            \
+    X(map, cuMemMap, RD_CU_BOTH, CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle,    \
+      unsigned long long)                                                                      \
+    X(unmap, cuMemUnmap, RD_CU_BOTH, CUdeviceptr, size_t)                                      \
+    X(set_access, cuMemSetAccess, RD_CU_BOTH, CUdeviceptr, size_t, const CUmemAccessDesc *,    \
+      size_t)                                                                                  \
+    X(get_granularity, cuMemGetAllocationGranularity, RD_CU_DAEMON, size_t *,                  \
+      const CUmemAllocationProp *, CUmemAllocationGranularity_flags)                           \
+    X(create, cuMemCreate, RD_CU_DAEMON, CUmemGenericAllocationHandle *, size_t,               \
+      const CUmemAllocationProp *, unsigned long long)                                         \
+    X(export_handle, cuMemExportToShareableHandle, RD_CU_DAEMON, void *,                       \
+      CUmemGenericAllocationHandle, CUmemAllocationHandleType, unsigned long long)             \
+    X(get_version, cuDriverGetVersion, RD_CU_CALLER, int *)                                    \
+    X(current_context, cuCtxGetCurrent, RD_CU_CALLER, CUcontext *)                             \
+    X(current_device, cuCtxGetDevice, RD_CU_CALLER, CUdevice *)                                \
+    X(context_id, cuCtxGetId, RD_CU_CALLER, CUcontext, unsigned long long *)                   \
+    X(describe_pointer, cuPointerGetAttributes, RD_CU_CALLER, unsigned, CUpointer_attribute *, \
+      void **, CUdeviceptr)                                                                    \
+    X(stream_context, cuStreamGetCtx, RD_CU_CALLER, CUstream, CUcontext *)                     \
+    X(is_capturing, cuStreamIsCapturing, RD_CU_CALLER, CUstream, CUstreamCaptureStatus *)      \
+    X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, RD_CU_CALLER,                  \
+      CUstreamCaptureMode *)                                                                   \
+    X(create_event, cuEventCreate, RD_CU_CALLER, CUevent *, unsigned)                          \
+    X(record_event, cuEventRecord, RD_CU_CALLER, CUevent, CUstream)                            \
+    X(wait_for_event, cuStreamWaitEvent, RD_CU_CALLER, CUstream, CUevent, unsigned)            \
+    X(destroy_event, cuEventDestroy_v2, RD_CU_CALLER, CUevent)
 
 /* One device, and the driver's functions. It owns nothing, so it may be copied. */
 typedef struct rd_gpu {

@@ -210,8 +210,8 @@ const char *randd_message(const randd_client *client);
  * too if out is too small or overlaps an array), or any failure, which leaves out unspecified. */
 randd_status randd_fill(randd_client *client, const randd_request *request, void *out,
                         size_t capacity);
-/* How the latest randd_fill, randd_shape or cursor call was served; NULL before the first. Valid
- * until the client's next call. */
+/* How the latest randd_fill, randd_cuda_fill, randd_shape or cursor call was served; NULL before
+ * the first. Valid until the client's next call. */
 const randd_reply *randd_last_reply(const randd_client *client);
 /* Checks a request and learns the shape of its values, drawing none. Errors: as randd_fill. */
 randd_status randd_shape(randd_client *client, const randd_request *request,
@@ -253,7 +253,26 @@ int randd_poll_fd(randd_client *client);
 /* Does the work that needs no waiting. Then ask each transfer, with a timeout of 0. */
 randd_status randd_process(randd_client *client);
 
-/* ---- Values in GPU memory ---- */
+/* ---- Values in the caller's GPU memory ---- */
+
+/* Queues kernels on cuda_stream, a cudaStream_t of out's device, that write the request's values to
+ * out. It uses no daemon, whatever the client's list, and does not wait for the stream.
+ *
+ * A parameter for each value may be in GPU memory, and is then read in the stream's order. All
+ * other arrays must be on the host, and have been read on return. With a parameter in GPU memory
+ * the elements are checked there. A bad one sets every byte of out to 0xFF, and is refused later,
+ * once: by randd_cuda_check, or by the client's first fill or draw of this kind after those kernels
+ * have run, which then does nothing else.
+ *
+ * Errors: any refusal; UNSUPPORTED too with no librandd-cuda.so.1 or CUDA driver, for a curand-*
+ * engine, and while the stream is being captured into a graph; DEVICE, NO_MEMORY. */
+randd_status randd_cuda_fill(randd_client *client, const randd_request *request, void *out,
+                             size_t capacity, void *cuda_stream);
+/* Waits until the GPU has checked the parameters of all the client's fills. A timeout of 0 polls
+ * and -1 waits for as long as it takes. Gives OK, AGAIN, INVALID (a bad element) or DEVICE. */
+randd_status randd_cuda_check(randd_client *client, int timeout_ms);
+
+/* ---- Values in a daemon's GPU memory ---- */
 
 typedef struct randd_device_array randd_device_array;
 
@@ -416,6 +435,10 @@ randd_status randd_cursor_set_rng(randd_cursor *cursor, const struct randd_rng *
  * values. Errors: those of randd_fill, FORKED, MISMATCH, UNSUPPORTED (a second run on sobol). */
 randd_status randd_draw(randd_cursor *cursor, const randd_request *what, void *out,
                         size_t capacity);
+/* randd_draw by way of randd_cuda_fill, with the errors of both. The cursor moves once the kernels
+ * are queued, even if they then find a bad element. */
+randd_status randd_cuda_draw(randd_cursor *cursor, const randd_request *what, void *out,
+                             size_t capacity, void *cuda_stream);
 /* The two halves of randd_draw, for reads, non-blocking fills and GPU memory: the first gives the
  * full address of the next draw, and the second moves past count values of it once they are
  * delivered. It may be called after each block, with the count so far. With a box, located has

@@ -66,7 +66,7 @@ LAYERS = {
     ],
     "client/": ["cli/ | examples/", "lib/", "text/"],
     "client/lib/": [
-        "cursor/",
+        "cursor/ | cuda_calls",
         "api",
         "reactor",
         "transfer",

@@ -4,12 +4,12 @@ find_package(OpenSSL 3 REQUIRED)
 
 # The library with its internal names showing, for the two below and for unit tests.
 add_library(randd_client_internals STATIC
-  api.c reactor.c transfer.c split.c route.c stripes.c failover.c
-  sources/check.c sources/cpu.c sources/daemon.c sources/job.c sources/poller.c sources/pool.c
-  sources/server_connection.c sources/servers.c sources/source.c sources/worker.c
+  api.c cuda_calls.c reactor.c transfer.c split.c route.c stripes.c failover.c
+  sources/check.c sources/cpu.c sources/cuda.c sources/daemon.c sources/job.c sources/poller.c
+  sources/pool.c sources/server_connection.c sources/servers.c sources/source.c sources/worker.c
   sinks/copy.c sinks/description.c sinks/question.c sinks/reader.c sinks/report.c sinks/sink.c
   common/fork.c common/gate.c common/sized.c common/stream_name.c common/values.c
-  gpu/array.c
+  gpu/array.c gpu/caller.c
   wire/channel.c wire/connection.c wire/mapping.c wire/piece.c wire/query.c wire/replies.c
   wire/socket.c wire/tls.c)
 set(system_libraries PkgConfig::PROTOBUF_C OpenSSL::SSL OpenSSL::Crypto Threads::Threads

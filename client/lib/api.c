@@ -1,7 +1,8 @@
 /* The public calls on a client and its transfers. <randd.h> is the header. */
+#include "client/lib/api.h"
+
 #include "client/lib/common/fork.h"
 #include "client/lib/common/sized.h"
-#include "client/lib/reactor.h"
 
 #include <stdlib.h>
 
@@ -10,25 +11,6 @@ enum {
     SILENCE_TIMEOUT_MS = 60000,
     FAILOVER_TIMEOUT_MS = 30000,
     SETTINGS_BYTES = 65536
-};
-
-struct randd_client {
-    randd_options options; /* with defaults applied */
-    rd_arena settings;
-    rd_error setup_error; /* from the options or the list; every call returns it */
-    rd_error error;
-    unsigned fork_stamp;
-
-    rd_servers servers;
-    rd_tls tls;
-    rd_transfers transfers;
-    rd_reactor reactor;
-
-    bool has_gpu, has_reply;
-    rd_gpu gpu; /* the one used last */
-    rd_reply last_reply;
-    rd_description description;
-    rd_report report;
 };
 
 static const char *keep_path(randd_client *client, const char *given, const char *variable)
@@ -94,6 +76,7 @@ void randd_close(randd_client *client)
     if (!client)
         return;
     rd_sources_reset(&client->transfers.sources, rd_forked_since(client->fork_stamp));
+    rd_cuda_source_reset(&client->cuda, rd_forked_since(client->fork_stamp));
     rd_reactor_reset(&client->reactor);
     rd_transfers_release(&client->transfers);
     rd_tls_release(&client->tls);
@@ -113,12 +96,12 @@ static void leave_parent(randd_client *client)
     rd_transfers_fail_all(&client->transfers, &forked);
     rd_sources_reset(&client->transfers.sources, true);
     rd_reactor_reset(&client->reactor);
+    rd_cuda_source_reset(&client->cuda, true);
     client->has_gpu = false;
     client->fork_stamp = rd_fork_stamp();
 }
 
-/* Begins every public call. Errors: NO_MEMORY (client is NULL), or that of the set-up. */
-static randd_status enter(randd_client *client)
+randd_status rd_client_enter(randd_client *client)
 {
     if (!client)
         return RANDD_ERR_NO_MEMORY;
@@ -148,7 +131,7 @@ static randd_status open_transfer(randd_client *client, const rd_target *target,
                                   const randd_request *request, randd_transfer **transfer)
 {
     *transfer = NULL;
-    randd_status status = enter(client);
+    randd_status status = rd_client_enter(client);
     if (status != RANDD_OK)
         return status;
     return rd_transfer_open(&client->transfers, target, request, transfer, &client->error);
@@ -202,7 +185,7 @@ randd_status randd_connect(randd_client *client)
 
 static randd_status ask(randd_client *client, rd_question *question)
 {
-    randd_status status = enter(client);
+    randd_status status = rd_client_enter(client);
     if (status == RANDD_OK && question->feature)
         status = rd_servers_check_one(&client->servers, &client->error);
     if (status != RANDD_OK)
@@ -330,7 +313,7 @@ static randd_status enter_transfer(randd_transfer *transfer, rd_target_kind kind
 {
     if (!transfer)
         return RANDD_ERR_INVALID;
-    enter(transfer->transfers->client);
+    rd_client_enter(transfer->transfers->client);
     if (transfer->job.sink.target.kind != kind)
         return rd_fail(&transfer->transfers->client->error, RANDD_ERR_INVALID,
                        "randd_wait is for a fill, and randd_next_block for a read");
@@ -367,7 +350,7 @@ void randd_release_block(randd_transfer *transfer)
 {
     if (!transfer)
         return;
-    enter(transfer->transfers->client);
+    rd_client_enter(transfer->transfers->client);
     rd_reader_release_lent(&transfer->job.sink.reader);
     rd_reactor_run_pending(reactor_of(transfer));
 }
@@ -377,14 +360,14 @@ void randd_transfer_close(randd_transfer *transfer)
     if (!transfer)
         return;
     randd_client *client = transfer->transfers->client;
-    enter(client);
+    rd_client_enter(client);
     rd_transfer_close(transfer);
     rd_reactor_run_pending(&client->reactor);
 }
 
 randd_status randd_process(randd_client *client)
 {
-    randd_status status = enter(client);
+    randd_status status = rd_client_enter(client);
     if (status == RANDD_OK)
         rd_reactor_process(&client->reactor);
     return status;
@@ -392,5 +375,7 @@ randd_status randd_process(randd_client *client)
 
 int randd_poll_fd(randd_client *client)
 {
-    return enter(client) == RANDD_OK ? rd_reactor_poll_fd(&client->reactor, &client->error) : -1;
+    return rd_client_enter(client) == RANDD_OK
+               ? rd_reactor_poll_fd(&client->reactor, &client->error)
+               : -1;
 }

@@ -47,4 +47,5 @@ def test_a_dependency_outside_the_systems_folders(tmp_path):
     options = ("-GNinja", "-DRANDD_CUDA=OFF", "-DRANDD_TESTS=OFF")
     run(tool("cmake"), "-S", ROOT, "-B", build, *options, env={"PKG_CONFIG_PATH": tmp_path})
     commands = run("ninja", "-C", build, "-t", "commands", "randd", "randd_client").stdout
-    assert re.findall(r"-rpath,(\S+)", commands) == [str(tmp_path)] * 2
+    runpaths = re.findall(r'-rpath,"?([^\s"]+)', commands.replace("\\", ""))
+    assert sorted(runpaths) == [f"$ORIGIN:{tmp_path}", str(tmp_path)]

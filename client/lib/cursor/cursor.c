@@ -324,6 +324,22 @@ randd_status randd_draw(randd_cursor *cursor, const randd_request *what, void *o
     return move_past(cursor, &plan, randd_last_reply(cursor->client), located.count);
 }
 
+randd_status randd_cuda_draw(randd_cursor *cursor, const randd_request *what, void *out,
+                             size_t capacity, void *cuda_stream)
+{
+    randd_request located;
+    rd_plan plan;
+    randd_status status = locate(cursor, what, &located, &plan);
+    if (status != RANDD_OK)
+        return status;
+    if (!cursor->client)
+        cursor->client = randd_open("local", NULL);
+    status = randd_cuda_fill(cursor->client, &located, out, capacity, cuda_stream);
+    if (status != RANDD_OK)
+        return rd_fail(&cursor->error, status, "%s", randd_message(cursor->client));
+    return move_past(cursor, &plan, randd_last_reply(cursor->client), located.count);
+}
+
 randd_status randd_checkpoint(randd_cursor *cursor, const char **checkpoint)
 {
     if (checkpoint)

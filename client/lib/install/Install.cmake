@@ -11,7 +11,8 @@ target_link_libraries(randd_client_static INTERFACE "$<INSTALL_INTERFACE:${stati
 set_target_properties(randd_client PROPERTIES EXPORT_NAME client)
 set_target_properties(randd_client_static PROPERTIES EXPORT_NAME client_static)
 set_target_properties(randd_sample PROPERTIES EXPORT_NAME sample)
-randd_set_runpath(randd_client)
+# It looks beside itself for librandd-cuda.
+randd_set_runpath(randd_client $ORIGIN)
 install(TARGETS randd_client randd_client_static randd_sample EXPORT randd
         LIBRARY COMPONENT library NAMELINK_COMPONENT development
         ARCHIVE COMPONENT development
