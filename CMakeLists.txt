@@ -5,7 +5,7 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(randd VERSION ${version} LANGUAGES C
         DESCRIPTION "Reproducible random streams, served from a GPU")
 
-set(RANDD_CUDA AUTO CACHE STRING "Build the GPU back end: AUTO, ON or OFF")
+set(RANDD_CUDA AUTO CACHE STRING "Build the kernels, for the daemon and librandd-cuda: AUTO, ON or OFF")
 set(RANDD_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 option(RANDD_DAEMON "Build the daemon" ON)
 option(RANDD_TESTS "Build the tests and the benchmark" ON)

@@ -3,8 +3,8 @@
 include(${CMAKE_CURRENT_LIST_DIR}/Nvcc.cmake)
 
 set(RANDD_HAVE_CUDA OFF)
-if(NOT RANDD_CUDA OR (RANDD_CUDA STREQUAL "AUTO" AND NOT RANDD_DAEMON))
-  message(STATUS "Building without CUDA: the daemon will run on the CPU only")
+if(NOT RANDD_CUDA)
+  message(STATUS "Building without CUDA, for the CPU only")
   return()
 endif()
 

@@ -10,7 +10,7 @@ endif()
 
 randd_wrap_distributions(kernel_sources distributions gpu/instantiate.cuh cu)
 add_library(randd_gpu STATIC ${kernel_sources} bridge.cu helpers.cu permutation.cu sobol.cu
-            weighted_sample.cu joint.c jumps.c launch.c launcher.c tiling.c)
+            verdict.cu weighted_sample.cu joint.c jumps.c launch.c launcher.c needs.c tiling.c)
 target_link_libraries(randd_gpu PUBLIC randd_core CUDA::cudart_static PRIVATE randd_exact_math)
 
 if(RANDD_TESTS)

@@ -5,7 +5,7 @@
 enum {
     MAX_ELEMENTS = 1 << 30,
     BLOCKS_PER_MULTIPROCESSOR = 16, /* to keep it busy */
-    SCRATCH_BYTES = sizeof((rd_device_memory *)0)->joint
+    SCRATCH_BYTES = sizeof((rd_device_scratch *)0)->joint
 };
 
 /* Scrambles the direction numbers of as many of the work's streams as fit, and cuts it to those.
@@ -23,7 +23,7 @@ static randd_status queue_scrambles(const rd_launcher *launcher, const rd_plan *
     rd_scramble_work scramble = {
         (const uint64_t *)((const char *)launcher->table + plan->sobol.table_offset),
         (uint32_t)(MIN(last - first + 1, fitting) * numbers), plan->sobol.scrambled};
-    work->points = (rd_gpu_points){(uint64_t *)launcher->memory->joint, first, plan->sobol.bits};
+    work->points = (rd_gpu_points){(uint64_t *)launcher->scratch->joint, first, plan->sobol.bits};
     *used = roundup(scramble.numbers * sizeof(uint64_t), 256);
     return rd_queue_kernel(stream, rd_gpu_scramble_kernel,
                            (dim3){howmany(scramble.numbers, RD_BLOCK_THREADS), 1, 1}, 0,
@@ -37,6 +37,12 @@ static uint32_t block_values_for(const rd_launcher *launcher, rd_gpu_joint sampl
                     ((uint64_t)launcher->multiprocessors * BLOCKS_PER_MULTIPROCESSOR);
     return (uint32_t)MIN(MAX(even - even % sampler.min_block_values, sampler.min_block_values),
                          sampler.max_block_values);
+}
+
+bool rd_joint_needs_scratch(const rd_plan *plan, rd_gpu_joint sampler)
+{
+    return plan->engine->quasi ||
+           (size_t)sampler.max_block_values * sampler.value_bytes > RD_JOINT_SHARED_BYTES;
 }
 
 randd_status rd_queue_joint(const rd_launcher *launcher, const rd_plan *plan, rd_gpu_joint sampler,
@@ -61,7 +67,7 @@ randd_status rd_queue_joint(const rd_launcher *launcher, const rd_plan *plan, rd
             const uint32_t fitting = (uint32_t)((SCRATCH_BYTES - used) / sampler.value_bytes);
             work.block_values = MIN(work.block_values, fitting);
             work.count = MIN(work.count, fitting - fitting % work.block_values);
-            work.workspace = launcher->memory->joint + used;
+            work.workspace = launcher->scratch->joint + used;
             shared_bytes = 0;
         }
         work.values_reciprocal = rd_reciprocal(work.block_values);

@@ -11,4 +11,6 @@ randd_status rd_queue_joint(const rd_launcher *launcher, const rd_plan *plan, rd
                             void *constants, rd_joint_work work, rd_range range,
                             cudaStream_t stream, rd_error *error);
 
+bool rd_joint_needs_scratch(const rd_plan *plan, rd_gpu_joint sampler);
+
 #endif

@@ -38,6 +38,13 @@ typedef struct rd_word_source {
     rd_layout layout; /* its corner includes the offset */
 } rd_word_source;
 
+/* For elements that the host has not checked. A tile with a bad one is left unwritten. */
+typedef struct rd_element_check {
+    unsigned long long *first_bad; /* lowered to a bad element's position; NULL: no check */
+    uint64_t first;                /* the position of the rectangle's first value */
+    bool coarse;                   /* as in rd_inputs */
+} rd_element_check;
+
 /* What sample_values takes in the place of constants. */
 typedef struct rd_value_arguments {
     rd_argument shared[RD_MAX_PARAMETERS];
@@ -45,6 +52,7 @@ typedef struct rd_value_arguments {
     rd_dtype dtype;                          /* the sampler's */
     rd_variant shape;                        /* of any variant that a value could have */
     rd_dtype_info narrow;
+    rd_element_check check;
 } rd_value_arguments;
 
 /* Evenly spaced rows of whole Philox blocks, in which the counter's lowest word does not carry. */

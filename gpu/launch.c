@@ -5,6 +5,7 @@
 #include "core/rectangle.h"
 #include "gpu/check.h"
 #include "gpu/joint.h"
+#include "gpu/needs.h"
 
 #include <sys/param.h>
 
@@ -13,16 +14,6 @@ enum {
     MAX_GRID_ROWS = 65535,
     MIN_PLAIN_QUADS = 1 << 14, /* in each of several rows, or its last block would count */
     MIN_SPLIT_QUADS = 1 << 19  /* in a row, to pay for another launch */
-};
-
-#define RD_DISTRIBUTION(name, kind) extern const rd_gpu_kernels rd_##name##_kernels;
-#include "core/catalogue.def"
-#undef RD_DISTRIBUTION
-
-static const rd_gpu_kernels *const all_kernels[] = {
-#define RD_DISTRIBUTION(name, kind) &rd_##name##_kernels,
-#include "core/catalogue.def"
-#undef RD_DISTRIBUTION
 };
 
 /* One rd_launch. */
@@ -59,11 +50,15 @@ static rd_sampler_id sampler_id_of(const rd_plan *plan)
 
 static randd_status upload_ids(const job *work, rd_range positions, rd_layout *layout)
 {
+    if (work->launcher->resident) {
+        layout->ids = work->launcher->ids;
+        return RANDD_OK;
+    }
     rd_range ids = rd_plan_ids_of(work->plan, positions);
     const uint64_t *first = layout->ids + (ids.first - layout->first_id);
-    layout->ids = work->launcher->memory->ids;
+    layout->ids = work->launcher->scratch->ids;
     layout->first_id = ids.first;
-    return rd_upload(work->stream, work->launcher->memory->ids, first, ids.count * sizeof *first,
+    return rd_upload(work->stream, work->launcher->scratch->ids, first, ids.count * sizeof *first,
                      work->error);
 }
 
@@ -76,7 +71,7 @@ static randd_status find_words_of(const job *work, const rd_rectangle *rectangle
                                .seed = plan->seed,
                                .stream = scattered ? plan->stream : rectangle->stream,
                                .word = scattered ? plan->origin : rectangle->word,
-                               .jumps = &work->launcher->memory->jumps,
+                               .jumps = work->launcher->jumps,
                                .scattered = scattered,
                                .quad_values_log2 = rd_plan_values_per_quad(plan) / 2,
                                .row = rectangle->row,
@@ -156,8 +151,8 @@ static randd_status queue_vector_batch(const job *work, rd_vector_work batch, vo
 {
     const rd_gpu_sampler *kernels = &work->kernels;
     uint64_t lanes = batch.lanes, groups = howmany(batch.dims, work->variant->elements);
-    void *values = work->launcher->memory->values;
-    batch.raw = work->launcher->memory->raw;
+    void *values = work->launcher->scratch->values;
+    batch.raw = work->launcher->scratch->raw;
     batch.first_folds = (rd_fold *)(batch.raw + lanes * batch.dims);
     void *arguments[] = {work->constants, &batch, &values};
     if (queue(work, kernels->components, lanes * groups, arguments) != RANDD_OK ||
@@ -179,7 +174,7 @@ static bool has_plain_words(const job *work, const rd_rectangle *rectangle)
 static randd_status queue_long_vectors(const job *work, const rd_rectangle *rectangle,
                                        unsigned char *out)
 {
-    rd_quad *draws = work->launcher->memory->draws;
+    rd_quad *draws = work->launcher->scratch->draws;
     rd_word_source source;
     bool stored = rectangle->rows > 1 || !has_plain_words(work, rectangle);
     if (stored && (find_words(work, rectangle, &source) != RANDD_OK ||
@@ -252,11 +247,13 @@ static rd_rectangle choose_rectangle(const job *work, rd_range range, const void
 static randd_status find_arguments(const job *work, rd_range range, rd_value_arguments *found)
 {
     const rd_plan *plan = work->plan;
-    *found = (rd_value_arguments){.dtype = rd_dtype_sampled(plan->dtype),
-                                  .shape = *work->variant,
-                                  .narrow = rd_dtypes[plan->dtype]};
+    *found = (rd_value_arguments){
+        .dtype = rd_dtype_sampled(plan->dtype),
+        .shape = *work->variant,
+        .narrow = rd_dtypes[plan->dtype],
+        .check = {work->launcher->first_bad, range.first, plan->engine->coarse}};
     memcpy(found->shared, plan->arguments, sizeof found->shared);
-    uint64_t *scratch = work->launcher->memory->elements;
+    uint64_t *scratch = work->launcher->resident ? NULL : work->launcher->scratch->elements;
     for (size_t i = 0; i < RD_MAX_PARAMETERS; i++) {
         rd_dtype dtype = plan->elements[i].dtype;
         if (!dtype)
@@ -283,7 +280,7 @@ static randd_status queue_rectangle(const job *work, const rd_rectangle *rectang
     if (is_plain(work, rectangle, out))
         return queue_plain_rows(work, rectangle, out);
     rd_word_source source;
-    rd_quad *stored = needs_stored_words(work, rectangle) ? work->launcher->memory->words : NULL;
+    rd_quad *stored = needs_stored_words(work, rectangle) ? work->launcher->scratch->words : NULL;
     if (find_words(work, rectangle, &source) != RANDD_OK ||
         (stored && queue_words(work, &source, rectangle, stored) != RANDD_OK))
         return work->error->status;
@@ -337,6 +334,9 @@ static randd_status plan_uploads(job *work)
 {
     const rd_plan *plan = work->plan;
     uint64_t uploads = 0;
+    work->max_values = UINT64_MAX;
+    if (work->launcher->resident)
+        return RANDD_OK;
     for (size_t i = 0; i < RD_MAX_PARAMETERS; i++) {
         struct cudaPointerAttributes found;
         if (!plan->elements[i].length)
@@ -347,7 +347,8 @@ static randd_status plan_uploads(job *work)
         work->on_host[i] = found.type != cudaMemoryTypeDevice;
         uploads += work->on_host[i];
     }
-    work->max_values = uploads ? RD_SCRATCH_BYTES / sizeof(uint64_t) / uploads : UINT64_MAX;
+    if (uploads)
+        work->max_values = RD_SCRATCH_BYTES / sizeof(uint64_t) / uploads;
     /* Its first and last streams may be cut. */
     if (plan->layout.ids && plan->streams > RD_SCRATCH_IDS)
         work->max_values = MIN(work->max_values, (RD_SCRATCH_IDS - 1) * plan->layout.stream_values);
@@ -364,8 +365,7 @@ randd_status rd_launch(rd_launcher *launcher, const rd_plan *plan, uint64_t plan
         if (plan->distribution->tabulate)
             constants.table = launcher->table;
     }
-    const rd_gpu_kernels *kernels =
-        plan->engine->quasi ? &rd_sobol_kernels : all_kernels[plan->catalogue_index];
+    const rd_gpu_kernels *kernels = rd_kernels_of(plan);
     job work = {launcher, plan, rd_plan_variant(plan), .stream = stream, &constants, error};
     if (kernels->find)
         work.kernels = kernels->find(sampler_id_of(plan));

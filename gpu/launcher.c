@@ -20,30 +20,39 @@ randd_status rd_upload(cudaStream_t stream, void *to, const void *from, size_t b
                          "uploading an array", error);
 }
 
-static randd_status upload_jumps(rd_launcher *launcher, cudaStream_t stream, rd_error *error)
+randd_status rd_upload_jumps(cudaStream_t stream, rd_gpu_jumps **jumps, rd_error *error)
 {
-    rd_gpu_jumps *jumps = malloc(sizeof *jumps);
-    if (!jumps)
+    if (!*jumps && rd_cuda_check(cudaMalloc((void **)jumps, sizeof **jumps),
+                                 "allocating the engines' jumps", error) != RANDD_OK)
+        return error->status;
+    rd_gpu_jumps *made = malloc(sizeof *made);
+    if (!made)
         return rd_fail(error, RANDD_ERR_NO_MEMORY, "out of memory");
-    rd_gpu_jumps_fill(jumps);
+    rd_gpu_jumps_fill(made);
     /* Pageable memory has been read by the time that the call returns. */
-    randd_status status = rd_upload(stream, &launcher->memory->jumps, jumps, sizeof *jumps, error);
-    free(jumps);
+    randd_status status = rd_upload(stream, *jumps, made, sizeof *made, error);
+    free(made);
     return status;
+}
+
+randd_status rd_count_multiprocessors(uint32_t *count, rd_error *error)
+{
+    int device = 0, found = 0;
+    if (rd_cuda_check(cudaGetDevice(&device), "finding the device", error) != RANDD_OK ||
+        rd_cuda_check(cudaDeviceGetAttribute(&found, cudaDevAttrMultiProcessorCount, device),
+                      "describing the device", error) != RANDD_OK)
+        return error->status;
+    *count = (uint32_t)found;
+    return RANDD_OK;
 }
 
 static randd_status prepare(rd_launcher *launcher, cudaStream_t stream, rd_error *error)
 {
-    int device = 0, multiprocessors = 0;
-    if (rd_cuda_check(cudaGetDevice(&device), "finding the device", error) != RANDD_OK ||
-        rd_cuda_check(
-            cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device),
-            "describing the device", error) != RANDD_OK ||
-        rd_cuda_check(cudaMalloc((void **)&launcher->memory, sizeof *launcher->memory),
+    if (rd_count_multiprocessors(&launcher->multiprocessors, error) != RANDD_OK ||
+        rd_cuda_check(cudaMalloc((void **)&launcher->scratch, sizeof *launcher->scratch),
                       "allocating working memory", error) != RANDD_OK)
         return error->status;
-    launcher->multiprocessors = (uint32_t)multiprocessors;
-    return upload_jumps(launcher, stream, error);
+    return rd_upload_jumps(stream, &launcher->jumps, error);
 }
 
 randd_status rd_launcher_open(cudaStream_t stream, rd_launcher **launcher, rd_error *error)
@@ -65,7 +74,8 @@ void rd_launcher_close(rd_launcher *launcher)
         return;
     /* These fail only once the context is lost, and the memory with it. */
     (void)cudaFree(launcher->table);
-    (void)cudaFree(launcher->memory);
+    (void)cudaFree(launcher->scratch);
+    (void)cudaFree(launcher->jumps);
     free(launcher);
 }
 

@@ -8,6 +8,9 @@ namespace
 
 template <uint32_t i> constexpr bool has_parameter = RD_OF(distribution).parameters[i].name;
 template <uint32_t i> constexpr bool is_real = RD_OF(distribution).parameters[i].type == RD_REAL;
+template <uint32_t i> constexpr rd_bounds wide_bounds = RD_OF(distribution).parameters[i].bounds;
+template <uint32_t i>
+constexpr rd_bounds narrow_bounds = RD_OF(distribution).parameters[i].narrow_bounds;
 
 /* Whether neighbours can need different code that is worth keeping apart. */
 constexpr bool variants_mix()
@@ -68,7 +71,38 @@ struct value {
         load(all, index);
     }
 
-    /* Gives the variant. The host has checked the arguments. */
+    template <uint32_t i = 0> __device__ __forceinline__ bool is_in_bounds(uint32_t width) const
+    {
+        if constexpr (has_parameter<i>) {
+            constexpr rd_bounds wide = wide_bounds<i>, narrow = narrow_bounds<i>;
+            bool within = width == 0 && rd_bounds_given(narrow)
+                              ? rd_in_bounds(narrow, arguments[i].real)
+                              : rd_in_bounds(wide, arguments[i].real);
+            return within & is_in_bounds<i + 1>(width);
+        } else {
+            return true;
+        }
+    }
+
+    /* The rules of rd_plan_check_value, except for those of narrow dtypes. */
+    __device__ __forceinline__ bool is_valid(const rd_value_arguments &all, uint32_t width) const
+    {
+        constants unused;
+        return is_in_bounds(width) &&
+               RD_OF(setup)(&unused, {arguments, all.dtype, all.check.coarse, true, true, 0})
+                       .verdict == RD_ACCEPTED;
+    }
+
+    __device__ __forceinline__ bool fits(const rd_dtype_info &narrow) const
+    {
+        rd_reach reach = RD_OF(reach)(arguments);
+        if (!(rd_narrow_room(&narrow, reach) >= 0))
+            return false;
+        rd_ends ends = rd_narrow_ends(&narrow, reach);
+        return !has_reals || ends.lowest <= ends.highest;
+    }
+
+    /* Gives the variant. The arguments have been checked. */
     __device__ __forceinline__ uint32_t set_up(constants *c, rd_dtype dtype, uint32_t slot) const
     {
         return RD_OF(setup)(c, {arguments, dtype, false, true, true, slot}).variant;
@@ -88,6 +122,33 @@ __device__ __forceinline__ void prefetch_elements(const rd_value_arguments &all,
                                                           (part.first + mine) * bytes));
         prefetch_elements<i + 1>(all, part);
     }
+}
+
+/* Or the compiler would find fixed ends before the first tile, whatever the dtype. */
+__device__ __forceinline__ rd_dtype_info narrow_dtype(const rd_value_arguments &all)
+{
+    rd_dtype_info dtype = all.narrow;
+    asm volatile("" : "+d"(dtype.least), "+d"(dtype.greatest));
+    return dtype;
+}
+
+/* Gives whether all the tile's elements are valid, and otherwise reports the first that is not. */
+__device__ __forceinline__ bool check_elements(const rd_value_arguments &all, uint32_t width,
+                                               const wanted &part)
+{
+    uint32_t bad = part.units; /* this thread's first */
+#pragma unroll 2
+    for (uint32_t i = thread_in_warp(); i < part.units; i += RD_WARP_THREADS)
+        bad = value(all, part.first + i).is_valid(all, width) ? bad : min(bad, i);
+    if (all.narrow.made_from) {
+        const rd_dtype_info dtype = narrow_dtype(all);
+#pragma unroll 1
+        for (uint32_t i = thread_in_warp(); i < bad; i += RD_WARP_THREADS)
+            bad = value(all, part.first + i).fits(dtype) ? bad : i;
+    }
+    if (bad < part.units)
+        atomicMin(all.check.first_bad, all.check.first + part.first + bad);
+    return __all_sync(~0U, bad == part.units);
 }
 
 /* Once for each lane, so that a pair of values shares the work. */
@@ -213,9 +274,7 @@ __device__ __forceinline__ void sample_value_tile(const rd_value_arguments &all,
 __device__ __forceinline__ void keep_within_ends(const rd_value_arguments &all, const wanted &part,
                                                  float *values)
 {
-    /* Or the compiler would find fixed ends before the first tile, whatever the dtype. */
-    rd_dtype_info dtype = all.narrow;
-    asm volatile("" : "+d"(dtype.least), "+d"(dtype.greatest));
+    const rd_dtype_info dtype = narrow_dtype(all);
 #pragma unroll 1
     for (uint32_t i = thread_in_warp(); i < part.units; i += RD_WARP_THREADS) {
         rd_reach reach = RD_OF(reach)(value(all, part.first + i).arguments);
@@ -238,6 +297,8 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS,
         prefetch_elements(all, part);
         if (stages && all.shape.box_muller)
             stage_normals(made, all.shape.words);
+        if (all.check.first_bad && !check_elements(all, id.width, part))
+            return;
         sample_value_tile(all, id.width, source.quad_values_log2, tiling, made, part);
         if (has_reals && tiling.narrowing.bytes)
             keep_within_ends(all, part, made.at<float>(tiling.values_offset));

@@ -66,7 +66,7 @@ LAYERS = {
     ],
     "client/": ["cli/ | examples/", "lib/", "text/"],
     "client/lib/": [
-        "cursor/ | cuda_calls",
+        "cursor/ | cuda_calls | cuda_module/",
         "api",
         "reactor",
         "transfer",

@@ -54,6 +54,10 @@ target_link_options(randd_client PRIVATE LINKER:--version-script=${version_scrip
 add_library(randd::client ALIAS randd_client)
 add_library(randd::client_static ALIAS randd_client_static)
 
+if(RANDD_HAVE_CUDA)
+  add_subdirectory(cuda_module)
+endif()
+
 # <randd/sample.h>, which needs nothing of librandd.
 add_library(randd_sample INTERFACE)
 target_include_directories(randd_sample INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
