@@ -1,6 +1,7 @@
 randd_unit_test(client_calls randd_client_internals)
 randd_unit_test(failover randd_client_internals)
 randd_unit_test(stripes randd_client_internals)
+add_subdirectory(cuda)
 add_subdirectory(cursor)
 
 if(RANDD_SANITIZE)

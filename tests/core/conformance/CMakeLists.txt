@@ -1,6 +1,14 @@
 add_library(conformance_cases STATIC cases.c forms.c narrowing.c permutation.c reference.c)
 target_link_libraries(conformance_cases PUBLIC randd_core randd::client m)
 
+if(RANDD_HAVE_CUDA)
+  target_sources(conformance_cases PRIVATE in_place.c)
+  target_link_libraries(conformance_cases PRIVATE CUDA::cudart_static)
+  add_dependencies(conformance_cases randd_cuda_module)
+else()
+  target_sources(conformance_cases PRIVATE in_place_absent.c)
+endif()
+
 randd_unit_test(extreme_elements conformance_cases)
 
 add_executable(test-conformance test_conformance.c edges.c joint_edges.c subject.c)

@@ -1,5 +1,7 @@
 #include "tests/core/conformance/subject.h"
 
+#include "tests/core/conformance/in_place.h"
+
 #include <string.h>
 #include <sys/param.h>
 
@@ -48,6 +50,8 @@ static randd_status fill_on_cpu(subject *self, const test_case *wanted, uint64_t
 static randd_status ask(subject *self, const randd_request *request, unsigned char *out,
                         size_t bytes, rd_error *error)
 {
+    if (self->in_place)
+        return in_place_fill(self->client, request, false, out, bytes, error);
     randd_device_array *array = NULL;
     randd_status status = self->transport == RANDD_TRANSPORT_DEVICE
                               ? randd_device_fill(self->client, request, 0, &array)
@@ -168,6 +172,11 @@ randd_status subject_open(subject *opened, const char *name, rd_error *error)
             return open_client(opened, name + strlen(prefixes[way]), way, error);
     if (strcmp(name, "local") == 0)
         return open_client(opened, name, RANDD_TRANSPORT_LOCAL, error);
+    opened->in_place = strcmp(name, "in-place") == 0;
+    if (opened->in_place)
+        return in_place_find_gpu(error) == RANDD_OK
+                   ? open_client(opened, "local", RANDD_TRANSPORT_LOCAL, error)
+                   : error->status;
     if (strcmp(name, "gpu") != 0)
         return rd_fail(error, RANDD_ERR_INVALID, "unknown subject '%s'", name);
     opened->fill = fill_on_gpu;

@@ -17,12 +17,14 @@ struct subject {
     rd_isa isa;
     randd_client *client;
     randd_transport transport;
+    bool in_place;
     rd_backend *backend;
     rd_cuda_device device;
 };
 
-/* name is an instruction set; "local"; "socket=", "shm=" or "device=" and a daemon's address; or
- * "gpu", the CUDA back end in this process. Gives UNSUPPORTED for what this machine lacks. */
+/* name is an instruction set; "local"; "socket=", "shm=" or "device=" and a daemon's address;
+ * "gpu", the CUDA back end in this process; or "in-place", which is randd_cuda_fill. Gives
+ * UNSUPPORTED for what this machine lacks. */
 randd_status subject_open(subject *opened, const char *name, rd_error *error);
 void subject_close(subject *closed);
 

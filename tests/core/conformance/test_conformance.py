@@ -95,15 +95,26 @@ def test_gpu_back_end_into_every_kind_of_memory():
 
 
 @pytest.mark.gpu
+def test_the_callers_own_memory():
+    conform("--rounds", 4, "--large", "--huge", "--edges", "in-place")
+
+
+@pytest.mark.gpu
+def test_extreme_elements_in_gpu_memory():
+    done = run(program("test-extreme-elements"), "--in-place", status=None, timeout=590)
+    assert done.returncode == 0, done.stdout[:6000] + done.stderr
+
+
+@pytest.mark.gpu
 @pytest.mark.parametrize("form", ["", "ids", "boxes", "dtypes"])
 def test_joint_values_and_points_at_the_edges_on_the_gpu(form):
-    conform(*["--form", form] * bool(form), "--rounds", 0, "--joint-edges", "gpu")
+    conform(*["--form", form] * bool(form), "--rounds", 0, "--joint-edges", "gpu", "in-place")
 
 
 @pytest.mark.gpu
 @FORMS
 def test_form_on_the_gpu(form):
-    conform("--form", form, "--rounds", 4, "--large", "--edges", "gpu")
+    conform("--form", form, "--rounds", 4, "--large", "--edges", "gpu", "in-place")
 
 
 @pytest.mark.gpu

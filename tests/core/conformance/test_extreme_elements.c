@@ -1,7 +1,10 @@
 /* Extreme numbers as elements, for every entry, dtype and instruction set: an element is refused,
  * by its index, exactly when a request with that lone number is, and else gives that one's value.
+ *
+ * test-extreme-elements --in-place [TRIALS] holds the GPU's check to the CPU's verdict and words.
  */
 #include "tests/core/conformance/forms.h"
+#include "tests/core/conformance/in_place.h"
 #include "tests/core/conformance/reference.h"
 #include "tests/support/samplers.h"
 #include "tests/support/unit.h"
@@ -14,10 +17,11 @@
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
 enum {
-    VALUES = 140, /* more than the check takes at a time */
-    TRIALS = 120  /* for each parameter and dtype */
+    VALUES = 140 /* more than the check takes at a time */
 };
 
+static int trials_each = 120; /* for each parameter and dtype */
+static randd_client *gpu_client;
 static test_case current;
 static uint64_t elements[RD_MAX_PARAMETERS][VALUES];
 static uint8_t set_of[VALUES];
@@ -95,6 +99,22 @@ static bool agrees(rd_isa isa, bool is_served, size_t index, rd_error *error)
            memcmp(got, expected, VALUES * current.plan.value_bytes) == 0;
 }
 
+static bool gpu_agrees(rd_error *error)
+{
+    static unsigned char expected[VALUES * 8], got[VALUES * 8];
+    const size_t bytes = VALUES * current.plan.value_bytes;
+    randd_status verdict = randd_fill(gpu_client, &current.request, expected, bytes);
+    rd_error refusal;
+    rd_error_set(&refusal, verdict, "in an earlier fill of GPU memory, %s",
+                 randd_message(gpu_client));
+    if (verdict != RANDD_OK)
+        memset(expected, 0xFF, bytes);
+    rd_error_set(error, RANDD_OK, "served");
+    return in_place_fill(gpu_client, &current.request, true, got, bytes, error) == verdict &&
+           memcmp(got, expected, bytes) == 0 &&
+           (verdict == RANDD_OK || strcmp(error->message, refusal.message) == 0);
+}
+
 /* Starts from accepted lone numbers. Counts the outcome in outcomes[is_served]. */
 static void try_one(size_t outcomes[2])
 {
@@ -123,7 +143,12 @@ static void try_one(size_t outcomes[2])
     randd_request scalar = case_scalar_request(&current, current.sets[1]);
     bool is_served = rd_plan_init(&lone, &scalar, &error) == RANDD_OK;
     outcomes[is_served]++;
-    for (rd_isa isa = 0; isa < RD_ISA_COUNT; isa++)
+    if (gpu_client && !gpu_agrees(&error)) {
+        printf("\nthe GPU says of element %zu: %s: ", index, error.message);
+        case_print(&current, index);
+        CU_FAIL("the GPU and the CPU disagree");
+    }
+    for (rd_isa isa = 0; !gpu_client && isa < RD_ISA_COUNT; isa++)
         if (rd_isa_available(isa) && !agrees(isa, is_served, index, &error)) {
             printf("\n%s: the lone numbers are %s; element %zu: %s: ", rd_isa_name(isa),
                    is_served ? "served" : "refused", index, error.message);
@@ -135,7 +160,7 @@ static void try_one(size_t outcomes[2])
 static void try_dtype(size_t entry, rd_dtype dtype, size_t outcomes[2])
 {
     const rd_distribution *distribution = rd_catalogue_entry(entry);
-    int trials = TRIALS * __builtin_popcount(form_numeric_parameters(distribution));
+    int trials = trials_each * __builtin_popcount(form_numeric_parameters(distribution));
     for (uint32_t sampler = 0; trials && sampler < sampler_count(distribution); sampler++)
         for (rd_engine_id engine = RD_PHILOX; engine <= RD_MRG32K3A; engine += RD_MRG32K3A) {
             if (!case_find_parameters(&current, entry, sampler, engine, dtype))
@@ -158,13 +183,24 @@ static void elements_are_refused_as_lone_numbers_are(void)
             continue;
         for (const rd_dtype *dtype = distribution->dtypes; *dtype; dtype++)
             try_dtype(entry, *dtype, outcomes);
-        CU_ASSERT(outcomes[false] > 20 && outcomes[true] > 20);
+        CU_ASSERT(outcomes[false] > (size_t)trials_each / 6 &&
+                  outcomes[true] > (size_t)trials_each / 6);
     }
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    rd_error error;
+    if (argc > 1 && strcmp(argv[1], "--in-place") == 0) {
+        if (in_place_find_gpu(&error) != RANDD_OK)
+            return unit_skip(error.message);
+        gpu_client = randd_open("local", NULL);
+    }
+    if (argc > 2)
+        trials_each = (int)strtol(argv[2], NULL, 10);
     const CU_TestInfo tests[] = {UNIT_TEST(elements_are_refused_as_lone_numbers_are),
                                  CU_TEST_INFO_NULL};
-    return unit_run("extreme_elements", tests);
+    int status = unit_run("extreme_elements", tests);
+    randd_close(gpu_client);
+    return status;
 }
