@@ -1,34 +1,23 @@
-/* The kernels for a parameter for each value, boxes and narrow dtypes, with all arrays on the GPU.
- */
+/* randd_cuda_fill for a parameter for each value, boxes and narrow dtypes, with the parameters on
+ * the GPU. */
 #include "bench/gpu/device.h"
 #include "bench/harness/failure.h"
-#include "core/cpu/generate.h"
-#include "gpu/launch.h"
 
 #include <stdlib.h>
 
 typedef struct array_kernel {
     rd_array_work *arrays;
-    rd_launcher *launcher;
-    rd_plan plan;
+    randd_request request;
+    randd_param params[RD_MAX_PARAMETERS];
     void *elements[RD_MAX_PARAMETERS];
 } array_kernel;
-
-static void enqueue(void *self, void *out)
-{
-    array_kernel *job = self;
-    rd_error error;
-    if (rd_launch(job->launcher, &job->plan, 1, (rd_range){0, job->plan.total}, out,
-                  rd_gpu_stream(), &error))
-        rd_fail_row("%s", error.message);
-}
 
 static rd_trial run(void *self, uint64_t count, unsigned variant)
 {
     (void)variant;
     array_kernel *job = self;
     size_t bytes = job->arrays->bytes;
-    double seconds = rd_time_on_gpu(enqueue, job, bytes, count).seconds;
+    double seconds = rd_time_cuda_fills(&job->request, bytes, count).seconds;
     rd_array_work_check(job->arrays, rd_gpu_checksum(rd_gpu_scratch(bytes), bytes));
     return rd_throughput(count * job->arrays->values, seconds);
 }
@@ -36,22 +25,18 @@ static rd_trial run(void *self, uint64_t count, unsigned variant)
 rd_side rd_array_kernel_open(rd_array_work *arrays)
 {
     array_kernel *job = rd_allocate(sizeof *job);
-    job->arrays = arrays;
-    rd_isa isa;
-    rd_error error;
-    if (rd_launcher_open(rd_gpu_stream(), &job->launcher, &error) || rd_isa_choose(&isa, &error) ||
-        rd_plan_init(&job->plan, &arrays->request, &error) ||
-        rd_plan_build_table(&job->plan, &error) || rd_check_arrays(&job->plan, isa, &error))
-        rd_fail_row("%s", error.message);
-    for (size_t i = 0; i < RD_MAX_PARAMETERS; i++) {
-        rd_elements *elements = &job->plan.elements[i];
-        if (!elements->dtype)
+    *job = (array_kernel){arrays, .request = arrays->request};
+    job->request.params = job->params;
+    for (size_t i = 0; i < job->request.param_count; i++) {
+        randd_param *param = &job->params[i];
+        *param = arrays->request.params[i];
+        if (!arrays->elements[i])
             continue;
-        size_t bytes = elements->length * rd_dtype_bytes(elements->dtype);
+        size_t bytes = param->length * rd_dtype_bytes(rd_element_dtype(param->type));
         RD_CUDA(cudaMalloc(&job->elements[i], bytes));
-        RD_CUDA(cudaMemcpyAsync(job->elements[i], elements->data, bytes, cudaMemcpyHostToDevice,
-                                rd_gpu_stream()));
-        elements->data = job->elements[i];
+        RD_CUDA(cudaMemcpyAsync(job->elements[i], param->value.elements, bytes,
+                                cudaMemcpyHostToDevice, rd_gpu_stream()));
+        param->value.elements = job->elements[i];
     }
     return (rd_side){.run = run, .self = job};
 }
@@ -61,7 +46,5 @@ void rd_array_kernel_close(rd_side side)
     array_kernel *job = side.self;
     for (size_t i = 0; i < RD_MAX_PARAMETERS; i++)
         RD_CUDA(cudaFree(job->elements[i]));
-    rd_plan_release(&job->plan);
-    rd_launcher_close(job->launcher);
     free(job);
 }

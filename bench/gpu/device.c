@@ -83,6 +83,31 @@ rd_trial rd_time_on_gpu(void (*enqueue)(void *self, void *out), void *self, uint
     return rd_throughput(count * bytes, 1e-3 * milliseconds);
 }
 
+typedef struct cuda_fill {
+    randd_client *client;
+    const randd_request *request;
+    uint64_t bytes;
+} cuda_fill;
+
+static void enqueue_fill(void *self, void *out)
+{
+    const cuda_fill *job = self;
+    if (randd_cuda_fill(job->client, job->request, out, job->bytes, rd_gpu_stream()) != RANDD_OK)
+        rd_fail_row("%s", randd_message(job->client));
+}
+
+rd_trial rd_time_cuda_fills(const randd_request *request, uint64_t bytes, uint64_t count)
+{
+    static randd_client *client;
+    if (!client)
+        client = randd_open("local", NULL);
+    rd_trial trial =
+        rd_time_on_gpu(enqueue_fill, &(cuda_fill){client, request, bytes}, bytes, count);
+    if (randd_cuda_check(client, -1) != RANDD_OK)
+        rd_fail_row("%s", randd_message(client));
+    return trial;
+}
+
 static rd_trial run_copies(void *pinned, uint64_t count, unsigned variant)
 {
     (void)variant;

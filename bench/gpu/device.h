@@ -18,6 +18,9 @@ cudaStream_t rd_gpu_stream(void);
 rd_trial rd_time_on_gpu(void (*enqueue)(void *self, void *out), void *self, uint64_t bytes,
                         uint64_t count);
 
+/* The same for calls of randd_cuda_fill. */
+rd_trial rd_time_cuda_fills(const randd_request *request, uint64_t bytes, uint64_t count);
+
 /* Reads every byte with a kernel, after all that is on the stream. */
 rd_checksum rd_gpu_checksum(const void *device, size_t bytes);
 

@@ -1,31 +1,18 @@
-/* The daemon's kernels with no daemon around them, their ceiling, and a user's own kernels. */
+/* The kernels through randd_cuda_fill, their ceiling, and a user's own kernels. */
 #include "bench/gpu/device.h"
-#include "bench/harness/failure.h"
-#include "gpu/launch.h"
 
 typedef struct kernel {
-    rd_launcher *launcher;
     rd_work work;
     rd_extent extent;
-    rd_plan plan;
-    uint64_t plan_serial;
 } kernel;
-
-static void enqueue_kernel(void *self, void *out)
-{
-    kernel *job = self;
-    rd_error error;
-    if (rd_launch(job->launcher, &job->plan, job->plan_serial, (rd_range){0, job->plan.total}, out,
-                  rd_gpu_stream(), &error))
-        rd_fail_row("%s", error.message);
-}
 
 static rd_trial run_kernel(void *self, uint64_t count, unsigned variant)
 {
     (void)variant;
     kernel *job = self;
     uint64_t bytes = rd_work_bytes(&job->work, job->extent);
-    rd_trial trial = rd_time_on_gpu(enqueue_kernel, job, bytes, count);
+    const randd_request request = rd_work_request(&job->work, job->extent);
+    rd_trial trial = rd_time_cuda_fills(&request, bytes, count);
     trial.work = &job->work;
     trial.extent = job->extent;
     trial.checksum = rd_gpu_checksum(rd_gpu_scratch(bytes), bytes);
@@ -38,15 +25,8 @@ rd_side rd_kernel_side(const rd_row *row)
     const char *missing = rd_gpu_missing();
     if (missing)
         return (rd_side){.missing = missing};
-    rd_error error;
-    if (job.launcher)
-        rd_plan_release(&job.plan);
-    else if (rd_launcher_open(rd_gpu_stream(), &job.launcher, &error))
-        rd_fail_row("%s", error.message);
     rd_work_parse(&job.work, row->work);
     job.extent = rd_work_extent(&job.work, row->bytes);
-    rd_work_plan(&job.work, job.extent, &job.plan);
-    job.plan_serial++;
     return (rd_side){.run = run_kernel, .self = &job};
 }
 
