@@ -39,10 +39,10 @@ if(RANDD_MKL_ROOT)
                         ${mkl}_sequential.a ${mkl}_core.a -Wl,--end-group ${CMAKE_DL_LIBS})
 endif()
 
-# The Python client goes beside the peers, so that this tree's is measured with nothing installed.
-set(scripts ${PROJECT_BINARY_DIR}/share/randd-bench)
 add_custom_target(randd_bench_scripts
-  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/python ${scripts}
-  COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/client/python/randd
-          ${scripts}/randd)
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/python
+          ${PROJECT_BINARY_DIR}/share/randd-bench)
+if(TARGET randd_python)
+  add_dependencies(randd-bench randd_python)
+endif()
 add_dependencies(randd-bench randd_bench_scripts)

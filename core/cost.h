@@ -13,6 +13,10 @@ enum {
     RD_SEEK_COST = 32768, /* of a serial engine's jump to one */
 };
 
+enum {
+    RD_SMALL_BYTES = 64 << 10 /* made in about the time that a daemon's answer would take to come */
+};
+
 /* What its arrays, its layout and a joint sampler add to each value. */
 static inline uint64_t rd_plan_surcharge(const rd_plan *plan)
 {

@@ -11,16 +11,6 @@ install(FILES ../docs/operations.md ../docs/tenants.md ../docs/clusters.md hapro
 # Outside the prefix, so a plain install leaves it out.
 install(FILES randd.conf DESTINATION /etc/randd COMPONENT settings EXCLUDE_FROM_ALL)
 
-# The Python package, for $PYTHONPATH, with a link to the prefix's library. No .deb has it.
-set(python_package ${CMAKE_INSTALL_DATADIR}/randd/python/randd)
-install(DIRECTORY ../client/python/randd/ DESTINATION ${python_package} COMPONENT python-path
-        PATTERN __pycache__ EXCLUDE)
-file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_DATADIR}/randd/python/randd
-     ${CMAKE_INSTALL_FULL_LIBDIR})
-file(CREATE_LINK ${to_libraries}/librandd.so.1 ${CMAKE_CURRENT_BINARY_DIR}/librandd.so SYMBOLIC)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/librandd.so DESTINATION ${python_package}
-        COMPONENT python-path)
-
 set(components daemon library development)
 set(packages randd librandd1 librandd-dev)
 foreach(component package IN ZIP_LISTS components packages)

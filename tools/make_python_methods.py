@@ -29,7 +29,7 @@ METHOD = """
     ) -> Any:
 {docstring}
         params: dict[str, Any] = {params}
-        return self._sample("{name}", params, size, "{dtype}", **options)
+        return self._cursor[self, "{name}", params, size, "{dtype}", options]
 """
 
 
@@ -58,12 +58,6 @@ def declaration(name: str, parameter: Any, with_default: bool) -> str:
     return f"{name}: {kind} = {default}" if with_default else f"{name}: {kind}"
 
 
-def checked(name: str, parameter: Any) -> str:
-    if parameter.type == "word":
-        return name
-    return f'{"vector" if parameter.type == "array" else "numeric"}("{name}", {name})'
-
-
 def method_source(entry: Any) -> str:
     method, names = python_names(entry)
     pairs = list(zip(names, entry.parameters))
@@ -75,7 +69,7 @@ def method_source(entry: Any) -> str:
     ]
     words = [declaration(name, each, True) for name, each in pairs if each.type == "word"]
     signature += ["size: Size = None", *(["*", *words] if words else [])]
-    params = "".join(f'{" " * 12}"{each.name}": {checked(name, each)},\n' for name, each in pairs)
+    params = "".join(f'{" " * 12}"{each.name}": {name},\n' for name, each in pairs)
     docstring = f'"""{entry.summary}"""'
     if len(docstring) > DOCSTRING_WIDTH:
         docstring = textwrap.fill(f'"""{entry.summary}', DOCSTRING_WIDTH) + '\n"""'
@@ -91,7 +85,7 @@ def method_source(entry: Any) -> str:
 
 def missing_methods() -> str:
     source = FILE.read_text() + FILE.with_name("_joint.py").read_text()
-    written = re.findall(r'self\._(?:reals|counts|sample)\(\s*"([\w-]+)"', source)
+    written = re.findall(r'self\._(?:sample\(|cursor\[\s*self,)\s*"([\w-]+)"', source)
     entries = [entry for name, entry in portable_entries().items() if name not in written]
     return "".join(method_source(entry) for entry in entries if not entry.is_vector)
 

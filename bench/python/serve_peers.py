@@ -29,8 +29,8 @@ def answer(command: str) -> str:
 def main() -> None:
     # NumPy's linear algebra is to stay on the one core that it is compared with.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    build = Path(__file__).resolve().parents[2]
-    os.environ.setdefault("RANDD_LIBRARY", str(build / "lib" / "librandd.so.1"))
+    # This build's package is the one to measure, whatever is installed.
+    sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "lib/python"))
     # Whatever a library prints must not be taken for an answer.
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

@@ -257,21 +257,30 @@ static randd_status measure(randd_client *client, rd_job *job)
     return reply ? rd_job_size_array(job, reply->value_bytes, &client->error) : status;
 }
 
-randd_status randd_device_fill(randd_client *client, const randd_request *request, int device,
-                               randd_device_array **array)
+static randd_status open_device_fill(randd_client *client, const randd_request *request, int device,
+                                     randd_device_array **array, randd_transfer **transfer)
 {
     *array = NULL;
     const rd_target target = {RD_DEVICE_FILL, .gpu = client ? &client->gpu : NULL, .array = array};
-    randd_transfer *transfer;
-    randd_status status = open_transfer(client, &target, request, &transfer);
+    randd_status status = open_transfer(client, &target, request, transfer);
     if (status == RANDD_OK)
         status = choose_gpu(client, device);
     if (status == RANDD_OK)
-        status = measure(client, &transfer->job);
+        status = measure(client, &(*transfer)->job);
+    if (status != RANDD_OK) {
+        randd_transfer_close(*transfer);
+        *transfer = NULL;
+    }
+    return status;
+}
+
+randd_status randd_device_fill(randd_client *client, const randd_request *request, int device,
+                               randd_device_array **array)
+{
+    randd_transfer *transfer;
+    randd_status status = open_device_fill(client, request, device, array, &transfer);
     if (status == RANDD_OK)
         status = run_and_close(client, transfer);
-    else
-        randd_transfer_close(transfer);
     if (status != RANDD_OK) {
         randd_device_release(*array);
         *array = NULL;
@@ -281,15 +290,31 @@ randd_status randd_device_fill(randd_client *client, const randd_request *reques
 
 /* ---- Transfers that the caller holds ---- */
 
+static randd_status launch(randd_client *client, randd_transfer *transfer)
+{
+    rd_transfer_start(transfer);
+    rd_reactor_run_pending(&client->reactor);
+    return RANDD_OK;
+}
+
 static randd_status start(randd_client *client, rd_target target, const randd_request *request,
                           randd_transfer **transfer)
 {
     randd_status status = open_transfer(client, &target, request, transfer);
-    if (status == RANDD_OK) {
-        rd_transfer_start(*transfer);
-        rd_reactor_run_pending(&client->reactor);
-    }
-    return status;
+    return status == RANDD_OK ? launch(client, *transfer) : status;
+}
+
+randd_status rd_start_device_fill(randd_client *client, const randd_request *request, int device,
+                                  randd_device_array **array, randd_transfer **transfer)
+{
+    randd_status status = open_device_fill(client, request, device, array, transfer);
+    return status == RANDD_OK ? launch(client, *transfer) : status;
+}
+
+bool rd_keeps_small_fills_local(const randd_client *client)
+{
+    return client->setup_error.status == RANDD_OK && client->servers.has_local &&
+           client->options.transport == RANDD_TRANSPORT_AUTO;
 }
 
 randd_status randd_start_fill(randd_client *client, const randd_request *request, void *out,
@@ -314,7 +339,7 @@ static randd_status enter_transfer(randd_transfer *transfer, rd_target_kind kind
     if (!transfer)
         return RANDD_ERR_INVALID;
     rd_client_enter(transfer->transfers->client);
-    if (transfer->job.sink.target.kind != kind)
+    if ((transfer->job.sink.target.kind == RD_READ) != (kind == RD_READ))
         return rd_fail(&transfer->transfers->client->error, RANDD_ERR_INVALID,
                        "randd_wait is for a fill, and randd_next_block for a read");
     return transfer->status == RANDD_ERR_FORKED ? report(transfer) : RANDD_OK;

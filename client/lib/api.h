@@ -28,4 +28,12 @@ struct randd_client {
 /* Begins every public call. Errors: NO_MEMORY (client is NULL), or that of the set-up. */
 randd_status rd_client_enter(randd_client *client);
 
+/* Starts a randd_device_fill, for randd_wait. array must live until the transfer is closed, and is
+ * the caller's to release even if that fails. */
+randd_status rd_start_device_fill(randd_client *client, const randd_request *request, int device,
+                                  randd_device_array **array, randd_transfer **transfer);
+
+/* Whether a portable fill of up to RD_SMALL_BYTES would be made in-process. */
+bool rd_keeps_small_fills_local(const randd_client *client);
+
 #endif

@@ -1,4 +1,53 @@
-# A wheel carries its own copy of the library and the headers, beside the Python files.
-install(FILES $<TARGET_FILE:randd_client> DESTINATION randd RENAME librandd.so
-        COMPONENT python EXCLUDE_FROM_ALL)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION randd COMPONENT python EXCLUDE_FROM_ALL)
+find_package(Python 3.10 COMPONENTS Interpreter Development.Module NumPy)
+if(NOT Python_FOUND AND SKBUILD)
+  message(FATAL_ERROR "The Python package needs Python's headers, which Debian has in python3-dev")
+elseif(NOT Python_FOUND OR RANDD_SANITIZE)
+  message(STATUS "Leaving out the Python package: it needs NumPy, Python's headers and no sanitizer")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS native/*.c)
+add_library(randd_python MODULE ${sources})
+target_link_libraries(randd_python PRIVATE randd_client_internals)
+target_include_directories(randd_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS} ${Python_NumPy_INCLUDE_DIRS})
+# Python's slots are void pointers to functions, which ISO C lacks.
+target_compile_options(randd_python PRIVATE -Wno-pedantic)
+set(version_script ${CMAKE_CURRENT_BINARY_DIR}/native.map)
+file(CONFIGURE OUTPUT ${version_script} CONTENT "{ global: PyInit__native; local: *; };\n")
+target_link_options(randd_python PRIVATE LINKER:--version-script=${version_script})
+
+# The package in the build, for $PYTHONPATH. Its other files are links to the source.
+set(package ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/python/randd)
+set_target_properties(randd_python PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so
+                      LIBRARY_OUTPUT_DIRECTORY ${package})
+file(GLOB links ${package}/*.py*)
+file(REMOVE ${links} ${package}/include)
+file(MAKE_DIRECTORY ${package})
+file(GLOB files CONFIGURE_DEPENDS randd/*.py randd/*.pyi randd/py.typed)
+foreach(file ${files} ${PROJECT_SOURCE_DIR}/include)
+  get_filename_component(name ${file} NAME)
+  file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  set(destination randd)
+  set(component COMPONENT python)
+  randd_set_runpath(randd_python $ORIGIN)
+else()
+  # No .deb has it.
+  set(destination ${CMAKE_INSTALL_DATADIR}/randd/python/randd)
+  set(component COMPONENT python-path)
+  file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_DATADIR}/randd/python/randd
+       ${CMAKE_INSTALL_FULL_LIBDIR})
+  randd_set_runpath(randd_python $ORIGIN/${to_libraries} $ORIGIN/../..)
+  install(FILES ${files} DESTINATION ${destination} ${component})
+endif()
+install(TARGETS randd_python DESTINATION ${destination} ${component})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION ${destination} ${component})
+if(TARGET randd_cuda_module)
+  add_dependencies(randd_python randd_cuda_module)
+  if(SKBUILD)
+    install(PROGRAMS $<TARGET_FILE:randd_cuda_module> DESTINATION randd RENAME librandd-cuda.so.1
+            ${component})
+  endif()
+endif()

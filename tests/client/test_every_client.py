@@ -60,7 +60,9 @@ generator = randd.Generator({ADDRESS["seed"]}, name={ADDRESS["stream_name"]!r}, 
 values = generator.{call}, size={COUNT}, streams=2, dtype="{dtype[0]}{int(dtype[1:]) // 8}")
 sys.stdout.buffer.write(values.tobytes())
 """
-    env = {"PYTHONPATH": ROOT / "client/python", "RANDD_LIBRARY": BUILD / "lib/librandd.so.1"}
+    env = {
+        "PYTHONPATH": BUILD / "lib/python",
+    }
     expected = daemon.randc(*words_for(*case[:-1]), "--format", "raw").stdout
     assert run(sys.executable, "-c", script, env=env, text=False).stdout == expected
 

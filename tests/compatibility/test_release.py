@@ -12,7 +12,7 @@ import pytest
 
 from compatibility import release
 from compatibility.oracle import record
-from support import BUILD, ROOT, Daemon, program, run
+from support import BUILD, Daemon, program, run
 
 pytestmark = [pytest.mark.slow, pytest.mark.repository, pytest.mark.timeout(1800)]
 
@@ -28,7 +28,7 @@ each_mix = pytest.mark.parametrize("mix", MIXES, ids="{0[0]}-on-{0[1]}-with-{0[2
 
 class Parts:
     def __init__(self, source, old_daemon, new_daemon):
-        self.sources = {OLD: source, NEW: ROOT}
+        self.packages = {OLD: source / "client/python", NEW: BUILD / "lib/python"}
         self.builds = {OLD: source / "build", NEW: BUILD}
         self.servers = {OLD: old_daemon.address, NEW: new_daemon.address, "local": "local"}
 
@@ -38,7 +38,7 @@ class Parts:
             "LD_LIBRARY_PATH": self.builds[library] / "lib",
             "RANDD_LIBRARY": self.builds[library] / "lib/librandd.so.1",
             "RANDD_SERVER": self.servers[server],
-            "PYTHONPATH": self.sources[own] / "client/python",
+            "PYTHONPATH": self.packages[own],
         }
 
     def run(self, mix, name, *arguments, **options):

@@ -27,8 +27,7 @@ def test_python_prints_what_is_shown(server):
     sample, shown = re.search(r"```python\n(.*?)  # (.*?\n)```", README, re.DOTALL).groups()
     env = {
         "RANDD_SERVER": server,
-        "RANDD_LIBRARY": BUILD / "lib/librandd.so.1",
-        "PYTHONPATH": ROOT / "client/python",
+        "PYTHONPATH": BUILD / "lib/python",
     }
     assert run(sys.executable, "-c", sample, env=env).stdout == shown
 

@@ -16,6 +16,7 @@ CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t bytes);
 /* NOLINTBEGIN(performance-no-int-to-ptr): CUDA's pointers are integers */
 
 static int retained, pushed;
+int mock_context_waits; /* a test reads it */
 
 static CUresult outcome(const char *call, bool valid)
 {
@@ -83,7 +84,7 @@ CUresult cuCtxPopCurrent_v2(CUcontext *context)
 
 CUresult cuCtxSynchronize(void)
 {
-    return IN_CONTEXT(true);
+    return IN_CONTEXT(++mock_context_waits);
 }
 
 CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, void *descriptor,

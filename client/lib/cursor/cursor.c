@@ -110,6 +110,28 @@ static void jump(randd_cursor *cursor, const rd_cursor_state *state)
     cursor->fork_stamp = rd_fork_stamp();
 }
 
+rd_cursor_state rd_cursor_mark(randd_cursor *cursor)
+{
+    rd_single_settle(&cursor->single, &cursor->state);
+    rd_history_retain(cursor->state.history);
+    return cursor->state;
+}
+
+randd_status rd_cursor_rewind(randd_cursor *cursor, const rd_cursor_state *mark)
+{
+    rd_cursor_state state = *mark;
+    /* The history has grown in place, and a transfer may still be reading it. */
+    if (mark->history && !(state.history = rd_history_copy(mark->history)))
+        return rd_fail(&cursor->error, RANDD_ERR_NO_MEMORY, "out of memory");
+    uint64_t values = state.position.origin + state.position.offset;
+    if (state.history && rd_cursor_state_record(&state, values, 0, &cursor->error) != RANDD_OK) {
+        rd_history_release(state.history);
+        return cursor->error.status;
+    }
+    jump(cursor, &state);
+    return RANDD_OK;
+}
+
 randd_status randd_cursor_set_stream(randd_cursor *cursor, uint64_t stream)
 {
     randd_status status = check_setup(cursor);
@@ -218,8 +240,8 @@ randd_status randd_cursor_locate(randd_cursor *cursor, const randd_request *what
     return RANDD_OK;
 }
 
-static randd_status move_past(randd_cursor *cursor, const rd_plan *plan, const randd_reply *reply,
-                              uint64_t count)
+randd_status rd_cursor_move_past(randd_cursor *cursor, const rd_plan *plan,
+                                 const randd_reply *reply, uint64_t count)
 {
     if (count == 0)
         return RANDD_OK;
@@ -256,7 +278,7 @@ randd_status randd_cursor_advance(randd_cursor *cursor, const randd_request *loc
         return rd_fail(error, RANDD_ERR_INVALID,
                        "the request is not the cursor's next, or the cursor is already past these "
                        "values; count is of all that were delivered since randd_cursor_locate");
-    return move_past(cursor, &plan, reply, count);
+    return rd_cursor_move_past(cursor, &plan, reply, count);
 }
 
 randd_status randd_cursor_seek(randd_cursor *cursor, const randd_request *what, uint64_t origin,
@@ -321,7 +343,7 @@ randd_status randd_draw(randd_cursor *cursor, const randd_request *what, void *o
     status = randd_fill(cursor->client, &located, out, capacity);
     if (status != RANDD_OK)
         return rd_fail(&cursor->error, status, "%s", randd_message(cursor->client));
-    return move_past(cursor, &plan, randd_last_reply(cursor->client), located.count);
+    return rd_cursor_move_past(cursor, &plan, randd_last_reply(cursor->client), located.count);
 }
 
 randd_status randd_cuda_draw(randd_cursor *cursor, const randd_request *what, void *out,
@@ -337,7 +359,7 @@ randd_status randd_cuda_draw(randd_cursor *cursor, const randd_request *what, vo
     status = randd_cuda_fill(cursor->client, &located, out, capacity, cuda_stream);
     if (status != RANDD_OK)
         return rd_fail(&cursor->error, status, "%s", randd_message(cursor->client));
-    return move_past(cursor, &plan, randd_last_reply(cursor->client), located.count);
+    return rd_cursor_move_past(cursor, &plan, randd_last_reply(cursor->client), located.count);
 }
 
 randd_status randd_checkpoint(randd_cursor *cursor, const char **checkpoint)

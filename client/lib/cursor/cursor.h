@@ -21,6 +21,19 @@ struct randd_cursor {
 /* Begins most public calls. Errors: NO_MEMORY (cursor is NULL), FORKED, or that of the options. */
 randd_status rd_cursor_enter(randd_cursor *cursor);
 
+/* Moves past the first count values of a plan from rd_cursor_state_locate. Errors: those of
+ * rd_cursor_state_move_past. */
+randd_status rd_cursor_move_past(randd_cursor *cursor, const rd_plan *plan,
+                                 const randd_reply *reply, uint64_t count);
+
+/* The randd_next_ call for what rd_typed_call_of gave. */
+randd_status rd_next(randd_cursor *cursor, const rd_typed_call *call, void *out);
+
+/* A place to come back to. Give its history to rd_history_release afterwards. */
+rd_cursor_state rd_cursor_mark(randd_cursor *cursor);
+/* Errors, which leave it unchanged: NO_MEMORY, INVALID (cuRAND has changed run twice since). */
+randd_status rd_cursor_rewind(randd_cursor *cursor, const rd_cursor_state *mark);
+
 static inline randd_status rd_cursor_require(randd_cursor *cursor, const void *argument,
                                              const char *name)
 {

@@ -39,5 +39,8 @@ static inline bool rd_same_call(const rd_typed_call *a, const rd_typed_call *b)
 
 /* The request borrows params. */
 randd_request rd_typed_request(const rd_typed_call *call, size_t count, randd_param params[2]);
+/* The reverse, for a scalar that has a randd_next_ call. False unless the request gives all of that
+ * call's parameters in order, or is a standard uniform or normal with none. */
+bool rd_typed_call_of(const randd_request *request, rd_dtype dtype, rd_typed_call *call);
 
 #endif

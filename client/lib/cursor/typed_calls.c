@@ -168,6 +168,16 @@ next(randd_cursor *cursor, rd_single_sampler *sampler, rd_typed_call call, void 
     return RANDD_OK;
 }
 
+randd_status rd_next(randd_cursor *cursor, const rd_typed_call *call, void *out)
+{
+    static rd_single_sampler *const samplers[] = {
+        [RD_TYPED_BITS] = rd_single_u64,       [RD_TYPED_UNIFORM] = rd_single_uniform,
+        [RD_TYPED_NORMAL] = rd_single_normal,  [RD_TYPED_EXPONENTIAL] = rd_single_exponential,
+        [RD_TYPED_GAMMA] = rd_single_gamma,    [RD_TYPED_INTEGERS] = rd_single_integer,
+        [RD_TYPED_POISSON] = rd_single_poisson};
+    return next(cursor, samplers[call->distribution], *call, out);
+}
+
 randd_status randd_next_u32(randd_cursor *cursor, uint32_t *out)
 {
     return next(cursor, rd_single_u32, (rd_typed_call){RD_TYPED_BITS, RD_U32, {{0}}}, out);

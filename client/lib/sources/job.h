@@ -8,10 +8,6 @@
 #include "core/cost.h"
 #include "core/cpu/generate.h"
 
-enum {
-    RD_SMALL_BYTES = 64 << 10 /* made in about the time that a daemon's answer would take to come */
-};
-
 typedef struct rd_job {
     randd_transport transport; /* the one that is required, or AUTO */
     bool planned;              /* whether this library's own catalogue has accepted the request */

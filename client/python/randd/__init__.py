@@ -3,17 +3,23 @@
 The numbers are for simulation. They are predictable from the seed: not for keys or tokens.
 """
 
-from ._client import Reply, Server
+import atexit
+from pathlib import Path
+
+from . import _native
+from ._bit_generator import BitGenerator
+from ._client import Server
+from ._destination import cuda_check
 from ._device import DeviceArray
 from ._errors import Error, FailedError, RefusedError
-from ._generator import Generator
-from ._library import get_include
-from ._library import lib as _lib
 from ._receipts import replay
+from ._reply import Reply
+from ._rng import Generator
 
-__version__: str = _lib.randd_version().decode()
+__version__: str = _native.VERSION
 
 __all__ = [
+    "BitGenerator",
     "DeviceArray",
     "Error",
     "FailedError",
@@ -21,6 +27,15 @@ __all__ = [
     "RefusedError",
     "Reply",
     "Server",
+    "cuda_check",
     "get_include",
     "replay",
 ]
+
+# Otherwise a bad element in a program's last draw would go unreported.
+atexit.register(cuda_check)
+
+
+def get_include() -> str:
+    """The folder for a compiler's -I, in which it finds <randd/sample.h>."""
+    return str(Path(__file__).absolute().with_name("include"))

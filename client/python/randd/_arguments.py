@@ -1,8 +1,8 @@
-"""Checks Python's arguments and turns them into C's. ctypes alone would truncate them."""
+"""Checks Python's arguments and turns them into C's. The extension would wrap them."""
 
 from __future__ import annotations
 
-import ctypes
+import math
 import numbers
 import operator
 from collections.abc import Iterable, Mapping
@@ -11,8 +11,9 @@ from typing import Any, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _library as c
+from . import _native
 from ._errors import RefusedError
+from ._foreign import Memory, on_host
 
 Shape: TypeAlias = tuple[int, ...]
 Size: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
@@ -34,14 +35,14 @@ def unsigned(name: str, value: Any, minimum: int = 0, bits: int = 64) -> int:
     return number
 
 
-def text(name: str, value: str | None) -> bytes | None:
+def text(name: str, value: str | None) -> str | None:
     if value is None:
         return None
     if not isinstance(value, str):
         raise TypeError(f"{name} must be a string, not {type(value).__name__}")
     if "\0" in value:
         raise RefusedError(f"{name} must not hold a NUL character")
-    return value.encode()
+    return value
 
 
 def one_of(name: str, value: str, *choices: str) -> None:
@@ -65,7 +66,7 @@ def scalar(name: str, value: Any) -> int | float:
 
 
 def vector(name: str, value: Any) -> NDArray[np.float64]:
-    array = np.asarray(value, np.float64, order="C")
+    array = np.require(on_host(value), np.float64, ("C", "A", "E"))
     if array.ndim != 1:
         raise RefusedError(f"{name} must have one dimension, not {array.ndim}")
     return array
@@ -78,23 +79,16 @@ def shape_of(size: Size) -> Shape:
     return tuple(unsigned("size", length, bits=63) for length in lengths)
 
 
-def set_param(param: c.Param, name: str, value: Any) -> None:
+def _param(name: str, value: Any) -> tuple[str | None, Any]:
     """An array is borrowed, and must be contiguous and of a dtype that librandd reads."""
-    param.name = text("a parameter's name", name.removesuffix("_"))
     if isinstance(value, str):
-        param.type, param.value.word = c.PARAM_WORD, text(name, value)
-        return
-    if isinstance(value, np.ndarray):
-        param.type = c.PARAM_ARRAYS[value.dtype.kind, value.itemsize]
-        param.value.array, param.length = value.ctypes.data, value.size
-        return
-    number = scalar(name, value)
-    if isinstance(number, float) or not -(2**63) <= number < 2**64:
-        param.type, param.value.real = c.PARAM_REAL, float(number)
-    elif number < 0:
-        param.type, param.value.integer = c.PARAM_INT, number
-    else:
-        param.type, param.value.unsigned_integer = c.PARAM_UINT, number
+        value = text(name, value)
+    elif isinstance(value, Memory):
+        value = value.address, math.prod(value.shape), value.dtype, value
+    elif not isinstance(value, np.ndarray):
+        number = scalar(name, value)
+        value = number if -(2**63) <= number < 2**64 else float(number)
+    return text("a parameter's name", name.removesuffix("_")), value
 
 
 def make_request(
@@ -104,25 +98,13 @@ def make_request(
     *,
     ids: NDArray[np.uint64] | None = None,
     axes: Axes = (),
-    **fields: Any,
-) -> c.Request:
-    """The request keeps its arrays alive. A parameter that is None is left to its default."""
-    given = [(name, value) for name, value in params.items() if value is not None]
-    array = (c.Param * len(given))()
-    for param, item in zip(array, given):
-        set_param(param, *item)
-    request = c.Request(
-        size=ctypes.sizeof(c.Request),
-        distribution=text("distribution", distribution),
-        dtype=text("dtype", dtype),
-        params=array,
-        param_count=len(given),
-        **fields,
-    )
-    if ids is not None:
-        request.stream_ids, request.stream_id_count = ids.ctypes.data, ids.size
-    if axes:
-        request.box = (c.Axis * len(axes))(*(c.Axis(*axis) for axis in axes))
-        request.axes = len(axes)
-    request.borrows_from = given, ids
-    return request
+    count: int = 0,
+    streams: int = 0,
+    address: tuple[Any, ...] = (),
+) -> _native.Request:
+    """The request keeps its arrays alive. A parameter that is None is left to its default.
+
+    address: as many as are wanted of flags, engine, seed, stream, origin, offset and version.
+    """
+    given: Any = tuple([_param(name, value) for name, value in params.items() if value is not None])
+    return _native.Request(distribution, dtype, given, ids, axes, count, streams, *address)

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from . import _catalogue
 from ._arguments import Shape, scalar
 from ._errors import RefusedError
+from ._foreign import Memory, describe, is_on_gpu, on_host
 
-Numeric: TypeAlias = int | float | NDArray[Any]
+Numeric: TypeAlias = int | float | NDArray[Any] | Memory
 Params: TypeAlias = Mapping[str, Any]
 
 # What librandd reads in place, in the order in which other dtypes are tried against them.
@@ -80,8 +81,12 @@ def _from_list(name: str, value: Any) -> NDArray[Any]:
 
 def numeric(name: str, value: Any) -> Numeric:
     """A number, or an array that librandd can read. A list that no dtype holds gives objects."""
-    if type(value) is float or type(value) is int:
+    if type(value) is float or type(value) is int or type(value) is Memory:
         return value
+    if not isinstance(value, np.ndarray | np.generic | list) and is_on_gpu(value):
+        if (memory := describe(value)).shape:
+            return memory
+        value = on_host(memory)  # a number has a run of its own, so it must be read now
     if isinstance(value, np.ma.MaskedArray) and (value.ndim or value.mask):
         raise TypeError(f"{name} must not be a masked array: say what fills it, with filled()")
     if isinstance(value, list | tuple | range):
@@ -100,23 +105,30 @@ def numeric(name: str, value: Any) -> Numeric:
     raise TypeError(f"{name} must hold integers or reals, not {array.dtype}")
 
 
-def checked(distribution: str, params: Params) -> dict[str, Any]:
-    """Parameters under the catalogue's names, of any type, as a method would pass them on."""
+def checked(distribution: str, params: Params, *, from_gpu: bool = True) -> dict[str, Any]:
+    """Parameters under the catalogue's names, of any type, as a method would pass them on.
+
+    from_gpu: whether a parameter for each value is copied to the host, as a table always is.
+    """
 
     def check(name: str, value: Any) -> Any:
         if value is None or isinstance(value, str):
             return value
-        if _catalogue.parameter_type(distribution, name) == "array" and np.ndim(value):
-            return np.ascontiguousarray(value, np.float64)
+        is_table = _catalogue.parameter_type(distribution, name) == "array"
+        value = on_host(value) if from_gpu or is_table else value
+        if is_table and np.ndim(value):
+            return np.require(value, np.float64, ("C", "A", "E"))
         return numeric(name, value)
 
     return {name: check(name, value) for name, value in params.items()}
 
 
-def per_value(distribution: str, params: Params) -> dict[str, NDArray[Any]]:
+def per_value(distribution: str, params: Params) -> dict[str, Any]:
     """Those of some checked parameters that have an element for each value. None holds objects."""
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for name, value in params.items():
+        if isinstance(value, Memory):
+            arrays[name] = value
         if not isinstance(value, np.ndarray):
             continue
         kind = _catalogue.parameter_type(distribution, name)
@@ -131,7 +143,8 @@ def per_value(distribution: str, params: Params) -> dict[str, NDArray[Any]]:
 
 
 def stream_ids(name: str, value: Any) -> NDArray[np.uint64]:
-    ids = numeric(name, value)
+    value = on_host(value)
+    ids: Any = numeric(name, value)
     if not isinstance(ids, np.ndarray) or ids.ndim != 1:
         raise RefusedError(f"{name} must have one dimension, not {np.ndim(ids)}")
     if ids.size and isinstance(next(iter(value)), bool | np.bool_):

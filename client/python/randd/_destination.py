@@ -1,58 +1,114 @@
-"""Where a request's values go: a new array, the caller's, or GPU memory."""
+"""Where a request's values go: a new array, the caller's on the host or a GPU, or a daemon's."""
 
 from __future__ import annotations
 
-import ctypes
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
-from . import _library as c
+from . import _foreign, _native
 from ._arguments import Shape
-from ._client import Client, Transfer
+from ._client import Server, borrow
 from ._device import DeviceArray, cuda_ordinal
-from ._dtypes import dtype_name, numpy_dtype
+from ._dtypes import DLPACK_TYPES, DType, dtype_name, numpy_dtype, torch_name
 from ._errors import RefusedError
-from ._library import lib
+from ._foreign import Memory
+from ._memory import view
+from ._reply import Served
 
-Out = NDArray[Any] | None
+
+class SupportsDLPack(Protocol):
+    def __dlpack_device__(self) -> Any: ...
 
 
-def wanted_dtype(dtype: DTypeLike | None, out: Out = None) -> str | None:
-    if out is not None and not isinstance(out, np.ndarray):
-        raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
-    if dtype is None:
-        return None if out is None else dtype_name(out.dtype)
-    return dtype_name(dtype)
+class SupportsCudaArray(Protocol):
+    @property
+    def __cuda_array_interface__(self) -> Any: ...
+
+
+Out: TypeAlias = NDArray[Any] | SupportsDLPack | SupportsCudaArray | None
+Target: TypeAlias = NDArray[Any] | Memory | None
+
+
+def target_of(out: Out) -> Target:
+    return out if out is None or isinstance(out, np.ndarray) else _foreign.describe_out(out)
+
+
+def wanted_dtype(dtype: DType | None, out: Out | Target = None) -> str | None:
+    name = None if dtype is None else dtype_name(dtype)
+    if out is None or (name and isinstance(out, np.ndarray)):
+        return name
+    if isinstance(out, np.ndarray):
+        return dtype_name(out.dtype)
+    # Some of NumPy's methods have these as defaults, and they give way to a tensor's own.
+    if name in (None, "f64", "i64"):
+        return (out if isinstance(out, Memory) else _foreign.describe(out)).dtype
+    return name
+
+
+def _check(out: NDArray[Any] | Memory, shape: Shape, dtype: str) -> None:
+    if isinstance(out, Memory):
+        own, is_usable = out.dtype, out.is_dense and out.is_writable
+    else:
+        own, is_usable = dtype_name(out.dtype), out.flags.c_contiguous and out.flags.writeable
+    if own != dtype:
+        raise TypeError(f"out has dtype {torch_name(own)}, but dtype is {torch_name(dtype)}")
+    if out.shape != shape:
+        raise RefusedError(f"out has shape {out.shape}, but the values have shape {shape}")
+    if not is_usable:
+        raise RefusedError("out must be C-contiguous and writable")
 
 
 class Destination:
-    def __init__(self, shape: Shape, dtype: str, out: Out, device: object) -> None:
-        self._shape, self._dtype, self._ordinal = shape, dtype, cuda_ordinal(device)
-        if out is None:
-            self._out = np.empty(shape, numpy_dtype(dtype)) if self._ordinal is None else None
-            return
-        if self._ordinal is not None:
-            raise RefusedError("out is host memory, so it cannot be given with a CUDA device")
-        if out.dtype != numpy_dtype(dtype):
-            raise TypeError(f"out has dtype {out.dtype}, but dtype is {numpy_dtype(dtype)}")
-        if out.shape != shape:
-            raise RefusedError(f"out has shape {out.shape}, but the values have shape {shape}")
-        if not (out.flags.c_contiguous and out.flags.writeable):
-            raise RefusedError("out must be C-contiguous and writable")
-        self._out = out
+    """Its values are the result, once it is filled."""
 
-    def fill(self, client: Client, request: c.Request, served: Callable[[c.Reply], None]) -> Any:
-        """Gives the values. served is told how, once they are complete."""
+    def __init__(self, shape: Shape, dtype: str, out: Target = None, device: object = None) -> None:
+        self._shape, self._dtype, self._ordinal = shape, dtype, cuda_ordinal(device)
+        if out is not None:
+            if self._ordinal is not None:
+                raise RefusedError("out says where the values go, so it takes no CUDA device")
+            _check(out, shape, dtype)
+        elif self._ordinal is None:
+            out = np.empty(shape, numpy_dtype(dtype))
+        self.values: Any = out.source if isinstance(out, Memory) else out
+        if isinstance(out, Memory) and out.device is None:
+            bits = np.dtype(f"u{DLPACK_TYPES[dtype][1] // 8}")
+            out = view(out.address, shape, bits, out, writable=True)
+        # An array is on the host, and a Memory on a GPU.
+        self.target = out
+
+    def fill(
+        self, server: Server, request: _native.Request, on_gpu: Sequence[Memory] = ()
+    ) -> Served:
+        """on_gpu are the request's parameters that are there."""
+        if isinstance(self.target, Memory):
+            return _launch(request, self.target, on_gpu)
         if self._ordinal is None:
-            with Transfer(client, request, self._out) as transfer:
-                transfer.wait()
-                served(transfer.reply)
-            return self._out
-        handle = ctypes.c_void_p()
-        client.check(lib.randd_device_fill(client.handle, request, self._ordinal, handle))
-        array = DeviceArray(handle, self._shape, self._dtype, self._ordinal)
-        served(lib.randd_last_reply(client.handle).contents)
-        return array
+            with borrow(server) as client, client.start(request, self.target) as transfer:
+                return transfer.wait()
+        _native.refuse_capture(_foreign.current_stream(self._ordinal))
+        _native.release_dropped()
+        with borrow(server) as client, client.start(request, self._ordinal) as transfer:
+            served = transfer.wait()
+            memory = transfer.take_memory()
+        self.values = DeviceArray(memory, self._shape, self._dtype, self._ordinal)
+        return served
+
+
+def _launch(request: _native.Request, out: Memory, params: Sequence[Memory]) -> Served:
+    assert out.device is not None
+    others = {each.stream for each in params if each.device == out.device} - {out.stream}
+    for stream in others:
+        _native.order_streams(stream, out.stream, out.device)
+    served = _native.cuda_fill(request, out.address, _foreign.nbytes(out), out.stream)
+    # Their owners may now change or free them.
+    for stream in others:
+        _native.order_streams(out.stream, stream, out.device)
+    return served
+
+
+def cuda_check() -> None:
+    """Waits until the GPU has checked all parameters in its memory, and raises for a bad one."""
+    _native.cuda_check()

@@ -1,7 +1,5 @@
 """librandd's statuses as exceptions."""
 
-from ._library import lib
-
 
 class Error(Exception):
     """status is librandd's stable name for the cause, such as "invalid" or "connection"."""
@@ -23,6 +21,6 @@ class FailedError(Error, RuntimeError):
     """The request was not served. The generator has not moved."""
 
 
-def error_for(status: int, message: bytes) -> Error:
-    kind = RefusedError if lib.randd_is_refusal(status) else FailedError
-    return kind(message.decode(errors="replace"), lib.randd_status_name(status).decode())
+def error_for(message: bytes, status: str, is_refusal: bool) -> Error:
+    """The extension raises these."""
+    return (RefusedError if is_refusal else FailedError)(message.decode(errors="replace"), status)

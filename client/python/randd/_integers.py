@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _foreign
 from ._arrays import Numeric, exact, first_true, is_integer, label, packed
 from ._errors import RefusedError
 from ._layout import common_shape
@@ -15,6 +16,8 @@ _RANGES = {"i64": (-(2**63), 2**63), "u64": (0, 2**64)}
 
 
 def plus_one(high: Numeric) -> Numeric:
+    if isinstance(high, _foreign.Memory):
+        return _foreign.plus_one(high)
     if not isinstance(high, np.ndarray):
         return high + 1
     if high.dtype.itemsize == 4:
@@ -28,6 +31,8 @@ def plus_one(high: Numeric) -> Numeric:
 
 def needs_shift(high: Numeric, dtype: str) -> bool:
     """Whether high has 2^64, or has 2^63 beside integers that no dtype holds with it."""
+    if isinstance(high, _foreign.Memory):
+        return False
     tops = np.asarray(high)
     kinds = {"i64": "O", "u64": "Of"}.get(dtype, "")
     return tops.dtype.kind in kinds and bool((tops == float(_RANGES[dtype][1])).any())

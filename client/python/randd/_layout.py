@@ -13,11 +13,11 @@ from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _catalogue
-from . import _library as c
+from . import _catalogue, _foreign, _native
 from ._arguments import Axes, Shape, Size, make_request, shape_of, unsigned
-from ._arrays import Params, flat, label, per_value, stream_ids
+from ._arrays import Params, flat, label, numeric, per_value, stream_ids
 from ._errors import BoxError, RefusedError
+from ._foreign import Memory, on_host
 
 _Index: TypeAlias = slice | SupportsIndex | EllipsisType
 Box: TypeAlias = _Index | tuple[_Index, ...] | None
@@ -87,7 +87,9 @@ def callers_indices(shapes: Shapes, shape: Shape, corner: Shape = ()) -> Iterato
     try:
         yield
     except RefusedError as error:
-        error.args = (re.sub(r"(\w+)\[(\d+)\]", rename, str(error)),)
+        # A GPU reports a bad element late, and then it is not one of this call's.
+        if shapes and "earlier" not in str(error):
+            error.args = (re.sub(r"(\w+)\[(\d+)\]", rename, str(error)),)
         raise
 
 
@@ -112,6 +114,10 @@ class Call:
         self.shapes = {name: array.shape for name, array in self.arrays.items()}
 
     @property
+    def on_gpu(self) -> list[Memory]:
+        return [array for array in self.arrays.values() if isinstance(array, Memory)]
+
+    @property
     def epoch(self) -> int | None:
         """A permutation's n. None for other distributions, and for an n that librandd refuses."""
         n = self.params.get("n") if self.distribution == "permutation" else None
@@ -129,6 +135,7 @@ class Call:
         ids, consecutive, hint = None, 0, ""
         axes: Axes = ()
         rows: Shape = ()
+        streams = streams if streams is None else on_host(streams)
         if isinstance(streams, list | tuple | range) or (streams is not None and np.ndim(streams)):
             ids = stream_ids("streams", streams)
             rows = ids.shape
@@ -161,25 +168,45 @@ class Call:
         count = unsigned("the number of values", math.prod(whole))
         return Layout(rows + row_shape, count, consecutive, ids, axes)
 
+    def _flatten(self, shape: Shape, out: NDArray[Any] | Memory | None) -> None:
+        for name, array in self.arrays.items():
+            if isinstance(array, Memory) and isinstance(out, Memory):
+                self.arrays[name] = _foreign.flat(array, shape, out)
+            else:
+                host = numeric(name, on_host(array))
+                self.arrays[name] = flat(np.asarray(host), shape, _on_host_only(out))
+
     def request(
-        self, dtype: str | None, layout: Layout, out: NDArray[Any] | None = None, **fields: Any
-    ) -> c.Request:
-        """It borrows each array that librandd can read as it is, and that out does not overlap."""
-        arrays = {name: flat(array, layout.shape, out) for name, array in self.arrays.items()}
+        self,
+        dtype: str | None,
+        layout: Layout,
+        out: NDArray[Any] | Memory | None = None,
+        address: tuple[Any, ...] = (),
+    ) -> _native.Request:
+        """It borrows each array that librandd can read as it is, and that out does not overlap.
+
+        Others are replaced by copies, so a call makes only one such request.
+        """
+        self._flatten(layout.shape, out)
+        ids = layout.ids
         return make_request(
             self.distribution,
-            {**self.params, **arrays},
+            {**self.params, **self.arrays},
             dtype,
-            ids=None if layout.ids is None else flat(layout.ids, layout.ids.shape, out),
+            ids=None if ids is None else flat(ids, ids.shape, _on_host_only(out)),
             axes=layout.axes,
             count=layout.size,
             streams=layout.streams,
-            **fields,
+            address=address,
         )
 
-    def empty_request(self, dtype: str | None, passing: int = 0) -> c.Request:
+    def empty_request(self, dtype: str | None, passing: int = 0) -> _native.Request:
         """A request in the same run that makes no values, but may pass over some."""
-        arrays = {name: np.empty(0, array.dtype) for name, array in self.arrays.items()}
+        arrays = dict.fromkeys(self.arrays, np.empty(0))
         axes = ((passing, 0, 0),) if passing else ()
         params = {**self.params, **arrays}
         return make_request(self.distribution, params, dtype, axes=axes, count=passing)
+
+
+def _on_host_only(out: NDArray[Any] | Memory | None) -> NDArray[Any] | None:
+    return None if isinstance(out, Memory) else out

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypedDict
+import functools
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, cast
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
+from . import _native
 from ._arguments import Shape, Size
 from ._destination import Out
+from ._dtypes import SPELLINGS, DType
+from ._foreign import describe_out
 from ._layout import Box, Streams
 
 if TYPE_CHECKING:
@@ -38,17 +41,38 @@ class OutPlacement(Placement, total=False):
 
 class JointOptions(_Common, total=False):
     out: Out
-    dtype: DTypeLike | None
+    dtype: DType | None
 
 
 class Options(JointOptions, SobolOptions, total=False):
     pass
 
 
-class Sampler(ABC):
-    """Every method takes size, dtype, out, streams, box and device: see Generator.draw."""
+_Method = TypeVar("_Method", bound=Callable[..., Any])
+_native.configure(SPELLINGS, describe_out)
 
-    @abstractmethod
+
+def atomic(method: _Method) -> _Method:
+    """Makes a method one turn at the generator, which goes back to its place if that raises."""
+
+    @functools.wraps(method)
+    def call(self: Sampler, /, *arguments: Any, **keywords: Any) -> Any:
+        return self._cursor[method, (self, *arguments), keywords]
+
+    return cast(_Method, call)
+
+
+class Sampler:
+    """Every method takes size, dtype, out, streams, box and device: see Generator.draw.
+
+    A scalar method gives `self._cursor[self, distribution, params, size, default_dtype, options]`,
+    with dtype and out at the end if it names them. The extension serves that itself if it is plain,
+    and otherwise passes it to _sample_scalars, as atomic would. It is a subscript because Python
+    looks for Ctrl-C after each call, and would raise it here when the generator has just moved.
+    """
+
+    _cursor: _native.Cursor
+
     def _sample(
         self,
         distribution: str,
@@ -60,4 +84,5 @@ class Sampler(ABC):
         epoch: int = 0,
         /,
         **options: Unpack[Options],
-    ) -> Any: ...
+    ) -> Any:
+        raise NotImplementedError

@@ -15,17 +15,17 @@ from numpy.typing import DTypeLike, NDArray
 from . import _catalogue
 from ._arguments import Shape, Size
 from ._arrays import Params, checked, numeric
-from ._client import Server, Transfer, borrow
+from ._client import LOCAL, Server, borrow
 from ._destination import wanted_dtype
 from ._dtypes import numpy_dtype
 from ._errors import RefusedError
-from ._generator import Generator
 from ._layout import Call, Layout, Shapes, callers_indices, common_shape
-from ._library import MAX_AXES, Request
+from ._native import MAX_AXES, Request
+from ._rng import Generator
 
 __all__ = ["draw"]
 
-_ADDRESS_FIELDS = ("engine", "seed", "stream", "origin", "version", "flags")
+_ADDRESS_FIELDS = ("flags", "engine", "seed", "stream", "origin", "offset", "version")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,6 @@ class _Values:
     array_shapes: Shapes  # of the other parameters, which come in chunks
     dtype: str
     address: Mapping[str, Any]
-    offset: int
     shape: Shape
     server: Server
 
@@ -57,9 +56,10 @@ class _Values:
                 corner[i] * math.prod(self.shape[i + 1 : outer]) for i in range(outer)
             )
             own = {name: array[index] for name, array in elements.items()}
-            request = Call(self.distribution, {**self.params, **own}).request(
-                self.dtype, layout, offset=self.offset + boxes_before * layout.size, **self.address
-            )
+            offset = self.address["offset"] + boxes_before * layout.size
+            address = tuple({**self.address, "offset": offset}.values())
+            call = Call(self.distribution, {**self.params, **own})
+            request = call.request(self.dtype, layout, address=address)
             with callers_indices(self.array_shapes, (1,) * outer + layout.shape, corner):
                 self._fill(request, out[(*index, ...)])
         return out
@@ -71,11 +71,11 @@ class _Values:
             # Release 1.0.0 made such chunks on its own daemons, which know no box.
             if error.status != "unsupported" or self.array_shapes:
                 raise
-            _fill(Server("local"), request, out)
+            _fill(LOCAL, request, out)
 
 
 def _fill(server: Server, request: Request, out: NDArray[Any]) -> None:
-    with borrow(server) as client, Transfer(client, request, out) as transfer:
+    with borrow(server) as client, client.start(request, out) as transfer:
         transfer.wait()
 
 
@@ -91,8 +91,9 @@ def _check_elements(call: Call, dtype: str, address: Mapping[str, Any]) -> None:
     """Refuses a bad element now, unless the arrays broadcast to more than any of them holds."""
     shape = common_shape(call.shapes)
     if any(array.size == math.prod(shape) for array in call.arrays.values()):
-        with callers_indices(call.shapes, shape), borrow(Server("local")) as client:
-            client.shape(call.request(dtype, Layout(shape, math.prod(shape)), **address))
+        layout, own = Layout(shape, math.prod(shape)), Call(call.distribution, call.params)
+        with callers_indices(call.shapes, shape), borrow(LOCAL) as client:
+            client.shape(own.request(dtype, layout, address=tuple(address.values())))
 
 
 def _in_chunks(array: Any, shape: Shape, cuts: tuple[Shape, ...]) -> Any:
@@ -138,9 +139,7 @@ def draw(
         value_dtype = np.dtype((numpy_dtype(name), value_shape))
         cuts = dask.array.core.normalize_chunks(chunks, shape, dtype=value_dtype)
         fixed = {key: value for key, value in given.items() if key not in arrays}
-        values = _Values(
-            distribution, fixed, shapes, name, address, located.offset, shape, generator.server
-        )
+        values = _Values(distribution, fixed, shapes, name, address, shape, generator.server)
         parts = [_in_chunks(array, shape, cuts) for array in arrays.values()]
         return dask.array.map_blocks(
             values.chunk,

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from compatibility import golden
-from support import BUILD, ROOT, SANITIZERS, program, run
+from support import BUILD, SANITIZERS, program, run
 from support.isa import ISAS, has_isa
 
 pytestmark = pytest.mark.skipif(bool(SANITIZERS), reason="a sanitizer needs more stack")
@@ -71,8 +71,7 @@ def test_cursors_and_receipts(server, isa):
 def test_a_python_thread(server):
     env = {
         "RANDD_SERVER": server,
-        "RANDD_LIBRARY": BUILD / "lib/librandd.so.1",
-        "PYTHONPATH": ROOT / "client/python",
+        "PYTHONPATH": BUILD / "lib/python",
     }
     small = max(64 << 10, os.sysconf("SC_THREAD_STACK_MIN"))
     drawn = [run(sys.executable, "-c", IN_A_THREAD, size, env=env) for size in (small, 0)]

@@ -1,6 +1,5 @@
 """Values in GPU memory, through DLPack; and the DataLoader example."""
 
-import ctypes
 import hashlib
 import importlib.util
 import sys
@@ -10,68 +9,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import randd
-from randd import _device
 from support import ROOT, run
 from support.curand import Curand
-
-
-class Tensor(ctypes.Structure):
-    _fields_ = (
-        ("data", ctypes.c_void_p),
-        ("device", ctypes.c_int32 * 2),
-        ("ndim", ctypes.c_int32),
-        ("dtype", ctypes.c_uint8 * 4),
-        ("shape", ctypes.POINTER(ctypes.c_int64)),
-    )
-
-
-class RecordingLibrary:
-    """Stands for the three calls on a randd_device_array, at an address that cannot be read."""
-
-    def __init__(self):
-        self.calls = []
-
-    def randd_device_pointer(self, handle):
-        return 4096
-
-    def randd_device_wait(self, handle):
-        self.calls.append("wait")
-
-    def randd_device_release(self, handle):
-        self.calls.append("release")
-
-
-# DLPack's codes and bits.
-TYPES = {
-    "f32": [2, 32],
-    "f16": [2, 16],
-    "bf16": [4, 16],
-    "bool": [6, 8],
-    "u8": [1, 8],
-    "i16": [0, 16],
-}
-
-
-@pytest.mark.parametrize("dtype", TYPES)
-@pytest.mark.parametrize("max_version", [None, (1, 0)])
-def test_capsule_describes_the_memory_and_holds_it(monkeypatch, max_version, dtype):
-    monkeypatch.setitem(sys.modules, "ml_dtypes", None)
-    library = RecordingLibrary()
-    monkeypatch.setattr(_device, "lib", library)
-    array = randd.DeviceArray(ctypes.c_void_p(1), (5, 3), dtype, 2)
-    capsule = array.__dlpack__(stream=1, max_version=max_version, dl_device=(2, 2))
-    with pytest.raises(BufferError):
-        array.__dlpack__(dl_device=(1, 0))
-    del array
-
-    name = _device._capsule_name(capsule)
-    header = 32 if name == b"dltensor_versioned" else 0
-    tensor = Tensor.from_address(_device._capsule_pointer(capsule, name) + header)
-    assert (tensor.data, tensor.device[:], tensor.dtype[:]) == (4096, [2, 2], [*TYPES[dtype], 1, 0])
-    assert tensor.shape[: tensor.ndim] == [5, 3]
-    assert library.calls == []
-    del capsule
-    assert library.calls == ["wait", "release"]
 
 
 @pytest.mark.gpu
@@ -92,19 +31,6 @@ def test_pytorch_and_cupy_share_the_values(gpu_daemon):
         assert_array_equal(other.get(), expected, strict=True)
     assert remote.last_reply.transport == "device"
     assert torch.from_dlpack(remote.normal(size=(0, 3), device="cuda")).shape == (0, 3)
-
-
-def test_cuda_array_interface_has_all_but_bfloat16(monkeypatch):
-    monkeypatch.setattr(_device, "lib", RecordingLibrary())
-
-    def array(dtype, shape=(5, 3)):
-        return randd.DeviceArray(ctypes.c_void_p(1), shape, dtype, 0)
-
-    for dtype, typestr in ("f16", "<f2"), ("bool", "|b1"), ("i8", "|i1"):
-        expected = {"version": 3, "shape": (5, 3), "typestr": typestr, "data": (4096, False)}
-        assert array(dtype).__cuda_array_interface__ == expected
-    assert array("f32", (0,)).__cuda_array_interface__["data"] == (0, False)
-    assert not hasattr(array("bf16"), "__cuda_array_interface__")
 
 
 @pytest.mark.gpu

@@ -1,7 +1,6 @@
 """Generator's places, shapes, errors and manners."""
 
 import copy
-import ctypes
 import gc
 import hashlib
 import multiprocessing
@@ -17,7 +16,6 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import randd
-from randd import _library
 from support import PATIENCE, name_hash, randc, run, wait_for
 from support.curand import Call, Curand
 from support.programs import compile_c
@@ -258,18 +256,6 @@ def test_checkpoint_written_by_c_resumes(tmp_path):
     assert generator.checkpoint() == checkpoint
     drawn = [generator.normal(), generator.normal(), generator.exponential()]
     assert drawn == list(map(float.fromhex, following))
-
-
-def test_structures_match_the_header(tmp_path):
-    names = "param axis request reply options block cursor_options distribution_info engine_info"
-    expected = {}
-    for name in [*names.split(), "parameter_info", "server_info"]:
-        structure = getattr(_library, name.title().replace("_", ""))
-        expected[f"sizeof(randd_{name})"] = ctypes.sizeof(structure)
-        for field, _ in structure._fields_:
-            expected[f"offsetof(randd_{name}, {field})"] = getattr(structure, field).offset
-    printed = compile_and_run(tmp_path, "".join(f'printf("%zu ", {e});' for e in expected))
-    assert dict(zip(expected, map(int, printed.split()))) == expected
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda g: pickle.loads(pickle.dumps(g))])

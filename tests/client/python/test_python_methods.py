@@ -1,7 +1,6 @@
 """Each method of Generator, against the catalogue, NumPy's signatures and the daemon's bytes."""
 
 import inspect
-import re
 
 import numpy as np
 import pytest
@@ -12,7 +11,7 @@ from make_python_methods import method_source, python_names
 from randd import _distributions
 from randd._distributions import Distributions
 from randd._joint import Joint
-from support import ROOT, numpy_dtype
+from support import numpy_dtype
 from support.catalogue import portable_entries
 
 # Each hand-written method with its positional arguments, and the request that it must make.
@@ -139,17 +138,14 @@ def test_generated_methods_give_their_entries_values(catalogue):
 
 
 def test_a_method_can_be_generated_for_any_scalar_entry(catalogue):
-    scalars = [e for name, e in catalogue.items() if not e.is_vector and name != "permutation"]
+    others = "permutation", "categorical"
+    scalars = [e for name, e in catalogue.items() if not e.is_vector and name not in others]
     namespace = dict(vars(_distributions))
     methods = "".join(map(method_source, scalars))
     exec(f"from __future__ import annotations\nclass Generated:{methods}", namespace)
 
-    class Trial(namespace["Generated"]):
-        def __init__(self, seed):
-            self.generator = randd.Generator(seed)
-
-        def _sample(self, *arguments, **options):
-            return self.generator._sample(*arguments, **options)
+    class Trial(namespace["Generated"], randd.Generator):
+        pass
 
     assert_generated_methods_draw(Trial, scalars)
     assert list(inspect.signature(Trial.vonmises).parameters)[1:4] == ["mu", "kappa", "size"]
@@ -236,9 +232,3 @@ def test_each_value_is_that_of_its_own_parameters(name):
         np.testing.assert_array_equal(got, np.reshape(expected, (2, 3)), strict=True)
         with pytest.raises(TypeError, match=f"^{names[index]} must hold integers or reals"):
             draw(index, elements.astype(complex))
-
-
-def test_docs_list_what_numpy_has_and_randd_lacks():
-    lacking = public_methods(np.random.Generator) - public_methods(randd.Generator)
-    section = (ROOT / "docs/python.md").read_text().split("## What NumPy has")[1]
-    assert lacking and lacking <= set(re.findall(r"`(\w+)`", section))

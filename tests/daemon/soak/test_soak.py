@@ -18,7 +18,7 @@ from pathlib import Path
 import pytest
 from neighbours import KINDS, Neighbour, missing
 
-from support import BUILD, PATIENCE, ROOT, wait_for
+from support import BUILD, PATIENCE, wait_for
 from support.build import environment
 from support.gpu import missing_gpu
 
@@ -46,7 +46,9 @@ class Soak:
     def start_client(self, stack, memory="host"):
         script = Path(__file__).with_name("soak_client.py")
         seed = str(self.choose.getrandbits(64))
-        env = {"PYTHONPATH": ROOT / "client/python", "RANDD_LIBRARY": BUILD / "lib/librandd.so.1"}
+        env = {
+            "PYTHONPATH": BUILD / "lib/python",
+        }
         client = stack.enter_context(
             subprocess.Popen(
                 [sys.executable, script, seed, memory, *self.servers],

@@ -1,0 +1,51 @@
+/* The type Cursor: a randd_cursor, and the lock by which threads take turns with it. */
+#ifndef RD_PYTHON_CURSOR_H
+#define RD_PYTHON_CURSOR_H
+
+#include "client/lib/cursor/cursor.h"
+#include "client/python/native/common.h"
+
+#include <stdatomic.h>
+
+/* The GIL guards all but handle and moves, which a bit generator's callers use without it. */
+typedef struct rd_py_cursor {
+    PyObject ob_base;
+    randd_cursor *handle;
+    atomic_flag in_use; /* held around each use of those two */
+    uint64_t moves;
+    atomic_bool lost_words; /* a bit generator had to give words that are not the cursor's */
+
+    PyThread_type_lock lock;
+    unsigned long owner;
+    unsigned depth;                  /* of the owner's turns; 0 if there is no owner */
+    bool is_drawing;                 /* it has located values, and not yet moved past them */
+    const rd_cursor_state *fallback; /* where the owner's outermost call goes back to if it fails */
+
+    char is_local; /* whether small draws may be made in-process */
+    rd_isa isa;
+    PyObject *served; /* the latest draw's, or NULL */
+} rd_py_cursor;
+
+/* A racing thread, as in Numba's prange, would otherwise read past the prefetched values. */
+static inline void rd_py_cursor_hold(rd_py_cursor *self)
+{
+    while (atomic_flag_test_and_set_explicit(&self->in_use, memory_order_acquire))
+        continue;
+}
+
+static inline void rd_py_cursor_release(rd_py_cursor *self)
+{
+    atomic_flag_clear_explicit(&self->in_use, memory_order_release);
+}
+
+/* Takes a turn, which may be inside another of this thread's, but not inside its draw. */
+bool rd_py_cursor_enter(rd_py_cursor *self);
+void rd_py_cursor_leave(rd_py_cursor *self);
+/* Calls function in one turn, and puts the cursor back if that raises. keywords may be NULL. */
+PyObject *rd_py_cursor_call(rd_py_cursor *self, PyObject *function, PyObject *arguments,
+                            PyObject *keywords);
+
+extern PyTypeObject *rd_py_cursor_type;
+bool rd_py_cursor_init(PyObject *module, binaryfunc subscript);
+
+#endif
