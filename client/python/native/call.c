@@ -71,9 +71,10 @@ static bool read_options(const rd_py_arguments *given, rd_py_call *call)
 {
     PyObject *dtype = given->dtype, *out = given->out, *key, *value;
     for (Py_ssize_t at = 0; PyDict_Next(given->options, &at, &key, &value);) {
-        if (key != dtype_key && key != out_key)
+        if (key == dtype_key || key == out_key)
+            *(key == dtype_key ? &dtype : &out) = value;
+        else
             return false;
-        *(key == dtype_key ? &dtype : &out) = value;
     }
     call->out = out == Py_None ? NULL : out;
     call->names_dtype = dtype && dtype != Py_None;
@@ -108,6 +109,8 @@ static bool read_params(PyObject *params, rd_py_call *call)
 
 bool rd_py_read_call(const rd_py_arguments *given, rd_py_call *call)
 {
+    call->dims = 0;
+    call->is_fresh = false;
     if (PyDict_Check(given->options) && PyDict_Check(given->params) && read_options(given, call) &&
         rd_py_read_shape(given->size, &call->shape) && read_params(given->params, call) &&
         (call->distribution = PyUnicode_AsUTF8AndSize(given->distribution, NULL)))

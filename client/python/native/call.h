@@ -31,6 +31,8 @@ typedef struct rd_py_call {
     rd_py_shape shape; /* from size */
     PyObject *out;     /* NULL if there is none */
     bool names_dtype;
+    uint32_t dims; /* of a vector, which adds an axis; 0 for a scalar */
+    bool is_fresh; /* a permutation must start at its beginning */
 } rd_py_call;
 
 /* dtypes maps the spellings that may be taken here to the catalogue's names. */
@@ -43,5 +45,15 @@ bool rd_py_count_values(const rd_py_shape *shape, uint64_t *count);
 /* Takes these lengths as the shape, or checks that they are. */
 bool rd_py_agree_shape(rd_py_shape *shape, int axes, const npy_intp *lengths);
 rd_dtype rd_py_read_dtype_name(PyObject *name);
+
+static inline randd_request rd_py_request_of(const rd_py_call *call, uint64_t count)
+{
+    return (randd_request){.size = sizeof(randd_request),
+                           .distribution = call->distribution,
+                           .dtype = rd_dtype_name(call->dtype),
+                           .params = call->params,
+                           .param_count = call->param_count,
+                           .count = count};
+}
 
 #endif

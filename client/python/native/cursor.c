@@ -1,6 +1,5 @@
 #include "client/python/native/cursor.h"
 
-#include "client/lib/common/fork.h"
 #include "client/python/native/request.h"
 #include "core/curand_history.h"
 
@@ -92,13 +91,6 @@ static PyObject *leave(rd_py_cursor *self, PyObject *unused)
         return PyErr_Format(PyExc_RuntimeError, "this thread does not hold the generator's lock");
     rd_py_cursor_leave(self);
     return report_lost_words(self) ? Py_NewRef(Py_None) : NULL;
-}
-
-static void set_served(rd_py_cursor *self, PyObject *served)
-{
-    PyObject *old = self->served;
-    self->served = Py_XNewRef(served);
-    Py_XDECREF(old);
 }
 
 PyObject *rd_py_cursor_call(rd_py_cursor *self, PyObject *function, PyObject *arguments,
@@ -248,7 +240,7 @@ static PyObject *restore(rd_py_cursor *self, PyObject *place)
     PyObject *result = moved(self, text ? randd_restore(self->handle, text)
                                         : randd_cursor_set_rng(self->handle, &rng));
     if (result)
-        set_served(self, NULL);
+        rd_py_cursor_set_served(self, NULL);
     rd_py_cursor_leave(self);
     return result;
 }

@@ -2,6 +2,7 @@
 #ifndef RD_PYTHON_CURSOR_H
 #define RD_PYTHON_CURSOR_H
 
+#include "client/lib/common/fork.h"
 #include "client/lib/cursor/cursor.h"
 #include "client/python/native/common.h"
 
@@ -36,6 +37,22 @@ static inline void rd_py_cursor_hold(rd_py_cursor *self)
 static inline void rd_py_cursor_release(rd_py_cursor *self)
 {
     atomic_flag_clear_explicit(&self->in_use, memory_order_release);
+}
+
+/* Whether its engine gives words, and it belongs to this process. Python sees to all others. */
+static inline bool rd_py_has_words(const rd_py_cursor *self)
+{
+    const rd_engine *engine = self->handle->state.engine;
+    return engine->portable && !engine->quasi && !rd_forked_since(self->handle->fork_stamp);
+}
+
+static inline void rd_py_cursor_set_served(rd_py_cursor *self, PyObject *served)
+{
+    PyObject *old = self->served;
+    if (old != served) {
+        self->served = Py_XNewRef(served);
+        Py_XDECREF(old);
+    }
 }
 
 /* Takes a turn, which may be inside another of this thread's, but not inside its draw. */

@@ -1,6 +1,5 @@
 #include "client/python/native/words.h"
 
-#include "client/lib/common/fork.h"
 #include "client/python/native/cursor.h"
 
 #include <numpy/random/bitgen.h>

@@ -148,6 +148,19 @@ def list_catalogue() -> list[tuple[str, str, int, list[tuple[str, str]]]]:
 
 def is_seeded(engine: str | None, /) -> bool: ...
 def configure(dtypes: dict[Any, str], describe: Callable[[Any], Any], /) -> None: ...
+def try_small(
+    cursor: Cursor,
+    distribution: str,
+    params: Mapping[str, Any],
+    size: Any,
+    default_dtype: str,
+    options: Mapping[str, Any],
+    vector_length: int,
+    is_fresh_permutation: bool,
+    /,
+) -> Any:
+    """The values if the draw is small and plain, and otherwise None."""
+
 def connect_words(capsule: Any, cursor: Cursor, /) -> None: ...
 def read_dlpack(capsule: Any, /) -> tuple[int, _Shape, _Shape | None, tuple[int, int], bool]:
     """Its address, shape, strides in elements, code and bits, and whether it is writable."""

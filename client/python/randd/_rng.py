@@ -306,6 +306,10 @@ class Generator(Distributions, Joint, np.random.Generator):  # type: ignore[misc
 
         With epoch, a permutation's n, what is left of one that has been begun is skipped.
         """
+        if shift is None and value_shape != (0,):
+            call_in_c = distribution, params, size, default_dtype, options, sum(value_shape)
+            if (small := _native.try_small(self._cursor, *call_in_c, epoch > 0)) is not None:
+                return small
         if unknown := options.keys() - Options.__optional_keys__:
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
         if of_points := self._sobol_params(options):

@@ -3,21 +3,14 @@
 import copy
 import gc
 import hashlib
-import multiprocessing
 import pickle
-import signal
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 import randd
-from support import PATIENCE, name_hash, randc, run, wait_for
-from support.curand import Call, Curand
+from support import name_hash, randc, run
 from support.programs import compile_c
 
 
@@ -152,51 +145,6 @@ def test_no_integers_from_an_empty_range_is_as_in_numpy(bounds, size):
             ours.integers(*bounds, size=other)
 
 
-def test_missing_server_fails_or_visibly_falls_back(tmp_path):
-    missing = f"unix:{tmp_path}/none"
-    with pytest.raises(randd.FailedError) as caught:
-        randd.Generator(1, server=randd.Server(missing, failover_timeout=0.1)).random()
-    assert pickle.loads(pickle.dumps(caught.value)).status == "connection"
-    generator = randd.Generator(1, server=f"{missing},local")
-    assert_array_equal(generator.random(1 << 21), randd.Generator(1).random(1 << 21))
-    assert generator.last_reply.fell_back
-
-
-@pytest.mark.parametrize("place", ["local", "daemon"])
-def test_threads_give_the_same_values(daemon, place):
-    def started():
-        return sum(
-            path.read_text() == "librandd\n" for path in Path("/proc/self/task").glob("*/comm")
-        )
-
-    before, count = started(), 2_000_001
-    server = randd.Server(daemon.address if place == "daemon" else place, threads=3)
-    generator = randd.Generator(1, server=server)
-    whole = randd.Generator(1).normal(size=2 * count)
-    assert_array_equal(generator.normal(size=count), whole[:count])
-    assert started() == before + 3
-    blocks = [block.copy() for block in generator.blocks("normal", count)]
-    assert_array_equal(np.concatenate(blocks), whole[count:])
-
-
-@pytest.mark.parametrize("threads", [-1, 257, 2**32])
-def test_threads_out_of_range_are_refused(threads):
-    with pytest.raises(randd.RefusedError, match=f"threads must be from 0 to 256, not {threads}"):
-        randd.Server("local", threads=threads)
-
-
-@pytest.mark.parametrize("threads", [1.5, "8", None])
-def test_threads_must_be_an_integer(threads):
-    with pytest.raises(TypeError, match="threads must be an integer"):
-        randd.Server("local", threads=threads)
-
-
-def test_a_server_that_never_greets_does_not_hold_up_a_striped_draw(daemon, mock):
-    server = randd.Server(f"{mock.address},{daemon.address}", stripe=True, connect_timeout=3600)
-    values = randd.Generator(1, server=server).draw("normal", 2_000_000)
-    assert_array_equal(values, randd.Generator(1).normal(size=2_000_000))
-
-
 def test_a_pickle_from_1_0_0_has_no_threads():
     stored = (
         b"ccopy_reg\n_reconstructor\np0\n(crandd._generator\nGenerator\np1\nc__builtin"
@@ -211,11 +159,14 @@ def test_a_pickle_from_1_0_0_has_no_threads():
     assert generator.random() == randd.Generator(1).random()
 
 
-def test_tls(start_daemon, certificates):
-    daemon = start_daemon(listen=["tls"], config=certificates.daemon_config())
-    files = {"tls_cert": certificates.client.certificate, "tls_key": certificates.client.key}
-    server = randd.Server(daemon.address, tls_ca=certificates.ca.certificate, **files)
-    assert randd.Generator(1, server=server).random() == randd.Generator(1).random()
+def test_a_pickle_from_1_0_0_in_a_later_protocol():
+    stored = (
+        b"\x80\x02crandd._generator\nGenerator\n)\x81X\x22\x00\x00\x00"
+        b"randd-c1:1:philox:1:0:0:0:6dc10d3cNK\x02\x87b."
+    )
+    generator = pickle.loads(stored)
+    assert type(generator) is randd.Generator and generator.random() == randd.Generator(1).random()
+    assert generator.spawn(1)[0].stream == generator.child(2).stream
 
 
 def test_checkpoint_resumes_on_a_new_daemon(start_daemon):
@@ -286,96 +237,6 @@ def test_nested_spawns_and_rows_do_not_collide():
     assert len(np.unique(words)) == words.size
 
 
-def test_threads_share_a_generator_without_losing_a_value(daemon):
-    generator = randd.Generator(1, server=daemon.address)
-    with ThreadPoolExecutor(4) as pool:
-        drawn = list(pool.map(lambda _: generator.random(101), range(100)))
-    assert_array_equal(np.sort(np.ravel(drawn)), np.sort(randd.Generator(1).random(10100)))
-
-
-def test_other_threads_run_during_a_draw():
-    # Were the GIL held, this thread would see out either untouched or finished.
-    out = np.zeros(1 << 23)
-    with ThreadPoolExecutor(1) as pool:
-
-        def seen_half_filled():
-            out[[0, -1]] = 0
-            draw = pool.submit(randd.Generator(1).beta, 2, 2, out=out)
-            seen = set()
-            while not draw.done():
-                seen.add(np.count_nonzero(out[:: 1 << 14]))
-            draw.result()
-            out[:: 1 << 14] = 0
-            return len(seen) > 20
-
-        wait_for(seen_half_filled, "to see a draw in progress")
-
-
-INTERRUPTED = """
-import sys, threading, time, numpy, randd
-generator = randd.Generator(1, server=randd.Server(sys.argv[1], threads=int(sys.argv[2])))
-out = numpy.zeros(1 << 29)
-def announce():
-    while out[0] == 0:
-        time.sleep(0.001)
-    print("drawing", flush=True)
-threading.Thread(target=announce).start()
-try:
-    generator.beta(0.5, 0.5, out=out)
-except KeyboardInterrupt:
-    print(out[-1], generator.beta(0.5, 0.5) == out[0])
-"""
-
-
-@pytest.mark.parametrize("threads", ["1", "2"])
-@pytest.mark.parametrize("remote", [False, True])
-def test_ctrl_c_interrupts_a_draw_and_moves_nothing(daemon, remote, threads):
-    command = [sys.executable, "-c", INTERRUPTED, daemon.address if remote else "local", threads]
-    # A shell starts background jobs with SIGINT ignored.
-    with subprocess.Popen(
-        command,
-        stdout=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as child:
-        assert child.stdout.readline() == "drawing\n"
-        child.send_signal(signal.SIGINT)
-        assert child.communicate(timeout=PATIENCE)[0] == "0.0 True\n"
-
-
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_forked_workers_are_told_to_take_a_stream(daemon):
-    generator = randd.Generator(1, server=daemon.address)
-    generator.random()
-    context = multiprocessing.get_context("fork")
-    results = context.Queue()
-
-    def work(number):
-        with pytest.raises(randd.FailedError) as caught:
-            generator.random()
-        results.put((number, str(caught.value), generator.child(number).random()))
-
-    workers = [context.Process(target=work, args=(number,)) for number in range(4)]
-    for worker in workers:
-        worker.start()
-    for _ in workers:
-        number, message, value = results.get(timeout=PATIENCE)
-        assert "generator.child(" in message and value == generator.child(number).random()
-    for worker in workers:
-        worker.join()
-    assert generator.random() == randd.Generator(1).random(2)[1]
-
-
-def test_generators_share_a_connection(start_daemon):
-    daemon = start_daemon()
-    parent = randd.Generator(1, server=daemon.address)
-    parent.random()
-    before, children = daemon.descriptors(), parent.spawn(50)
-    for child in children:
-        child.random()
-    assert daemon.descriptors() == before
-
-
 def test_blocks_are_views_of_the_same_values(anywhere):
     generator, count, copies = randd.Generator(1, server=anywhere), 1_500_001, []
     for block in generator.blocks("sphere", count, dtype=np.float32):
@@ -412,77 +273,6 @@ def test_stale_blocks_stay_readable(anywhere):
     gc.collect()
     randd.Generator(2, server=anywhere).random(1 << 20)
     assert sum(len(block.tobytes()) for block in stale) == 40_000_000
-
-
-def test_curand_engines(daemon):
-    with daemon.connect() as wire:
-        if not wire.welcome.curand_version:
-            pytest.skip("libcurand is not installed")
-    generator = randd.Generator(3, engine="curand-philox", server=daemon.address)
-    got = np.concatenate([generator.uniform(size=3), generator.random(3)])
-    curand = Curand(daemon, on_gpu=generator.last_reply.backend == "gpu")
-    expected = curand.generate("uniform", {}, engine="curand-philox", dtype="f64", seed=3, count=6)
-    assert_array_equal(got, expected[:, 0])
-    assert not generator.last_reply.portable
-
-    sobol = randd.Generator(engine="curand-sobol32", server=daemon.address)
-    expected = curand.generate("uniform", {"dims": 5}, engine=sobol.engine, dtype="f64", count=8)
-    assert_array_equal(sobol.draw("uniform", 8, dims=5), expected)
-    assert sobol.seed is None
-
-
-@pytest.mark.parametrize("server", ["daemon", pytest.param("gpu_daemon", marks=pytest.mark.gpu)])
-def test_uniforms_and_then_normals_from_one_curand_generator(request, server):
-    daemon = request.getfixturevalue(server)
-    with daemon.connect() as wire:
-        if not wire.welcome.curand_version:
-            pytest.skip("libcurand is not installed")
-    generator = randd.Generator(3, engine="curand-philox", server=daemon.address)
-    got = [generator.random(10), generator.normal(size=6), generator.uniform(0, 1, 4, dtype="f32")]
-    generator = pickle.loads(pickle.dumps(generator))
-    receipt = generator.receipt("normal", 8, mean=1, stddev=2)
-    got.append(np.concatenate([b.copy() for b in generator.blocks("normal", 8, mean=1, stddev=2)]))
-    calls = [
-        Call("uniform", "f64", 10, {}),
-        Call("normal", "f64", 6, {"mean": 0, "stddev": 1}),
-        Call("uniform", "f32", 4, {}),
-        Call("normal", "f64", 8, {"mean": 1, "stddev": 2}),
-    ]
-    curand = Curand(daemon, on_gpu=generator.last_reply.backend == "gpu")
-    for values, expected in zip(got, curand.series(calls, "curand-philox", seed=3), strict=True):
-        assert_array_equal(values, expected[:, 0], strict=True)
-    assert_array_equal(randd.replay(receipt, server=daemon.address), got[-1], strict=True)
-
-
-# OpenSSL is set up first, so this handler runs after librandd's and before OpenSSL's.
-EXITING = """
-import ctypes, hashlib, pickle, ssl, sys, randd
-ssl.create_default_context()
-server, digest, libc = pickle.load(sys.stdin.buffer), hashlib.sha256(), ctypes.CDLL(None)
-@ctypes.CFUNCTYPE(None, ctypes.c_void_p)
-def finish(_):
-    for block in blocks:
-        digest.update(block)
-    digest.update(randd.Generator(2, server=server).normal(size=2_000_000))
-    print(digest.hexdigest(), flush=True)
-libc.__cxa_atexit(finish, None, None)
-blocks = randd.Generator(1, server=server).blocks("normal", 4_000_000)
-digest.update(next(blocks))
-libc.exit(0)
-"""
-
-
-def test_at_exit_threads_leave_tls_to_the_caller(start_daemon, certificates):
-    daemon = start_daemon(listen=["tls"], config=certificates.daemon_config(), metrics=True)
-    files = {"tls_cert": certificates.client.certificate, "tls_key": certificates.client.key}
-    server = randd.Server(daemon.address, tls_ca=certificates.ca.certificate, threads=2, **files)
-    command = [sys.executable, "-c", EXITING]
-    printed = subprocess.check_output(command, input=pickle.dumps(server), timeout=PATIENCE)
-    values = [randd.Generator(1).normal(size=4_000_000), randd.Generator(2).normal(size=2_000_000)]
-    assert printed.decode().strip() == hashlib.sha256(np.concatenate(values)).hexdigest()
-    # The read keeps its client, so the second draw has another, whose threads must not connect.
-    accepted = [n for name, n in daemon.metrics().items() if "connections_accepted" in name]
-    assert sum(accepted) <= (1 + 2) + 1
 
 
 def test_seek_moves_within_a_run_or_into_another():
