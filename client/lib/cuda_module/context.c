@@ -65,10 +65,14 @@ randd_status rd_context_find(rd_context **list, rd_cuda_scope *scope, rd_context
     return RANDD_OK;
 }
 
+/* One that a kernel has faulted still exists, and its next call must tell of the fault. */
 static bool is_alive(const rd_context *context)
 {
     unsigned long long id;
-    return context->driver->context_id(context->handle, &id) == 0 && id == context->id;
+    CUresult result = context->driver->context_id(context->handle, &id);
+    if (result == 0)
+        return id == context->id;
+    return result >= cudaErrorIllegalAddress && result != cudaErrorContextIsDestroyed;
 }
 
 static randd_status enter(const rd_context *context, rd_cuda_scope *scope, rd_error *error)

@@ -30,7 +30,7 @@ randd_status rd_cuda_find_memory(const rd_gpu *driver, const void *pointer, rd_c
                                     (CUpointer_attribute)RD_CU_POINTER_ORDINAL,
                                     (CUpointer_attribute)RD_CU_POINTER_CONTEXT};
     unsigned type = 0, managed = 0;
-    *memory = (rd_cuda_memory){RD_PAGEABLE};
+    *memory = (rd_cuda_memory){.kind = RD_PAGEABLE};
     void *answers[] = {&type, &managed, &memory->device, &memory->context};
     CUresult result = driver->describe_pointer(sizeof wanted / sizeof *wanted, wanted, answers,
                                                (uintptr_t)pointer);
@@ -77,7 +77,7 @@ randd_status rd_cuda_enter_device(rd_cuda_scope *scope, const rd_gpu *driver, in
         return rd_cuda_enter_context(scope, driver, device, context, error);
     if (rd_gpu_check(driver, driver->retain_context(&context, device), "cuDevicePrimaryCtxRetain",
                      error) != RANDD_OK)
-        return error->status;
+        return RANDD_ERR_DEVICE;
     randd_status status = rd_cuda_enter_context(scope, driver, device, context, error);
     scope->retained = status == RANDD_OK;
     if (status != RANDD_OK)

@@ -12,6 +12,7 @@ if(RANDD_HAVE_CUDA)
     target_link_libraries(test-cuda-${name} PRIVATE randd_unit randd::client CUDA::cudart_static
                                                     Threads::Threads)
   endforeach()
+  target_sources(test-cuda-streams PRIVATE trap.cu)
   foreach(name checks refusals streams)
     add_dependencies(test-cuda-${name} randd_cuda_module)
   endforeach()

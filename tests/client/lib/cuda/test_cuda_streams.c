@@ -1,5 +1,6 @@
 /* randd_cuda_fill among the caller's streams, graphs, threads and contexts. It needs a GPU. */
 #include "tests/client/lib/cuda/fills.h"
+#include "tests/client/lib/cuda/trap.h"
 #include "tests/support/unit.h"
 
 #include <pthread.h>
@@ -206,6 +207,25 @@ static void a_client_outlives_its_context(void)
     randd_close(client);
 }
 
+/* This comes last. */
+static void a_check_that_can_never_run_is_a_failure(void)
+{
+    randd_client *client = randd_open("local", NULL);
+    cudaStream_t stream = new_stream();
+    struct cudaFuncAttributes loaded;
+    MUST(cudaFuncGetAttributes(&loaded, trap_kernel));
+    gate held;
+    gate_close(&held, stream, 10);
+    MUST(cudaLaunchKernel(trap_kernel, (dim3){1, 1, 1}, (dim3){1, 1, 1}, NULL, 0, stream));
+    CU_ASSERT(randd_cuda_fill(client, &on_gpu[2], outs[0][2], BYTES, stream) == RANDD_OK);
+    MUST(sem_post(&held.opened));
+    CU_ASSERT(cudaStreamSynchronize(stream) != cudaSuccess);
+    CU_ASSERT(randd_cuda_check(client, 0) == RANDD_ERR_DEVICE);
+    CU_ASSERT(randd_cuda_check(client, -1) == RANDD_ERR_DEVICE);
+    CU_ASSERT(randd_cuda_fill(client, &on_gpu[3], outs[0][3], BYTES, stream) == RANDD_ERR_DEVICE);
+    randd_close(client);
+}
+
 int main(void)
 {
     make_requests();
@@ -218,6 +238,7 @@ int main(void)
         UNIT_TEST(two_threads_have_a_client_each),
         UNIT_TEST(a_child_drops_what_it_inherits),
         UNIT_TEST(a_client_outlives_its_context),
+        UNIT_TEST(a_check_that_can_never_run_is_a_failure),
         CU_TEST_INFO_NULL};
     return unit_run("cuda_streams", tests);
 }
