@@ -42,7 +42,7 @@ set(CPACK_DEBIAN_DAEMON_DESCRIPTION "The daemon, its systemd units, and the rand
 set(CPACK_DEBIAN_DAEMON_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_DAEMON_PACKAGE_DEPENDS "${library}, init-system-helpers, procps")
 set(CPACK_DEBIAN_DAEMON_PACKAGE_CONTROL_EXTRA ${control_files})
-set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The client library. It needs no CUDA.")
+set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The client library. It needs CUDA's driver only for GPU memory.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "The client's and the samplers' headers, the static library and build files.")
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)

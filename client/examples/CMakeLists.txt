@@ -25,6 +25,8 @@ if(OpenMP_C_FOUND)
 endif()
 
 if(RANDD_HAVE_CUDA)
+  randd_example(gpu_counts.cu)
+  add_dependencies(example-gpu-counts randd_cuda_module)
   randd_example(gpu_pi.cu)
   configure_file(photon_slab.c photon_slab.cu COPYONLY)
   add_executable(example-photon-slab-cuda ${CMAKE_CURRENT_BINARY_DIR}/photon_slab.cu)

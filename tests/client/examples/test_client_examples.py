@@ -1,5 +1,8 @@
 """client/examples, and the C samples of docs/c-library.md."""
 
+import re
+import textwrap
+
 import numpy as np
 import pytest
 from scipy import integrate, stats
@@ -10,6 +13,9 @@ from support.programs import compile_c
 
 PAGE = (ROOT / "docs/c-library.md").read_text()
 SAMPLES = c_samples(PAGE)
+CUDA_SAMPLE, CUDA_SHOWN = re.search(
+    r"```cuda\n(.*?)```\n\n```text\n(.*?)```", PAGE, re.DOTALL
+).groups()
 
 
 @pytest.fixture(params=["local", "daemon"])
@@ -62,6 +68,16 @@ def test_a_kernel_of_the_callers_own_reads_the_values(probe, gpu_daemon):
     printed = run(program("example-gpu-pi"), env={"RANDD_SERVER": gpu_daemon.address}).stdout
     x, y = draw(probe, "f4", distribution="uniform", count=1 << 25).reshape(-1, 2).T
     assert printed.startswith(f"{np.sum(x * x + y * y < 1)} of {1 << 24} points")
+
+
+def test_the_cuda_sample_is_part_of_its_example():
+    source = (ROOT / "client/examples/gpu_counts.cu").read_text()
+    assert textwrap.indent(CUDA_SAMPLE, "    ") in source
+
+
+@pytest.mark.gpu
+def test_the_cuda_sample_prints_what_is_shown():
+    assert run(program("example-gpu-counts")).stdout == CUDA_SHOWN
 
 
 def slab_tallies(name, *arguments, **options):

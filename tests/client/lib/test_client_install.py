@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from support import BUILD, ROOT, SANITIZERS, run
+from support.build import CUDA
 from support.pages import c_samples, samples
 from support.tools import tool
 
@@ -97,6 +98,11 @@ def test_the_samplers_header_needs_no_library_of_ours(prefix, libraries, tmp_pat
 def test_the_header_stands_alone(prefix, language, standard):
     strict = ("-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only")
     run("cc", "-x", language, f"-std={standard}", *strict, prefix / "include/randd.h")
+
+
+@pytest.mark.skipif(not CUDA, reason="this build has no CUDA")
+def test_the_kernels_are_installed_beside_the_library(libraries):
+    assert (libraries / "librandd-cuda.so.1").is_file()
 
 
 def test_the_direction_numbers_licence_is_installed(prefix):
