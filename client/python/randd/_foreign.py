@@ -38,11 +38,11 @@ class Memory(NamedTuple):
 
 
 def _is_torch(value: object) -> bool:
-    return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
 def _is_cupy(value: object) -> bool:
-    return "cupy" in sys.modules and isinstance(value, sys.modules["cupy"].ndarray)
+    return isinstance(value, getattr(sys.modules.get("cupy"), "ndarray", ()))
 
 
 def _started_torch() -> Any:
@@ -178,8 +178,11 @@ def on_host(value: Any) -> Any:
     if isinstance(value, np.ndarray | list) or not (isinstance(value, Memory) or is_on_gpu(value)):
         return value
     memory = value if isinstance(value, Memory) else describe(value)
-    _own_library(memory, "this argument is needed on the host, so copy it there first")
     array = memory.source
+    if not (_is_torch(array) or _is_cupy(array)) and hasattr(array, "__array__"):
+        _native.refuse_capture(memory.stream)
+        return np.asarray(array)
+    _own_library(memory, "copy it to the host or, for a parameter for each value, give out")
     if not _is_torch(array):
         return array.get()
     return (array.float() if memory.dtype == "bf16" else array).detach().cpu().numpy()
@@ -204,9 +207,11 @@ def _empty(library: Any, like: Memory, shape: _Shape, dtype: str) -> Any:
         return library.empty(shape, numpy_dtype(dtype))
 
 
-def empty_like(like: Memory, shape: _Shape, dtype: str) -> Memory:
-    """A new array of the same library, on the same device."""
-    return describe(_empty(_own_library(like, "give out"), like, shape, dtype))
+def empty_like(like: Memory, shape: _Shape, dtype: str) -> Memory | None:
+    """A new array on the same device, if its library is PyTorch or CuPy."""
+    if not (_is_torch(like.source) or _is_cupy(like.source)):
+        return None
+    return describe(_empty(_own_library(like, ""), like, shape, dtype))
 
 
 def plus_one(memory: Memory) -> Memory:

@@ -183,9 +183,7 @@ class Generator(Distributions, Joint, np.random.Generator):  # type: ignore[misc
 
     def __copy__(self) -> Self:
         """It moves on its own."""
-        twin = type(self).__new__(type(self))
-        twin.__setstate__((copy.copy(self._bit_generator), None, self._children))
-        return twin
+        return copy.deepcopy(self)
 
     def child(self, number: SupportsIndex) -> Self:
         """The stream of the same seed that is named "randd.spawn/STREAM/NUMBER", from its start."""
