@@ -12,6 +12,7 @@ from ._client import Server
 from ._destination import cuda_check
 from ._device import DeviceArray
 from ._errors import Error, FailedError, RefusedError
+from ._numpy_generator import NumPyGenerator, default_rng
 from ._receipts import replay
 from ._reply import Reply
 from ._rng import Generator
@@ -24,10 +25,12 @@ __all__ = [
     "Error",
     "FailedError",
     "Generator",
+    "NumPyGenerator",
     "RefusedError",
     "Reply",
     "Server",
     "cuda_check",
+    "default_rng",
     "get_include",
     "replay",
 ]

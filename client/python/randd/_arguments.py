@@ -65,8 +65,30 @@ def scalar(name: str, value: Any) -> int | float:
     raise TypeError(f"{name} must be a number, not {type(value).__name__}")
 
 
+def table(name: str, value: Any) -> NDArray[np.float64]:
+    """Reals as librandd reads them. A cast alone would drop a mask or an imaginary part."""
+    array = np.asarray(on_host(value))
+    if array is not value:
+        has_rows = array.ndim > 1 and isinstance(value, list | tuple)
+        if any(map(np.ma.is_masked, value if has_rows else [value])):
+            raise TypeError(f"{name} must not be a masked array: say what fills it, with filled()")
+    if array.dtype.kind == "c":
+        raise TypeError(f"{name} must not be complex")
+    reals = np.asarray(array, np.float64, order="C")
+    return reals if reals.flags.aligned else reals.copy()
+
+
+def sized(name: str, value: Any) -> Any:
+    """For a vector in whose place NumPy takes a number to be of the wrong type."""
+    try:
+        len(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a sequence, not {type(value).__name__}") from None
+    return value
+
+
 def vector(name: str, value: Any) -> NDArray[np.float64]:
-    array = np.require(on_host(value), np.float64, ("C", "A", "E"))
+    array = table(name, value)
     if array.ndim != 1:
         raise RefusedError(f"{name} must have one dimension, not {array.ndim}")
     return array
@@ -75,6 +97,8 @@ def vector(name: str, value: Any) -> NDArray[np.float64]:
 def shape_of(size: Size) -> Shape:
     if size is None:
         return ()
+    if type(size) is int and 0 <= size < 2**63:
+        return (size,)
     lengths = size if isinstance(size, Iterable) and np.ndim(size) else (size,)  # type: ignore[arg-type]
     return tuple(unsigned("size", length, bits=63) for length in lengths)
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _catalogue
-from ._arguments import Shape, scalar
+from ._arguments import Shape, scalar, table
 from ._errors import RefusedError
 from ._foreign import Memory, describe, is_on_gpu, on_host
 
@@ -31,7 +31,7 @@ def first_true(mask: NDArray[Any]) -> Shape | None:
     return tuple(map(int, np.unravel_index(mask.argmax(), mask.shape))) if mask.any() else None
 
 
-def _refuse_any(name: str, array: NDArray[Any], bad: NDArray[Any], rule: str) -> None:
+def refuse_any(name: str, array: NDArray[Any], bad: NDArray[Any], rule: str) -> None:
     if (index := first_true(bad)) is not None:
         element = label(name, index, array.shape)
         raise RefusedError(f"{element}={array[index]} is out of range: {rule}")
@@ -117,7 +117,7 @@ def checked(distribution: str, params: Params, *, from_gpu: bool = True) -> dict
         is_table = _catalogue.parameter_type(distribution, name) == "array"
         value = on_host(value) if from_gpu or is_table else value
         if is_table and np.ndim(value):
-            return np.require(value, np.float64, ("C", "A", "E"))
+            return table(name, value)
         return numeric(name, value)
 
     return {name: check(name, value) for name, value in params.items()}
@@ -133,10 +133,10 @@ def per_value(distribution: str, params: Params) -> dict[str, Any]:
             continue
         kind = _catalogue.parameter_type(distribution, name)
         if value.dtype == object and kind == "integer":
-            _refuse_any(
+            refuse_any(
                 name, value, ~is_integer(value, -(2**63), 2**64 - 1), "it must be a 64-bit integer"
             )
-            _refuse_any(name, value, value >= 2**63, "no dtype holds it beside negative integers")
+            refuse_any(name, value, value >= 2**63, "no dtype holds it beside negative integers")
         if kind != "array":
             arrays[name] = value.astype(np.float64) if value.dtype == object else value
     return arrays
@@ -151,11 +151,11 @@ def stream_ids(name: str, value: Any) -> NDArray[np.uint64]:
         raise TypeError(f"{name} must hold ids, not a mask: see np.flatnonzero")
     rule = "an id is an integer from 0 to 2**64 - 1"
     if ids.dtype.kind == "f":
-        _refuse_any(name, ids, ~(ids >= 0) | (ids != np.floor(ids)) | (ids >= 2.0**64), rule)
+        refuse_any(name, ids, ~(ids >= 0) | (ids != np.floor(ids)) | (ids >= 2.0**64), rule)
         bits = np.finfo(ids.dtype).nmant + 1
-        _refuse_any(name, ids, ids >= 2.0**bits, f"in {ids.dtype} it may have been rounded")
+        refuse_any(name, ids, ids >= 2.0**bits, f"in {ids.dtype} it may have been rounded")
     else:
-        _refuse_any(
+        refuse_any(
             name, ids, ~is_integer(ids, 0, 2**64 - 1) if ids.dtype == object else ids < 0, rule
         )
     return ids.view(np.uint64) if ids.dtype == np.int64 else ids.astype(np.uint64, copy=False)

@@ -7,14 +7,10 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _integers
 from ._arguments import Size, one_of, vector
-from ._arrays import numeric
-from ._destination import Out, wanted_dtype
-from ._dtypes import DType, dtype_name
-from ._errors import RefusedError
-from ._foreign import on_host
-from ._sampler import Options, OutPlacement, Placement, Sampler, atomic
+from ._destination import Out
+from ._dtypes import DType
+from ._sampler import Options, Placement, Sampler, atomic
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -345,31 +341,6 @@ class Distributions(Sampler):
     def logseries(self, p: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:
         """Counts k from 1, each as likely as p ** k / k."""
         return self._cursor[self, "log-series", {"p": p}, size, "i64", options]
-
-    def integers(
-        self,
-        low: ArrayLike,
-        high: ArrayLike | None = None,
-        size: Size = None,
-        dtype: DType = np.int64,
-        endpoint: bool = False,
-        **options: Unpack[OutPlacement],
-    ) -> Any:
-        """Integers from low up to high, or from 0 up to low. Only endpoint includes the top."""
-        first = 0 if high is None else numeric("low", low)
-        end = numeric("low", low) if high is None else numeric("high", high)
-        if endpoint:
-            end = _integers.plus_one(end)
-        if isinstance(first, int | float) and first < -(2**63):
-            raise RefusedError(f"low must be at least -2**63, not {first}")
-        params, shift, given = {"low": first, "high": end}, None, {"dtype": dtype, **options}
-        if isinstance(first, int | float) and isinstance(end, int | float):
-            if end == 2**64 and first == 0 and dtype_name(dtype) == "u64":
-                return self._cursor[self, "bits", {}, size, "u64", given]
-            return self._cursor[self, "integers", params, size, "i64", given]
-        if _integers.needs_shift(end, name := wanted_dtype(dtype, options.get("out")) or "i64"):
-            params, shift = _integers.shifted(on_host(first), end, name)
-        return self._cursor[self._sample, ("integers", params, size, "i64", (), shift), given]
 
     @atomic
     def categorical(self, weights: ArrayLike, size: Size = None, **options: Unpack[Options]) -> Any:

@@ -18,6 +18,7 @@ from ._arguments import Axes, Shape, Size, make_request, shape_of, unsigned
 from ._arrays import Params, flat, label, numeric, per_value, stream_ids
 from ._errors import BoxError, RefusedError
 from ._foreign import Memory, on_host
+from ._warn import warn
 
 _Index: TypeAlias = slice | SupportsIndex | EllipsisType
 Box: TypeAlias = _Index | tuple[_Index, ...] | None
@@ -159,6 +160,12 @@ class Call:
                 f"on sobol, the shape {whole} needs dims: each row would be consecutive points of "
                 "one dimension, which are far from independent. For points with "
                 f"{whole[-1]} coordinates, give dims={whole[-1]} and leave that axis out of size"
+            )
+        if lacks_dims and math.prod(whole[1:]) > 1 and re.match("curand-.*sobol", engine):
+            warn(
+                f"on {engine}, each row of the shape {whole} is consecutive points of one "
+                f"dimension, which is not a Sobol set. For points with {whole[-1]} coordinates, "
+                f"give draw dims={whole[-1]} and leave that axis out of size"
             )
         row_shape = whole
         if box is not None:

@@ -17,11 +17,13 @@ from ._arguments import Shape, Size, scalar, text, unsigned
 from ._arrays import checked, numeric
 from ._bit_generator import BitGenerator
 from ._blocks import read_blocks
+from ._choice import Choice
 from ._client import LOCAL, Server, borrow
 from ._destination import Destination, Out, target_of, wanted_dtype
 from ._distributions import ARGUMENT_NAMES, Distributions
 from ._dtypes import DType
 from ._errors import RefusedError
+from ._integers import Integers
 from ._joint import Joint
 from ._layout import Box, Call, Streams, callers_indices
 from ._reply import Reply, Served
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
 
-class Generator(Distributions, Joint, np.random.Generator):  # type: ignore[misc]
+class Generator(Distributions, Integers, Joint, Choice, np.random.Generator):  # type: ignore[misc]
     """A numpy.random.Generator that draws consecutive values of one stream.
 
     seed: 64 bits; None takes one from the OS, which `seed` then shows. Or a randd.BitGenerator,
@@ -63,6 +65,8 @@ class Generator(Distributions, Joint, np.random.Generator):  # type: ignore[misc
                 raise TypeError("a BitGenerator has its own stream and server, so give it alone")
             self._attach(seed, 0)
             return
+        if isinstance(seed, type) and issubclass(seed, np.random.BitGenerator):
+            raise RefusedError(f"seed is the class {seed.__name__}: give an instance of it")
         if seed is None and _native.is_seeded(text("engine", engine)):
             seed = secrets.randbits(64)
         cursor = _native.Cursor(

@@ -139,10 +139,7 @@ def test_integers_at_the_limits_of_their_dtype(dtype, convert):
     assert set(values[2::6].tolist()) == {least, least + 1}
     assert set(values[3::6].tolist()) == {most - 1, most}
     assert_array_equal(values[5::6], randd.Generator(1).integers(5, 101, 300, dtype)[5::6])
-    # A scalar call gives bits for the whole of u64, so there the same span comes from i64.
-    start, kind = (I64.min, "i8") if dtype == "u8" else (least, dtype)
-    scalar = randd.Generator(1).integers(start, start + (most - least) + 1, 300, kind)
-    assert values[4::6].tolist() == [each - start + least for each in scalar[4::6].tolist()]
+    assert_array_equal(values[4::6], randd.Generator(1).integers(least, most + 1, 300, dtype)[4::6])
     other.integers(np.full(300, 2), dtype=dtype)
     assert generator.checkpoint() == other.checkpoint()
 
@@ -162,6 +159,15 @@ def test_integers_at_the_limits_of_their_dtype(dtype, convert):
 def test_integer_bounds_lose_no_bits(bounds, options):
     expected = one_by_one("integers", *bounds, **options)
     assert_array_equal(randd.Generator(1).integers(*bounds, **options), expected, strict=True)
+
+
+@pytest.mark.parametrize("low", [1, 2**63, U64.max])
+@pytest.mark.parametrize("size", [None, (), 100_000])
+def test_integers_reach_the_top_of_u64_from_any_low(anywhere, low, size):
+    values = randd.Generator(1, server=anywhere).integers(low, U64.max, size, np.uint64, True)
+    offsets = randd.Generator(1).draw("integers", size, high=2**64 - low, dtype=np.uint64)
+    assert type(values) is type(offsets)
+    assert np.ravel(values).tolist() == [low + each for each in np.ravel(offsets).tolist()]
 
 
 def test_a_real_top_gains_exactly_one():

@@ -98,7 +98,7 @@ def test_a_mask_moves_with_its_items():
     assert (shuffled.mask == (shuffled.data < 5)).all()
 
 
-@pytest.mark.parametrize("x", [0, 1, [], [2.5], np.empty((0, 3)), np.empty((3, 0)), range(1)])
+@pytest.mark.parametrize("x", [-1, 0, 1, [], [2.5], np.empty((0, 3)), np.empty((3, 0)), range(1)])
 def test_trivial_permutations_are_numpys(x):
     expected = np.random.default_rng(1).permutation(x)
     np.testing.assert_array_equal(Generator(1).permutation(x), expected, strict=True)
@@ -107,8 +107,8 @@ def test_trivial_permutations_are_numpys(x):
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda g: g.permutation(-1), RefusedError, "x must be from 0"),
-        (lambda g: g.permutation(5.0), RefusedError, "x must be an integer or"),
+        (lambda g: g.permutation(2**63), RefusedError, "x must be from 0"),
+        (lambda g: g.permutation(5.0), IndexError, "array of dimension 0"),
         (lambda g: g.permutation([1, 2], axis=1), IndexError, "axis 1 is out of bounds"),
         (lambda g: g.permutation([1, 2], streams=2), TypeError, "streams needs x to be an integer"),
         (lambda g: g.permutation(257, dtype=np.uint8), RefusedError, "u8"),
@@ -117,8 +117,6 @@ def test_trivial_permutations_are_numpys(x):
             (lambda g, n=n: g.draw("permutation", n=n), RefusedError, r"\bn\b")
             for n in (0, -3, 2.5, np.nan, np.inf, 2**63 + 1, [3, 4])
         ],
-        (lambda g: g.multinomial([3, 4], [1]), TypeError, "n must be one number"),
-        (lambda g: g.multinomial(3, [[1], [1]]), RefusedError, "pvals must have one dimension"),
         (lambda g: g.weighted_sample([1, 0, 0], 2), RefusedError, r"\bk\b"),
         (lambda g: g.weighted_sample([1, 2], 10**15), RefusedError, r"\bk\b"),
         (lambda g: g.weighted_sample([1, 2], 1.5), TypeError, "k must be an integer"),

@@ -10,6 +10,7 @@ from core.statistical.cases import ORDINARY
 from make_python_methods import method_source, python_names
 from randd import _distributions
 from randd._distributions import Distributions
+from randd._integers import Integers
 from randd._joint import Joint
 from support import numpy_dtype
 from support.catalogue import portable_entries
@@ -95,8 +96,8 @@ def generated_entries(catalogue):
 
 def test_every_entry_has_a_method_and_every_method_a_test(catalogue):
     generated = {python_names(entry)[0] for entry in generated_entries(catalogue)}
-    methods = public_methods(Distributions) | public_methods(Joint)
-    assert methods == {*CALLS, *generated, "permutation"}, "run tools/update_from_catalogue.py"
+    methods = public_methods(Distributions) | public_methods(Integers) | public_methods(Joint)
+    assert methods == {*CALLS, *generated, "bytes"}, "run tools/update_from_catalogue.py"
     for name, (_, distribution, _) in CALLS.items():
         assert name in IN_NUMPY or name == distribution.replace("-", "_")
 
@@ -152,13 +153,14 @@ def test_a_method_can_be_generated_for_any_scalar_entry(catalogue):
     assert list(inspect.signature(Trial.weibull).parameters)[1:4] == ["a", "scale", "size"]
 
 
-@pytest.mark.parametrize("name", [*IN_NUMPY, "permutation", "spawn"])
-def test_signature_is_numpys(name):
+@pytest.mark.parametrize("name", sorted(public_methods(np.random.Generator)))
+@pytest.mark.parametrize("kind", [randd.Generator, randd.NumPyGenerator])
+def test_signature_is_numpys(kind, name):
     try:
         expected = list(inspect.signature(getattr(np.random.Generator, name)).parameters.values())
     except (ValueError, AttributeError):
         pytest.skip(f"NumPy {np.__version__} does not publish its signatures")
-    ours = list(inspect.signature(getattr(randd.Generator, name)).parameters.values())
+    ours = list(inspect.signature(getattr(kind, name)).parameters.values())
     for mine, theirs in zip(ours[: len(expected)], expected, strict=True):
         assert (mine.name, mine.kind, mine.default) == (theirs.name, theirs.kind, theirs.default)
     assert all(p.kind in (p.KEYWORD_ONLY, p.VAR_KEYWORD) for p in ours[len(expected) :])

@@ -122,3 +122,17 @@ def test_streams_and_children_are_balanced_replicates():
     assert np.unique(replicates).size == 6 * 256 * 2
     for points in replicates:
         assert (np.histogram2d(*points.T, 16, [[0, 1], [0, 1]])[0] == 1).all()
+
+
+@pytest.mark.parametrize("engine", ["curand-sobol32", "curand-scrambled-sobol64"])
+@pytest.mark.filterwarnings("error")
+def test_rows_of_a_curand_sobol_engine_keep_their_values_and_warn(daemon, engine):
+    with daemon.connect() as wire:
+        if not wire.welcome.curand_version:
+            pytest.skip("libcurand is not installed")
+    rows, flat = (randd.Generator(engine=engine, server=daemon.address) for _ in range(2))
+    with pytest.warns(UserWarning, match="dims=2") as caught:
+        values = rows.random((4, 2))
+    assert caught[0].filename == __file__
+    np.testing.assert_array_equal(values, flat.random(8).reshape(4, 2), strict=True)
+    assert flat.draw("uniform", (4, 2), dims=3).shape == (4, 2, 3)
