@@ -52,6 +52,7 @@ int main(int argc, char **argv)
     rd_add_array_rows();
     rd_add_permutation_rows();
     rd_add_sobol_rows();
+    rd_add_python_rows();
     rd_add_tenant_rows();
     rd_add_resource_rows();
     rd_add_catalogue_rows();

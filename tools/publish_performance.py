@@ -23,13 +23,14 @@ DOCUMENT = Path(__file__).resolve().parents[1] / "docs" / "performance.md"
 # The groups of each table, by the name in its marker.
 TABLES = {
     "gpu": ["kernel", "device"],
-    "delivery": ["shm", "python", "randc", "socket", "tls", "stripe", "flight", "library"],
+    "delivery": ["shm", "randc", "socket", "tls", "stripe", "flight", "library"],
     "busy": ["busy"],
     "auto": ["auto-idle", "auto-busy"],
     "latency": ["latency", "tenant"],
     "cpu": ["core"],
     "single": ["single"],
     "arrays": ["arrays", "permutation", "sobol"],
+    "python": ["python"],
     "resources": ["memory", "idle", "scale"],
 }
 

@@ -49,6 +49,8 @@ static rd_trial run_calls(void *self, uint64_t count, unsigned variant)
         rd_fail_row("%s: %s", calls->module, rest);
     double seconds = strtod(rest, &rest);
     rd_trial trial = rd_throughput(strtoull(rest, &rest, 10), seconds);
+    if (calls->per_second > 0)
+        trial.figure *= 1e9 / calls->per_second;
     trial.note = *rest ? rest + 1 : NULL;
     return trial;
 }

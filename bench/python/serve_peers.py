@@ -29,8 +29,9 @@ def answer(command: str) -> str:
 def main() -> None:
     # NumPy's linear algebra is to stay on the one core that it is compared with.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    # This build's package is the one to measure, whatever is installed.
-    sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "lib/python"))
+    # This build's package is the one to measure, whatever is installed, unless another is named.
+    own = Path(__file__).resolve().parents[2] / "lib/python"
+    sys.path.insert(0, os.environ.get("RANDD_PYTHON_PATH") or str(own))
     # Whatever a library prints must not be taken for an answer.
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

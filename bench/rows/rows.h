@@ -20,6 +20,7 @@ void rd_add_single_rows(void);
 void rd_add_array_rows(void);
 void rd_add_permutation_rows(void);
 void rd_add_sobol_rows(void);
+void rd_add_python_rows(void);
 void rd_add_catalogue_rows(void);
 void rd_add_tenant_rows(void);
 void rd_add_resource_rows(void);

@@ -3,7 +3,6 @@
 #include "bench/harness/daemon.h"
 #include "bench/harness/readers.h"
 #include "bench/peers/bare_ring.h"
-#include "bench/peers/python.h"
 #include "bench/rows/rows.h"
 
 static void compare_readers(const rd_row *row, rd_side peer, rd_row_result *result)
@@ -28,17 +27,6 @@ static void against_ring(const rd_row *row, rd_row_result *result)
     compare_readers(row, rd_bare_ring(), result);
 }
 
-static void python_against_numpy(const rd_row *row, rd_row_result *result)
-{
-    const rd_daemon *daemon = rd_shared_daemon();
-    if (!daemon->has_gpu)
-        result->target.kind = RD_NO_TARGET;
-    uint64_t bytes = rd_scaled(row->bytes);
-    rd_python_calls ours = {"client_randd", daemon->unix_address, .bytes = bytes};
-    rd_python_calls numpy = {"peer_numpy", row->work, .bytes = bytes};
-    rd_compare(row, rd_python_side(&ours), rd_python_side(&numpy), result);
-}
-
 #define FOUR_CLIENTS(row, title, what, kind, bound)                                               \
     {                                                                                             \
         "shm/" row, "Shared memory, 4 clients, " title, "a pinned device-to-host copy",           \
@@ -57,9 +45,6 @@ static const rd_row rows[] = {
     {"shm/one-client", "Shared memory, 1 client, uniform f32", "a bare two-slot ring",
      .target = {RD_RATIO_AT_LEAST, 0.9}, .measure = against_ring, .work = RD_UNIFORM_F32,
      .clients = 1},
-    {"python/normal-f32", "Python, normal f32 into an existing 64 MiB array", "NumPy",
-     .target = {RD_RATIO_AT_LEAST, 20}, .measure = python_against_numpy, .work = RD_NORMAL_F32,
-     .bytes = 64 * RD_MIB, .repeats = 3, .slice = 0.04, .extra_deadlines = 1},
 };
 
 void rd_add_shm_rows(void)

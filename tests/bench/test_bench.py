@@ -14,6 +14,7 @@ import pytest
 from compatibility.oracle import added
 from support import ROOT, program, run
 from support.pages import samples
+from support.python_client import PYTHON_PATH, needs_python_package
 
 HERE = Path(__file__).parent
 DOCUMENT = ROOT / "docs" / "performance.md"
@@ -54,6 +55,15 @@ SAMPLE = [
     "memory/idle-connections",
     "idle/cpu",
 ]
+
+SKIP_A_VALUE = """
+import randd
+def default_rng(*arguments, make=randd.default_rng, **keywords):
+    rng = make(*arguments, **keywords)
+    rng.random()
+    return rng
+randd.default_rng = default_rng
+"""
 
 
 def bench(folder, *arguments, status=0, env=None):
@@ -109,6 +119,26 @@ def test_wrong_bytes_fail_their_row_and_no_other(tmp_path, fault):
         assert rows[name]["ratio"] is None
     assert "wrong bytes" in table
     assert rows[sound]["ratio"] > 0
+
+
+@needs_python_package
+def test_python_rows_run_beside_their_peers(tmp_path):
+    rows = by_name(bench(tmp_path, "python", env={"PYTHONPATH": HERE / "host_torch"})[1])
+    assert len(rows) == 16
+    assert [name for name, row in rows.items() if not row["ratio"]] == []
+    beside_a_daemon = [row for name, row in rows.items() if name.endswith("-daemon")]
+    assert [row["subject"]["note"] for row in beside_a_daemon] == ["local"] * 5
+
+
+@needs_python_package
+def test_wrong_values_fail_the_python_rows(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(SKIP_A_VALUE)
+    env = {"PYTHONPATH": f"{PYTHON_PATH}:{tmp_path}"}
+    names = ["python/standard-1", "python/normal-10-daemon", "python/threads"]
+    rows = bench(tmp_path, *names, status=1, env=env)[1]["rows"]
+    env = {"PYTHONPATH": HERE / "host_torch", "HOST_TORCH_SPOIL": 1}
+    rows += bench(tmp_path, "python/cuda-2p10", "python/cuda-steps", status=1, env=env)[1]["rows"]
+    assert ["wrong bytes" in row["error"] for row in rows] == [True] * 5
 
 
 def test_a_row_that_hangs_ends_at_its_deadline(tmp_path):
@@ -270,3 +300,11 @@ def test_gpu_rows_of_permutations_and_sobol_run_beside_their_peers(tmp_path):
     _, results = bench(tmp_path, "permutation/gpu", "sobol/gpu")
     for row in results["rows"]:
         assert row["ratio"] or "No module named" in row["peer"]["note"], row
+
+
+@pytest.mark.gpu
+def test_gpu_rows_of_python_run_beside_their_peers(tmp_path):
+    _, results = bench(tmp_path, "python/cuda-*")
+    assert len(results["rows"]) == 4
+    for row in results["rows"]:
+        assert row["ratio"] or "No module named" in row["subject"]["note"], row

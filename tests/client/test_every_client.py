@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from support import BUILD, PATIENCE, ROOT, SANITIZERS, randc, run
+from support import PATIENCE, ROOT, SANITIZERS, randc, run
 from support.build import environment
+from support.python_client import PYTHON_PATH
 from support.tools import tool
 
 EXAMPLE = (sys.executable, ROOT / "client/examples/plain_client.py")
@@ -61,7 +62,7 @@ values = generator.{call}, size={COUNT}, streams=2, dtype="{dtype[0]}{int(dtype[
 sys.stdout.buffer.write(values.tobytes())
 """
     env = {
-        "PYTHONPATH": BUILD / "lib/python",
+        "PYTHONPATH": PYTHON_PATH,
     }
     expected = daemon.randc(*words_for(*case[:-1]), "--format", "raw").stdout
     assert run(sys.executable, "-c", script, env=env, text=False).stdout == expected

@@ -13,6 +13,7 @@ import pytest
 from compatibility import release
 from compatibility.oracle import record
 from support import BUILD, Daemon, program, run
+from support.python_client import PYTHON_PATH
 
 pytestmark = [pytest.mark.slow, pytest.mark.repository, pytest.mark.timeout(1800)]
 
@@ -28,7 +29,7 @@ each_mix = pytest.mark.parametrize("mix", MIXES, ids="{0[0]}-on-{0[1]}-with-{0[2
 
 class Parts:
     def __init__(self, source, old_daemon, new_daemon):
-        self.packages = {OLD: source / "client/python", NEW: BUILD / "lib/python"}
+        self.packages = {OLD: source / "client/python", NEW: PYTHON_PATH}
         self.builds = {OLD: source / "build", NEW: BUILD}
         self.servers = {OLD: old_daemon.address, NEW: new_daemon.address, "local": "local"}
 

@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
-from support import BUILD, ROOT, SANITIZERS, randc, run
+from support import ROOT, SANITIZERS, randc, run
 from support.pages import commands
+from support.python_client import PYTHON_PATH
 
 README = (ROOT / "README.md").read_text()
 
@@ -27,7 +28,7 @@ def test_python_prints_what_is_shown(server):
     sample, shown = re.search(r"```python\n(.*?)  # (.*?\n)```", README, re.DOTALL).groups()
     env = {
         "RANDD_SERVER": server,
-        "PYTHONPATH": BUILD / "lib/python",
+        "PYTHONPATH": PYTHON_PATH,
     }
     assert run(sys.executable, "-c", sample, env=env).stdout == shown
 

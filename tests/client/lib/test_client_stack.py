@@ -6,8 +6,9 @@ import sys
 import pytest
 
 from compatibility import golden
-from support import BUILD, SANITIZERS, program, run
+from support import SANITIZERS, program, run
 from support.isa import ISAS, has_isa
+from support.python_client import PYTHON_PATH
 
 pytestmark = pytest.mark.skipif(bool(SANITIZERS), reason="a sanitizer needs more stack")
 
@@ -71,7 +72,7 @@ def test_cursors_and_receipts(server, isa):
 def test_a_python_thread(server):
     env = {
         "RANDD_SERVER": server,
-        "PYTHONPATH": BUILD / "lib/python",
+        "PYTHONPATH": PYTHON_PATH,
     }
     small = max(64 << 10, os.sysconf("SC_THREAD_STACK_MIN"))
     drawn = [run(sys.executable, "-c", IN_A_THREAD, size, env=env) for size in (small, 0)]

@@ -18,9 +18,10 @@ from pathlib import Path
 import pytest
 from neighbours import KINDS, Neighbour, missing
 
-from support import BUILD, PATIENCE, wait_for
+from support import PATIENCE, wait_for
 from support.build import environment
 from support.gpu import missing_gpu
+from support.python_client import PYTHON_PATH
 
 MIB = 1 << 20
 CONFIG = {"pool_size": "32M", "drain_timeout": "1s"}
@@ -47,7 +48,7 @@ class Soak:
         script = Path(__file__).with_name("soak_client.py")
         seed = str(self.choose.getrandbits(64))
         env = {
-            "PYTHONPATH": BUILD / "lib/python",
+            "PYTHONPATH": PYTHON_PATH,
         }
         client = stack.enter_context(
             subprocess.Popen(
