@@ -14,6 +14,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 import make_distributions_page
 import make_python_methods
+import make_python_stubs
 import make_sample_functions
 import record_oracle
 from support import ROOT
@@ -32,6 +33,7 @@ def main() -> None:
     methods = make_python_methods.missing_methods()
     with make_python_methods.FILE.open("a") as file:
         file.write(methods)
+    make_python_stubs.FILE.write_text(make_python_stubs.stub())
 
     record_oracle.add_missing_rows()
 

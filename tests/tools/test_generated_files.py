@@ -13,6 +13,7 @@ from support import ROOT, run
     [
         ("tools/make_distributions_page.py", "docs/distributions.md"),
         ("tools/make_polynomials.py", "include/randd/sample/math/polynomials.h"),
+        ("tools/make_python_stubs.py", "client/python/randd/_typed.pyi"),
         ("tools/make_sample_functions.py", "include/randd/sample/functions.h"),
         ("tools/make_sobol_directions.py", "core/engines/sobol-directions.inc"),
         ("tools/make_stirling.py", "include/randd/sample/math/stirling.h"),

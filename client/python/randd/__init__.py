@@ -5,6 +5,7 @@ The numbers are for simulation. They are predictable from the seed: not for keys
 
 import atexit
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from . import _native
 from ._bit_generator import BitGenerator
@@ -12,10 +13,14 @@ from ._client import Server
 from ._destination import cuda_check
 from ._device import DeviceArray
 from ._errors import Error, FailedError, RefusedError
-from ._numpy_generator import NumPyGenerator, default_rng
-from ._receipts import replay
 from ._reply import Reply
-from ._rng import Generator
+
+if TYPE_CHECKING:
+    from ._typed import Generator, NumPyGenerator, default_rng, replay
+else:
+    from ._numpy_generator import NumPyGenerator, default_rng
+    from ._receipts import replay
+    from ._rng import Generator
 
 __version__: str = _native.VERSION
 

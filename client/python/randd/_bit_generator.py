@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Literal, SupportsIndex, overload
 
 import numpy as np
 from numpy.random.bit_generator import ISeedSequence, SeedlessSeedSequence
+from numpy.typing import NDArray
 
 from . import _native, _seeds
 from ._arguments import Size, shape_of, text, unsigned
@@ -117,6 +118,14 @@ class BitGenerator(_Base):
         children = self.seed_seq.spawn(unsigned("n_children", n_children))
         return [type(self)(child, server=self._server) for child in children]
 
+    @overload
+    def random_raw(self, size: None = None, output: Literal[True] = True) -> int: ...
+    @overload
+    def random_raw(
+        self, size: SupportsIndex | Iterable[SupportsIndex], output: Literal[True] = True
+    ) -> NDArray[np.uint64]: ...
+    @overload
+    def random_raw(self, size: Size = None, output: bool = True) -> Any: ...
     def random_raw(self, size: Size = None, output: bool = True) -> Any:
         """The values of Generator.bits in uint64."""
         self._check_words()
