@@ -64,7 +64,7 @@ LAYERS = {
         "spec | strict",
         "arrays",
     ],
-    "client/": ["cli/ | examples/", "lib/", "text/"],
+    "client/": ["cli/ | examples/ | python/", "lib/", "text/"],
     "client/lib/": [
         "cursor/ | cuda_calls | cuda_module/",
         "api",

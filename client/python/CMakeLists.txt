@@ -1,9 +1,30 @@
-find_package(Python 3.10 COMPONENTS Interpreter Development.Module NumPy)
-if(NOT Python_FOUND AND SKBUILD)
-  message(FATAL_ERROR "The Python package needs Python's headers, which Debian has in python3-dev")
-elseif(NOT Python_FOUND OR RANDD_SANITIZE)
-  message(STATUS "Leaving out the Python package: it needs NumPy, Python's headers and no sanitizer")
+if(RANDD_SANITIZE)
+  message(STATUS "Leaving out the Python package: Python cannot load a sanitized library")
   return()
+endif()
+
+find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module NumPy)
+
+# CMake would stay with this Python for ever. Unless its NumPy builds a package that works with every
+# NumPy, the next run is to search again, for by then $PATH may have a better one.
+if(NOT Python_FOUND OR Python_NumPy_VERSION VERSION_LESS 2)
+  get_cmake_property(cached CACHE_VARIABLES)
+  list(FILTER cached INCLUDE REGEX "^_Python_")
+  foreach(variable ${cached})
+    unset(${variable} CACHE)
+  endforeach()
+endif()
+
+set(needs "Python 3.10 or later, with its headers (python3-dev on Debian) and NumPy")
+if(NOT Python_FOUND AND SKBUILD)
+  message(FATAL_ERROR "The Python package needs ${needs}")
+elseif(NOT Python_FOUND)
+  message(STATUS "Leaving out the Python package, which needs ${needs}")
+  return()
+elseif(Python_NumPy_VERSION VERSION_LESS 2)
+  message(STATUS "Building the Python package for NumPy 1 only, which ${Python_EXECUTABLE} has")
+else()
+  message(STATUS "Building the Python package with ${Python_EXECUTABLE}")
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.c)
@@ -47,7 +68,6 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION ${destination} ${com
 if(TARGET randd_cuda_module)
   add_dependencies(randd_python randd_cuda_module)
   if(SKBUILD)
-    install(PROGRAMS $<TARGET_FILE:randd_cuda_module> DESTINATION randd RENAME librandd-cuda.so.1
-            ${component})
+    install(TARGETS randd_cuda_module DESTINATION ${destination} ${component})
   endif()
 endif()

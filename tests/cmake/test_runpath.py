@@ -14,6 +14,7 @@ pytestmark = pytest.mark.repository
 def check_runpaths(prefix):
     programs = [file for file in prefix.glob("bin/*") if file.name != "randd-job"]  # a script
     files = [*programs, *prefix.glob("lib*/**/lib*.so*")]
+    files += [*prefix.glob("lib/python/randd/*.so"), *prefix.glob("share/randd/python/randd/*.so")]
     assert {"randc", "randd", "librandd.so.1"} <= {file.name for file in files}
     assert [file for file in files if relative_runpaths(file)] == []
 

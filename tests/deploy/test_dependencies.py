@@ -45,4 +45,4 @@ def test_the_python_page_lists_all_that_the_client_is_built_with():
     for_randc = {"libjansson-dev"}
     fetched_by_pip = {"cmake", "ninja-build"}
     needed = packages("build") - for_the_daemon - for_randc - fetched_by_pip
-    assert set(listed) == needed | {"python3-venv"}
+    assert set(listed) == needed | packages("python")

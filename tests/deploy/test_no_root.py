@@ -49,7 +49,7 @@ def check_the_prefix_is_usable(user, python):
     assert user.run("built/first").stdout.startswith("1.036")
 
     package = user.prefix / "share/randd/python/randd"
-    assert (package / "librandd.so").resolve().is_relative_to(user.prefix)
+    assert all(path.resolve().is_relative_to(user.prefix) for path in package.rglob("*"))
     for program in user.prefix / "bin/randc", "first", "built/first":
         assert f"librandd.so.1 => {user.prefix}/" in user.run("ldd", program).stdout
     assert user.run("bash", "-ec", sample("-- randc")).stdout == expected()

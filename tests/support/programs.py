@@ -18,8 +18,11 @@ def compile_c(folder: Path, source: str) -> Path:
     return program
 
 
+def runpaths(file: Path | str) -> list[str]:
+    lists = re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", run("readelf", "-d", file).stdout)
+    return [entry for listed in lists for entry in listed.split(":")]
+
+
 def relative_runpaths(file: Path | str) -> list[str]:
     """The entries that the loader would look for from the working folder, as it does for ""."""
-    lists = re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", run("readelf", "-d", file).stdout)
-    entries = [entry for listed in lists for entry in listed.split(":")]
-    return [entry for entry in entries if not entry.startswith(("/", "$ORIGIN"))]
+    return [entry for entry in runpaths(file) if not entry.startswith(("/", "$ORIGIN"))]
