@@ -1,5 +1,7 @@
 #include "client/python/native/call.h"
 
+#include <math.h>
+
 #include "client/python/native/request.h"
 
 static PyObject *spellings, *dtype_key, *out_key, *dtype_names[RD_DTYPE_END];
@@ -99,6 +101,9 @@ static bool read_params(PyObject *params, rd_py_call *call)
         randd_param *param = &call->params[call->param_count];
         if (call->param_count == RD_MAX_PARAMETERS || !rd_py_read_plain_value(value, param) ||
             !(param->name = PyUnicode_AsUTF8AndSize(name, NULL)))
+            return false;
+        /* default_rng refuses some of these, as NumPy does. */
+        if (param->type == RANDD_PARAM_REAL && param->value.real == 0 && signbit(param->value.real))
             return false;
         bool is_array = param->type >= RANDD_PARAM_ARRAY;
         call->arrays[call->param_count++] = is_array ? (PyArrayObject *)value : NULL;

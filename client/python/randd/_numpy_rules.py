@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import numbers
 from collections.abc import Mapping
 from typing import Any
@@ -19,6 +20,8 @@ from ._joint import EXCESS
 from ._layout import common_shape
 from ._warn import warn
 
+# The parameters whose sign NumPy checks, so that it refuses -0.0.
+_SIGNED = {"scale", "stddev", "shape", "nonc", "kappa"}
 _LISTS = list, tuple, range
 _ON_HOST = float, int, np.ndarray, *_LISTS
 
@@ -82,7 +85,10 @@ def as_parameters(distribution: str, params: Mapping[str, Any]) -> dict[str, Any
         if kind == "integer":
             read[name] = as_int64(name, value)
         elif kind == "real":
-            read[name] = as_reals(name, value)
+            read[name] = number = as_reals(name, value)
+            is_zero = name in _SIGNED and isinstance(number, float) and number == 0
+            if is_zero and math.copysign(1, number) < 0:
+                raise RefusedError(f"{distribution}: {name}=-0.0 is out of range: it is negative")
     return read
 
 

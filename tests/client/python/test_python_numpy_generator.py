@@ -152,6 +152,12 @@ def test_parameters_are_read_as_numpy_reads_them(name):
     assert_alike(name, [(each, {}) for each in with_each(SCALARS[name], NUMBERS)])
 
 
+@pytest.mark.parametrize("name", ["normal", "gamma", "exponential", "weibull", "vonmises"])
+@pytest.mark.parametrize("size", [None, 5, 100_000])
+def test_a_zero_has_a_sign(name, size):
+    assert_alike(name, [(each, {"size": size}) for each in with_each(SCALARS[name], [0.0, -0.0])])
+
+
 @pytest.mark.parametrize("name", SIZED)
 def test_sizes(name):
     assert_alike(name, [(SIZED[name], {"size": size}) for size in SIZES])

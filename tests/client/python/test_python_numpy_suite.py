@@ -11,8 +11,6 @@ import numpy as np
 
 from support import ROOT, run
 
-SIGNED_ZEROS = ["exponential", "gamma", "gumbel", "laplace", "lognormal", "normal", "rayleigh"]
-SIGNED_ZEROS += ["standard_gamma"]
 # Each test of behaviour that fails, with or without its parameters, and why.
 DIFFERENCES = {
     "TestRandomDist::test_noncentral_f_nan": "A NaN parameter is refused, and gives no NaN.",
@@ -30,7 +28,6 @@ DIFFERENCES = {
         ],
         "Its set-up reads the Mersenne Twister's key from the state.",
     ),
-    **{f"TestRandomDist::test_{name}_0": "-0.0 is served as 0." for name in SIGNED_ZEROS},
     "test_legacy_pickle": "It loads a pickle of NumPy's class, and expects the class under test.",
 }
 
