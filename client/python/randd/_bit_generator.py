@@ -141,12 +141,13 @@ class BitGenerator(_Base):
             cursor.advance(located, destination.fill(self._server, located), count)
         return destination.values.item() if size is None else destination.values
 
-    def __getstate__(self) -> tuple[str, Server]:
-        return self._cursor.checkpoint(), self._server
+    def __getstate__(self) -> dict[str, Any]:
+        # Before NumPy 2, its own Generator assigns this to state.
+        return {**self.state, "server": self._server}
 
-    def __setstate__(self, state: tuple[str, Server]) -> None:
-        self._cursor.restore(state[0])
-        self._use(state[1])
+    def __setstate__(self, state: Mapping[str, Any]) -> None:
+        self.state = state
+        self._use(state["server"])
 
     def __reduce__(self) -> Any:
         # Before NumPy 2, RandomState's own pickle calls the first with one argument.
