@@ -90,9 +90,9 @@ def to_host(array):
     return array.cpu().numpy() if hasattr(array, "cpu") else array.get()
 
 
-def unreachable(**address):
+def unreachable(kind=randd.Generator, **address):
     """Nothing here may need a daemon."""
-    return randd.Generator(1, server="unix:/nonexistent/randd.sock", **address)
+    return kind(1, server="unix:/nonexistent/randd.sock", **address)
 
 
 CALLS = [
@@ -114,9 +114,11 @@ CALLS = [
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("engine", ["philox", "xorwow"])
-def test_out_gets_the_hosts_values(to_gpu, engine):
-    gpu, host = unreachable(engine=engine), randd.Generator(1, engine=engine)
+@pytest.mark.parametrize(
+    ("kind", "engine"), [(randd.Generator, "xorwow"), (randd.NumPyGenerator, "philox")]
+)
+def test_out_gets_the_hosts_values(to_gpu, kind, engine):
+    gpu, host = unreachable(kind, engine=engine), randd.Generator(1, engine=engine)
     for call in CALLS * 2:
         expected = call(host)
         out = to_gpu(np.zeros_like(expected))
@@ -189,8 +191,9 @@ def test_parameters_in_gpu_memory(to_gpu):
         lambda g, on: g.draw("beta", a=on(np.ones(9)), b=2, streams=on(np.arange(9)[::-1].copy())),
     ],
 )
-def test_parameters_broadcast_and_the_result_is_their_librarys(to_gpu, call):
-    got = call(unreachable(), to_gpu)
+@pytest.mark.parametrize("kind", [randd.Generator, randd.NumPyGenerator])
+def test_parameters_broadcast_and_the_result_is_their_librarys(to_gpu, kind, call):
+    got = call(unreachable(kind), to_gpu)
     assert type(got) is type(to_gpu(np.zeros(1)))
     assert_array_equal(to_host(got), call(randd.Generator(1), np.asarray), strict=True)
 
