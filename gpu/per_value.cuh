@@ -84,13 +84,14 @@ struct value {
         }
     }
 
-    /* The rules of rd_plan_check_value, except for those of narrow dtypes. */
-    __device__ __forceinline__ bool is_valid(const rd_value_arguments &all, uint32_t width) const
+    /* RD_MAX_VARIANTS if it breaks a rule of rd_plan_check_value, other than a narrow dtype's. */
+    __device__ __forceinline__ uint32_t choose(const rd_value_arguments &all, uint32_t width) const
     {
         constants unused;
-        return is_in_bounds(width) &&
-               RD_OF(setup)(&unused, {arguments, all.dtype, all.check.coarse, true, true, 0})
-                       .verdict == RD_ACCEPTED;
+        rd_choice choice =
+            RD_OF(setup)(&unused, {arguments, all.dtype, all.check.coarse, true, true, 0});
+        return is_in_bounds(width) & (choice.verdict == RD_ACCEPTED) ? choice.variant
+                                                                     : RD_MAX_VARIANTS;
     }
 
     __device__ __forceinline__ bool fits(const rd_dtype_info &narrow) const
@@ -105,7 +106,10 @@ struct value {
     /* Gives the variant. The arguments have been checked. */
     __device__ __forceinline__ uint32_t set_up(constants *c, rd_dtype dtype, uint32_t slot) const
     {
-        return RD_OF(setup)(c, {arguments, dtype, false, true, true, slot}).variant;
+        rd_choice choice = RD_OF(setup)(c, {arguments, dtype, false, true, true, slot});
+        if (choice.verdict != RD_ACCEPTED)
+            __builtin_unreachable();
+        return choice.variant;
     }
 };
 
@@ -132,14 +136,25 @@ __device__ __forceinline__ rd_dtype_info narrow_dtype(const rd_value_arguments &
     return dtype;
 }
 
-/* Gives whether all the tile's elements are valid, and otherwise reports the first that is not. */
-__device__ __forceinline__ bool check_elements(const rd_value_arguments &all, uint32_t width,
-                                               const wanted &part)
+/* Bit 8 v + n is set if this thread's value n has variant v, as choose gives it. */
+__device__ __forceinline__ uint64_t choose_variants(const rd_value_arguments &all, uint32_t width,
+                                                    const wanted &part)
 {
-    uint32_t bad = part.units; /* this thread's first */
-#pragma unroll 2
+    static_assert(RD_MAX_VARIANTS < 8 && RD_TILE_ITEMS <= 8 * RD_WARP_THREADS);
+    uint64_t chosen = 0;
+#pragma unroll 1
     for (uint32_t i = thread_in_warp(); i < part.units; i += RD_WARP_THREADS)
-        bad = value(all, part.first + i).is_valid(all, width) ? bad : min(bad, i);
+        chosen |= uint64_t(1) << (8 * value(all, part.first + i).choose(all, width) +
+                                  i / RD_WARP_THREADS);
+    return chosen;
+}
+
+/* Gives whether all the tile's elements are valid, and otherwise reports the first that is not. */
+__device__ __forceinline__ bool check_elements(const rd_value_arguments &all, const wanted &part,
+                                               uint64_t chosen)
+{
+    uint32_t refused = chosen >> 8 * RD_MAX_VARIANTS;
+    uint32_t bad = refused ? (__ffs(refused) - 1) * RD_WARP_THREADS + thread_in_warp() : part.units;
     if (all.narrow.made_from) {
         const rd_dtype_info dtype = narrow_dtype(all);
 #pragma unroll 1
@@ -162,29 +177,24 @@ __device__ __forceinline__ void stage_normals(const tile &made, uint32_t words)
     __syncwarp();
 }
 
-#if RD_CAN_REJECT
 /* Lists the values by variant, so that few of the warp's steps run two. */
-__device__ __forceinline__ void sort_values(const rd_value_arguments &all, const wanted &part,
-                                            uint8_t *order)
+__device__ __forceinline__ void sort_values(uint64_t chosen, uint8_t *order)
 {
-    static_assert(RD_MAX_VARIANTS <= 8 && RD_TILE_ITEMS <= 8 * RD_WARP_THREADS);
-    uint64_t chosen = 0; /* bit 8 v + n: this thread's value n has variant v */
-#pragma unroll 2
-    for (uint32_t i = thread_in_warp(); i < part.units; i += RD_WARP_THREADS) {
-        constants unused;
-        uint32_t variant = value(all, part.first + i).set_up(&unused, all.dtype, 0);
-        chosen |= uint64_t(1) << (8 * variant + i / RD_WARP_THREADS);
-    }
-    pending_items sorted = {order, 0};
+    const uint32_t thread = thread_in_warp(), before = (1U << thread) - 1;
 #pragma unroll 1
     for (; __any_sync(~0U, chosen != 0); chosen >>= 8) {
-#pragma unroll 1
-        for (uint32_t mine = chosen & 0xFF; __any_sync(~0U, mine); mine &= mine - 1)
-            sorted.add_if(mine, (__ffs(mine) - 1) * RD_WARP_THREADS + thread_in_warp());
+        if (!__any_sync(~0U, chosen & 0xFF))
+            continue;
+        RD_UNROLL
+        for (uint32_t n = 0; n < 8; n++) {
+            uint32_t votes = __ballot_sync(~0U, chosen >> n & 1);
+            if (chosen >> n & 1)
+                order[__popc(votes & before)] = n * RD_WARP_THREADS + thread;
+            order += __popc(votes);
+        }
     }
     __syncwarp();
 }
-#endif
 
 /* The variant is no constant here, so two that share their first steps run those together. */
 __device__ __forceinline__ rd_result attempt_value(const constants &c, uint32_t variant,
@@ -247,10 +257,7 @@ __device__ __forceinline__ void sample_value_tile(const rd_value_arguments &all,
     };
 #if RD_CAN_REJECT
     /* The rejected values are packed only once, since each packing costs another set-up. */
-    pending_items pending = {made.at<uint8_t>(tiling.pending_offset), 0};
-    if constexpr (sorts)
-        sort_values(all, part, pending.items);
-    pending.count = part.units;
+    pending_items pending = {made.at<uint8_t>(tiling.pending_offset), part.units};
 #pragma unroll 1
     for (uint32_t pass = 0; pass < 2; pass++) {
         uint32_t count = pending.count;
@@ -297,8 +304,11 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS,
         prefetch_elements(all, part);
         if (stages && all.shape.box_muller)
             stage_normals(made, all.shape.words);
-        if (all.check.first_bad && !check_elements(all, id.width, part))
+        uint64_t chosen = sorts || all.check.first_bad ? choose_variants(all, id.width, part) : 0;
+        if (all.check.first_bad && !check_elements(all, part, chosen))
             return;
+        if (sorts)
+            sort_values(chosen, made.at<uint8_t>(tiling.pending_offset));
         sample_value_tile(all, id.width, source.quad_values_log2, tiling, made, part);
         if (has_reals && tiling.narrowing.bytes)
             keep_within_ends(all, part, made.at<float>(tiling.values_offset));
