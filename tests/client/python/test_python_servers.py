@@ -120,10 +120,11 @@ def test_uniforms_and_then_normals_from_one_curand_generator(request, server):
     assert_array_equal(randd.replay(receipt, server=daemon.address), got[-1], strict=True)
 
 
-# OpenSSL is set up first, so this handler runs after librandd's and before OpenSSL's.
+# OpenSSL is set up first, so this handler runs after librandd's and before OpenSSL's. That
+# goes through the extension, since a wheel has its own copy.
 EXITING = """
-import ctypes, hashlib, pickle, ssl, sys, randd
-ssl.create_default_context()
+import ctypes, hashlib, pickle, sys, randd
+assert ctypes.CDLL(randd._native.__file__).OPENSSL_init_ssl(ctypes.c_uint64(0), None)
 server, digest, libc = pickle.load(sys.stdin.buffer), hashlib.sha256(), ctypes.CDLL(None)
 @ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 def finish(_):
