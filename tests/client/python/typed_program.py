@@ -12,8 +12,10 @@ if TYPE_CHECKING:
 else:
 
     def assert_type(value, wanted):
-        if get_origin(wanted) is np.ndarray:
-            (element,) = get_args(get_args(wanted)[1])
+        if get_origin(wanted) is get_origin(NDArray[Any]):
+            # Its last argument is a dtype of the element or, in later NumPy, the element.
+            last = get_args(wanted)[-1]
+            (element,) = get_args(last) or (last,)
             assert type(value) is np.ndarray and element in (Any, value.dtype.type), repr(value)
         else:
             assert wanted is Any or isinstance(value, get_origin(wanted) or wanted), repr(value)
