@@ -150,20 +150,39 @@ __device__ __forceinline__ uint64_t choose_variants(const rd_value_arguments &al
 }
 
 /* Gives whether all the tile's elements are valid, and otherwise reports the first that is not. */
-__device__ __forceinline__ bool check_elements(const rd_value_arguments &all, const wanted &part,
-                                               uint64_t chosen)
+__device__ __forceinline__ bool check_elements(const rd_value_arguments &all, uint64_t first,
+                                               uint32_t units, uint64_t chosen)
 {
     uint32_t refused = chosen >> 8 * RD_MAX_VARIANTS;
-    uint32_t bad = refused ? (__ffs(refused) - 1) * RD_WARP_THREADS + thread_in_warp() : part.units;
+    uint32_t bad = refused ? (__ffs(refused) - 1) * RD_WARP_THREADS + thread_in_warp() : units;
     if (all.narrow.made_from) {
         const rd_dtype_info dtype = narrow_dtype(all);
 #pragma unroll 1
         for (uint32_t i = thread_in_warp(); i < bad; i += RD_WARP_THREADS)
-            bad = value(all, part.first + i).fits(dtype) ? bad : i;
+            bad = value(all, first + i).fits(dtype) ? bad : i;
     }
-    if (bad < part.units)
-        atomicMin(all.check.first_bad, all.check.first + part.first + bad);
-    return __all_sync(~0U, bad == part.units);
+    if (bad < units)
+        atomicMin(all.check.first_bad, all.check.first + first + bad);
+    return __all_sync(~0U, bad == units);
+}
+
+template <typename = void>
+__device__ __noinline__ bool check_out_of_line(const rd_value_arguments &all, uint64_t first,
+                                               uint32_t units, uint64_t chosen)
+{
+    return check_elements(all, first, units, chosen);
+}
+
+/* Inline, the check slows Poisson by 6%. Out of line, it slows gamma by 4%. */
+__device__ __forceinline__ bool passes(const rd_value_arguments &all, const wanted &part,
+                                       uint64_t chosen)
+{
+    if constexpr (has_reals)
+        return check_elements(all, part.first, part.units, chosen);
+    else
+        return !RD_UNLIKELY(all.narrow.made_from ||
+                            __any_sync(~0U, chosen >> 8 * RD_MAX_VARIANTS)) ||
+               check_out_of_line(all, part.first, part.units, chosen);
 }
 
 /* Once for each lane, so that a pair of values shares the work. */
@@ -177,24 +196,20 @@ __device__ __forceinline__ void stage_normals(const tile &made, uint32_t words)
     __syncwarp();
 }
 
+#if RD_CAN_REJECT
 /* Lists the values by variant, so that few of the warp's steps run two. */
 __device__ __forceinline__ void sort_values(uint64_t chosen, uint8_t *order)
 {
-    const uint32_t thread = thread_in_warp(), before = (1U << thread) - 1;
+    pending_items sorted = {order, 0};
 #pragma unroll 1
     for (; __any_sync(~0U, chosen != 0); chosen >>= 8) {
-        if (!__any_sync(~0U, chosen & 0xFF))
-            continue;
-        RD_UNROLL
-        for (uint32_t n = 0; n < 8; n++) {
-            uint32_t votes = __ballot_sync(~0U, chosen >> n & 1);
-            if (chosen >> n & 1)
-                order[__popc(votes & before)] = n * RD_WARP_THREADS + thread;
-            order += __popc(votes);
-        }
+#pragma unroll 1
+        for (uint32_t mine = chosen & 0xFF; __any_sync(~0U, mine); mine &= mine - 1)
+            sorted.add_if(mine, (__ffs(mine) - 1) * RD_WARP_THREADS + thread_in_warp());
     }
     __syncwarp();
 }
+#endif
 
 /* The variant is no constant here, so two that share their first steps run those together. */
 __device__ __forceinline__ rd_result attempt_value(const constants &c, uint32_t variant,
@@ -305,10 +320,12 @@ __global__ __launch_bounds__(RD_BLOCK_THREADS,
         if (stages && all.shape.box_muller)
             stage_normals(made, all.shape.words);
         uint64_t chosen = sorts || all.check.first_bad ? choose_variants(all, id.width, part) : 0;
-        if (all.check.first_bad && !check_elements(all, part, chosen))
+        if (all.check.first_bad && !passes(all, part, chosen))
             return;
+#if RD_CAN_REJECT
         if (sorts)
             sort_values(chosen, made.at<uint8_t>(tiling.pending_offset));
+#endif
         sample_value_tile(all, id.width, source.quad_values_log2, tiling, made, part);
         if (has_reals && tiling.narrowing.bytes)
             keep_within_ends(all, part, made.at<float>(tiling.values_offset));
