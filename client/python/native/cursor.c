@@ -93,21 +93,35 @@ static PyObject *leave(rd_py_cursor *self, PyObject *unused)
     return report_lost_words(self) ? Py_NewRef(Py_None) : NULL;
 }
 
+randd_status rd_py_cursor_check_words(rd_py_cursor *self)
+{
+    if (self->words == self->words_at_locate)
+        return RANDD_OK;
+    return rd_fail(&self->handle->error, RANDD_ERR_CANCELLED,
+                   "during this draw another thread took words from the bit generator without its "
+                   "lock, as Numba does; give each thread a generator of its own with spawn");
+}
+
 PyObject *rd_py_cursor_call(rd_py_cursor *self, PyObject *function, PyObject *arguments,
                             PyObject *keywords)
 {
     if (!rd_py_cursor_enter(self))
         return NULL;
     rd_cursor_state mark;
-    uint64_t moves;
-    HOLDING(self, (mark = rd_cursor_mark(self->handle), moves = self->moves));
+    uint64_t moves, words;
+    HOLDING(self, (mark = rd_cursor_mark(self->handle), moves = self->moves, words = self->words));
     const rd_cursor_state *outer = self->fallback;
     self->fallback = outer ? outer : &mark;
     PyObject *result = PyObject_Call(function, arguments, keywords);
     self->fallback = outer;
-    /* A rewind would also give a forked child the parent's place. */
-    if (!result && self->moves != moves && !rd_forked_since(self->handle->fork_stamp))
-        HOLDING(self, self->moves = rd_cursor_rewind(self->handle, &mark) ? self->moves : moves);
+    /* A rewind must not give a forked child the parent's place, or give words again. */
+    if (!result && !rd_forked_since(self->handle->fork_stamp)) {
+        rd_py_cursor_hold(self);
+        if (self->moves != moves && self->words == words &&
+            rd_cursor_rewind(self->handle, &mark) == RANDD_OK)
+            self->moves = moves;
+        rd_py_cursor_release(self);
+    }
     rd_history_release(mark.history);
     rd_py_cursor_leave(self);
     return result;
@@ -194,8 +208,11 @@ static PyObject *locate(rd_py_cursor *self, PyObject *argument)
     randd_status status;
     if (argument != Py_None && !rd_py_read_request(argument, &what))
         return NULL;
-    HOLDING(self, status = what ? randd_cursor_locate(self->handle, what, &found)
-                                : randd_cursor_place(self->handle, &found));
+    rd_py_cursor_hold(self);
+    status = what ? randd_cursor_locate(self->handle, what, &found)
+                  : randd_cursor_place(self->handle, &found);
+    self->words_at_locate = self->is_drawing ? self->words_at_locate : self->words;
+    rd_py_cursor_release(self);
     self->is_drawing = self->depth > 0;
     return status == RANDD_OK ? rd_py_request_wrap(&found, argument) : check(self, status);
 }
@@ -210,7 +227,9 @@ static PyObject *advance(rd_py_cursor *self, PyObject *arguments)
         !rd_py_read_served(served, &reply))
         return NULL;
     rd_py_cursor_hold(self);
-    return moved(self, randd_cursor_advance(self->handle, located, &reply, count));
+    randd_status status = rd_py_cursor_check_words(self);
+    return moved(self,
+                 status ? status : randd_cursor_advance(self->handle, located, &reply, count));
 }
 
 static PyObject *seek(rd_py_cursor *self, PyObject *arguments)
@@ -222,7 +241,8 @@ static PyObject *seek(rd_py_cursor *self, PyObject *arguments)
         (given != Py_None && !rd_py_read_request(given, &what)))
         return NULL;
     rd_py_cursor_hold(self);
-    return moved(self, randd_cursor_seek(self->handle, what, origin, offset));
+    randd_status status = self->is_drawing ? rd_py_cursor_check_words(self) : RANDD_OK;
+    return moved(self, status ? status : randd_cursor_seek(self->handle, what, origin, offset));
 }
 
 /* To a checkpoint's text, or a randd_rng's bytes. */

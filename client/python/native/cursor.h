@@ -8,18 +8,21 @@
 
 #include <stdatomic.h>
 
-/* The GIL guards all but handle and moves, which a bit generator's callers use without it. */
+/* The GIL guards all but handle, moves and words, which a bit generator's callers use without it.
+ */
 typedef struct rd_py_cursor {
     PyObject ob_base;
     randd_cursor *handle;
-    atomic_flag in_use; /* held around each use of those two */
+    atomic_flag in_use; /* held around each use of those three */
     uint64_t moves;
+    uint64_t words;         /* that a bit generator has given */
     atomic_bool lost_words; /* a bit generator had to give words that are not the cursor's */
 
     PyThread_type_lock lock;
     unsigned long owner;
-    unsigned depth;                  /* of the owner's turns; 0 if there is no owner */
-    bool is_drawing;                 /* it has located values, and not yet moved past them */
+    unsigned depth;  /* of the owner's turns; 0 if there is no owner */
+    bool is_drawing; /* it has located values, and not yet moved past them */
+    uint64_t words_at_locate;
     const rd_cursor_state *fallback; /* where the owner's outermost call goes back to if it fails */
 
     char is_local; /* whether small draws may be made in-process */
@@ -58,6 +61,9 @@ static inline void rd_py_cursor_set_served(rd_py_cursor *self, PyObject *served)
 /* Takes a turn, which may be inside another of this thread's, but not inside its draw. */
 bool rd_py_cursor_enter(rd_py_cursor *self);
 void rd_py_cursor_leave(rd_py_cursor *self);
+/* For one who holds the cursor, and is about to move past located values. A caller that ignores the
+ * lock may have been given their words. Errors: CANCELLED. */
+randd_status rd_py_cursor_check_words(rd_py_cursor *self);
 /* Calls function in one turn, and puts the cursor back if that raises. keywords may be NULL. */
 PyObject *rd_py_cursor_call(rd_py_cursor *self, PyObject *function, PyObject *arguments,
                             PyObject *keywords);

@@ -5,7 +5,7 @@
 #include "client/python/native/cuda.h"
 #include "client/python/native/small.h"
 
-static PyObject *slow_method, *describe;
+static PyObject *slow_method, *describe, *note_fill;
 
 /* Here NULL with no exception stands for "left to Python". */
 static PyObject *fill_gpu(rd_py_cursor *self, const rd_py_call *call, uint64_t count, void *out,
@@ -17,14 +17,20 @@ static PyObject *fill_gpu(rd_py_cursor *self, const rd_py_call *call, uint64_t c
     rd_py_cursor_hold(self);
     bool located = rd_py_has_words(self) && rd_cursor_enter(cursor) == RANDD_OK &&
                    !rd_cursor_state_locate(&cursor->state, &request, &plan, &cursor->error);
+    self->words_at_locate = self->words;
+    self->is_drawing = true;
     rd_py_cursor_release(self);
     PyObject *served = located && plan.dims == 1
                            ? rd_py_cuda_fill(&request, out, count * plan.value_bytes, stream)
                            : NULL;
-    if (!served)
+    PyObject *noted = served ? PyObject_CallFunctionObjArgs(note_fill, call->out, NULL) : NULL;
+    if (!noted) {
+        Py_XDECREF(served);
         return NULL;
+    }
+    Py_DECREF(noted);
     rd_py_cursor_hold(self);
-    randd_status status = rd_cursor_enter(cursor);
+    randd_status status = rd_py_cursor_check_words(self);
     if (status == RANDD_OK)
         status = rd_cursor_move_past(cursor, &plan, NULL, count);
     self->moves++;
@@ -136,11 +142,12 @@ static PyObject *try_small(PyObject *module, PyObject *arguments)
 static PyObject *configure(PyObject *module, PyObject *arguments)
 {
     (void)module;
-    PyObject *dtypes, *function;
-    if (!PyArg_ParseTuple(arguments, "O!O", &PyDict_Type, &dtypes, &function) ||
+    PyObject *dtypes;
+    if (!PyArg_ParseTuple(arguments, "O!OO", &PyDict_Type, &dtypes, &describe, &note_fill) ||
         !rd_py_call_init(dtypes))
         return NULL;
-    describe = Py_NewRef(function);
+    Py_INCREF(describe);
+    Py_INCREF(note_fill);
     return Py_NewRef(Py_None);
 }
 

@@ -30,12 +30,14 @@ static bool read_integer(PyObject *value, randd_param *param)
 bool rd_py_read_plain_value(PyObject *value, randd_param *param)
 {
     param->length = 0;
-    if (PyFloat_CheckExact(value) || Py_IS_TYPE(value, &PyDoubleArrType_Type)) {
+    if (PyFloat_CheckExact(value) || Py_IS_TYPE(value, &PyDoubleArrType_Type) ||
+        Py_IS_TYPE(value, &PyFloatArrType_Type)) {
         param->type = RANDD_PARAM_REAL;
         param->value.real = PyFloat_AsDouble(value);
         return true;
     }
-    if (PyLong_CheckExact(value))
+    if (PyLong_CheckExact(value) || Py_IS_TYPE(value, &PyLongArrType_Type) ||
+        Py_IS_TYPE(value, &PyIntArrType_Type))
         return read_integer(value, param);
     if (PyArray_CheckExact(value)) {
         PyArrayObject *array = (PyArrayObject *)value;

@@ -15,6 +15,7 @@ static uint64_t next_u64(void *state)
         rd_py_cursor_hold(cursor);
         randd_status status = randd_next_u64(cursor->handle, &word);
         cursor->moves++;
+        cursor->words++;
         rd_py_cursor_release(cursor);
         if (status == RANDD_OK)
             return word;

@@ -22,6 +22,8 @@ else:
     from ._receipts import replay
     from ._rng import Generator
 
+from . import random as random  # last, since it takes those names from here
+
 __version__: str = _native.VERSION
 
 __all__ = [

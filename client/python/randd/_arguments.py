@@ -65,13 +65,22 @@ def scalar(name: str, value: Any) -> int | float:
     raise TypeError(f"{name} must be a number, not {type(value).__name__}")
 
 
+def hides_elements(value: Any, axes: int) -> bool:
+    """Whether it has a mask that np.asarray would drop, also on the rows of a list."""
+    if isinstance(value, list | tuple):
+        return axes > 1 and any(hides_elements(row, axes - 1) for row in value)
+    return bool(np.ma.is_masked(value))
+
+
+def masked_error(name: str) -> TypeError:
+    return TypeError(f"{name} must not be a masked array: say what fills it, with filled()")
+
+
 def table(name: str, value: Any) -> NDArray[np.float64]:
     """Reals as librandd reads them. A cast alone would drop a mask or an imaginary part."""
     array = np.asarray(on_host(value))
-    if array is not value:
-        has_rows = array.ndim > 1 and isinstance(value, list | tuple)
-        if any(map(np.ma.is_masked, value if has_rows else [value])):
-            raise TypeError(f"{name} must not be a masked array: say what fills it, with filled()")
+    if array is not value and hides_elements(value, array.ndim):
+        raise masked_error(name)
     if array.dtype.kind == "c":
         raise TypeError(f"{name} must not be complex")
     reals = np.asarray(array, np.float64, order="C")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _catalogue
-from ._arguments import Shape, scalar, table
+from ._arguments import Shape, hides_elements, masked_error, scalar, table
 from ._errors import RefusedError
 from ._foreign import Memory, describe, is_on_gpu, on_host
 
@@ -69,6 +69,8 @@ def _from_list(name: str, value: Any) -> NDArray[Any]:
         array = np.asarray(value)
     except ValueError as error:
         raise RefusedError(f"{name} is not an array: {error}") from None
+    if hides_elements(value, array.ndim):
+        raise masked_error(name)
     # NumPy rounds large integers that are beside reals, or beside some of the other sign.
     may_be_rounded = array.dtype == np.float64 and (np.abs(array) >= 2**53).any()
     if array.dtype.kind in "biuf" and not may_be_rounded:
@@ -83,12 +85,12 @@ def numeric(name: str, value: Any) -> Numeric:
     """A number, or an array that librandd can read. A list that no dtype holds gives objects."""
     if type(value) is float or type(value) is int or type(value) is Memory:
         return value
-    if not isinstance(value, np.ndarray | np.generic | list) and is_on_gpu(value):
-        if (memory := describe(value)).shape:
+    if not isinstance(value, np.ndarray | np.generic | list):
+        if is_on_gpu(value) and (memory := describe(value)).shape:
             return memory
-        value = on_host(memory)  # a number has a run of its own, so it must be read now
+        value = on_host(value)  # a number has a run of its own, so even a GPU's must be read now
     if isinstance(value, np.ma.MaskedArray) and (value.ndim or value.mask):
-        raise TypeError(f"{name} must not be a masked array: say what fills it, with filled()")
+        raise masked_error(name)
     if isinstance(value, list | tuple | range):
         array = _from_list(name, value)
         if array.dtype == object:

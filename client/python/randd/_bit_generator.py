@@ -112,7 +112,7 @@ class BitGenerator(_Base):
         self._cursor.restore(text("the state's checkpoint", state.get("state")) or "")
 
     def spawn(self, n_children: int) -> list[BitGenerator]:
-        """New ones with the children of seed_seq as their seeds, as in NumPy."""
+        """New ones on philox, with the children of seed_seq as their seeds, as in NumPy."""
         if not hasattr(self.seed_seq, "spawn"):
             raise TypeError("the seed's sequence does not implement spawning")
         children = self.seed_seq.spawn(unsigned("n_children", n_children))

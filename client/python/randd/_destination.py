@@ -84,9 +84,12 @@ class Destination:
     ) -> Served:
         """on_gpu are the request's parameters that are there."""
         if isinstance(self.target, Memory):
-            return _launch(request, self.target, on_gpu)
+            served = _launch(request, self.target, on_gpu)
+            _foreign.note_fill(self.values)
+            return served
         if self._ordinal is None:
             with borrow(server) as client, client.start(request, self.target) as transfer:
+                _foreign.note_fill(self.values)
                 return transfer.wait()
         _native.refuse_capture(_foreign.current_stream(self._ordinal))
         _native.release_dropped()

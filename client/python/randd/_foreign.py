@@ -156,13 +156,15 @@ def describe_out(array: Any) -> Memory:
     """The same for an array that is about to be overwritten."""
     if not _is_torch(array):
         return describe(array)
-    torch = sys.modules["torch"]
-    if array.requires_grad and torch.is_grad_enabled():
+    if array.requires_grad and sys.modules["torch"].is_grad_enabled():
         raise RefusedError("out requires a gradient: fill it under torch.no_grad()")
-    # Autograd then refuses a backward pass that needs what was there before.
-    if not array.is_inference():
-        torch.autograd.graph.increment_version(array)
     return _from_torch(array)
+
+
+def note_fill(array: Any) -> None:
+    """Autograd then refuses a backward pass that needs what was there before."""
+    if _is_torch(array) and not array.is_inference():
+        sys.modules["torch"].autograd.graph.increment_version(array)
 
 
 def _own_library(memory: Memory, advice: str) -> Any:
@@ -174,18 +176,25 @@ def _own_library(memory: Memory, advice: str) -> Any:
 
 
 def on_host(value: Any) -> Any:
-    """Copies an array from a GPU, which waits for its stream. Anything else is given back."""
-    if isinstance(value, np.ndarray | list) or not (isinstance(value, Memory) or is_on_gpu(value)):
-        return value
-    memory = value if isinstance(value, Memory) else describe(value)
-    array = memory.source
-    if not (_is_torch(array) or _is_cupy(array)) and hasattr(array, "__array__"):
-        _native.refuse_capture(memory.stream)
-        return np.asarray(array)
-    _own_library(memory, "copy it to the host or, for a parameter for each value, give out")
-    if not _is_torch(array):
-        return array.get()
-    return (array.float() if memory.dtype == "bf16" else array).detach().cpu().numpy()
+    """Another library's array as NumPy's. From a GPU it is copied, which waits for its stream."""
+    array = value.source if isinstance(value, Memory) else value
+    if isinstance(array, np.ndarray | np.generic | list | tuple | int | float):
+        return array
+    if is_on_gpu(array):
+        _native.refuse_capture(describe(array).stream)
+        if _is_cupy(array):
+            return array.get()
+        if not hasattr(array, "__array__"):
+            raise RefusedError(
+                f"randd cannot copy a {type(array).__name__}: copy it to the host or, if it is a "
+                "parameter for each value, give out"
+            )
+    if _is_torch(array):
+        is_bfloat16 = array.dtype == sys.modules["torch"].bfloat16
+        return (array.float() if is_bfloat16 else array).detach().cpu().numpy()
+    if hasattr(array, "__dlpack__"):
+        return np.asarray(array) if hasattr(array, "__array__") else np.from_dlpack(array)
+    return np.asarray(array) if isinstance(value, Memory) else array
 
 
 def _converted(memory: Memory, shape: _Shape, dtype: str) -> Any:

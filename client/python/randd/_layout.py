@@ -89,7 +89,7 @@ def callers_indices(shapes: Shapes, shape: Shape, corner: Shape = ()) -> Iterato
         yield
     except RefusedError as error:
         # A GPU reports a bad element late, and then it is not one of this call's.
-        if shapes and "earlier" not in str(error):
+        if shapes and not str(error).startswith("in an earlier fill"):
             error.args = (re.sub(r"(\w+)\[(\d+)\]", rename, str(error)),)
         raise
 

@@ -147,7 +147,9 @@ def list_catalogue() -> list[tuple[str, str, int, list[tuple[str, str]]]]:
     """Each distribution on each engine, whether it is a vector, and its parameters' types."""
 
 def is_seeded(engine: str | None, /) -> bool: ...
-def configure(dtypes: dict[Any, str], describe: Callable[[Any], Any], /) -> None: ...
+def configure(
+    dtypes: dict[Any, str], describe: Callable[[Any], Any], note_fill: Callable[[Any], None], /
+) -> None: ...
 def try_small(
     cursor: Cursor,
     distribution: str,

@@ -41,6 +41,8 @@ class NumPyGenerator(Generator):
 
     def spawn(self, n_children: SupportsIndex) -> list[Self]:  # type: ignore[override]
         """Generators that are seeded by the next children of bit_generator.seed_seq."""
+        if self.engine != "philox":  # which a seed alone would give
+            return super().spawn(n_children)
         children = self.bit_generator.spawn(rules.as_int64("n_children", n_children))
         return [type(self)(child) for child in children]
 

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _catalogue
-from ._arguments import Size, shape_of, table
+from ._arguments import Size, hides_elements, shape_of, table
 from ._arrays import numeric
 from ._dtypes import dtype_name, numpy_dtype
 from ._errors import RefusedError
-from ._foreign import Memory, is_on_gpu
+from ._foreign import Memory, is_on_gpu, on_host
 from ._joint import EXCESS
 from ._layout import common_shape
 from ._warn import warn
@@ -44,7 +44,7 @@ def as_reals(name: str, value: Any) -> Any:
         return float(value) if not value.ndim and value.dtype.kind in "biuf" else value
     if isinstance(value, str | bytes | numbers.Complex) or not are_in_host_memory(value):
         return float(value) if isinstance(value, numbers.Real) else value
-    if isinstance(value, _LISTS) or np.ndim(value):
+    if isinstance(value, _LISTS) or np.ndim(value := on_host(value)):
         return table(name, value)
     return float(value)
 
@@ -53,9 +53,9 @@ def as_integers(name: str, value: Any, *, cuts_arrays: bool = False) -> Any:
     """Reals are cut toward 0. In an array they are a TypeError, unless cuts_arrays."""
     if isinstance(value, str | bytes) or not are_in_host_memory(value):
         return value
-    if np.ma.is_masked(value):
+    array = np.asarray(value := on_host(value))
+    if hides_elements(value, array.ndim):
         return value
-    array = np.asarray(value)
     if array.dtype.kind in "biu":
         return array if array.ndim else int(value)
     if array.dtype.kind not in "fO":

@@ -168,16 +168,22 @@ class Generator(Distributions, Integers, Joint, Choice, np.random.Generator):  #
         generator.__setstate__((checkpoint, server, 0))
         return generator
 
-    def __reduce__(self) -> Any:
-        return copyreg.__newobj__, (type(self),), self.__getstate__()  # type: ignore[attr-defined]
+    def __getstate__(self) -> tuple[str, Server, int]:  # type: ignore[override]
+        return self.checkpoint(), self.server, self._children
 
-    def __getstate__(self) -> tuple[BitGenerator, None, int]:  # type: ignore[override]
-        return self._bit_generator, None, self._children
+    def _state_with(self, bit_generator: BitGenerator) -> Any:
+        """Unless a subclass has a state of its own. The bit generator has the seed's sequence."""
+        if type(self).__getstate__ is not Generator.__getstate__:
+            return self.__getstate__()
+        return bit_generator, self.server, self._children
+
+    def __reduce__(self) -> Any:
+        make = copyreg.__newobj__  # type: ignore[attr-defined]
+        return make, (type(self),), self._state_with(self._bit_generator)
 
     def __setstate__(  # type: ignore[override]
         self, state: tuple[BitGenerator | str, str | Server | None, int]
     ) -> None:
-        """Release 1.0.0 stored a checkpoint and a server where the bit generator now is."""
         place, server, children = state
         if not isinstance(place, BitGenerator):
             cursor = _native.Cursor()
@@ -187,7 +193,9 @@ class Generator(Distributions, Integers, Joint, Choice, np.random.Generator):  #
 
     def __copy__(self) -> Self:
         """It moves on its own."""
-        return copy.deepcopy(self)
+        twin = type(self).__new__(type(self))
+        twin.__setstate__(self._state_with(copy.deepcopy(self._bit_generator)))
+        return twin
 
     def child(self, number: SupportsIndex) -> Self:
         """The stream of the same seed that is named "randd.spawn/STREAM/NUMBER", from its start."""

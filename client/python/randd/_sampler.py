@@ -13,7 +13,7 @@ from . import _native
 from ._arguments import Shape, Size
 from ._destination import Out
 from ._dtypes import SPELLINGS, DType
-from ._foreign import describe_out
+from ._foreign import describe_out, note_fill
 from ._layout import Box, Streams
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Options(JointOptions, SobolOptions, total=False):
 
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
-_native.configure(SPELLINGS, describe_out)
+_native.configure(SPELLINGS, describe_out, note_fill)
 
 
 def atomic(method: _Method) -> _Method:

@@ -150,3 +150,41 @@ def test_a_forked_child_does_not_repeat_the_words():
     (worker := context.Process(target=work)).start()
     assert results.get(timeout=PATIENCE) != bit_generator.random_raw()
     worker.join()
+
+
+def test_a_draw_that_is_raced_for_its_words_fails_and_gives_none_again():
+    generator, out, taken = randd.Generator(5), np.zeros(1 << 25, np.uint64), []
+    calls = generator.bit_generator.ctypes
+
+    def take():
+        while not out[0]:
+            pass
+        taken.append(calls.next_uint64(calls.state))
+
+    (thread := threading.Thread(target=take)).start()
+    with pytest.raises(randd.FailedError, match="without its lock"):
+        generator.bits(out=out)
+    thread.join()
+    assert [*taken, generator.bit_generator.random_raw()] == words(2, "--seed", 5).tolist()
+
+
+def test_default_rngs_children_keep_another_engine():
+    parent = randd.Generator(1, engine="sobol")
+    (child,) = randd.default_rng(parent.bit_generator).spawn(1)
+    assert (child.engine, child.stream) == ("sobol", parent.child(0).stream)
+
+
+def test_a_subclass_from_1_0_0_keeps_its_own_state():
+    class Logged(randd.Generator):
+        def __getstate__(self):
+            return super().__getstate__(), self.log
+
+        def __setstate__(self, state):
+            super().__setstate__(state[0])
+            self.log = state[1]
+
+    generator = Logged(5)
+    generator.log = []
+    state, twin, first = generator.__getstate__(), copy.copy(generator), generator.random()
+    generator.__setstate__(state)
+    assert twin.log is generator.log and generator.random() == twin.random() == first

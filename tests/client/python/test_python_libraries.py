@@ -176,3 +176,10 @@ def test_numba_and_the_methods_share_no_words(make, compiled):
         taken += np.frombuffer(rng.bytes(8 * count), "<u8").tolist()
         rng = type(rng).from_checkpoint(rng.checkpoint())
     assert (np.diff([places[word] for word in taken]) >= 2).all()
+
+
+def test_dasks_own_generator_draws_each_chunk_from_a_child():
+    array = pytest.importorskip("dask.array")
+    lazy = array.random.default_rng(randd.default_rng(1)).normal(size=9, chunks=3)
+    children = [randd.default_rng(each) for each in np.random.SeedSequence(1).spawn(3)]
+    assert lazy.compute().tolist() == [x for child in children for x in child.normal(size=3)]

@@ -46,6 +46,26 @@ def test_a_parameter_that_a_foreign_out_overlaps_is_read_first():
     assert_array_equal(shapes, expected)
 
 
+@pytest.mark.parametrize("make", [randd.Generator, randd.default_rng])
+@pytest.mark.parametrize("library", ["dlpack", "torch"])
+def test_parameters_on_the_host(make, library):
+    rates = np.array([0.5, 3, 64])
+    given, counts = OnlyDLPack(rates), OnlyDLPack(np.array([1, 2, 3]))
+    if library == "torch":
+        torch = pytest.importorskip("torch")
+        given = torch.tensor(rates, dtype=torch.bfloat16, requires_grad=True)
+    assert_array_equal(make(1).poisson(given), make(1).poisson(rates), strict=True)
+    assert_array_equal(make(1).categorical(given, 9), make(1).categorical(rates, 9))
+    assert_array_equal(make(1).binomial(counts, 0.5), make(1).binomial([1, 2, 3], 0.5))
+
+
+@pytest.mark.parametrize("make", [randd.Generator, randd.default_rng])
+@pytest.mark.parametrize("method", ["normal", "integers"])
+def test_a_mask_inside_a_list_is_refused(make, method):
+    with pytest.raises(TypeError, match="masked"):
+        getattr(make(1), method)([[np.ma.array([1, 2], mask=[0, 1])]])
+
+
 def test_with_no_gpu_a_cuda_array_is_refused_and_nothing_moves():
     script = """
 import randd
@@ -158,6 +178,9 @@ def test_autograd_is_told_of_a_fill(torch, device):
         generator.normal(out=weight)
     mask = generator.random(out=torch.empty(9, device=device))
     loss = (weight * mask).sum()
+    with pytest.raises(randd.RefusedError):
+        generator.normal(0, -1, out=mask)
+    loss.backward(retain_graph=True)
     generator.random(out=mask)
     with pytest.raises(RuntimeError, match="inplace"):
         loss.backward()
