@@ -45,9 +45,19 @@ def _is_cupy(value: object) -> bool:
     return isinstance(value, getattr(sys.modules.get("cupy"), "ndarray", ()))
 
 
+def is_tensor(value: object) -> bool:
+    return _is_torch(value) or _is_cupy(value)
+
+
 def _started_torch() -> Any:
     torch = sys.modules.get("torch")
     return torch if torch and torch.cuda.is_initialized() else None
+
+
+def tracing_compiler() -> Any:
+    """torch.compiler while it is tracing the caller, and otherwise None."""
+    compiler: Any = getattr(sys.modules.get("torch"), "compiler", None)
+    return compiler if hasattr(compiler, "is_compiling") and compiler.is_compiling() else None
 
 
 def current_device() -> int:
@@ -63,7 +73,9 @@ def current_stream(device: int) -> int:
     return int(cupy.cuda.get_current_stream(device).ptr) if cupy else 0
 
 
-def is_on_gpu(value: object) -> bool:
+def is_on_gpu(value: Any) -> bool:
+    if _is_torch(value):
+        return bool(value.is_cuda)
     if hasattr(value, "__dlpack_device__"):
         return value.__dlpack_device__()[0] in _DL_GPUS
     return hasattr(value, "__cuda_array_interface__")
@@ -170,7 +182,7 @@ def note_fill(array: Any) -> None:
 def _own_library(memory: Memory, advice: str) -> Any:
     """Gives the module, with which the caller is about to queue work."""
     _native.refuse_capture(memory.stream)
-    if _is_torch(memory.source) or _is_cupy(memory.source):
+    if is_tensor(memory.source):
         return sys.modules["torch" if _is_torch(memory.source) else "cupy"]
     raise RefusedError(f"randd cannot make or copy a {type(memory.source).__name__}: {advice}")
 
@@ -218,7 +230,7 @@ def _empty(library: Any, like: Memory, shape: _Shape, dtype: str) -> Any:
 
 def empty_like(like: Memory, shape: _Shape, dtype: str) -> Memory | None:
     """A new array on the same device, if its library is PyTorch or CuPy."""
-    if not (_is_torch(like.source) or _is_cupy(like.source)):
+    if not is_tensor(like.source):
         return None
     return describe(_empty(_own_library(like, ""), like, shape, dtype))
 

@@ -316,6 +316,10 @@ class Generator(Distributions, Integers, Joint, Choice, np.random.Generator):  #
 
         With epoch, a permutation's n, what is left of one that has been begun is skipped.
         """
+        if compiler := _foreign.tracing_compiler():
+            # A trace can follow neither librandd nor a tensor's address, so the graph breaks here.
+            arguments = distribution, params, size, default_dtype, value_shape, shift, epoch
+            return compiler.disable(self._sample)(*arguments, **options)
         if shift is None and value_shape != (0,):
             call_in_c = distribution, params, size, default_dtype, options, sum(value_shape)
             if (small := _native.try_small(self._cursor, *call_in_c, epoch > 0)) is not None:

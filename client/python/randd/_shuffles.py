@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._arguments import Size, integer, unsigned
 from ._errors import RefusedError
+from ._foreign import is_tensor
 from ._sampler import JointOptions, Sampler, atomic
 from ._warn import warn
 
@@ -57,6 +58,10 @@ class Shuffles(Sampler):
         shuffled: NDArray[Any] = items.take(self._orders(n, n), axis)
         return shuffled
 
+    def _shuffle_tensor(self, x: Any, axis: int) -> None:
+        lines = x.swapaxes(0, _axis_of(axis, x.ndim))
+        lines[...] = lines[self._orders(len(lines), len(lines))]
+
     @atomic
     def shuffle(self, x: NDArray[Any] | MutableSequence[Any], axis: int = 0) -> None:
         """Puts x, in place, in the order that permutation(x, axis) gives."""
@@ -66,6 +71,8 @@ class Shuffles(Sampler):
         elif isinstance(x, np.ndarray):
             _check_writable("x", x)
             x[...] = self._shuffled(x, axis)
+        elif is_tensor(x):
+            self._shuffle_tensor(x, axis)
         else:
             if not isinstance(x, Sequence):
                 warn(
@@ -73,7 +80,7 @@ class Shuffles(Sampler):
                     "views, a shuffle will repeat some of them: index it by permutation(len(x))"
                 )
             if axis != 0:
-                raise NotImplementedError("only a NumPy array can be shuffled along another axis")
+                raise NotImplementedError("only an array can be shuffled along another axis")
             order = self._orders(n, n).tolist()
             if n > 1:
                 for place, item in enumerate([x[index] for index in order]):

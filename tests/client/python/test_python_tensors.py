@@ -347,3 +347,35 @@ def test_bad_tensors_name_the_cause_and_move_nothing(torch):
         with pytest.raises(kind, match=cause):
             call()
     assert generator.checkpoint() == randd.Generator(1).checkpoint()
+
+
+on_each_device = pytest.mark.parametrize(
+    "device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
+)
+
+
+@on_each_device
+@pytest.mark.parametrize("axis", [0, -1])
+def test_a_tensor_is_shuffled_as_an_array_is(torch, device, axis):
+    items = np.arange(35).reshape(5, 7)
+    tensors = [torch.tensor(items, device=device)]
+    if device == "cuda":
+        tensors.append(pytest.importorskip("cupy").asarray(items))
+    randd.default_rng(1).shuffle(items, axis)
+    for tensor in tensors:
+        randd.default_rng(1).shuffle(tensor, axis)
+        assert_array_equal(to_host(tensor), items)
+
+
+@on_each_device
+@pytest.mark.filterwarnings("ignore:Dynamo")
+def test_a_compiled_function_draws_afresh_at_each_call(torch, device):
+    def step(rng, x):
+        noise = rng.normal(out=torch.empty_like(x))
+        counts = rng.poisson(x + 3, out=torch.empty_like(x, dtype=torch.int64))
+        return x + noise + counts + rng.categorical(x + 1, out=torch.empty_like(counts))
+
+    compiled, x = torch.compile(step, backend="aot_eager"), torch.zeros(100, device=device)
+    first, second = randd.default_rng(1), randd.default_rng(1)
+    for _ in range(3):
+        assert torch.equal(compiled(first, x), step(second, x))
