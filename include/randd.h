@@ -19,7 +19,7 @@
 extern "C" {
 #endif
 
-#define RANDD_VERSION "1.0.0"
+#define RANDD_VERSION "1.1.0"
 
 /* ---- Statuses ---- */
 
