@@ -2,6 +2,7 @@
 
 randd_set_runpath(randd)
 install(TARGETS randd COMPONENT daemon)
+configure_file(randd-job ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/randd-job COPYONLY)
 install(PROGRAMS randd-job TYPE BIN COMPONENT daemon)
 install(FILES ../systemd/randd.service ../systemd/randd.socket DESTINATION lib/systemd/system
         COMPONENT daemon)
