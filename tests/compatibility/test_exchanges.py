@@ -1,4 +1,4 @@
-"""Replays exchanges-1.json, recorded from version 1.0.0. Add to it, but change nothing in it.
+"""Replays exchanges-1.json, recorded from each release of protocol 1. Add, but change nothing.
 
 Each exchange has a client's frames, and what was heard for each id. Block sizes, the order of
 different requests' messages and the wording of errors may change, and so are not recorded.
