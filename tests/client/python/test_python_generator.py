@@ -3,6 +3,7 @@
 import copy
 import gc
 import hashlib
+import io
 import pickle
 
 import numpy as np
@@ -10,7 +11,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import randd
-from support import name_hash, randc, run
+from support import ROOT, name_hash, randc, run
+from support.pages import samples
 from support.programs import compile_c
 
 
@@ -167,6 +169,21 @@ def test_a_pickle_from_1_0_0_in_a_later_protocol():
     generator = pickle.loads(stored)
     assert type(generator) is randd.Generator and generator.random() == randd.Generator(1).random()
     assert generator.spawn(1)[0].stream == generator.child(2).stream
+
+
+class Subclass(randd.Generator):
+    pass
+
+
+def test_the_manuals_loader_opens_a_subclass_that_1_0_0_pickled_in_protocol_0():
+    stored = (
+        f"(dp0\nVrng\np1\nccopy_reg\n_reconstructor\np2\n(c{__name__}\nSubclass\np3\nc__builtin__\n"
+        "object\np4\nNtp5\nRp6\n(Vrandd-c1:1:philox:1:0:0:0:6dc10d3c\np7\nNI0\ntp8\nbs."
+    ).encode()
+    (sample,) = samples((ROOT / "docs/compatibility.md").read_text(), "python")
+    exec(sample, names := {})
+    generator = names["Loader"](io.BytesIO(stored)).load()["rng"]
+    assert type(generator) is Subclass and generator.random() == randd.Generator(1).random()
 
 
 def test_checkpoint_resumes_on_a_new_daemon(start_daemon):
