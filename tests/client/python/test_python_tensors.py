@@ -18,7 +18,12 @@ LONG_SLEEP = 1_500_000_000
 class OnlyDLPack:
     def __init__(self, array):
         self.array = array
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
 
 
 class OnlyInterface:
