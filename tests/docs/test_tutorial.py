@@ -10,26 +10,21 @@ from scipy import stats
 
 from support import BUILD, ROOT, run
 from support.pages import commands, samples
+from support.programs import write_scripts
 from support.python_client import PYTHON_PATH, needs_python_package
+from support.slurm import SLURM
 
 pytestmark = needs_python_package
 
 PAGE = (ROOT / "docs/tutorial.md").read_text()
 STEPS = {step.partition("\n")[0]: commands(step) for step in re.split(r"\n## \d\. ", PAGE)[1:]}
-STAND_INS = {
-    "python": f'exec {sys.executable} "$@"',
-    "srun": """export SLURM_NTASKS=${1#--ntasks=}; shift
-        for task in $(seq 0 $((SLURM_NTASKS - 1))); do SLURM_PROCID=$task "$@"; done""",
-}
 
 
 @pytest.fixture
 def shell(tmp_path):
     for source in samples(PAGE, "python"):
         (tmp_path / source.partition("\n")[0].removeprefix("# ")).write_text(source)
-    for name, script in STAND_INS.items():
-        (tmp_path / name).write_text(f"#!/bin/sh -e\n{script}\n")
-        (tmp_path / name).chmod(0o755)
+    write_scripts(tmp_path, **SLURM, python=f'exec {sys.executable} "$@"')
     env = {"PATH": f"{tmp_path}:{BUILD}/bin:{os.environ['PATH']}", "PYTHONPATH": PYTHON_PATH}
     return lambda line: run("bash", "-o", "pipefail", "-c", line, cwd=tmp_path, env=env).stdout
 

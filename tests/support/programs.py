@@ -26,3 +26,9 @@ def runpaths(file: Path | str) -> list[str]:
 def relative_runpaths(file: Path | str) -> list[str]:
     """The entries that the loader would look for from the working folder, as it does for ""."""
     return [entry for entry in runpaths(file) if not entry.startswith(("/", "$ORIGIN"))]
+
+
+def write_scripts(folder: Path, **scripts: str) -> None:
+    for name, script in scripts.items():
+        (folder / name).write_text(f"#!/bin/sh -e\n{script}\n")
+        (folder / name).chmod(0o755)
