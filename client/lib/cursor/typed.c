@@ -63,10 +63,10 @@ bool rd_typed_call_of(const randd_request *request, rd_dtype dtype, rd_typed_cal
         call->arguments[1].real = 1;
         return dtype == distributions[found].dtype;
     }
-    if (dtype != distributions[found].dtype ||
-        request->param_count != (size_t) !!names[0] + !!names[1])
+    size_t wanted = !names[0] ? 0 : !names[1] ? 1 : 2;
+    if (dtype != distributions[found].dtype || request->param_count != wanted)
         return false;
-    for (size_t i = 0; i < request->param_count; i++)
+    for (size_t i = 0; i < wanted; i++)
         if (strcmp(request->params[i].name, names[i]) != 0 ||
             !take_argument(&request->params[i], found == RD_TYPED_INTEGERS, &call->arguments[i]))
             return false;
