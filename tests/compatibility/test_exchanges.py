@@ -65,8 +65,10 @@ def offers(catalogue):
             yield f"{entry.name} {entry.engines[0]} {each.name} {each.type} '{each.default_value}'"
 
 
-def test_the_catalogue_still_offers_all_that_it_did(daemon):
-    recorded = Path(__file__).with_name("catalogue-1.txt").read_text().splitlines()
+# What 1.0.0 offered, and what 1.1.0 added.
+@pytest.mark.parametrize("name", ["catalogue-1.txt", "catalogue-2.txt"])
+def test_the_catalogue_still_offers_all_that_it_did(daemon, name):
+    recorded = Path(__file__).with_name(name).read_text().splitlines()
     with daemon.connect() as wire:
         wire.send(describe={})
         assert set(recorded) - set(offers(wire.expect("catalogue"))) == set()
