@@ -38,4 +38,24 @@ static inline uint64_t rd_plan_cost(const rd_plan *plan)
     return plan->dims * rd_dtype_bytes(rd_dtype_sampled(plan->dtype)) + rd_plan_surcharge(plan);
 }
 
+/* A value's own arithmetic, in plain scalars. A vector that has a matrix costs its square. */
+static inline uint64_t rd_plan_scalars(const rd_plan *plan)
+{
+    bool folds = rd_plan_variant(plan)->kind == RD_VECTOR && plan->dims > 1;
+    return plan->dims + (folds ? plan->choice.table_bytes / 64 : 0);
+}
+
+/* A core's time for a value, in plain scalars. */
+static inline uint64_t rd_plan_work(const rd_plan *plan)
+{
+    return rd_plan_scalars(plan) + rd_plan_surcharge(plan) / sizeof(double);
+}
+
+/* How many times longer than most its kernel takes over a byte. Only a large matrix, a long
+ * weighted sample, or short rows that each need a seek, give over 1. */
+static inline uint64_t rd_kernel_slowness(const rd_plan *plan)
+{
+    return (rd_plan_scalars(plan) / 16 + rd_plan_surcharge(plan) / 256) / plan->dims + 1;
+}
+
 #endif

@@ -75,13 +75,6 @@ static inline uint32_t rd_plan_values_per_quad(const rd_plan *plan)
     return (4 >> plan->words_per_draw / 2) * plan->values_per_draw;
 }
 
-/* What a value costs, roughly, in scalars. A vector that has a matrix costs its square. */
-static inline uint64_t rd_plan_work(const rd_plan *plan)
-{
-    bool folds = rd_plan_variant(plan)->kind == RD_VECTOR && plan->dims > 1;
-    return plan->dims + (folds ? plan->choice.table_bytes / 64 : 0);
-}
-
 /* Checks a request whose stream name, if any, is already added to its stream. It is quick and
  * allocates nothing. The plan borrows its ids and any parameter for each value, and reads neither:
  * see rd_check_arrays. Errors: INVALID, UNKNOWN_NAME, UNSUPPORTED. */

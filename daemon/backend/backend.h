@@ -3,7 +3,7 @@
 #ifndef RD_DAEMON_BACKEND_H
 #define RD_DAEMON_BACKEND_H
 
-#include "core/cost.h"
+#include "core/plan.h"
 #include "daemon/tenancy/tenant.h"
 
 typedef enum rd_memory {
@@ -60,13 +60,6 @@ static inline randd_status rd_piece_done(const rd_fill_job *job, uint64_t values
 {
     job->turn->done += values;
     return job->turn->done < job->count ? RANDD_AGAIN : RANDD_OK;
-}
-
-/* How many times longer than most its kernel takes over a byte. Only a large matrix, a long
- * weighted sample, or short rows that each need a seek, give over 1. */
-static inline uint64_t rd_kernel_slowness(const rd_plan *plan)
-{
-    return (rd_plan_work(plan) / 16 + rd_plan_surcharge(plan) / 256) / plan->dims + 1;
 }
 
 /* Whether its kernel neither jumps an engine nor makes vectors or joint values. */

@@ -1,6 +1,7 @@
 #include "daemon/backend/cpu.h"
 
 #include "core/clock.h"
+#include "core/cost.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,8 +22,7 @@ typedef struct {
 static uint64_t piece_values(const rd_fill_job *job)
 {
     const rd_plan *plan = job->plan;
-    uint64_t least =
-        FIRST_PIECE_WORK / (rd_plan_work(plan) + rd_plan_surcharge(plan) / sizeof(double));
+    uint64_t least = FIRST_PIECE_WORK / rd_plan_work(plan);
     if (plan->engine->serial && plan->layout.row_values < least)
         least = MIN(least, FIRST_PIECE_JUMPS * plan->layout.row_values);
     uint64_t paced = atomic_load(job->cpu_pace) * job->turn->length / RD_MILLISECOND;

@@ -156,8 +156,7 @@ static randd_status find_mapping(const rd_mappings *mappings, const rd_request_s
 static bool is_quick(const rd_request_spec *spec)
 {
     const rd_plan *plan = &spec->plan;
-    uint64_t work = rd_plan_work(plan) + rd_plan_surcharge(plan) / sizeof(double);
-    return !plan->endless && spec->end - spec->first <= AT_ONCE_ELEMENTS / work &&
+    return !plan->endless && spec->end - spec->first <= AT_ONCE_ELEMENTS / rd_plan_work(plan) &&
            (plan->engine->id == RD_PHILOX ||
             plan->total / AT_ONCE_JUMPS <= plan->layout.row_values);
 }

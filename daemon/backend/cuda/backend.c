@@ -1,5 +1,6 @@
 /* The three back ends of a GPU. Each keeps several jobs on it at once. */
 #include "core/clock.h"
+#include "core/cost.h"
 #include "daemon/backend/cuda/fault.h"
 #include "daemon/backend/cuda/gpu.h"
 #include "daemon/backend/cuda/wait.h"
