@@ -331,7 +331,9 @@ randd_status randd_cursor_set_rng(randd_cursor *cursor, const randd_rng *rng)
     return RANDD_OK;
 }
 
-randd_status randd_draw(randd_cursor *cursor, const randd_request *what, void *out, size_t capacity)
+/* With no cuda_stream, `out` is the host's memory. */
+static randd_status draw(randd_cursor *cursor, const randd_request *what, void *out,
+                         size_t capacity, void *const *cuda_stream)
 {
     randd_request located;
     rd_plan plan;
@@ -340,26 +342,22 @@ randd_status randd_draw(randd_cursor *cursor, const randd_request *what, void *o
         return status;
     if (!cursor->client)
         cursor->client = randd_open("local", NULL);
-    status = randd_fill(cursor->client, &located, out, capacity);
+    status = cuda_stream ? randd_cuda_fill(cursor->client, &located, out, capacity, *cuda_stream)
+                         : randd_fill(cursor->client, &located, out, capacity);
     if (status != RANDD_OK)
         return rd_fail(&cursor->error, status, "%s", randd_message(cursor->client));
     return rd_cursor_move_past(cursor, &plan, randd_last_reply(cursor->client), located.count);
 }
 
+randd_status randd_draw(randd_cursor *cursor, const randd_request *what, void *out, size_t capacity)
+{
+    return draw(cursor, what, out, capacity, NULL);
+}
+
 randd_status randd_cuda_draw(randd_cursor *cursor, const randd_request *what, void *out,
                              size_t capacity, void *cuda_stream)
 {
-    randd_request located;
-    rd_plan plan;
-    randd_status status = locate(cursor, what, &located, &plan);
-    if (status != RANDD_OK)
-        return status;
-    if (!cursor->client)
-        cursor->client = randd_open("local", NULL);
-    status = randd_cuda_fill(cursor->client, &located, out, capacity, cuda_stream);
-    if (status != RANDD_OK)
-        return rd_fail(&cursor->error, status, "%s", randd_message(cursor->client));
-    return rd_cursor_move_past(cursor, &plan, randd_last_reply(cursor->client), located.count);
+    return draw(cursor, what, out, capacity, &cuda_stream);
 }
 
 randd_status randd_checkpoint(randd_cursor *cursor, const char **checkpoint)
