@@ -184,7 +184,7 @@ typedef struct randd_options {
     size_t size; /* sizeof(randd_options) */
     randd_transport transport;
     uint32_t flags;
-    uint32_t connect_timeout_ms;  /* for one connection and handshake; 0: 10 s */
+    uint32_t connect_timeout_ms;  /* for each of connecting, TLS and the greeting; 0: 10 s */
     uint32_t silence_timeout_ms;  /* a server that owes values is lost after this; 0: 60 s */
     uint32_t failover_timeout_ms; /* to find a server after losing one; 0: 30 s */
     const char *tls_ca;           /* PEM files; NULL: $RANDD_TLS_CA, else the system's store */
@@ -210,8 +210,8 @@ const char *randd_message(const randd_client *client);
  * too if out is too small or overlaps an array), or any failure, which leaves out unspecified. */
 randd_status randd_fill(randd_client *client, const randd_request *request, void *out,
                         size_t capacity);
-/* How the latest randd_fill, randd_cuda_fill, randd_shape or cursor call was served; NULL before
- * the first. Valid until the client's next call. */
+/* How the latest randd_fill, randd_cuda_fill, randd_shape or cursor's bulk draw was served; NULL
+ * before the first. Valid until the client's next call. */
 const randd_reply *randd_last_reply(const randd_client *client);
 /* Checks a request and learns the shape of its values, drawing none. Errors: as randd_fill. */
 randd_status randd_shape(randd_client *client, const randd_request *request,
@@ -228,17 +228,17 @@ typedef struct randd_block {
     uint64_t position; /* of the first value among the request's */
 } randd_block;
 
-/* Starts a fill and returns at once; out must live until the transfer is closed. */
+/* Starts a fill, and waits for no values; out must live until the transfer is closed. */
 randd_status randd_start_fill(randd_client *client, const randd_request *request, void *out,
                               size_t capacity, randd_transfer **transfer);
-/* Starts a read, of any length, in constant memory, and returns at once. */
+/* Starts a read, of any length, in constant memory, and waits for no values. */
 randd_status randd_start_read(randd_client *client, const randd_request *request,
                               randd_transfer **transfer);
 /* Waits for a fill's end. A timeout of 0 polls and -1 waits for as long as it takes. Gives OK,
  * AGAIN or an error of randd_fill. */
 randd_status randd_wait(randd_transfer *transfer, int timeout_ms);
-/* Lends a read's next block, with no copy, and takes the last one back. Gives OK, AGAIN, END or an
- * error of randd_fill. */
+/* Lends a read's next block, and takes the last one back. A block in shared memory is not copied.
+ * Gives OK, AGAIN, END or an error of randd_fill. */
 randd_status randd_next_block(randd_transfer *transfer, int timeout_ms, const randd_block **block);
 /* Takes the lent block back early, so that the daemon can refill it. */
 void randd_release_block(randd_transfer *transfer);
@@ -408,7 +408,7 @@ randd_cursor *randd_cursor_copy(const randd_cursor *cursor);
 void randd_cursor_close(randd_cursor *cursor);
 const char *randd_cursor_message(const randd_cursor *cursor);
 /* Moves to word 0 of another stream of the same seed and name, with no allocation. This also
- * gives a forked child a stream of its own. Errors: INVALID. */
+ * gives a forked child a stream of its own. Errors: INVALID or UNKNOWN_NAME (bad options). */
 randd_status randd_cursor_set_stream(randd_cursor *cursor, uint64_t stream);
 /* Fills place, whose size must be set, with the cursor's version, engine, seed, stream (with its
  * name's hash added), origin and offset, and the distribution and dtype of its latest draw, if any.
@@ -441,8 +441,9 @@ randd_status randd_cuda_draw(randd_cursor *cursor, const randd_request *what, vo
                              size_t capacity, void *cuda_stream);
 /* The two halves of randd_draw, for reads, non-blocking fills and GPU memory: the first gives the
  * full address of the next draw, and the second moves past count values of it once they are
- * delivered. It may be called after each block, with the count so far. With a box, located has
- * the size of the whole array as its count, and any count but 0 moves past all of that. */
+ * delivered. It may be called after each block, with the count so far. With rows, the count is
+ * one row's. With a box, located has the size of the whole array as its count, and any count but 0
+ * moves past all of that. */
 randd_status randd_cursor_locate(randd_cursor *cursor, const randd_request *what,
                                  randd_request *located);
 randd_status randd_cursor_advance(randd_cursor *cursor, const randd_request *located,
@@ -471,7 +472,7 @@ randd_status randd_integers_i64(randd_cursor *cursor, int64_t low, int64_t high,
 randd_status randd_poisson_i64(randd_cursor *cursor, double lambda, int64_t *out, size_t count);
 
 /* One value, made in-process with no allocation: the same that the bulk call would give. Errors:
- * INVALID, UNSUPPORTED (sobol and the curand-* engines), FORKED. */
+ * INVALID, UNKNOWN_NAME (bad options), UNSUPPORTED (sobol and the curand-* engines), FORKED. */
 randd_status randd_next_u32(randd_cursor *cursor, uint32_t *out);
 randd_status randd_next_u64(randd_cursor *cursor, uint64_t *out);
 randd_status randd_next_uniform(randd_cursor *cursor, double low, double high, double *out);
@@ -485,7 +486,8 @@ randd_status randd_next_sphere(randd_cursor *cursor, double out[3]);
 /* ---- Checkpoints and receipts ---- */
 
 /* A printable string that restores the cursor in any process; valid until the cursor's next call.
- * Errors: INVALID (bad options), FORKED; for a history of cuRAND calls, LIMIT and NO_MEMORY. */
+ * Errors: INVALID or UNKNOWN_NAME (bad options), FORKED; for a history of cuRAND calls, LIMIT and
+ * NO_MEMORY. */
 randd_status randd_checkpoint(randd_cursor *cursor, const char **checkpoint);
 /* Replaces the cursor's whole place. Errors, which leave it unchanged: INVALID (damaged),
  * UNSUPPORTED (a later format). */
@@ -499,7 +501,7 @@ typedef struct randd_receipt randd_receipt;
 randd_status randd_receipt_make(const randd_request *request, const randd_reply *reply,
                                 randd_receipt **receipt);
 randd_status randd_receipt_parse(const char *text, randd_receipt **receipt);
-/* These two give NULL after an error. */
+/* These two give NULL if the receipt could not be made or parsed. */
 const char *randd_receipt_text(const randd_receipt *receipt);
 const randd_request *randd_receipt_request(const randd_receipt *receipt);
 /* A receipt holds only the hash of a parameter for each value, or of ids, with over 256 elements.

@@ -12,7 +12,7 @@
  *   uint64_t place = randd_permutation_at(seed, epoch, item, items);
  *
  * Each scalar distribution NAME of the catalogue has two functions, which take its parameters in
- * order, and two more for each other dtype, with NAME_f32 or NAME_i32 for NAME:
+ * order, and two more for each other wide dtype, with NAME_f32 or NAME_i32 for NAME:
  *
  *   randd_rng_NAME(&rng, ...)                gives what a cursor gives for the same calls
  *   randd_NAME_at(seed, stream, index, ...)  has no state; each index may have its own parameters
@@ -21,7 +21,7 @@
  * independent. Give each its own stream, and keep a randd_rng off those streams too.
  *
  * A bad parameter gives NaN, or an integer with every bit set: -1 for a count. It moves nothing,
- * and sets the flag that randd_rng_failed reads.
+ * and on a randd_rng sets the flag that randd_rng_failed reads.
  *
  * A thread must round to nearest, which is the default. If it flushes subnormal numbers to zero,
  * values can differ where a parameter or a value is tiny. On a GPU no flag matters.
