@@ -213,12 +213,26 @@ static bool is_usual_heading(const char *text)
     return rd_is_one_of(text, words);
 }
 
+static bool has_word_above_numbers(const rd_table *table)
+{
+    for (size_t column = 0; column < table->rows->width; column++) {
+        bool found = table->rows->cells[column].kind == RD_CELL_NAME;
+        for (size_t i = 1; found && i < table->row_count; i++)
+            found = rd_cell_at(&table->rows[i], column)->kind == RD_CELL_NUMBER;
+        if (found)
+            return true;
+    }
+    return false;
+}
+
 /* Whether the first number may be a header: a year, or pandas' column name 0, 1, ... above reals,
  * which pandas always writes with a point. Beside labels, any first 0 may be such a name. */
 static bool first_may_be_header(const rd_table *table, const rd_columns *columns)
 {
     if (table->header || table->row_count < 2 || columns->count != 1)
         return false;
+    if (has_word_above_numbers(table))
+        return true;
     const rd_cell *top = rd_cell_at(table->rows, columns->first);
     bool as_pandas = top->value == 0 || top->value == (double)columns->first;
     bool as_year = is_year(top->value) && table->selection->use != RD_USE_IDS;

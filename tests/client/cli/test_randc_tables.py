@@ -183,6 +183,13 @@ def test_a_column_by_name_or_number(content, column):
     assert read(content, column=column) == [1, 0, 3]
 
 
+@pytest.mark.parametrize("column", ["2", "#2"])
+@pytest.mark.parametrize("top", [10, 0.5])
+def test_a_position_under_a_likely_header_of_numbers_gets_a_warning(column, top):
+    content = f"t,{top},20\n0.1,1.5,5\n0.2,2.5,6\n"
+    assert read(content, column=column, warning="line 1: .* header") == [top, 1.5, 2.5]
+
+
 @pytest.mark.parametrize(
     ("content", "column", "cause"),
     [
