@@ -1,12 +1,14 @@
 """SciPy, pandas, scikit-learn and Numba, with a generator of ours in the place of NumPy's."""
 
 import itertools
+import sys
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 import randd
+from support import ROOT, run
 
 stats = pytest.importorskip("scipy.stats")
 
@@ -176,6 +178,36 @@ def test_numba_and_the_methods_share_no_words(make, compiled):
         taken += np.frombuffer(rng.bytes(8 * count), "<u8").tolist()
         rng = type(rng).from_checkpoint(rng.checkpoint())
     assert (np.diff([places[word] for word in taken]) >= 2).all()
+
+
+NUMBA_WITHOUT_WORDS = """
+import os, numba, pytest, randd
+draw = numba.njit(lambda rng: rng.random())
+sobol, words = randd.Generator(1, engine="sobol"), randd.default_rng(1)
+for _ in range(2):
+    with pytest.raises(numba.TypingError, match="sobol gives no single words"):
+        draw(sobol)
+    print(draw(words), flush=True)
+if os.fork() == 0:
+    with pytest.raises(numba.TypingError, match="fork"):
+        draw(words)
+    os._exit(0)
+assert os.wait()[1] == 0
+"""
+
+
+def test_numba_is_refused_a_generator_that_gives_no_words(tmp_path):
+    pytest.importorskip("numba")
+    project = pytest.importorskip("tomllib").loads((ROOT / "pyproject.toml").read_text())["project"]
+    # The build's package is not installed, so this stands for what pip would write.
+    (installed := tmp_path / "hook-1.dist-info").mkdir()
+    (installed / "METADATA").write_text("Name: hook\nVersion: 1\n")
+    (installed / "entry_points.txt").write_text(
+        f"[numba_extensions]\ninit = {project['entry-points']['numba_extensions']['init']}\n"
+    )
+    printed = run(sys.executable, "-c", NUMBA_WITHOUT_WORDS, cwd=tmp_path).stdout
+    words = randd.Generator(1).bits(2, dtype=np.uint64)
+    assert [float(line) for line in printed.split()] == ((words >> 11) * 2.0**-53).tolist()
 
 
 def test_dasks_own_generator_draws_each_chunk_from_a_child():
