@@ -129,6 +129,7 @@ class Generator(Distributions, Integers, Joint, Choice, np.random.Generator):  #
         """Moves to the stream and place of a checkpoint. A damaged one changes nothing."""
         self._cursor.restore(text("checkpoint", checkpoint) or "")
 
+    @atomic
     def seek(
         self,
         offset: SupportsIndex,
