@@ -65,7 +65,7 @@ def test_poisson_at_the_ends_of_its_range(wire, rate, dtype):
 
 
 def test_catalogue_warns_of_inexact_poisson(server):
-    assert "above lambda 2000" in " ".join(server.randc("list", "poisson").stdout.split())
+    assert "from lambda 2000" in " ".join(server.randc("list", "poisson").stdout.split())
 
 
 def test_twister_reads_on_past_the_seek_limit_while_cached(start_daemon, backend, curand):
