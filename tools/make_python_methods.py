@@ -84,7 +84,7 @@ def method_source(entry: Any) -> str:
 
 
 def missing_methods() -> str:
-    source = FILE.read_text() + FILE.with_name("_joint.py").read_text()
+    source = "".join(module.read_text() for module in FILE.parent.glob("*.py"))
     written = re.findall(r'self\._(?:sample\(|cursor\[\s*self,)\s*"([\w-]+)"', source)
     entries = [entry for name, entry in portable_entries().items() if name not in written]
     return "".join(method_source(entry) for entry in entries if not entry.is_vector)

@@ -7,7 +7,7 @@ import pytest
 
 import randd
 from core.statistical.cases import ORDINARY
-from make_python_methods import method_source, python_names
+from make_python_methods import method_source, missing_methods, python_names
 from randd import _distributions
 from randd._distributions import Distributions
 from randd._integers import Integers
@@ -234,3 +234,7 @@ def test_each_value_is_that_of_its_own_parameters(name):
         np.testing.assert_array_equal(got, np.reshape(expected, (2, 3)), strict=True)
         with pytest.raises(TypeError, match=f"^{names[index]} must hold integers or reals"):
             draw(index, elements.astype(complex))
+
+
+def test_no_method_is_left_to_generate():
+    assert missing_methods() == ""
