@@ -275,9 +275,7 @@ def test_a_quick_run_is_not_published(tmp_path):
 @pytest.mark.gpu
 def test_gpu_rows_run(tmp_path):
     _, results = bench(tmp_path, "kernel/normal-f32", "device", "shm/normal", "library/sobol-3d")
-    alone = {row["name"]: row["peer"]["note"] for row in results["rows"] if row["ratio"] is None}
-    later = [description["name"] for description in added.stored()]
-    assert alone.items() <= {(f"catalogue-best/{name}", f"NumPy has no {name}") for name in later}
+    assert [row["name"] for row in results["rows"] if row["ratio"] is None] == []
 
 
 @pytest.mark.gpu

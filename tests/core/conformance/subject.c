@@ -4,6 +4,7 @@
 
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #ifdef RD_HAVE_CUDA
 #include "gpu/check.h"
@@ -95,12 +96,13 @@ static bool is_poison(const unsigned char *bytes)
     return bytes[0] == POISON && memcmp(bytes, bytes + 1, GUARD_BYTES - 1) == 0;
 }
 
+static _Alignas(4096) unsigned char pinned[PINNED_BYTES];
+static rd_cuda_shared shared;
+
 /* Takes turns among the kinds of memory and the workers. */
 static randd_status fill_on_gpu(subject *self, const test_case *wanted, uint64_t first,
                                 uint64_t count, unsigned char *out, rd_error *error)
 {
-    static _Alignas(4096) unsigned char pinned[PINNED_BYTES];
-    static rd_cuda_shared shared;
     if (!shared.pointer && (rd_cuda_pin(&self->device, pinned, sizeof pinned, error) != RANDD_OK ||
                             rd_cuda_share(&self->device, PINNED_BYTES, &shared, error) != RANDD_OK))
         return error->status;
@@ -188,6 +190,14 @@ randd_status subject_open(subject *opened, const char *name, rd_error *error)
 void subject_close(subject *closed)
 {
     randd_close(closed->client);
-    if (closed->backend)
-        closed->backend->close(closed->backend);
+    if (!closed->backend)
+        return;
+    closed->backend->close(closed->backend);
+    if (shared.pointer) {
+        rd_error ignored;
+        rd_cuda_unpin(&closed->device, pinned, &ignored);
+        rd_cuda_unshare(&shared, &ignored);
+        close(shared.descriptor);
+        shared.pointer = NULL;
+    }
 }
