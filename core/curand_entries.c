@@ -78,7 +78,7 @@ rd_curand_kind rd_curand_kind_of(rd_engine_id engine, const rd_curand_call *call
 /* clang-format on */
 
 #define NORMAL_REACH "At most 7 standard deviations in f32 and 9 in f64."
-#define POISSON_REACH                                                                              \
+#define POISSON_REACH                                                                             \
     "Not exact from lambda 2000, where cuRAND approximates it with a normal. The default engine " \
     "is exact at every lambda."
 
