@@ -72,6 +72,24 @@ def test_weights_divide_the_time_from_a_reload_on(daemon, connect):
         assert received[favoured] > 2.5 * received[other] > 0, received
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize(("weight", "least"), [(1, 0.5), (8, 2.5)])
+def test_a_gpus_time_goes_by_weight_and_not_by_connections(start_server, dial, weight, least):
+    daemon = start_server(backend="gpu", tenant_weight=f"127.0.0.1 {weight}")
+    wires = {
+        name: [dial(daemon.addresses[1], source=source) for _ in range(count)]
+        for name, source, count in [("few", "127.0.0.1", 2), ("crowd", "127.0.0.2", 16)]
+    }
+    # So slow that the GPU is the limit, and not this reader.
+    params = {"weights": np.arange(1.0, 8193).tolist(), "k": 2048}
+    for wire in wires["few"] + wires["crowd"]:
+        wire.request("weighted-sample", params, endless=True)
+    read_all(wires, lambda got: got["few"] and got.total() > 32 * MIB)
+    received = read_all(wires, lambda got: got.total() > 64 * MIB)
+    # Turns by connection would give an eighth.
+    assert received["few"] > least * received["crowd"] > 0, received
+
+
 def test_a_factorisation_takes_turns(connect):
     heavy, light = connect(2), connect(1)
     heavy.request("multivariate-normal", COVARIANCE, count=1)
