@@ -60,6 +60,15 @@ static int refuse_if_revoked(int is_valid, X509_STORE_CTX *check)
     return is_valid;
 }
 
+/* OpenSSL would do this at first use, where TSan reports a race if two loops meet. */
+static void parse_extensions(X509_STORE *store)
+{
+    STACK_OF(X509) *authorities = X509_STORE_get1_all_certs(store);
+    for (int i = 0; i < sk_X509_num(authorities); i++)
+        X509_check_purpose(sk_X509_value(authorities, i), -1, 0);
+    sk_X509_pop_free(authorities, X509_free);
+}
+
 static randd_status read_files(SSL_CTX *context, const rd_tls_files *files, rd_error *error)
 {
     if (SSL_CTX_use_certificate_chain_file(context, files->certificate) != 1)
@@ -70,6 +79,7 @@ static randd_status read_files(SSL_CTX *context, const rd_tls_files *files, rd_e
     if (SSL_CTX_load_verify_file(context, files->client_ca) != 1)
         return refuse_file("tls-client-ca", files->client_ca, error);
     X509_STORE *store = SSL_CTX_get_cert_store(context);
+    parse_extensions(store);
     X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN);
     X509_STORE_set_verify_cb(store, refuse_if_revoked);
     if (*files->client_crl && !read_revocations(store, files->client_crl))
